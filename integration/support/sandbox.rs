@@ -1,0 +1,165 @@
+//! A scratch HOME in which to run the real programs.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const HEADSUP: &str = env!("CARGO_BIN_EXE_headsup");
+
+pub struct Sandbox {
+    pub home: PathBuf,
+    /// The whole environment of every program run here.
+    pub env: BTreeMap<&'static str, OsString>,
+    root: TempDir,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self::with_home("home")
+    }
+
+    pub fn with_home(name: &str) -> Self {
+        // Under /tmp, because macOS's own temporary folder leaves little room for a socket's name.
+        let root = tempfile::tempdir_in(fs::canonicalize("/tmp").unwrap()).unwrap();
+        let home = root.path().join(name);
+        fs::create_dir_all(&home).unwrap();
+        let mut path = root.path().join("bin").into_os_string();
+        path.push(":");
+        path.push(std::env::var_os("PATH").unwrap());
+        let env = [("HOME", home.clone().into()), ("PATH", path), ("LANG", "C.UTF-8".into())];
+        let sandbox = Self { home, env: env.into(), root };
+        // Tests must reach neither the machine's own agents nor its service managers.
+        for program in ["claude", "systemctl", "launchctl", "osascript", "defaults", "codesign"] {
+            sandbox.stand_in(program, "exit 1");
+        }
+        sandbox
+    }
+
+    /// A place beside the home, for what the product must not see as its own.
+    pub fn scratch(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    pub fn state(&self, name: &str) -> PathBuf {
+        self.home.join(".local/state/headsup").join(name)
+    }
+
+    /// Replaces a file at once; `path` is absolute, or relative to the home.
+    pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.home.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let staged = tempfile::NamedTempFile::new_in(self.root.path()).unwrap();
+        fs::write(&staged, contents).unwrap();
+        staged.persist(&path).unwrap();
+        path
+    }
+
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.home.join(path)).unwrap_or_default()
+    }
+
+    pub fn configure(&self, toml: &str) {
+        self.write(".config/headsup/config.toml", toml);
+    }
+
+    /// Puts a shell script ahead of any real program of this name.
+    pub fn stand_in(&self, program: &str, script: &str) -> PathBuf {
+        let path = self.write(self.scratch("bin").join(program), format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        path
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.env).current_dir(&self.home).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.command(HEADSUP).args(args).output().unwrap().into()
+    }
+
+    /// The output of a `headsup` command that must succeed.
+    #[track_caller]
+    pub fn headsup(&self, args: &[&str]) -> String {
+        self.run(args).success()
+    }
+
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        serde_json::from_str(&self.headsup(args)).unwrap()
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn success(self) -> String {
+        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// Everything that a command printed on its way to exit status 1.
+    #[track_caller]
+    pub fn failure(self) -> String {
+        assert_eq!(self.code, Some(1), "{}{}", self.stdout, self.stderr);
+        self.stdout + &self.stderr
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+}
+
+/// Runs `command` with `input` on its stdin, all of which it must read.
+pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
+    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = piped.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child.wait_with_output().unwrap().into()
+}
+
+/// A child that is killed when the test ends, however it ends.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn pid(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn signal(&self, signal: i32) {
+        send_signal(self.pid(), signal);
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub fn send_signal(pid: u32, signal: i32) {
+    // SAFETY: `kill` takes no pointers.
+    unsafe { libc::kill(pid as i32, signal) };
+}

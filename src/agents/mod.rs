@@ -1,0 +1,3 @@
+//! One module for each agent, which turns what it writes into our events.
+
+pub mod claude;

@@ -1,0 +1,90 @@
+//! How commands print: styles, JSON and tables that fit the terminal.
+//!
+//! Commands write to the `Out` they are given and pass its errors up, so that a closed pipe ends
+//! them quietly. It drops colour when piped or under `NO_COLOR`.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::text;
+
+pub type Out = anstream::AutoStream<io::Stdout>;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+pub fn json(out: &mut Out, value: &impl Serialize) -> anyhow::Result<()> {
+    Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?)
+}
+
+/// The terminal's width, or `COLUMNS`. `None` when piped, where nothing is cut.
+pub fn columns() -> Option<usize> {
+    let of_terminal =
+        terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok())
+}
+
+pub struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub fn styled(text: impl AsRef<str>, style: Style) -> Self {
+        Self { text: text::plain(text.as_ref()), style }
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self::styled(text, Style::new())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Column {
+    /// Left-aligned, and shortened when the table is too wide.
+    Text(&'static str),
+    /// Right-aligned, and never shortened.
+    Number(&'static str),
+}
+
+pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Result<()> {
+    const GAP: &str = "  ";
+    const NARROWEST: usize = 6;
+
+    let heading = |&(Column::Text(name) | Column::Number(name)): &Column| Cell::styled(name, DIM);
+    let rows: Vec<Vec<Cell>> =
+        [columns.iter().map(heading).collect()].into_iter().chain(rows).collect();
+    let widest = |index: usize| rows.iter().map(|row| text::width(&row[index].text)).max();
+    let mut widths: Vec<usize> = (0..columns.len()).filter_map(widest).collect();
+
+    let available =
+        self::columns().unwrap_or(usize::MAX).saturating_sub(GAP.len() * (columns.len() - 1));
+    while widths.iter().sum::<usize>() > available {
+        let can_shrink =
+            |&index: &usize| matches!(columns[index], Column::Text(_)) && widths[index] > NARROWEST;
+        match (0..columns.len()).filter(can_shrink).max_by_key(|&index| widths[index]) {
+            Some(index) => widths[index] -= 1,
+            None => break,
+        }
+    }
+
+    for row in &rows {
+        let cells = row.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| {
+            let (text, style) = (text::fit(&cell.text, width), cell.style);
+            let padding = " ".repeat(width.saturating_sub(text::width(&text)));
+            match column {
+                Column::Text(_) => format!("{style}{text}{style:#}{padding}"),
+                Column::Number(_) => format!("{padding}{style}{text}{style:#}"),
+            }
+        });
+        writeln!(out, "{}", cells.collect::<Vec<_>>().join(GAP).trim_end())?;
+    }
+    Ok(())
+}

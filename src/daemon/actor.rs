@@ -1,0 +1,190 @@
+//! What every actor shares: a ractor shell, an address that outlives restarts, and timers.
+
+use std::collections::HashSet;
+use std::marker::PhantomData;
+use std::mem::{Discriminant, discriminant};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use ractor::{Actor, ActorProcessingErr, ActorRef};
+use tokio::sync::{oneshot, watch};
+use tokio::task::JoinHandle;
+use tokio::time::Instant;
+
+/// The work of one actor. A restart loses the value and its queued messages, so `start` reads
+/// what it needs from outside, and handlers act on how things are rather than on what happened.
+pub trait Worker: Sized + Send + 'static {
+    type Message: Send + 'static;
+    /// What the actor may reach. Cloned for each restart.
+    type Setup: Clone + Send + Sync + 'static;
+
+    /// Must be quick, since the supervisor waits. Begin slow work by a message to `me`.
+    fn start(setup: Self::Setup, me: Mailbox<Self::Message>) -> Result<Self>;
+
+    /// An error restarts the actor, as a panic does.
+    fn handle(&mut self, message: Self::Message) -> impl Future<Output = Result<()>> + Send;
+
+    /// Runs on an orderly shutdown only.
+    fn stop(&mut self) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+}
+
+pub enum Envelope<M> {
+    Message(M),
+    Check(Check),
+}
+
+/// What the supervisor can ask of any actor.
+pub enum Check {
+    Ping(oneshot::Sender<()>),
+    /// A drill for the supervisor; see `HEADSUP_FAULTS` in docs/architecture.md.
+    Panic,
+}
+
+pub struct Shell<W>(PhantomData<fn() -> W>);
+
+impl<W> Default for Shell<W> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<W: Worker> Actor for Shell<W> {
+    type Msg = Envelope<W::Message>;
+    type State = (W, Mailbox<W::Message>);
+    type Arguments = (W::Setup, Mailbox<W::Message>);
+
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Self::Msg>,
+        (setup, mailbox): Self::Arguments,
+    ) -> Result<Self::State, ActorProcessingErr> {
+        *mailbox.0.lock() = Slot { actor: Some(myself), pending: HashSet::new() };
+        Ok((W::start(setup, mailbox.clone())?, mailbox))
+    }
+
+    async fn handle(
+        &self,
+        _myself: ActorRef<Self::Msg>,
+        envelope: Self::Msg,
+        (worker, mailbox): &mut Self::State,
+    ) -> Result<(), ActorProcessingErr> {
+        match envelope {
+            Envelope::Message(message) => {
+                mailbox.0.lock().pending.remove(&discriminant(&message));
+                worker.handle(message).await.map_err(|error| format!("{error:#}"))?;
+            }
+            Envelope::Check(Check::Ping(reply)) => drop(reply.send(())),
+            Envelope::Check(Check::Panic) => panic!("asked to panic"),
+        }
+        Ok(())
+    }
+
+    async fn post_stop(
+        &self,
+        _myself: ActorRef<Self::Msg>,
+        (worker, _): &mut Self::State,
+    ) -> Result<(), ActorProcessingErr> {
+        worker.stop().await;
+        Ok(())
+    }
+}
+
+/// The address of whichever actor does a job now. What is sent while it is down is dropped.
+pub struct Mailbox<M>(Arc<Mutex<Slot<M>>>);
+
+struct Slot<M> {
+    actor: Option<ActorRef<Envelope<M>>>,
+    pending: HashSet<Discriminant<M>>,
+}
+
+impl<M> Clone for Mailbox<M> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<M> Default for Mailbox<M> {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(Slot { actor: None, pending: HashSet::new() })))
+    }
+}
+
+impl<M: Send + 'static> Mailbox<M> {
+    pub fn send(&self, message: M) {
+        self.post(Envelope::Message(message));
+    }
+
+    /// Sends `message` unless one of its kind is already waiting, which keeps the queue short.
+    pub fn nudge(&self, message: M) {
+        let is_new = self.0.lock().pending.insert(discriminant(&message));
+        if is_new {
+            self.send(message);
+        }
+    }
+
+    pub async fn ask<R>(&self, question: impl FnOnce(oneshot::Sender<R>) -> M) -> Result<R> {
+        const PATIENCE: Duration = Duration::from_secs(8);
+        let (reply, answer) = oneshot::channel();
+        self.send(question(reply));
+        let answer = tokio::time::timeout(PATIENCE, answer).await.ok().and_then(Result::ok);
+        answer.context("a part of the daemon is not answering; see `headsup status`")
+    }
+
+    /// Nudges now, and again whenever `source` changes.
+    pub fn follow<T>(&self, source: &watch::Receiver<T>, message: fn() -> M) -> Task
+    where
+        T: Send + Sync + 'static,
+    {
+        let (me, mut source) = (self.clone(), source.clone());
+        source.mark_changed();
+        Task::spawn(async move {
+            while source.changed().await.is_ok() {
+                me.nudge(message());
+            }
+        })
+    }
+
+    /// Nudges once, after `delay`. Dropping the task cancels it.
+    pub fn after(&self, delay: Duration, message: M) -> Task {
+        let (me, at) = (self.clone(), Instant::now() + delay);
+        Task::spawn(async move {
+            tokio::time::sleep_until(at).await;
+            me.nudge(message);
+        })
+    }
+
+    pub(super) fn check(&self, check: Check) {
+        self.post(Envelope::Check(check));
+    }
+
+    fn post(&self, envelope: Envelope<M>) {
+        let actor = self.0.lock().actor.clone();
+        if let Some(actor) = actor {
+            let _ = actor.send_message(envelope);
+        }
+    }
+}
+
+/// Background work that ends with the actor that holds it.
+#[must_use = "dropping a task cancels it"]
+pub struct Task(JoinHandle<()>);
+
+impl Task {
+    pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self(tokio::spawn(work))
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.0.is_finished()
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}

@@ -1,0 +1,43 @@
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+use super::{CURRENT, MAX_JOURNAL_BYTES, MAX_RECORD_BYTES};
+use crate::platform::paths::create_private_dir;
+
+/// An attempt fails only if the reader rotates the file during it.
+const ATTEMPTS: usize = 8;
+
+/// Appends one record, which must hold no newline. Never waits and never syncs.
+pub fn append(dir: &Path, record: &[u8]) -> io::Result<()> {
+    if record.len() > MAX_RECORD_BYTES {
+        return Err(ErrorKind::InvalidInput.into());
+    }
+    // The leading newline keeps a record torn by a full disk from spoiling the next one.
+    let line = [b"\n", record, b"\n"].concat();
+    for _ in 0..ATTEMPTS {
+        let mut file = open(dir)?;
+        if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+            continue;
+        }
+        let metadata = file.metadata()?;
+        if metadata.nlink() == 0 {
+            continue;
+        }
+        if metadata.len() > MAX_JOURNAL_BYTES {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        return file.write(&line).map(drop);
+    }
+    Err(ErrorKind::ResourceBusy.into())
+}
+
+fn open(dir: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
+    options.open(dir.join(CURRENT)).or_else(|_| {
+        create_private_dir(dir)?;
+        options.open(dir.join(CURRENT))
+    })
+}

@@ -1,0 +1,24 @@
+//! The code behind headsup's programs. It offers their `main` functions and nothing else:
+//! the commands and their JSON are the public interface. See `docs/architecture.md` for a map.
+
+mod agents;
+mod cli;
+mod daemon;
+mod journal;
+mod platform;
+mod session;
+mod settings;
+mod text;
+
+#[doc(hidden)]
+pub use cli::main as cli_main;
+
+/// Property tests run the same few cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0x4845_4144),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,44 @@
+//! Every helper program runs through here, so that none can hang its caller.
+
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+/// Runs `command` to its end, whatever its exit status, or kills it at the deadline.
+pub async fn output(command: Command, deadline: Duration) -> Result<Output> {
+    let name = command.get_program().display().to_string();
+    let mut command = tokio::process::Command::from(command);
+    command.stdin(Stdio::null()).kill_on_drop(true);
+    tokio::time::timeout(deadline, command.output())
+        .await
+        .ok()
+        .with_context(|| format!("{name} did not answer within {deadline:?}"))?
+        .with_context(|| format!("cannot run {name}"))
+}
+
+/// What `command` printed. A failure carries what it wrote to stderr.
+pub async fn stdout(command: Command, deadline: Duration) -> Result<String> {
+    let name = command.get_program().display().to_string();
+    let output = output(command, deadline).await?;
+    if !output.status.success() {
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        bail!("{name} failed ({}): {}", output.status, stderr.trim());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub fn new<I>(program: impl AsRef<std::ffi::OsStr>, args: I) -> Command
+where
+    I: IntoIterator<Item: AsRef<std::ffi::OsStr>>,
+{
+    let mut command = Command::new(program);
+    command.args(args);
+    command
+}
+
+/// `word` as one literal word of a POSIX shell command.
+pub fn shell_word(word: &str) -> String {
+    // Only a NUL cannot be quoted, and no path or argument holds one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}

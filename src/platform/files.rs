@@ -1,0 +1,87 @@
+//! Reading and replacing files without ever leaving one half written.
+
+use std::fs::{self, Metadata, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::paths::create_private_dir;
+
+/// Changes whenever a file is written or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub inode: u64,
+    pub len: u64,
+    pub modified: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::from)
+    }
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        Self { inode: metadata.ino(), len: metadata.len(), modified }
+    }
+}
+
+/// Turns "not found" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// Replaces one of headsup's own files. It is not synced: each can be rebuilt after a power cut.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    staged(path, contents)?.persist(path)?;
+    Ok(())
+}
+
+/// Replaces a file with the given mode, and syncs it first.
+pub fn replace_durably(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
+    let file = staged(path, contents)?;
+    file.as_file().set_permissions(Permissions::from_mode(mode))?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Replaces a file of the user's. A symlink to it and its mode both survive.
+pub fn replace_theirs(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let target = link_target(path)?;
+    let mode = if_present(fs::metadata(&target))?.map_or(0o600, |metadata| metadata.mode());
+    replace_durably(&target, contents, mode)
+}
+
+/// Where a write to `path` lands, even through a link whose target does not exist yet.
+fn link_target(path: &Path) -> io::Result<PathBuf> {
+    Ok(match if_present(fs::canonicalize(path))? {
+        Some(target) => target,
+        None => fs::read_link(path).map_or_else(|_| path.to_owned(), |to| path.with_file_name(to)),
+    })
+}
+
+fn staged(path: &Path, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    create_private_dir(dir)?;
+    let mut file = tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(dir)?;
+    file.write_all(contents)?;
+    Ok(file)
+}
+
+/// Starts the name of a file on its way to replacing another.
+pub const STAGING_PREFIX: &str = ".headsup-staged-";
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    if_present(fs::remove_file(path)).map(drop)
+}

@@ -1,0 +1,9 @@
+//! The operating system, as the rest of headsup needs it. Nothing here knows about agents.
+
+pub mod command;
+pub mod files;
+pub mod paths;
+pub mod process;
+pub mod socket;
+pub mod stored;
+pub mod wake;

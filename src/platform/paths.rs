@@ -1,0 +1,101 @@
+//! Where headsup keeps things.
+
+use std::env;
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    pub home: PathBuf,
+    pub config_dir: PathBuf,
+    /// Depends on no `XDG_*` variable, because hooks and a service see different ones.
+    pub state_dir: PathBuf,
+}
+
+/// A path from the environment. Empty counts as unset, as it does in the shell's `${X:-…}`.
+pub fn env_path(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// Creates a folder, with its parents, that only this user can enter.
+pub fn create_private_dir(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
+}
+
+/// One of headsup's programs, which are installed side by side.
+pub fn sibling_program(name: &str) -> io::Result<PathBuf> {
+    Ok(env::current_exe()?.with_file_name(name))
+}
+
+impl Paths {
+    pub fn from_env() -> Result<Self> {
+        let home = env::home_dir().context("cannot find your home folder; set HOME")?;
+        let (config_dir, state_dir) = match env_path("HEADSUP_HOME") {
+            Some(dir) => {
+                let dir = std::path::absolute(dir)?;
+                (dir.clone(), dir)
+            }
+            None => (xdg_config_home(&home).join("headsup"), home.join(".local/state/headsup")),
+        };
+        Ok(Self { home, config_dir, state_dir })
+    }
+
+    pub fn xdg_config_home(&self) -> PathBuf {
+        xdg_config_home(&self.home)
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config_dir.join("config.toml")
+    }
+
+    pub fn state(&self, name: &str) -> PathBuf {
+        self.state_dir.join(name)
+    }
+
+    pub fn journal_dir(&self) -> PathBuf {
+        self.state("journal")
+    }
+
+    pub fn wake_pipe(&self) -> PathBuf {
+        self.state("wake")
+    }
+
+    /// Present from `headsup stop` until `start` or `install`.
+    pub fn stopped_marker(&self) -> PathBuf {
+        self.state("stopped")
+    }
+
+    /// Present while a service, rather than the hooks, starts the daemon.
+    pub fn service_marker(&self) -> PathBuf {
+        self.state("service")
+    }
+
+    pub fn disabled_switch(&self) -> PathBuf {
+        self.home.join(".claude/hooks/.disabled")
+    }
+
+    pub fn debug_switch(&self) -> PathBuf {
+        self.home.join(".claude/hooks/.debug")
+    }
+
+    /// `path` with a leading `~` made into the home folder.
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
+    }
+
+    /// `path` as people write it, with `~` for the home folder.
+    pub fn abbreviate(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.home) {
+            Ok(rest) => Path::new("~").join(rest).display().to_string(),
+            Err(_) => path.display().to_string(),
+        }
+    }
+}
+
+fn xdg_config_home(home: &Path) -> PathBuf {
+    env_path("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"))
+}

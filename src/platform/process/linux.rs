@@ -1,0 +1,69 @@
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use rustix::process::{PidfdFlags, pidfd_open};
+
+use super::{Info, ProcessId};
+
+pub(super) fn info(pid: u32) -> Option<Info> {
+    let mut stat = [0; 1024];
+    let len = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
+    parse_stat(&String::from_utf8_lossy(&stat[..len]))
+}
+
+fn parse_stat(stat: &str) -> Option<Info> {
+    // The name may hold spaces and parentheses, so the fields start after the last `)`.
+    let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
+    let mut fields = fields.split_ascii_whitespace();
+    if matches!(fields.next()?, "Z" | "X") {
+        return None;
+    }
+    let parent = fields.next()?.parse().ok()?;
+    let started = fields.nth(17)?.parse().ok()?;
+    Some(Info { started, parent, name: name.to_owned() })
+}
+
+pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {
+    fs::read(format!("/proc/{pid}/environ")).ok()
+}
+
+pub(super) fn exit_watch(pid: u32) -> io::Result<OwnedFd> {
+    Ok(pidfd_open(super::os_pid(pid)?, PidfdFlags::empty())?)
+}
+
+pub fn tty(pid: u32) -> Option<PathBuf> {
+    (0..3)
+        .filter_map(|descriptor| fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok())
+        .find(|path| path.starts_with("/dev/pts"))
+}
+
+pub fn executable(pid: u32) -> Option<PathBuf> {
+    // The link itself, which still runs after an upgrade has replaced the file.
+    Some(PathBuf::from(format!("/proc/{pid}/exe"))).filter(|link| link.exists())
+}
+
+/// Whether `process`, and not an earlier owner of its pid, wrote a file that claims this start.
+pub fn is_author(process: ProcessId, claimed_start: Option<&str>, _written: SystemTime) -> bool {
+    claimed_start.and_then(|text| text.parse().ok()).is_none_or(|at: u64| at == process.started)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_stat;
+
+    const REST: &str = "7 1 1 0 -1 4194560 1 2 3 4 5 6 7 8 20 0 1 0 220565 99";
+
+    #[test]
+    fn a_name_cannot_shift_the_fields() {
+        let info = parse_stat(&format!("16 (a) S 9 (b) S {REST}")).unwrap();
+        assert_eq!((info.name.as_str(), info.parent, info.started), ("a) S 9 (b", 7, 220565));
+    }
+
+    #[test]
+    fn a_zombie_is_not_live() {
+        assert!(parse_stat(&format!("16 (claude) Z {REST}")).is_none());
+    }
+}

@@ -1,0 +1,91 @@
+use std::ffi::{CStr, OsStr};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::ptr::null_mut;
+use std::time::{Duration, SystemTime};
+
+use rustix::event::kqueue::{Event, EventFilter, EventFlags, ProcessEvents, kevent, kqueue};
+
+use super::{Info, ProcessId};
+
+fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
+    let mut info = MaybeUninit::<libc::proc_bsdinfo>::zeroed();
+    let size = size_of::<libc::proc_bsdinfo>() as i32;
+    let pid = pid.try_into().ok()?;
+    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid `proc_bsdinfo`.
+    unsafe {
+        let filled =
+            libc::proc_pidinfo(pid, libc::PROC_PIDTBSDINFO, 0, info.as_mut_ptr().cast(), size);
+        (filled == size).then(|| info.assume_init())
+    }
+}
+
+pub(super) fn info(pid: u32) -> Option<Info> {
+    let info = bsd_info(pid).filter(|info| info.pbi_status != libc::SZOMB)?;
+    let name = info.pbi_comm.map(|byte| byte as u8);
+    Some(Info {
+        started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
+        parent: info.pbi_ppid,
+        name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+    })
+}
+
+/// The arguments come first in the same block; none of them is named like a variable we want.
+pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {
+    const ARG_MAX: usize = 1 << 20;
+    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.try_into().ok()?];
+    let mut block = vec![0u8; ARG_MAX];
+    let mut len = block.len();
+    // SAFETY: `name` has three entries, and `len` is the size of `block`.
+    let status = unsafe {
+        libc::sysctl(name.as_mut_ptr(), 3, block.as_mut_ptr().cast(), &mut len, null_mut(), 0)
+    };
+    block.truncate(len);
+    (status == 0).then_some(block)
+}
+
+/// A kqueue of its own, which becomes readable when the process exits.
+pub(super) fn exit_watch(pid: u32) -> io::Result<OwnedFd> {
+    let queue = kqueue()?;
+    let filter = EventFilter::Proc { pid: super::os_pid(pid)?, flags: ProcessEvents::EXIT };
+    let change = Event::new(filter, EventFlags::ADD, null_mut());
+    let mut no_events: [Event; 0] = [];
+    // SAFETY: the change names a process, not a descriptor that could be closed.
+    unsafe { kevent(&queue, &[change], &mut no_events, Some(Duration::ZERO)) }?;
+    Ok(queue)
+}
+
+pub fn tty(pid: u32) -> Option<PathBuf> {
+    unsafe extern "C" {
+        fn devname_r(
+            device: libc::dev_t,
+            kind: libc::mode_t,
+            buffer: *mut libc::c_char,
+            len: libc::c_int,
+        ) -> *mut libc::c_char;
+    }
+    const NO_DEVICE: u32 = u32::MAX;
+    let device = Some(bsd_info(pid)?.e_tdev).filter(|&device| device != NO_DEVICE)?;
+    let mut name = [0u8; 64];
+    // SAFETY: the length passed is that of `name`.
+    let found = unsafe { devname_r(device as _, libc::S_IFCHR, name.as_mut_ptr().cast(), 64) };
+    let name = CStr::from_bytes_until_nul(&name).ok().filter(|_| !found.is_null())?;
+    Some(Path::new("/dev").join(name.to_str().ok()?))
+}
+
+pub fn executable(pid: u32) -> Option<PathBuf> {
+    let mut path = vec![0u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
+    let pid = pid.try_into().ok()?;
+    // SAFETY: the length passed is that of `path`.
+    let len = unsafe { libc::proc_pidpath(pid, path.as_mut_ptr().cast(), path.len() as u32) };
+    (len > 0).then(|| OsStr::from_bytes(&path[..len as usize]).into())
+}
+
+/// Whether `process`, and not an earlier owner of its pid, wrote a file. What agents claim as
+/// their start on macOS has not been recorded, so the time of writing decides.
+pub fn is_author(process: ProcessId, _claimed_start: Option<&str>, written: SystemTime) -> bool {
+    written >= SystemTime::UNIX_EPOCH + Duration::from_micros(process.started)
+}

@@ -1,0 +1,88 @@
+//! Other processes: who they are, where they run, and when they end.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod os;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+
+pub use os::{executable, is_author, tty};
+
+/// A pid with its start time, so that a reused pid is another process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProcessId {
+    pub pid: u32,
+    /// In the kernel's own unit; only ever compared.
+    pub started: u64,
+}
+
+struct Info {
+    started: u64,
+    parent: u32,
+    name: String,
+}
+
+const SHELLS: [&str; 9] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "ash", "tcsh", "csh"];
+
+impl ProcessId {
+    /// The live process with this pid. One that has ended but is not yet reaped is not live.
+    pub fn of(pid: u32) -> Option<Self> {
+        os::info(pid).map(|info| Self { pid, started: info.started })
+    }
+
+    pub fn nearest_ancestor_that_is_not_a_shell() -> Option<Self> {
+        let mut pid = std::os::unix::process::parent_id();
+        loop {
+            let info = os::info(pid)?;
+            if !SHELLS.contains(&info.name.trim_start_matches('-')) {
+                return Some(Self { pid, started: info.started });
+            }
+            pid = info.parent;
+        }
+    }
+
+    pub fn is_alive(self) -> bool {
+        Self::of(self.pid) == Some(self)
+    }
+
+    /// Resolves when the process has ended.
+    pub async fn ended(self) {
+        let watch = os::exit_watch(self.pid)
+            .and_then(|descriptor| AsyncFd::with_interest(descriptor, Interest::READABLE));
+        // Checked after the watch exists, so that the watch is known to be on this very process.
+        if let Ok(watch) = watch
+            && self.is_alive()
+            && watch.readable().await.is_ok()
+        {
+            return;
+        }
+        while self.is_alive() {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+    }
+}
+
+/// The variables named in `wanted`, as the process had them at its start. The rest of an agent's
+/// environment holds credentials and is never kept.
+pub fn environment(pid: u32, wanted: &[&str]) -> HashMap<String, String> {
+    os::environment(pid)
+        .unwrap_or_default()
+        .split(|&byte| byte == 0)
+        .filter_map(|entry| str::from_utf8(entry).ok()?.split_once('='))
+        .filter(|(name, _)| wanted.contains(name))
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .collect()
+}
+
+pub fn signal(pid: u32, signal: rustix::process::Signal) -> std::io::Result<()> {
+    Ok(rustix::process::kill_process(os_pid(pid)?, signal)?)
+}
+
+fn os_pid(pid: u32) -> std::io::Result<rustix::process::Pid> {
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    Ok(pid.ok_or(std::io::ErrorKind::InvalidInput)?)
+}

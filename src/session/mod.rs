@@ -1,0 +1,5 @@
+//! States and the rules between them.
+
+mod state;
+
+pub use state::{State, Urgency};

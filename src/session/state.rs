@@ -1,0 +1,62 @@
+//! The five things that a tab can say.
+
+/// What a session looks like to its user.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum State {
+    /// A free prompt, and nothing to read.
+    #[default]
+    Idle,
+    /// A turn or a background agent runs.
+    Working,
+    /// A dialog blocks.
+    NeedsInput,
+    /// The turn is over.
+    Done,
+    /// The turn failed, or hit a limit.
+    Error,
+}
+
+impl State {
+    pub const ALL: [Self; 5] =
+        [Self::Idle, Self::Working, Self::NeedsInput, Self::Done, Self::Error];
+
+    /// The name in settings, JSON and stored files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Working => "working",
+            Self::NeedsInput => "needs_input",
+            Self::Done => "done",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|state| state.name() == name)
+    }
+
+    /// Whether the agent has stopped for its user.
+    pub fn is_wait(self) -> bool {
+        matches!(self, Self::NeedsInput | Self::Done | Self::Error)
+    }
+
+    pub fn urgency(self, seen: bool) -> Urgency {
+        Urgency(match self {
+            Self::NeedsInput => 5,
+            Self::Error => 4,
+            Self::Done if !seen => 3,
+            Self::Working => 2,
+            Self::Done => 1,
+            Self::Idle => 0,
+        })
+    }
+}
+
+/// The greater one wins a tab, and comes first in a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Urgency(u8);
+
+impl Urgency {
+    /// Outranks every true state, for a test flash.
+    pub const PROBE: Self = Self(u8::MAX);
+}

@@ -1,0 +1,172 @@
+//! From the text of `config.toml` to `Settings`, or to a message with the key and the line.
+
+use std::fmt;
+use std::fs;
+
+use config::{Config, File, FileFormat, Value, ValueKind};
+use serde::Deserialize;
+use toml_edit::{Document, Item};
+
+use super::Settings;
+use crate::platform::files::{self, if_present, without_bom};
+use crate::platform::paths::Paths;
+
+/// A copy of the last file that was valid, so that a typo survives no restart as "defaults".
+const LAST_GOOD: &str = "config.last-good.toml";
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    line: Option<usize>,
+    key: Option<String>,
+    message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("config.toml")?;
+        if let Some(line) = self.line {
+            write!(f, " line {line}")?;
+        }
+        if let Some(key) = &self.key {
+            write!(f, ": {key}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// The settings in force, and what is wrong with the file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loaded {
+    pub settings: Settings,
+    /// Why the file was refused. `settings` are then the last good ones.
+    pub error: Option<Problem>,
+    /// Keys that mean nothing to this version. The rest of the file applies.
+    pub unknown: Vec<Problem>,
+    text: String,
+}
+
+impl Loaded {
+    /// Never fails, and writes nothing.
+    pub fn read(paths: &Paths) -> Self {
+        read_text(paths).and_then(Self::parse).unwrap_or_else(|problem| {
+            let last_good = fs::read_to_string(paths.state(LAST_GOOD)).unwrap_or_default();
+            let settings = Self::parse(last_good).unwrap_or_default().settings;
+            Self { settings, error: Some(problem), ..Self::default() }
+        })
+    }
+
+    pub fn parse(text: String) -> Result<Self, Problem> {
+        let source = without_bom(&text);
+        if source.trim().is_empty() {
+            return Ok(Self::default());
+        }
+        let mut root = Config::builder()
+            .add_source(File::from_str(source, FileFormat::Toml))
+            .build()
+            .map_err(|error| syntax_problem(source, &error))?
+            .cache;
+        normalize_keys(&mut root);
+
+        let mut unknown = Vec::new();
+        let mut note_unknown = |path: serde_ignored::Path| {
+            unknown.push(problem_at(source, &path.to_string(), "no such setting".into()));
+        };
+        let mut track = serde_path_to_error::Track::new();
+        let values = serde_ignored::Deserializer::new(root, &mut note_unknown);
+        match Settings::deserialize(serde_path_to_error::Deserializer::new(values, &mut track)) {
+            Ok(settings) => Ok(Self { settings, error: None, unknown, text }),
+            Err(error) => Err(problem_at(source, &track.path().to_string(), cause(error))),
+        }
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.error.iter().chain(&self.unknown)
+    }
+
+    /// Keeps a valid file as the one to fall back on.
+    pub fn remember(&self, paths: &Paths) -> std::io::Result<()> {
+        match self.error {
+            Some(_) => Ok(()),
+            None if self.text.is_empty() => files::remove(&paths.state(LAST_GOOD)),
+            None => files::replace(&paths.state(LAST_GOOD), self.text.as_bytes()),
+        }
+    }
+}
+
+pub(super) fn read_text(paths: &Paths) -> Result<String, Problem> {
+    let whole_file = |message| Problem { line: None, key: None, message };
+    let path = paths.config_file();
+    if fs::metadata(&path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+        return Err(whole_file("the file is larger than the limit of 1 MiB".into()));
+    }
+    let text =
+        if_present(fs::read_to_string(path)).map_err(|error| whole_file(error.to_string()))?;
+    Ok(text.unwrap_or_default())
+}
+
+/// `Needs-Input` and `needs_input` are one key.
+pub(super) fn normal_key(key: &str) -> String {
+    key.to_lowercase().replace(['-', ' '], "_")
+}
+
+fn normalize_keys(value: &mut Value) {
+    match &mut value.kind {
+        ValueKind::Table(table) => {
+            *table = std::mem::take(table).into_iter().map(|(k, v)| (normal_key(&k), v)).collect();
+            table.values_mut().for_each(normalize_keys);
+        }
+        ValueKind::Array(items) => items.iter_mut().for_each(normalize_keys),
+        _ => {}
+    }
+}
+
+/// The error without the key, which `Problem` states itself.
+fn cause(error: config::ConfigError) -> String {
+    match error {
+        config::ConfigError::At { error, .. } => cause(*error),
+        config::ConfigError::Type { unexpected, expected, .. } => {
+            format!("expected {expected}, found {unexpected}")
+        }
+        other => other.to_string(),
+    }
+}
+
+fn syntax_problem(source: &str, error: &config::ConfigError) -> Problem {
+    // The config crate hides the position, so the text is parsed again to learn it.
+    let Err(error) = Document::parse(source) else {
+        return Problem { line: None, key: None, message: error.to_string() };
+    };
+    let line = error.span().map(|span| line_at(source, span.start));
+    let assignment = line.and_then(|line| source.lines().nth(line - 1)?.split_once('='));
+    let key = assignment.map(|(key, _)| key.trim().to_owned());
+    Problem { line, key, message: error.message().to_owned() }
+}
+
+fn problem_at(source: &str, key: &str, message: String) -> Problem {
+    Problem { line: line_of_key(source, key), key: Some(key.to_owned()), message }
+}
+
+/// The line of `a.b[0].c`, or of as much of that path as the file has.
+fn line_of_key(source: &str, path: &str) -> Option<usize> {
+    let document = Document::parse(source).ok()?;
+    let (mut item, mut offset): (&Item, _) = (document.as_item(), None);
+    for step in path.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
+        let child = match (item.as_table_like(), step.parse::<usize>()) {
+            (Some(table), _) => {
+                table.iter().find(|(key, _)| normal_key(key) == step).map(|(_, v)| v)
+            }
+            (None, Ok(index)) => item.get(index),
+            (None, Err(_)) => None,
+        };
+        let Some(child) = child else { break };
+        (item, offset) = (child, child.span().map(|span| span.start).or(offset));
+    }
+    offset.map(|offset| line_at(source, offset))
+}
+
+fn line_at(source: &str, offset: usize) -> usize {
+    1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}

@@ -1,0 +1,39 @@
+//! `config.toml`: what users can set, and how the file becomes values.
+
+mod colors;
+mod load;
+mod notifications;
+mod tab;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use serde::Deserialize;
+
+pub use colors::{Colors, Project};
+pub use load::Loaded;
+pub use notifications::Notifications;
+pub use tab::{BackgroundShell, Sessions, Tab, TemplateValues};
+pub use values::{Color, Span};
+
+/// Every setting at its default, with comments. It is what `headsup config edit` starts from.
+pub const TEMPLATE: &str = include_str!("../../config/config.toml");
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    #[serde(alias = "colours")]
+    pub colors: Colors,
+    pub projects: Vec<Project>,
+    pub tab: Tab,
+    pub sessions: Sessions,
+    pub notifications: Notifications,
+    pub telemetry: Telemetry,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Telemetry {
+    /// An OTLP/HTTP collector, without the `/v1/…` path. Empty means none.
+    pub endpoint: String,
+}

@@ -1,0 +1,107 @@
+//! `[tab]` and `[sessions]`.
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Tab {
+    pub badge: Template,
+    pub title: Template,
+    pub attention: bool,
+    pub status: bool,
+    pub clear_on_focus: bool,
+}
+
+impl Default for Tab {
+    fn default() -> Self {
+        Self {
+            badge: Template("{label}".into()),
+            title: Template("{agent} · {label}".into()),
+            attention: true,
+            status: true,
+            clear_on_focus: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Sessions {
+    pub background_shell: BackgroundShell,
+}
+
+/// The state of a free prompt while a background shell runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum BackgroundShell {
+    #[default]
+    Done,
+    Working,
+}
+
+impl TryFrom<String> for BackgroundShell {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.trim().to_lowercase().as_str() {
+            "done" => Ok(Self::Done),
+            "working" => Ok(Self::Working),
+            _ => Err(format!("{text:?} is neither \"done\" nor \"working\"")),
+        }
+    }
+}
+
+/// Text with `{name}` placeholders.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Template(String);
+
+#[derive(Default)]
+pub struct TemplateValues<'a> {
+    pub agent: &'a str,
+    pub label: &'a str,
+    pub project: &'a str,
+    pub state: &'a str,
+    pub detail: &'a str,
+}
+
+impl Template {
+    /// `None` for an empty template, which leaves that part of the tab alone.
+    pub fn render(&self, values: &TemplateValues) -> Option<String> {
+        fill(&self.0, values).ok().filter(|_| !self.0.is_empty())
+    }
+}
+
+impl TryFrom<String> for Template {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        fill(&text, &TemplateValues::default())?;
+        Ok(Self(crate::text::plain(&text)))
+    }
+}
+
+/// One pass, so that a value which looks like a placeholder stays as it is.
+fn fill(template: &str, values: &TemplateValues) -> Result<String, String> {
+    let mut filled = String::new();
+    let mut rest = template;
+    while let Some((before, after)) = rest.split_once('{')
+        && let Some((name, after)) = after.split_once('}')
+    {
+        filled += before;
+        filled += match name.trim().to_lowercase().as_str() {
+            "agent" => values.agent,
+            "label" => values.label,
+            "project" => values.project,
+            "state" => values.state,
+            "detail" => values.detail,
+            _ => {
+                return Err(format!(
+                    "{{{name}}} is not one of {{agent}}, {{label}}, {{project}}, {{state}}, {{detail}}"
+                ));
+            }
+        };
+        rest = after;
+    }
+    Ok(filled + rest)
+}

@@ -1,0 +1,114 @@
+use std::path::Path;
+use std::time::Duration;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::session::State;
+
+fn settings(text: &str) -> Settings {
+    let loaded = Loaded::parse(text.into()).unwrap();
+    assert_eq!(loaded.unknown, []);
+    loaded.settings
+}
+
+fn problem(text: &str) -> String {
+    Loaded::parse(text.into()).unwrap_err().to_string()
+}
+
+#[test]
+fn the_template_changes_nothing_and_shows_the_true_defaults() {
+    assert_eq!(settings(TEMPLATE), Settings::default());
+    // Defaults are commented out as `#key = value`; prose and examples have a space after `#`.
+    let uncomment = |line: &'static str| {
+        line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(line)
+    };
+    let shown = settings(&TEMPLATE.lines().map(uncomment).collect::<Vec<_>>().join("\n"));
+    assert_eq!(shown.palette(), Settings::default().palette());
+    assert_eq!(Settings { colors: Colors::default(), ..shown }, Settings::default());
+}
+
+#[test]
+fn files_as_people_type_them_read_alike() {
+    let clean = settings("[colors]\nneeds_input = \"aabbcc\"\n");
+    for text in [
+        "\u{feff}[colors]\r\n\r\nneeds_input = \"#AABBCC\"\r\n",
+        "[Colours]\n  Needs-Input = ' #abc '",
+        "colors.NEEDS_INPUT = \"aabbcc\"",
+    ] {
+        assert_eq!(settings(text), clean, "{text:?}");
+    }
+}
+
+#[test]
+fn a_bad_value_is_named_by_key_and_line() {
+    for (text, start) in [
+        (
+            "# note\n[colors]\nworking = \"blue\"",
+            "config.toml line 3: colors.working: \"blue\" is not",
+        ),
+        ("[Tab]\n\nAttention = \"maybe\"", "config.toml line 3: tab.attention: expected a boolean"),
+        ("[tab]\nbadge = \"{nope}\"", "config.toml line 2: tab.badge: {nope} is not one of"),
+        ("[colors]\nidle = #ffffff", "config.toml line 2: idle: "),
+        (
+            "[[projects]]\npath = 'a'\n[[projects]]\npath = '['",
+            "config.toml line 4: projects[1].path: ",
+        ),
+        ("[notifications]\nafter = -1", "config.toml line 2: notifications.after: "),
+    ] {
+        assert!(problem(text).starts_with(start), "{}", problem(text));
+    }
+}
+
+#[test]
+fn an_unknown_key_is_reported_and_the_rest_applies() {
+    let loaded = Loaded::parse("[colors]\nidle = '000'\nworkng = '111'".into()).unwrap();
+    assert_eq!(loaded.settings.colors.of(State::Idle), Color([0, 0, 0]));
+    assert_eq!(loaded.unknown[0].to_string(), "config.toml line 3: colors.workng: no such setting");
+}
+
+#[test]
+fn projects_match_by_glob_home_or_name() {
+    let settings = settings(
+        "[[projects]]\npath = '*/api-server*'\ncolors.working = '111111'\n\
+         [[projects]]\npath = '~/work/*'\ncolors = { working = '222222', done = '333333' }\n\
+         [[projects]]\npath = 'web'\ncolors.working = '444444'",
+    );
+    let color = |state, dir| settings.color(state, Path::new(dir), Path::new("/h")).to_string();
+    assert_eq!(color(State::Working, "/h/work/api-server-2/src"), "111111");
+    assert_eq!(color(State::Done, "/h/work/api-server"), "333333");
+    assert_eq!(color(State::Working, "/h/work/x"), "222222");
+    assert_eq!(color(State::Working, "/srv/web/src"), "444444");
+    assert_eq!(color(State::Working, "/srv/webby"), "3a82f5");
+}
+
+#[test]
+fn durations_take_units_or_bare_minutes() {
+    for (text, seconds) in
+        [("0", 0), ("10", 600), ("0.5", 30), ("90s", 90), ("5M", 300), ("1h 30 min", 5400)]
+    {
+        assert_eq!(text.parse(), Ok(Span(Duration::from_secs(seconds))), "{text}");
+    }
+}
+
+#[test]
+fn a_value_that_looks_like_a_placeholder_stays() {
+    let values = TemplateValues { agent: "Claude", label: "{state}", ..Default::default() };
+    assert_eq!(Tab::default().title.render(&values).unwrap(), "Claude · {state}");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn colours_survive_printing(rgb: [u8; 3]) {
+        prop_assert_eq!(Color(rgb).to_string().parse(), Ok(Color(rgb)));
+    }
+
+    #[test]
+    fn a_refusal_always_names_a_line(value in "[ -~é]{0,12}") {
+        if let Err(problem) = Loaded::parse(format!("[colors]\nidle = {value}")) {
+            prop_assert!(problem.to_string().starts_with("config.toml line 2"), "{}", problem);
+        }
+    }
+}

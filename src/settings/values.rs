@@ -1,0 +1,79 @@
+//! Kinds of value that several settings share.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+/// An sRGB colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Color(pub [u8; 3]);
+
+impl FromStr for Color {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits = text.trim().trim_start_matches('#');
+        let nibbles: Option<Vec<u8>> =
+            digits.chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
+        match nibbles.as_deref() {
+            Some(&[r, g, b]) => Ok(Self([r * 17, g * 17, b * 17])),
+            Some(&[r1, r0, g1, g0, b1, b0]) => Ok(Self([r1 * 16 + r0, g1 * 16 + g0, b1 * 16 + b0])),
+            _ => Err(format!("{text:?} is not a colour; write six hex digits, such as \"3a82f5\"")),
+        }
+    }
+}
+
+impl TryFrom<String> for Color {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+/// Six hex digits, without `#`.
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+/// A length of time: `90s`, `5m`, `1h 30m`, or a bare number of minutes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Span(pub Duration);
+
+impl FromStr for Span {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        /// Keeps any sum with today's date in range.
+        const LONGEST: Duration = Duration::from_secs(366 * 86_400);
+        // Lower case, because `5M` would otherwise be five months.
+        let duration = match text.trim().parse::<f64>() {
+            Ok(minutes) => Duration::try_from_secs_f64(minutes * 60.0).ok(),
+            Err(_) => humantime::parse_duration(&text.trim().to_lowercase()).ok(),
+        };
+        duration.filter(|&duration| duration <= LONGEST).map(Self).ok_or_else(|| {
+            format!("{text:?} is not a duration of up to a year; write \"90s\", \"5m\" or \"1h\"")
+        })
+    }
+}
+
+impl TryFrom<String> for Span {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        humantime::format_duration(self.0).fmt(f)
+    }
+}
