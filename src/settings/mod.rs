@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub use colors::{Colors, Project};
 pub use load::Loaded;
 pub use notifications::Notifications;
-pub use tab::{BackgroundShell, Sessions, Tab, TemplateValues};
+pub use tab::{Sessions, Tab, TemplateValues};
 pub use values::{Color, Span};
 
 /// Every setting at its default, with comments. It is what `headsup config edit` starts from.

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::session::Rules;
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Tab {
@@ -28,6 +30,12 @@ impl Default for Tab {
 #[serde(default)]
 pub struct Sessions {
     pub background_shell: BackgroundShell,
+}
+
+impl Sessions {
+    pub fn rules(&self) -> Rules {
+        Rules { background_shell_is_work: self.background_shell == BackgroundShell::Working }
+    }
 }
 
 /// The state of a free prompt while a background shell runs.

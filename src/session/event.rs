@@ -1,0 +1,126 @@
+//! What can happen to a session, whichever agent runs it.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A new, cleared or resumed conversation.
+    Opened,
+    /// A prompt was submitted. It starts a turn, or queues behind the one that runs.
+    Prompted,
+    /// The history shows a prompt being taken up. It can arrive after that turn has ended.
+    PromptTaken,
+    /// A prompt was turned away before its turn began.
+    PromptRefused,
+    /// The turn has produced something to read.
+    Output,
+    ToolStarted(Tool),
+    /// A tool got past its permission check.
+    ToolAllowed(Tool),
+    ToolFinished(Tool),
+    /// Every tool call of one reply has run or been refused.
+    ToolsSettled {
+        subagent: Option<String>,
+    },
+    Asked(Dialog),
+    Answered,
+    /// The turn ended by itself, leaving this work in the background.
+    Finished {
+        agents: Vec<String>,
+        shells: usize,
+    },
+    /// A turn that had finished was told to go on.
+    Continued,
+    Failed {
+        kind: String,
+    },
+    /// The user stopped the turn.
+    Interrupted,
+    /// The prompt has been free for a while.
+    PromptFree,
+    SubagentStopped {
+        id: String,
+    },
+    /// A compaction that the user asked for, outside any turn.
+    CompactionStarted,
+    CompactionFinished,
+    /// What the agent itself says that it is doing. `None` when it has stopped saying.
+    Published(Option<Activity>),
+    /// The user is looking at the session.
+    Seen,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tool {
+    pub id: String,
+    pub name: Option<String>,
+    /// `None` on the main thread.
+    pub subagent: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dialog {
+    pub request: Request,
+    pub tool: Option<String>,
+    pub subagent: Option<String>,
+}
+
+/// What a dialog wants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Request {
+    Permission,
+    Question,
+    Plan,
+    /// Nothing: the user opened it.
+    Menu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Busy,
+    Dialog(Request),
+    Free,
+    FreeWithShell,
+}
+
+impl Request {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Permission => "permission",
+            Self::Question => "question",
+            Self::Plan => "plan approval",
+            Self::Menu => "menu",
+        }
+    }
+}
+
+impl Event {
+    /// For `headsup explain` and traces.
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Opened => "conversation opened",
+            Self::Prompted => "prompt submitted",
+            Self::PromptTaken => "prompt taken up",
+            Self::PromptRefused => "prompt blocked by a hook",
+            Self::Output => "reply written",
+            Self::ToolStarted(_) => "tool started",
+            Self::ToolAllowed(_) => "tool allowed",
+            Self::ToolFinished(_) => "tool finished",
+            Self::ToolsSettled { .. } => "tools settled",
+            Self::Asked(_) => "dialog opened",
+            Self::Answered => "dialog answered",
+            Self::Finished { .. } => "turn finished",
+            Self::Continued => "turn continued by a hook",
+            Self::Failed { .. } => "turn failed",
+            Self::Interrupted => "interrupted",
+            Self::PromptFree => "prompt left free",
+            Self::SubagentStopped { .. } => "subagent stopped",
+            Self::CompactionStarted => "compaction started",
+            Self::CompactionFinished => "compaction finished",
+            Self::Published(Some(Activity::Busy)) => "status file: busy",
+            Self::Published(Some(Activity::Dialog(_))) => "status file: dialog",
+            Self::Published(Some(Activity::Free)) => "status file: free prompt",
+            Self::Published(Some(Activity::FreeWithShell)) => "status file: background shell",
+            Self::Published(None) => "status file: silent",
+            Self::Seen => "looked at",
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! What a session shows: its state with foreseeable blips smoothed over, and its alerts.
+
+use std::collections::VecDeque;
+
+use chrono::TimeDelta;
+
+use super::evidence::{Ignored, STRAY};
+use super::{Activity, Event, Evidence, Request, Rules, State, Time};
+
+/// Longer than the gap between chained turns, and than the history's lag behind an interrupt.
+const HOLD: TimeDelta = TimeDelta::milliseconds(400);
+/// A dialog that closes sooner was answered by a hook, not a person.
+const TOO_QUICK_FOR_A_PERSON: TimeDelta = TimeDelta::milliseconds(250);
+const ALERT_AFTER: TimeDelta = TimeDelta::milliseconds(500);
+/// A wait that is first noticed this late is being replayed.
+const ALERT_BEFORE: TimeDelta = TimeDelta::seconds(3);
+const HISTORY_LENGTH: usize = 30;
+
+/// How far the user has been told of the present wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attention {
+    Due,
+    Raised,
+    Seen,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub at: Time,
+    pub cause: &'static str,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Changed { from: State, to: State },
+    Ignored(Ignored),
+}
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    evidence: Evidence,
+    state: State,
+    since: Time,
+    attention: Attention,
+    /// Until then `working` stays up, although the evidence says otherwise.
+    held_until: Option<Time>,
+    dialog_opened: Option<Time>,
+    hooks_answer_dialogs: bool,
+    strays: u64,
+    history: VecDeque<Note>,
+}
+
+impl Session {
+    pub fn new(at: Time) -> Self {
+        Self::restored(Evidence::default(), State::Idle, at, Attention::Seen)
+    }
+
+    pub fn restored(evidence: Evidence, state: State, since: Time, attention: Attention) -> Self {
+        Self {
+            evidence,
+            state,
+            since,
+            attention,
+            held_until: None,
+            dialog_opened: None,
+            hooks_answer_dialogs: false,
+            strays: 0,
+            history: VecDeque::new(),
+        }
+    }
+
+    pub fn evidence(&self) -> &Evidence {
+        &self.evidence
+    }
+
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    pub fn since(&self) -> Time {
+        self.since
+    }
+
+    pub fn attention(&self) -> Attention {
+        self.attention
+    }
+
+    pub fn seen(&self) -> bool {
+        self.state.is_wait() && self.attention == Attention::Seen
+    }
+
+    pub fn detail(&self) -> Option<String> {
+        self.evidence.detail().filter(|_| self.held_until.is_none())
+    }
+
+    /// How many events came after their turn was over, and were suppressed.
+    pub fn strays(&self) -> u64 {
+        self.strays
+    }
+
+    /// The latest transitions and ignored events, oldest first.
+    pub fn history(&self) -> impl Iterator<Item = &Note> {
+        self.history.iter()
+    }
+
+    pub fn apply(&mut self, event: Event, at: Time, rules: Rules) {
+        self.release_hold(at, rules);
+        let cause = event.describe();
+        let is_fresh_start = matches!(event, Event::Opened | Event::PromptRefused);
+        if matches!(event, Event::Seen | Event::Interrupted) {
+            self.attention = Attention::Seen;
+        }
+        if let Event::Published(activity) = event {
+            self.learn_who_answers(activity, at);
+        }
+        if let Err(reason) = self.evidence.apply(event) {
+            self.strays += u64::from(reason == STRAY);
+            return self.note(at, cause, Effect::Ignored(reason));
+        }
+        let state = self.evidence.state(rules);
+        if self.state == State::Working && !is_fresh_start && self.may_be_a_blip(state) {
+            self.held_until.get_or_insert(at + HOLD);
+        } else {
+            self.show(state, at, cause);
+        }
+    }
+
+    /// Lets time pass, and takes up any change of `rules`.
+    pub fn advance(&mut self, now: Time, rules: Rules) {
+        self.release_hold(now, rules);
+        self.since = self.since.min(now); // the clock can step back
+        if self.held_until.is_none() {
+            self.show(self.evidence.state(rules), now, "rules applied again");
+        }
+    }
+
+    /// True once for each wait that deserves an alert, and never for one older than `awake_since`.
+    pub fn take_alert(&mut self, now: Time, awake_since: Time) -> bool {
+        if self.alert_at().is_none_or(|at| now < at) {
+            return false;
+        }
+        self.attention = Attention::Raised;
+        self.since >= awake_since && now - self.since < ALERT_BEFORE
+    }
+
+    /// When `advance` or `take_alert` next has something to do.
+    pub fn deadline(&self) -> Option<Time> {
+        self.held_until.or(self.alert_at())
+    }
+
+    fn alert_at(&self) -> Option<Time> {
+        (self.state.is_wait() && self.attention == Attention::Due).then(|| self.since + ALERT_AFTER)
+    }
+
+    fn may_be_a_blip(&self, state: State) -> bool {
+        match state {
+            // What the turn produced may not have reached the history yet.
+            State::Idle => true,
+            State::Done => self.evidence.turn_queued,
+            State::NeedsInput => self.hooks_answer_dialogs,
+            State::Working | State::Error => false,
+        }
+    }
+
+    fn learn_who_answers(&mut self, activity: Option<Activity>, at: Time) {
+        if activity == Some(Activity::Dialog(Request::Permission)) {
+            self.dialog_opened.get_or_insert(at);
+        } else if let Some(opened) = self.dialog_opened.take() {
+            self.hooks_answer_dialogs =
+                self.evidence.dialog.is_some() && at - opened < TOO_QUICK_FOR_A_PERSON;
+        }
+    }
+
+    fn release_hold(&mut self, now: Time, rules: Rules) {
+        let clock_stepped_back = |until: Time| until - now > HOLD * 5;
+        if let Some(until) =
+            self.held_until.filter(|&until| until <= now || clock_stepped_back(until))
+        {
+            self.show(self.evidence.state(rules), until.min(now), "no more work followed");
+        }
+    }
+
+    fn show(&mut self, state: State, at: Time, cause: &'static str) {
+        self.held_until = None;
+        if state == self.state {
+            return;
+        }
+        let own_doing = match self.evidence.activity() {
+            Activity::Dialog(request) => request == Request::Menu,
+            _ => self.evidence.ended_by_user,
+        };
+        let is_same_wait = (self.state, state) == (State::Done, State::Error);
+        if own_doing {
+            self.attention = Attention::Seen;
+        } else if !is_same_wait {
+            self.attention = Attention::Due;
+        }
+        self.note(at, cause, Effect::Changed { from: self.state, to: state });
+        (self.state, self.since) = (state, at);
+    }
+
+    fn note(&mut self, at: Time, cause: &'static str, effect: Effect) {
+        if self.history.len() == HISTORY_LENGTH {
+            self.history.pop_front();
+        }
+        self.history.push_back(Note { at, cause, effect });
+    }
+}
