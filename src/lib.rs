@@ -8,6 +8,7 @@ mod journal;
 mod platform;
 mod session;
 mod settings;
+mod terminals;
 mod text;
 
 #[doc(hidden)]

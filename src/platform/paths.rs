@@ -64,6 +64,14 @@ impl Paths {
         self.state("wake")
     }
 
+    pub fn control_socket(&self) -> PathBuf {
+        self.state("control")
+    }
+
+    pub fn log_file(&self) -> PathBuf {
+        self.state("headsup.log")
+    }
+
     /// Present from `headsup stop` until `start` or `install`.
     pub fn stopped_marker(&self) -> PathBuf {
         self.state("stopped")

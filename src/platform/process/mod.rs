@@ -51,8 +51,10 @@ impl ProcessId {
 
     /// Resolves when the process has ended.
     pub async fn ended(self) {
-        let watch = os::exit_watch(self.pid)
-            .and_then(|descriptor| AsyncFd::with_interest(descriptor, Interest::READABLE));
+        let watch = os::exit_watch(self.pid).and_then(|descriptor| {
+            // SAFETY: an `OwnedFd` stays open, and the same, for as long as it is held.
+            Ok(unsafe { AsyncFd::register_with_interest(descriptor, Interest::READABLE) }?)
+        });
         // Checked after the watch exists, so that the watch is known to be on this very process.
         if let Ok(watch) = watch
             && self.is_alive()
@@ -85,4 +87,8 @@ pub fn signal(pid: u32, signal: rustix::process::Signal) -> std::io::Result<()> 
 fn os_pid(pid: u32) -> std::io::Result<rustix::process::Pid> {
     let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
     Ok(pid.ok_or(std::io::ErrorKind::InvalidInput)?)
+}
+
+pub fn name(pid: u32) -> Option<String> {
+    os::info(pid).map(|info| info.name)
 }

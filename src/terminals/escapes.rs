@@ -1,0 +1,62 @@
+//! iTerm2's escape sequences. Terminals that do not know one ignore it.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::Paint;
+use crate::session::State;
+use crate::settings::Color;
+use crate::text::plain;
+
+fn osc(body: &str) -> String {
+    format!("\x1b]{}\x07", plain(body))
+}
+
+/// `text` as an iTerm2 template that shows just that. Templates evaluate `\(…)`.
+pub fn literal(text: &str) -> String {
+    text.replace('\\', r"\\")
+}
+
+pub fn tab_color(color: Option<Color>) -> String {
+    // Without `srgb:`, iTerm2 reads the colour as Display P3.
+    let value = color.map_or("default".into(), |color| format!("srgb:{color}"));
+    osc(&format!("1337;SetColors=tab={value}"))
+}
+
+pub fn badge(text: &str) -> String {
+    osc(&format!("1337;SetBadgeFormat={}", BASE64_STANDARD.encode(literal(text))))
+}
+
+pub fn title(text: &str) -> String {
+    osc(&format!("0;{text}"))
+}
+
+pub fn attention(wanted: bool) -> String {
+    osc(&format!("1337;RequestAttention={}", if wanted { "yes" } else { "no" }))
+}
+
+/// iTerm2 3.7's status dot. It sorts and counts sessions by these three words.
+pub fn tab_status(paint: Option<&Paint>) -> String {
+    let Some(paint) = paint else { return osc("21337;status=;indicator=;detail=") };
+    let word = match paint.state {
+        State::Idle => "idle",
+        State::Working => "working",
+        State::NeedsInput | State::Done | State::Error => "waiting",
+    };
+    let detail = literal(paint.detail.as_deref().unwrap_or_default()).replace(';', r"\;");
+    osc(&format!("21337;status={word};indicator=#{};detail={detail}", paint.color))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_sequence_or_its_field() {
+        assert_eq!(title("a\x07\x1b[2J\u{9c}"), "\x1b]0;a[2J\x07");
+        let paint = Paint { detail: Some(r"x;status=idle\".into()), ..Paint::sample(State::Done) };
+        assert_eq!(
+            tab_status(Some(&paint)),
+            "\x1b]21337;status=waiting;indicator=#e67e22;detail=x\\;status=idle\\\\\x07"
+        );
+    }
+}

@@ -1,0 +1,199 @@
+//! Requests and replies over one connection.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, StreamExt};
+use parking_lot::Mutex;
+use prost::Message as _;
+use serde_json::Value;
+use tokio::net::UnixStream;
+use tokio::sync::oneshot;
+use tokio::task::AbortHandle;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::Message;
+
+use super::layout::Layout;
+use super::look::Properties;
+use super::wire::{self, reply, request};
+
+/// iTerm2 drops what it cannot parse without a reply, and answers pings even while it hangs.
+pub(super) const REPLY_DEADLINE: Duration = Duration::from_millis(2500);
+const SESSION_ENDED: i32 = 7;
+const LAYOUT_CHANGED: i32 = 8;
+const FOCUS_CHANGED: i32 = 9;
+
+/// Called when the layout or the focus changes, and when the connection closes.
+pub type OnChange = Arc<dyn Fn() + Send + Sync>;
+type Socket = WebSocketStream<UnixStream>;
+
+#[derive(Default)]
+struct Shared {
+    awaited: HashMap<i64, oneshot::Sender<Option<reply::Body>>>,
+    layout: Layout,
+    is_closed: bool,
+}
+
+/// An error from any request means that the connection is no good. A session that iTerm2 does
+/// not know is an ordinary answer.
+pub struct Client {
+    sink: tokio::sync::Mutex<SplitSink<Socket, Message>>,
+    shared: Arc<Mutex<Shared>>,
+    next_id: AtomicI64,
+    reader: AbortHandle,
+    pub has_tab_status: bool,
+}
+
+impl Client {
+    pub(super) fn new(socket: Socket, has_tab_status: bool, on_change: OnChange) -> Self {
+        let (sink, stream) = socket.split();
+        let shared = Arc::<Mutex<Shared>>::default();
+        let reader = tokio::spawn(read(stream, Arc::clone(&shared), on_change)).abort_handle();
+        Self { sink: sink.into(), shared, next_id: AtomicI64::new(1), reader, has_tab_status }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.shared.lock().is_closed
+    }
+
+    /// The windows, tabs and focus, kept current once `subscribe` and `refresh` have run.
+    pub fn layout<R>(&self, look: impl FnOnce(&Layout) -> R) -> R {
+        look(&self.shared.lock().layout)
+    }
+
+    pub async fn subscribe(&self) -> Result<()> {
+        for kind in [SESSION_ENDED, LAYOUT_CHANGED, FOCUS_CHANGED] {
+            let subscribe = wire::Subscribe { subscribe: Some(true), kind: Some(kind) };
+            self.call(request::Body::Subscribe(subscribe)).await?;
+        }
+        Ok(())
+    }
+
+    /// Asks for the layout and the focus, which also shows that iTerm2 is serving.
+    pub async fn refresh(&self) -> Result<()> {
+        self.call(request::Body::ListSessions(wire::Empty {})).await?;
+        self.call(request::Body::Focus(wire::Empty {})).await.map(drop)
+    }
+
+    /// Those of `keys` that have a value, or `None` for an unknown session.
+    pub(super) async fn profile(&self, session: &str, keys: &[&str]) -> Result<Option<Properties>> {
+        let keys = keys.iter().map(|&key| key.to_owned()).collect();
+        let request = wire::GetProfile { session: Some(session.into()), keys };
+        Ok(match self.call(request::Body::GetProfile(request)).await? {
+            Some(reply::Body::GetProfile(profile)) if profile.status() == 0 => {
+                let parsed = |property: wire::Property| {
+                    let value: Value = serde_json::from_str(property.json()).ok()?;
+                    (!value.is_null()).then_some((property.key?, value))
+                };
+                Some(profile.properties.into_iter().filter_map(parsed).collect())
+            }
+            _ => None,
+        })
+    }
+
+    /// Changes this session's copy of its profile, and returns whether iTerm2 took it.
+    pub(super) async fn set_profile(&self, session: &str, properties: &Properties) -> Result<bool> {
+        let property = |(key, value): (&String, &Value)| wire::Property {
+            key: Some(key.clone()),
+            json: Some(value.to_string()),
+        };
+        let properties = properties.iter().map(property).collect();
+        let request = wire::SetProfile { session: Some(session.into()), properties };
+        let reply = self.call(request::Body::SetProfile(request)).await?;
+        Ok(matches!(reply, Some(reply::Body::SetProfile(reply)) if reply.status() == 0))
+    }
+
+    /// `sequences` must be whole: each request is parsed apart from the session's own output.
+    pub async fn inject(&self, session: &str, sequences: &str) -> Result<()> {
+        let request = wire::Inject { sessions: vec![session.into()], data: Some(sequences.into()) };
+        self.call(request::Body::Inject(request)).await.map(drop)
+    }
+
+    /// Brings the session to the front, and returns whether it exists.
+    pub async fn activate(&self, session: &str) -> Result<bool> {
+        let request = wire::Activate {
+            session: Some(session.into()),
+            raise_window: Some(true),
+            select_tab: Some(true),
+            select_session: Some(true),
+            app: Some(wire::ActivateApp {
+                raise_all_windows: Some(false),
+                ignoring_other_apps: Some(true),
+            }),
+        };
+        let reply = self.call(request::Body::Activate(request)).await?;
+        Ok(matches!(reply, Some(reply::Body::Activate(reply)) if reply.status() == 0))
+    }
+
+    /// The session that runs on this terminal device.
+    pub async fn session_on(&self, tty: &str) -> Result<Option<String>> {
+        for session in self.layout(Layout::sessions) {
+            let request =
+                wire::Variables { session: Some(session.clone()), get: vec!["tty".into()] };
+            if let Some(reply::Body::Variables(values)) =
+                self.call(request::Body::Variables(request)).await?
+                && values
+                    .json
+                    .iter()
+                    .any(|json| serde_json::from_str::<String>(json).is_ok_and(|its| its == tty))
+            {
+                return Ok(Some(session));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn call(&self, body: request::Body) -> Result<Option<reply::Body>> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let (sender, reply) = oneshot::channel();
+        {
+            let mut shared = self.shared.lock();
+            if shared.is_closed {
+                bail!("the connection closed");
+            }
+            shared.awaited.insert(id, sender);
+        }
+        let frame =
+            Message::binary(wire::Request { id: Some(id), body: Some(body) }.encode_to_vec());
+        let exchange = async {
+            self.sink.lock().await.send(frame).await?;
+            reply.await.ok().context("the connection closed")
+        };
+        tokio::time::timeout(REPLY_DEADLINE, exchange).await.ok().context("a request timed out")?
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.reader.abort();
+    }
+}
+
+/// Layout and focus are taken up here, replies included, so that they apply in iTerm2's order.
+async fn read(mut stream: SplitStream<Socket>, shared: Arc<Mutex<Shared>>, on_change: OnChange) {
+    while let Some(Ok(message)) = stream.next().await {
+        let Message::Binary(bytes) = message else { continue };
+        let Ok(wire::Reply { id, body }) = wire::Reply::decode(bytes) else { continue };
+        let mut shared = shared.lock();
+        match &body {
+            Some(reply::Body::ListSessions(layout)) => shared.layout.set_tree(layout),
+            Some(reply::Body::Focus(report)) => shared.layout.set_focus(&report.changes),
+            Some(reply::Body::Notification(notification)) => {
+                shared.layout.take_in(notification);
+                on_change();
+            }
+            _ => {}
+        }
+        if let Some(caller) = id.and_then(|id| shared.awaited.remove(&id)) {
+            let _ = caller.send(body);
+        }
+    }
+    let mut shared = shared.lock();
+    shared.is_closed = true;
+    shared.awaited.clear();
+    on_change();
+}

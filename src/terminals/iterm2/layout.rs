@@ -1,0 +1,103 @@
+//! Which sessions share a tab, and which one the user is looking at.
+
+use std::collections::BTreeMap;
+
+use super::wire::{self, focus::Change, link::Child};
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    tabs: Vec<Tab>,
+    app_is_active: bool,
+    key_window: Option<String>,
+    /// When each tab was last selected, and each session made active. Focus events name no
+    /// window or tab, and can come before the layout that holds them, so the latest wins.
+    focused_at: BTreeMap<String, u64>,
+    clock: u64,
+}
+
+#[derive(Debug)]
+struct Tab {
+    id: String,
+    window: String,
+    sessions: Vec<String>,
+}
+
+impl Layout {
+    pub fn sessions(&self) -> Vec<String> {
+        self.tabs.iter().flat_map(|tab| tab.sessions.clone()).collect()
+    }
+
+    /// Each tab's sessions, with the one whose colour the tab shows.
+    pub fn tabs(&self) -> impl Iterator<Item = (&[String], &String)> {
+        self.tabs
+            .iter()
+            .filter_map(|tab| Some((tab.sessions.as_slice(), self.active_session(tab)?)))
+    }
+
+    pub fn watched(&self) -> Option<&String> {
+        let window = self.key_window.as_ref().filter(|_| self.app_is_active)?;
+        let tabs = self.tabs.iter().filter(|tab| tab.window == *window);
+        let (_, tab) = tabs
+            .filter_map(|tab| Some((self.focused_at.get(&tab.id)?, tab)))
+            .max_by_key(|pair| pair.0)?;
+        self.active_session(tab)
+    }
+
+    fn active_session<'a>(&self, tab: &'a Tab) -> Option<&'a String> {
+        tab.sessions.iter().rev().max_by_key(|session| self.focused_at.get(*session))
+    }
+
+    pub(super) fn take_in(&mut self, notification: &wire::Notification) {
+        if let Some(tree) = notification.layout.as_ref().and_then(|change| change.layout.as_ref()) {
+            self.set_tree(tree);
+        }
+        if let Some(focus) = &notification.focus {
+            self.change_focus(focus);
+        }
+        if let Some(ended) = &notification.ended {
+            self.tabs.iter_mut().for_each(|tab| tab.sessions.retain(|id| id != ended.session()));
+        }
+    }
+
+    pub(super) fn set_tree(&mut self, tree: &wire::Layout) {
+        self.tabs.clear();
+        for window in &tree.windows {
+            for tab in &window.tabs {
+                let mut sessions = Vec::new();
+                tab.root.iter().for_each(|root| collect(root, &mut sessions));
+                sessions.extend(tab.minimized.iter().map(|session| session.id().to_owned()));
+                self.tabs.push(Tab { id: tab.id().into(), window: window.id().into(), sessions });
+            }
+        }
+    }
+
+    pub(super) fn set_focus(&mut self, report: &[wire::Focus]) {
+        (self.app_is_active, self.key_window, self.focused_at) = (false, None, BTreeMap::new());
+        report.iter().for_each(|focus| self.change_focus(focus));
+    }
+
+    fn change_focus(&mut self, focus: &wire::Focus) {
+        const BECAME_KEY: i32 = 0;
+        match &focus.change {
+            Some(Change::AppActive(active)) => self.app_is_active = *active,
+            Some(Change::Window(window)) if window.status() == BECAME_KEY => {
+                self.key_window = window.id.clone()
+            }
+            Some(Change::Window(window)) => drop(self.key_window.take_if(|key| key == window.id())),
+            Some(Change::SelectedTab(id) | Change::ActiveSession(id)) => {
+                self.clock += 1;
+                self.focused_at.insert(id.clone(), self.clock);
+            }
+            None => {}
+        }
+    }
+}
+
+fn collect(node: &wire::Node, sessions: &mut Vec<String>) {
+    for child in node.links.iter().filter_map(|link| link.child.as_ref()) {
+        match child {
+            Child::Session(session) => sessions.push(session.id().to_owned()),
+            Child::Node(node) => collect(node, sessions),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What a pane should look like.
+
+use std::path::PathBuf;
+
+use crate::session::{State, Time, Urgency};
+use crate::settings::Color;
+
+/// Its text holds no control characters. Each terminal adds its own escaping.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Paint {
+    pub state: State,
+    pub since: Time,
+    pub urgency: Urgency,
+    pub wants_attention: bool,
+    pub color: Color,
+    /// `None` leaves the user's own.
+    pub badge: Option<String>,
+    pub title: Option<String>,
+    pub label: String,
+    pub detail: Option<String>,
+    pub pid: u32,
+    pub tty: Option<PathBuf>,
+    pub agent_home: Option<PathBuf>,
+}
+
+#[cfg(test)]
+impl Paint {
+    pub fn sample(state: State) -> Self {
+        Self {
+            state,
+            since: Time::UNIX_EPOCH,
+            urgency: state.urgency(false),
+            wants_attention: state.is_wait(),
+            color: crate::settings::Colors::default().of(state),
+            badge: Some("api".into()),
+            title: Some("Claude · api".into()),
+            label: "api".into(),
+            detail: None,
+            pid: 16,
+            tty: None,
+            agent_home: Some("/h/.claude".into()),
+        }
+    }
+}
