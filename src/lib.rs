@@ -4,7 +4,9 @@
 mod agents;
 mod cli;
 mod daemon;
+mod hook;
 mod journal;
+mod launch;
 mod platform;
 mod session;
 mod settings;
@@ -13,6 +15,8 @@ mod text;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;
+#[doc(hidden)]
+pub use hook::main as hook_main;
 
 /// Property tests run the same few cases every time.
 #[cfg(test)]

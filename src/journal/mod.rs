@@ -5,6 +5,7 @@
 
 mod append;
 mod reader;
+pub mod record;
 #[cfg(test)]
 mod tests;
 

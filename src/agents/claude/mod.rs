@@ -1,3 +1,26 @@
 //! Claude Code.
 
 pub mod homes;
+mod hook;
+pub mod status_file;
+pub mod transcript;
+pub mod wiring;
+
+use super::Agent;
+
+pub const AGENT: Agent = Agent {
+    name: "claude",
+    title: "Claude",
+    pid_variable: Some("CLAUDE_PID"),
+    reduce: hook::reduce,
+};
+
+/// `claude -p` and the SDKs, whether nested in a session or not.
+fn is_headless(entrypoint: &str) -> bool {
+    entrypoint.starts_with("sdk")
+}
+
+/// `rate_limit` as people would say it.
+fn error_kind(code: Option<String>) -> String {
+    code.filter(|code| code != "unknown").map_or("API error".into(), |code| code.replace('_', " "))
+}

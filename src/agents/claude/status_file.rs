@@ -1,0 +1,110 @@
+//! `sessions/<pid>.json`, in which Claude Code publishes what it is doing.
+//!
+//! The file is undocumented. It has no heartbeat, and stays behind when its process is killed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::is_headless;
+use crate::agents::lenient::Lenient;
+use crate::session::{Activity, Request, Time};
+
+/// A real one is under a kilobyte.
+pub const MAX_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StatusFile {
+    /// `None` just after launch, and for a value that we do not know.
+    pub activity: Option<Activity>,
+    pub session_id: Option<String>,
+    pub cwd: Option<PathBuf>,
+    pub launched: Option<Time>,
+    pub process_start: Option<String>,
+    pub unattended: bool,
+    /// Set in a background job of the agent view.
+    pub job: Option<String>,
+    /// Set in a pane that has handed its turn to that job. Its own status is then frozen.
+    pub parked_job: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Wire {
+    status: Lenient<String>,
+    waiting_for: Lenient<String>,
+    session_id: Lenient<String>,
+    cwd: Lenient<String>,
+    started_at: Lenient<i64>,
+    proc_start: Lenient<String>,
+    kind: Lenient<String>,
+    entrypoint: Lenient<String>,
+    job_id: Lenient<String>,
+    parked_job_id: Lenient<String>,
+}
+
+pub fn dir(home: &Path) -> PathBuf {
+    home.join("sessions")
+}
+
+pub fn path(home: &Path, pid: u32) -> PathBuf {
+    dir(home).join(format!("{pid}.json"))
+}
+
+/// The pids that have a file, live or not.
+pub fn pids(home: &Path) -> Vec<u32> {
+    let entries = fs::read_dir(dir(home)).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok())
+        .collect()
+}
+
+/// `None` for a file that was caught half written.
+pub fn parse(text: &str) -> Option<StatusFile> {
+    let wire: Wire = serde_json::from_str(text).ok()?;
+    let activity = match (wire.status.as_str(), wire.waiting_for.as_str()) {
+        ("busy", _) => Some(Activity::Busy),
+        ("idle", _) => Some(Activity::Free),
+        ("shell", _) => Some(Activity::FreeWithShell),
+        ("waiting", "dialog open") => Some(Activity::Dialog(Request::Menu)),
+        ("waiting", "input needed") => Some(Activity::Dialog(Request::Question)),
+        ("waiting", _) => Some(Activity::Dialog(Request::Permission)),
+        _ => None,
+    };
+    Some(StatusFile {
+        activity,
+        session_id: wire.session_id.name(),
+        cwd: wire.cwd.path(),
+        launched: wire.started_at.0.and_then(Time::from_timestamp_millis),
+        process_start: wire.proc_start.name(),
+        unattended: is_headless(wire.entrypoint.as_str())
+            || !matches!(wire.kind.as_str(), "interactive" | ""),
+        job: wire.job_id.name(),
+        parked_job: wire.parked_job_id.name(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const FILE: &str = r#"{"pid":16,"kind":"interactive","entrypoint":"cli","status":"waiting","waitingFor":"input needed"}"#;
+
+    #[test]
+    fn a_status_we_do_not_know_decides_nothing() {
+        assert_eq!(parse(FILE).unwrap().activity, Some(Activity::Dialog(Request::Question)));
+        assert_eq!(parse(&FILE.replace(r#""waiting""#, r#""dreaming""#)).unwrap().activity, None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_part_of_a_file_passes_for_the_whole(length in 0..FILE.len()) {
+            prop_assert_eq!(parse(&FILE[..length]), None);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    headsup::hook_main();
+}

@@ -1,0 +1,85 @@
+//! `headsup-hook`: reduces a payload to a record, appends it to the journal and wakes the daemon.
+//!
+//! The agent waits for this program and shows its failures, and reads its output as instructions.
+//! So it starts no runtime, reads no settings, prints nothing and always exits 0.
+
+use std::env;
+use std::io::{self, Read};
+use std::path::Path;
+
+use chrono::Utc;
+
+use crate::agents::{self, Agent};
+use crate::journal::record::{Entry, Hook, Record};
+use crate::launch;
+use crate::platform::files::without_bom;
+use crate::platform::paths::Paths;
+use crate::platform::process::ProcessId;
+use crate::platform::wake::{self, Topic};
+use crate::terminals::Pane;
+
+/// A longer payload is read and dropped.
+const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
+const GIVE_UP_SECONDS: u32 = 3;
+
+pub fn main() {
+    leave_quietly_on_any_trouble();
+    let args: Vec<_> = env::args_os().skip(1).collect();
+    let agent = match args.as_slice() {
+        // tmux's own hooks call this.
+        [flag, pipe] if flag == "--tmux-changed" => {
+            wake::send(Path::new(pipe), Topic::Tmux);
+            return;
+        }
+        [flag, name] if flag == "--agent" => name.to_str(),
+        [flag] if let Some(name) = flag.to_str().and_then(|f| f.strip_prefix("--agent=")) => {
+            Some(name)
+        }
+        _ => Some(agents::claude::AGENT.name),
+    };
+    report(agent.and_then(agents::named));
+}
+
+fn report(agent: Option<&Agent>) -> Option<()> {
+    let at = Utc::now();
+    // Read first, whatever follows: an agent must never find the pipe closed.
+    let payload = read_payload()?;
+    let agent = agent?;
+    let paths = Paths::from_env().ok().filter(|paths| !paths.disabled_switch().exists())?;
+    let text = String::from_utf8_lossy(&payload);
+    let report = (agent.reduce)(without_bom(&text), &|name| env::var(name).ok(), &paths)?;
+    let process = match agent.pid_variable.and_then(|name| env::var(name).ok()?.parse().ok()) {
+        Some(pid) => ProcessId::of(pid),
+        None => ProcessId::nearest_ancestor_that_is_not_a_shell(),
+    }?;
+    let ProcessId { pid, started } = process;
+    let hook = Hook { agent: agent.name.into(), pid, started, pane: Pane::here(), report };
+    launch::deliver(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()
+}
+
+fn read_payload() -> Option<Vec<u8>> {
+    let mut stdin = io::stdin().lock();
+    let mut payload = Vec::with_capacity(16 << 10);
+    let length = stdin.by_ref().take(MAX_PAYLOAD_BYTES).read_to_end(&mut payload).ok()?;
+    if length as u64 == MAX_PAYLOAD_BYTES {
+        let _ = io::copy(&mut stdin, &mut io::sink());
+        return None;
+    }
+    Some(payload)
+}
+
+/// Covers a panic, a limit on file sizes, and an input or a disk that never answers.
+fn leave_quietly_on_any_trouble() {
+    extern "C" fn leave(_signal: libc::c_int) {
+        // SAFETY: `_exit` may be called anywhere, signal handlers included.
+        unsafe { libc::_exit(0) }
+    }
+    std::panic::set_hook(Box::new(|_| leave(0)));
+    // SAFETY: the handler only exits.
+    unsafe {
+        for signal in [libc::SIGALRM, libc::SIGXFSZ] {
+            libc::signal(signal, leave as *const () as libc::sighandler_t);
+        }
+        libc::alarm(GIVE_UP_SECONDS);
+    }
+}
