@@ -10,8 +10,10 @@ mod launch;
 mod platform;
 mod session;
 mod settings;
+mod telemetry;
 mod terminals;
 mod text;
+mod tracking;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;

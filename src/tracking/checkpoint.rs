@@ -1,0 +1,220 @@
+//! `sessions.json`: every session, and the place in the journal that it reflects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::roster::{Facts, Label, Role, Roster, Tracked};
+use super::source::Source;
+use crate::journal::Position;
+use crate::platform::process::ProcessId;
+use crate::platform::stored::Stored;
+use crate::session::{
+    Activity, Attention, Dialog, Evidence, Outcome, Request, Session, State, Time, Turn,
+};
+use crate::terminals::Pane;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Checkpoint {
+    journal: Position,
+    sessions: Vec<SavedSession>,
+    labels: Vec<SavedLabel>,
+}
+
+impl Stored for Checkpoint {
+    const FILE: &'static str = "sessions.json";
+    const VERSION: u32 = 1;
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedLabel {
+    pane: Pane,
+    text: String,
+    last_used: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSession {
+    pid: u32,
+    started: u64,
+    agent: String,
+    role: String,
+    pane: Option<Pane>,
+    tty: Option<PathBuf>,
+    session_id: Option<String>,
+    cwd: PathBuf,
+    project_dir: Option<PathBuf>,
+    home: Option<PathBuf>,
+    history: Option<(PathBuf, u64)>,
+    state: String,
+    since: Time,
+    attention: String,
+    published: Option<String>,
+    turn: String,
+    has_output: bool,
+    failure: Option<String>,
+    dialog: Option<SavedDialog>,
+    tools_in_flight: BTreeSet<String>,
+    background_agents: BTreeSet<String>,
+    background_shells: usize,
+    turn_queued: bool,
+    ended_by_user: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedDialog {
+    request: String,
+    tool: Option<String>,
+    subagent: Option<String>,
+}
+
+/// The stored name of each value. A name that is not known reads as the first.
+struct Names<T: 'static>(&'static [(T, &'static str)]);
+
+impl<T: Copy + PartialEq> Names<T> {
+    fn name(&self, value: T) -> String {
+        self.0.iter().find(|entry| entry.0 == value).unwrap_or(&self.0[0]).1.to_owned()
+    }
+
+    fn value(&self, name: &str) -> T {
+        self.0.iter().find(|entry| entry.1 == name).unwrap_or(&self.0[0]).0
+    }
+}
+
+const ROLES: Names<Role> = Names(&[
+    (Role::Attended, "attended"),
+    (Role::Unattended, "unattended"),
+    (Role::Probe, "probe"),
+]);
+const ATTENTION: Names<Attention> =
+    Names(&[(Attention::Raised, "raised"), (Attention::Due, "due"), (Attention::Seen, "seen")]);
+const TURNS: Names<Turn> = Names(&[
+    (Turn::Unknown, "unknown"),
+    (Turn::Free, "free"),
+    (Turn::Starting, "starting"),
+    (Turn::Running, "running"),
+    (Turn::Compacting, "compacting"),
+]);
+const REQUESTS: Names<Request> = Names(&[
+    (Request::Permission, "permission"),
+    (Request::Question, "question"),
+    (Request::Plan, "plan"),
+    (Request::Menu, "menu"),
+]);
+const ACTIVITIES: Names<Activity> = Names(&[
+    (Activity::Free, "free"),
+    (Activity::FreeWithShell, "shell"),
+    (Activity::Busy, "busy"),
+    (Activity::Dialog(Request::Permission), "permission"),
+    (Activity::Dialog(Request::Question), "question"),
+    (Activity::Dialog(Request::Plan), "plan"),
+    (Activity::Dialog(Request::Menu), "menu"),
+]);
+
+impl Checkpoint {
+    pub fn of(roster: &Roster, sources: &BTreeMap<ProcessId, Source>, journal: Position) -> Self {
+        let history = |process| sources.get(&process).and_then(|source| source.history.clone());
+        let label = |(pane, label): (&Pane, &Label)| SavedLabel {
+            pane: pane.clone(),
+            text: label.text.clone(),
+            last_used: label.last_used,
+        };
+        Self {
+            journal,
+            sessions: (roster.sessions())
+                .map(|(process, tracked)| SavedSession::of(process, tracked, history(process)))
+                .collect(),
+            labels: roster.labels.iter().map(label).collect(),
+        }
+    }
+
+    pub fn into_parts(self) -> (Roster, BTreeMap<ProcessId, Source>, Position) {
+        let (mut roster, mut sources) = (Roster::default(), BTreeMap::new());
+        for mut saved in self.sessions {
+            let process = ProcessId { pid: saved.pid, started: saved.started };
+            let history = saved.history.take();
+            let tracked = saved.into_tracked();
+            sources
+                .insert(process, Source::restored(tracked.session.evidence().published, history));
+            roster.sessions.insert(process, tracked);
+        }
+        for SavedLabel { pane, text, last_used } in self.labels {
+            roster.labels.insert(pane, Label { text, last_used });
+        }
+        (roster, sources, self.journal)
+    }
+}
+
+impl SavedSession {
+    fn of(process: ProcessId, tracked: &Tracked, history: Option<(PathBuf, u64)>) -> Self {
+        let (facts, evidence) = (tracked.facts.clone(), tracked.session.evidence().clone());
+        Self {
+            pid: process.pid,
+            started: process.started,
+            agent: facts.agent,
+            role: ROLES.name(facts.role),
+            pane: facts.pane,
+            tty: facts.tty,
+            session_id: facts.session_id,
+            cwd: facts.cwd,
+            project_dir: facts.project_dir,
+            home: facts.home,
+            history,
+            state: tracked.session.state().name().to_owned(),
+            since: tracked.session.since(),
+            attention: ATTENTION.name(tracked.session.attention()),
+            published: evidence.published.map(|activity| ACTIVITIES.name(activity)),
+            turn: TURNS.name(evidence.turn),
+            has_output: evidence.outcome == Outcome::Output,
+            failure: if let Outcome::Failure(kind) = evidence.outcome { Some(kind) } else { None },
+            dialog: evidence.dialog.map(|Dialog { request, tool, subagent }| SavedDialog {
+                request: REQUESTS.name(request),
+                tool,
+                subagent,
+            }),
+            tools_in_flight: evidence.tools_in_flight,
+            background_agents: evidence.background_agents,
+            background_shells: evidence.background_shells,
+            turn_queued: evidence.turn_queued,
+            ended_by_user: evidence.ended_by_user,
+        }
+    }
+
+    fn into_tracked(self) -> Tracked {
+        let facts = Facts {
+            agent: self.agent,
+            role: ROLES.value(&self.role),
+            pane: self.pane,
+            tty: self.tty,
+            session_id: self.session_id,
+            cwd: self.cwd,
+            project_dir: self.project_dir,
+            home: self.home,
+        };
+        let evidence = Evidence {
+            published: self.published.map(|name| ACTIVITIES.value(&name)),
+            turn: TURNS.value(&self.turn),
+            outcome: match self.failure {
+                Some(kind) => Outcome::Failure(kind),
+                None if self.has_output => Outcome::Output,
+                None => Outcome::Nothing,
+            },
+            dialog: self.dialog.map(|SavedDialog { request, tool, subagent }| Dialog {
+                request: REQUESTS.value(&request),
+                tool,
+                subagent,
+            }),
+            tools_in_flight: self.tools_in_flight,
+            background_agents: self.background_agents,
+            background_shells: self.background_shells,
+            turn_queued: self.turn_queued,
+            ended_by_user: self.ended_by_user,
+        };
+        let state = State::named(&self.state).unwrap_or_default();
+        Tracked::new(
+            facts,
+            Session::restored(evidence, state, self.since, ATTENTION.value(&self.attention)),
+        )
+    }
+}

@@ -1,0 +1,83 @@
+//! The two files that one session writes about itself, followed as they change.
+
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use crate::agents::claude::status_file::{self, StatusFile};
+use crate::agents::claude::transcript;
+use crate::platform::files::{Stamp, without_bom};
+use crate::platform::process::{self, ProcessId};
+use crate::session::{Activity, Event, Time};
+
+/// Only the end of a history bears on the state, so a look never reads more than this.
+const HISTORY_WINDOW_BYTES: u64 = 256 << 10;
+
+#[derive(Debug, Default)]
+pub struct Source {
+    stamp: Option<Stamp>,
+    pub status: Option<StatusFile>,
+    /// What the session was last told of its status file.
+    pub published: Option<Activity>,
+    /// The history file, and how much of it has been dealt with.
+    pub history: Option<(PathBuf, u64)>,
+    /// When the session last did anything.
+    pub stirred: Time,
+    /// The agent has said that it is exiting, so its files are no longer believed.
+    pub closed: bool,
+}
+
+impl Source {
+    pub fn restored(published: Option<Activity>, history: Option<(PathBuf, u64)>) -> Self {
+        Self { published, history, ..Self::default() }
+    }
+
+    /// Reads the status file again if it has changed, and returns whether it had.
+    pub fn refresh_status(&mut self, process: ProcessId, home: &Path) -> bool {
+        let path = status_file::path(home, process.pid);
+        let stamp = Stamp::of(&path).filter(|stamp| stamp.len <= status_file::MAX_BYTES);
+        if stamp == self.stamp {
+            return false;
+        }
+        self.status = match stamp {
+            None => None,
+            Some(stamp) => {
+                let text = fs::read_to_string(&path).unwrap_or_default();
+                // Half written: keep what we have, and read it again at the next look.
+                let Some(status) = status_file::parse(without_bom(&text)) else { return false };
+                let claimed_start = status.process_start.as_deref();
+                process::is_author(process, claimed_start, stamp.modified).then_some(status)
+            }
+        };
+        self.stamp = stamp;
+        true
+    }
+
+    pub fn status_written(&self) -> Option<Time> {
+        self.stamp.map(|stamp| stamp.modified.into())
+    }
+
+    /// Follows `path` from `length` on if it is new, or if the event `supersedes` what came before.
+    pub fn note_history(&mut self, path: PathBuf, length: u64, supersedes: bool) {
+        match &mut self.history {
+            Some((known, offset)) if *known == path && supersedes => *offset = length.max(*offset),
+            Some((known, _)) if *known == path => {}
+            history => *history = Some((path, length)),
+        }
+    }
+
+    /// The events in the history's new lines, and when those were written.
+    pub fn read_history(&mut self) -> Option<(Vec<Event>, Time)> {
+        let (path, offset) = self.history.as_mut()?;
+        let stamp = Stamp::of(path).filter(|stamp| stamp.len != *offset)?;
+        // A file that has shrunk was rewritten, and holds nothing new.
+        *offset = (*offset).clamp(stamp.len.saturating_sub(HISTORY_WINDOW_BYTES), stamp.len);
+        let mut bytes = vec![0; (stamp.len - *offset) as usize];
+        File::open(&*path).ok()?.read_exact_at(&mut bytes, *offset).ok()?;
+        let whole = memchr::memrchr(b'\n', &bytes)? + 1;
+        *offset += whole as u64;
+        let launched = self.status.as_ref().and_then(|status| status.launched);
+        let events = transcript::events(&String::from_utf8_lossy(&bytes[..whole]), launched);
+        Some((events, stamp.modified.into()))
+    }
+}
