@@ -3,11 +3,13 @@
 
 mod agents;
 mod cli;
+mod control;
 mod daemon;
 mod hook;
 mod journal;
 mod launch;
 mod platform;
+mod report;
 mod session;
 mod settings;
 mod telemetry;

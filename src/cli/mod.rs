@@ -2,6 +2,8 @@
 
 mod completions;
 mod output;
+mod sessions;
+mod status;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -22,6 +24,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the daemon's health and every session
+    Status(status::Args),
+    /// Run the daemon in the foreground
+    Daemon,
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -29,6 +35,8 @@ enum Command {
 impl Command {
     async fn run(self, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         match self {
+            Self::Status(args) => status::run(args, paths, out).await?,
+            Self::Daemon => crate::daemon::run(paths).await?,
             Self::Completions(args) => completions::run(args, out)?,
         }
         Ok(ExitCode::SUCCESS)

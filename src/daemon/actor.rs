@@ -13,6 +13,8 @@ use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
+use crate::control::Drill;
+
 /// The work of one actor. A restart loses the value and its queued messages, so `start` reads
 /// what it needs from outside, and handlers act on how things are rather than on what happened.
 pub trait Worker: Sized + Send + 'static {
@@ -40,8 +42,7 @@ pub enum Envelope<M> {
 /// What the supervisor can ask of any actor.
 pub enum Check {
     Ping(oneshot::Sender<()>),
-    /// A drill for the supervisor; see `HEADSUP_FAULTS` in docs/architecture.md.
-    Panic,
+    Drill(Drill),
 }
 
 pub struct Shell<W>(PhantomData<fn() -> W>);
@@ -78,7 +79,8 @@ impl<W: Worker> Actor for Shell<W> {
                 worker.handle(message).await.map_err(|error| format!("{error:#}"))?;
             }
             Envelope::Check(Check::Ping(reply)) => drop(reply.send(())),
-            Envelope::Check(Check::Panic) => panic!("asked to panic"),
+            Envelope::Check(Check::Drill(Drill::Panic)) => panic!("asked to panic"),
+            Envelope::Check(Check::Drill(Drill::Hang)) => std::future::pending().await,
         }
         Ok(())
     }

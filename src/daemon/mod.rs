@@ -1,3 +1,145 @@
-//! The supervisor and its actors.
+//! The daemon: a supervisor, one file for each actor, and the life of the process around them.
 
 mod actor;
+mod control;
+mod folder_watch;
+mod gc;
+mod health;
+pub mod instance;
+mod intake;
+mod iterm;
+mod logging;
+mod reconciler;
+mod seats;
+mod session;
+mod settings;
+mod supervisor;
+mod terminals;
+mod tmux;
+mod tree;
+mod tty;
+
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use ractor::Actor;
+use rustix::process::{Resource, Rlimit, Signal};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::platform::files::Stamp;
+use crate::platform::paths::Paths;
+use crate::platform::process::{self, ProcessId};
+use health::Health;
+use instance::Instance;
+use settings::InForce;
+use supervisor::{Message, Supervisor};
+
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+enum Ending {
+    Asked,
+    /// The state folder is gone for good, or belongs to another daemon now.
+    Displaced,
+    /// Our program has been replaced on disk.
+    Upgraded,
+}
+
+/// Runs until it is told to stop.
+pub async fn run(paths: &Paths) -> Result<()> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let health = Health::new();
+    let mut instance = claim(paths).await?;
+    let mut program = Program::current()?;
+    let in_force = InForce::read(paths);
+    let exporter = logging::start(paths, in_force.settings());
+    tracing::info!(version = instance::VERSION, pid = std::process::id(), "starting");
+    raise_descriptor_limit();
+
+    let (tree, reopen) = tree::assemble(paths, in_force, &health)
+        .inspect_err(|error| tracing::error!("{error:#}"))?;
+    let (root, mut root_ended) = Actor::spawn(None, Supervisor, tree).await?;
+    health.start_watchdog();
+
+    let ending = loop {
+        tokio::select! {
+            _ = terminate.recv() => break Ending::Asked,
+            _ = interrupt.recv() => break Ending::Asked,
+            _ = &mut root_ended => bail!("the supervisor has failed"),
+            () = tokio::time::sleep(UPKEEP_INTERVAL) => {}
+        }
+        if !instance.is_intact() {
+            let reclaimed = paths.home.exists().then(|| Instance::claim(paths));
+            let Some(Ok(Some(reclaimed))) = reclaimed else { break Ending::Displaced };
+            tracing::warn!("the state folder was deleted, and has been made anew");
+            instance = reclaimed;
+            reopen();
+        }
+        if program.has_been_replaced() {
+            break Ending::Upgraded;
+        }
+    };
+    tracing::info!(?ending, "stopping");
+    // An orderly stop saves state, which must not land on another daemon's.
+    if matches!(ending, Ending::Displaced) {
+        return Ok(());
+    }
+    // With no daemon to keep them true, colours would lie.
+    root.send_message(Message::Shutdown { clear_paint: matches!(ending, Ending::Asked) }).ok();
+    root_ended.await?;
+    drop((exporter, instance));
+    match ending {
+        Ending::Upgraded => Err(std::process::Command::new(&program.path).arg("daemon").exec())
+            .context("cannot start the new version"),
+        _ => Ok(()),
+    }
+}
+
+async fn claim(paths: &Paths) -> Result<Instance> {
+    if let Some(old) = instance::holder(paths).filter(instance::Holder::is_older)
+        && let Some(old) = ProcessId::of(old.pid)
+    {
+        process::signal(old.pid, Signal::TERM)?;
+        let _ = tokio::time::timeout(Duration::from_secs(10), old.ended()).await;
+    }
+    Instance::claim(paths)?.with_context(|| match instance::holder(paths) {
+        Some(holder) => {
+            format!("a daemon is already running (pid {}); see `headsup status`", holder.pid)
+        }
+        None => "another daemon is starting".into(),
+    })
+}
+
+/// Each session costs a descriptor, and launchd allows 256.
+fn raise_descriptor_limit() {
+    const WANTED: u64 = 8192;
+    let limit = rustix::process::getrlimit(Resource::Nofile);
+    let current = limit
+        .current
+        .map(|current| current.max(limit.maximum.map_or(WANTED, |most| most.min(WANTED))));
+    let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+}
+
+/// Our own executable.
+struct Program {
+    path: PathBuf,
+    at_start: Option<Stamp>,
+    last_seen: Option<Stamp>,
+}
+
+impl Program {
+    fn current() -> Result<Self> {
+        let path = std::env::current_exe()?;
+        let stamp = Stamp::of(&path);
+        Ok(Self { path, at_start: stamp, last_seen: stamp })
+    }
+
+    /// True once a new file has stayed the same for two looks, and so is not still being copied.
+    fn has_been_replaced(&mut self) -> bool {
+        let now = Stamp::of(&self.path);
+        std::mem::replace(&mut self.last_seen, now) == now && now.is_some() && now != self.at_start
+    }
+}

@@ -1,0 +1,166 @@
+//! `headsup status`: the daemon, its connections and the sessions. It changes and starts nothing.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anstyle::{RgbColor, Style};
+use anyhow::Result;
+use chrono::Utc;
+use serde::Serialize;
+
+use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
+use super::sessions;
+use crate::platform::paths::Paths;
+use crate::report::{Daemon, Health, Session, Status};
+use crate::session::State;
+use crate::settings::{Loaded, Settings};
+use crate::text::{counted, plain, short_duration};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    status: Status,
+    disabled: bool,
+    settings_problems: Vec<String>,
+}
+
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
+    let loaded = Loaded::read(paths);
+    let mut status = sessions::status(paths, &loaded.settings).await;
+    status.sessions.iter_mut().for_each(|session| session.history.clear());
+    let report = Report {
+        status,
+        disabled: paths.disabled_switch().exists(),
+        settings_problems: loaded.problems().map(ToString::to_string).collect(),
+    };
+    if args.json {
+        return output::json(out, &report);
+    }
+    for (name, style, text) in lines(&report, paths) {
+        writeln!(out, "{DIM}{name:<9}{DIM:#} {style}{}{style:#}", plain(&text))?;
+    }
+    writeln!(out)?;
+    table(out, &report.status.sessions, &loaded.settings)
+}
+
+type Line = (&'static str, Style, String);
+
+fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
+    let Status { daemon, sessions, problem } = &report.status;
+    let mut lines = vec![daemon_line(daemon.as_ref())];
+    lines.extend(problem.clone().map(|problem| ("state", BAD, problem)));
+    if report.disabled {
+        lines.push(("switch", WARNING, "disabled; run `headsup enable`".into()));
+    }
+    lines.extend(report.settings_problems.iter().map(|problem| ("settings", BAD, problem.clone())));
+    if let Some(health) = daemon.as_ref().and_then(|daemon| daemon.health.as_ref()) {
+        lines.extend(connection_lines(health, sessions, paths));
+        lines.extend(health_lines(health, sessions));
+    }
+    lines
+}
+
+fn daemon_line(daemon: Option<&Daemon>) -> Line {
+    let (style, text) = match daemon {
+        None => (WARNING, "not running; run `headsup start`".into()),
+        Some(Daemon { pid, health: None, .. }) => {
+            (BAD, format!("pid {pid} is not answering; run `headsup restart`"))
+        }
+        Some(Daemon { pid, version, health: Some(health) }) => {
+            let (up, beat) = (age(health.started), age(health.heartbeat));
+            (GOOD, format!("running: pid {pid}, version {version}, up {up}, heartbeat {beat} ago"))
+        }
+    };
+    ("daemon", style, text)
+}
+
+fn connection_lines(health: &Health, sessions: &[Session], paths: &Paths) -> Vec<Line> {
+    let uses_iterm2 = sessions.iter().any(|session| session.terminal.as_deref() == Some("iterm2"));
+    let mut lines = vec![match (&health.iterm2.problem, &health.iterm2.cure) {
+        _ if health.iterm2.connected => ("iTerm2", GOOD, "connected".into()),
+        (Some(problem), Some(cure)) if uses_iterm2 => {
+            ("iTerm2", WARNING, format!("{problem}; {cure}"))
+        }
+        (Some(problem), _) => ("iTerm2", DIM, problem.clone()),
+        (None, _) => ("iTerm2", DIM, "connecting".into()),
+    }];
+    for server in &health.tmux {
+        let socket = paths.abbreviate(&server.socket);
+        lines.push(match &server.problem {
+            None => ("tmux", GOOD, format!("connected: {socket}")),
+            Some(problem) => ("tmux", BAD, format!("{socket}: {problem}")),
+        });
+    }
+    let by_tty = sessions
+        .iter()
+        .filter_map(|session| Some((&session.label, session.tty_fallback.as_ref()?)));
+    lines.extend(by_tty.map(|(label, why)| {
+        ("tty", WARNING, format!("{label} is painted by escape sequence: {why}"))
+    }));
+    lines
+}
+
+fn health_lines(health: &Health, sessions: &[Session]) -> [Line; 2] {
+    let restarted = health.restarts.iter().filter(|(_, count)| **count > 0);
+    let restarted: Vec<String> =
+        restarted.map(|(actor, count)| format!("{actor} ×{count}")).collect();
+    let actors = match restarted.as_slice() {
+        [] => (Style::new(), format!("{} running, no restarts", health.restarts.len())),
+        _ => (
+            WARNING,
+            format!("{} running; restarted: {}", health.restarts.len(), restarted.join(", ")),
+        ),
+    };
+    let tools = counted(sessions.iter().map(|session| session.tools_in_flight).sum(), "tool");
+    let strays =
+        counted(sessions.iter().map(|session| session.stray_events as usize).sum(), "stray");
+    let latency = health
+        .latency_ms
+        .as_ref()
+        .map(|latency| format!(", to colour in {:.1} ms (p99 {:.1})", latency.median, latency.p99));
+    let events = format!("{tools} in flight, {strays} suppressed{}", latency.unwrap_or_default());
+    [("actors", actors.0, actors.1), ("events", Style::new(), events)]
+}
+
+fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result<()> {
+    if sessions.is_empty() {
+        return Ok(writeln!(out, "No sessions. Start an agent, or try `headsup demo`.")?);
+    }
+    let row = |session: &Session| {
+        let state = State::named(&session.state).unwrap_or_default();
+        let [red, green, blue] = settings.colors.of(state).0;
+        // White would vanish on a light theme.
+        let style =
+            if state == State::Idle { DIM } else { RgbColor(red, green, blue).on_default() };
+        let no_pane = if session.unattended { "headless" } else { "" };
+        vec![
+            Cell::styled(&session.state, style),
+            age(session.since).into(),
+            session.label.as_str().into(),
+            session.detail.as_deref().unwrap_or_default().into(),
+            session.pid.to_string().into(),
+            Cell::styled(session.pane.as_deref().unwrap_or(no_pane), DIM),
+        ]
+    };
+    use Column::{Number, Text};
+    let columns = [
+        Text("STATE"),
+        Number("FOR"),
+        Text("SESSION"),
+        Text("DETAIL"),
+        Number("PID"),
+        Text("PANE"),
+    ];
+    Ok(output::table(out, &columns, sessions.iter().map(row).collect())?)
+}
+
+fn age(since: i64) -> String {
+    short_duration(Duration::from_secs((Utc::now().timestamp() - since).try_into().unwrap_or(0)))
+}

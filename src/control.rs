@@ -1,0 +1,71 @@
+//! How commands talk to the daemon: one line of JSON each way, on a private socket.
+//!
+//! Both ends come from one package, so only the reports that commands print are public formats.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::platform::paths::Paths;
+use crate::platform::socket;
+use crate::terminals::Pane;
+
+pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Answered with a [`crate::report::Status`].
+    Status,
+    /// Reads the settings and the switches now.
+    Reload,
+    Repaint,
+    /// Answered with a [`Focused`].
+    Focus(Pane),
+    /// Answered with the hex digits that the terminal reports, or null.
+    ShownColor(Pane),
+    /// Refused unless the daemon was started with `HEADSUP_DRILLS=1`.
+    Drill {
+        actor: String,
+        drill: Drill,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Drill {
+    Panic,
+    Hang,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Focused {
+    Shown,
+    /// Selected, in a tmux session that nobody is attached to.
+    Detached,
+}
+
+pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
+    let patience = Duration::from_secs(match request {
+        Request::Focus(_) | Request::ShownColor(_) => 10,
+        _ => 2,
+    });
+    let exchange = async {
+        let mut stream = socket::connect(&paths.control_socket()).await.ok();
+        let stream = stream.as_mut().context("the daemon is not running; run `headsup start`")?;
+        let mut reply = Vec::new();
+        let line = serde_json::to_string(request)? + "\n";
+        // Not passed up as it is: a broken pipe there would read as a closed stdout.
+        async { stream.write_all(line.as_bytes()).await.and(stream.read_to_end(&mut reply).await) }
+            .await
+            .map_err(|error| anyhow!("lost the daemon: {error}"))?;
+        let reply: Result<T, String> =
+            serde_json::from_slice(&reply).context("the daemon's reply made no sense")?;
+        reply.map_err(|message| anyhow!(message))
+    };
+    let reply = tokio::time::timeout(patience, exchange).await.ok();
+    reply.context("the daemon is not answering; run `headsup restart`")?
+}

@@ -1,0 +1,153 @@
+//! The actor that answers commands.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use serde_json::{Value, to_value};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::{oneshot, watch};
+use tokio::task::JoinSet;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::health::Health;
+use super::iterm::Link;
+use super::supervisor::{self, Root};
+use super::terminals::Terminals;
+use super::{instance, settings, tmux, tty};
+use crate::control::{MAX_REQUEST_BYTES, Request};
+use crate::platform::paths::Paths;
+use crate::platform::socket;
+use crate::report::{self, Connection, Latency, Status, TmuxConnection};
+use crate::tracking::Roster;
+
+const MAX_CLIENTS: usize = 64;
+const CLIENT_DEADLINE: Duration = Duration::from_secs(15);
+
+/// The state folder has been made anew.
+pub struct Reopen;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub root: Root,
+    pub roster: Arc<Mutex<Roster>>,
+    pub health: Health,
+    pub link: watch::Receiver<Link>,
+    pub tmux_servers: watch::Receiver<tmux::Servers>,
+    pub terminals: Terminals,
+    pub settings: Mailbox<settings::Look>,
+}
+
+pub struct Control {
+    setup: Setup,
+    _server: Task,
+}
+
+impl Worker for Control {
+    type Message = Reopen;
+    type Setup = Setup;
+
+    fn start(setup: Setup, _me: Mailbox<Reopen>) -> Result<Self> {
+        Ok(Self { _server: setup.listen()?, setup })
+    }
+
+    async fn handle(&mut self, Reopen: Reopen) -> Result<()> {
+        self._server = self.setup.listen()?;
+        Ok(())
+    }
+}
+
+impl Setup {
+    fn listen(&self) -> Result<Task> {
+        let listener = socket::listen(&self.paths.control_socket())
+            .context("cannot open the control socket")?;
+        Ok(Task::spawn(self.clone().accept(listener)))
+    }
+
+    async fn accept(self, listener: UnixListener) {
+        let mut clients = JoinSet::new();
+        loop {
+            tokio::select! {
+                accepted = listener.accept(), if clients.len() < MAX_CLIENTS => match accepted {
+                    Ok((stream, _)) => drop(clients.spawn(tokio::time::timeout(CLIENT_DEADLINE, self.clone().serve(stream)))),
+                    // Most likely out of descriptors, which passes.
+                    Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+                },
+                Some(_) = clients.join_next() => {}
+            }
+        }
+    }
+
+    async fn serve(self, mut stream: UnixStream) -> Result<()> {
+        let mut line = Vec::new();
+        BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).read_until(b'\n', &mut line).await?;
+        let reply = self.answer(&line).await.map_err(|error| format!("{error:#}"));
+        Ok(stream.write_all(&serde_json::to_vec(&reply)?).await?)
+    }
+
+    async fn answer(&self, line: &[u8]) -> Result<Value> {
+        let request = serde_json::from_slice(line)
+            .context("the daemon does not know this request; run `headsup restart`")?;
+        match request {
+            Request::Status => return Ok(to_value(self.status())?),
+            Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
+            Request::ShownColor(pane) => {
+                return Ok(to_value(
+                    self.terminals.shown_color(pane).await?.map(|color| color.to_string()),
+                )?);
+            }
+            Request::Reload => self.settings.nudge(settings::Look),
+            Request::Repaint => self.terminals.repaint(),
+            Request::Drill { actor, drill } => {
+                ensure!(std::env::var_os("HEADSUP_DRILLS").is_some(), "drills are off");
+                let (reply, exists) = oneshot::channel();
+                self.root.send(supervisor::Message::Drill(actor, drill, reply));
+                ensure!(exists.await?, "no such actor");
+            }
+        }
+        Ok(Value::Null)
+    }
+
+    fn status(&self) -> Status {
+        let (roster, link, readings) =
+            (self.roster.lock(), self.link.borrow(), self.health.readings());
+        let mut sessions = report::Session::all(&roster);
+        for session in &mut sessions {
+            session.tty_fallback =
+                session.address.as_ref().and_then(|pane| tty::reason(pane, &link));
+        }
+        let iterm2 = match &*link {
+            Link::Connecting => Connection::default(),
+            Link::Connected { .. } => Connection { connected: true, ..Connection::default() },
+            Link::Down(refusal) => Connection {
+                connected: false,
+                problem: Some(refusal.cause()),
+                cure: Some(refusal.cure().into()),
+            },
+        };
+        let servers = self.tmux_servers.borrow();
+        let tmux = servers.iter().map(|(server, problem)| TmuxConnection {
+            socket: server.socket.clone(),
+            connected: problem.is_none(),
+            problem: problem.clone(),
+        });
+        let health = report::Health {
+            started: self.health.started.timestamp(),
+            heartbeat: readings.heartbeat.timestamp(),
+            restarts: readings.restarts,
+            queued_events: roster.queued_events(),
+            latency_ms: Latency::of(readings.latencies),
+            iterm2,
+            tmux: tmux.collect(),
+        };
+        let daemon = report::Daemon {
+            pid: std::process::id(),
+            version: instance::VERSION.into(),
+            health: Some(health),
+        };
+        Status { daemon: Some(daemon), sessions, problem: None }
+    }
+}

@@ -1,0 +1,64 @@
+//! The actor that removes what belongs to sessions dead for a day.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use parking_lot::Mutex;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::intake;
+use crate::platform::files::{STAGING_PREFIX, Stamp};
+use crate::session::Time;
+use crate::tracking::Roster;
+
+const INTERVAL: Duration = Duration::from_secs(300);
+const KEPT_FOR: TimeDelta = TimeDelta::days(1);
+
+pub struct Sweep;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub state_dir: PathBuf,
+    pub roster: Arc<Mutex<Roster>>,
+    pub intake: Mailbox<intake::Message>,
+}
+
+pub struct Gc {
+    setup: Setup,
+    me: Mailbox<Sweep>,
+    _timer: Task,
+}
+
+impl Worker for Gc {
+    type Message = Sweep;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Sweep>) -> Result<Self> {
+        Ok(Self { setup, _timer: me.after(Duration::ZERO, Sweep), me })
+    }
+
+    async fn handle(&mut self, Sweep: Sweep) -> Result<()> {
+        self._timer = self.me.after(INTERVAL, Sweep);
+        let now = Utc::now();
+        self.setup.roster.lock().expire_labels(now, KEPT_FOR);
+        self.setup.intake.nudge(intake::Message::Save);
+        // Left by a writer that was killed before its rename.
+        remove_old(&self.setup.state_dir, now, |name| name.starts_with(STAGING_PREFIX));
+        Ok(())
+    }
+}
+
+fn remove_old(dir: &Path, now: Time, is_litter: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let is_old = |stamp: Stamp| now - Time::from(stamp.modified) > KEPT_FOR;
+        if is_litter(&entry.file_name().to_string_lossy())
+            && Stamp::of(&entry.path()).is_some_and(is_old)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

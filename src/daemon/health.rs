@@ -1,0 +1,121 @@
+//! What the daemon knows about itself, and the watchdog that acts on it.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use chrono::Utc;
+use parking_lot::Mutex;
+
+use crate::session::Time;
+use crate::telemetry::Cause;
+use crate::terminals::Pane;
+use crate::tracking::SeatView;
+
+const LATENCY_SAMPLES: usize = 500;
+/// An event that took longer was waiting for a terminal or the daemon to come back.
+const LONGEST_LATENCY: Duration = Duration::from_secs(2);
+const WATCHDOG_TICK: Duration = Duration::from_secs(5);
+const MISSED_TICKS_ALLOWED: u32 = 5;
+
+#[derive(Clone)]
+pub struct Health {
+    pub started: Time,
+    readings: Arc<Mutex<Readings>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Readings {
+    /// When every actor last answered.
+    pub heartbeat: Time,
+    pub restarts: BTreeMap<String, u32>,
+    /// From an event to the terminal's reply, oldest first.
+    pub latencies: VecDeque<Duration>,
+}
+
+impl Health {
+    pub fn new() -> Self {
+        let started = Utc::now();
+        Self {
+            started,
+            readings: Arc::new(Mutex::new(Readings { heartbeat: started, ..Readings::default() })),
+        }
+    }
+
+    pub fn readings(&self) -> Readings {
+        self.readings.lock().clone()
+    }
+
+    pub fn beat(&self) {
+        self.readings.lock().heartbeat = Utc::now();
+    }
+
+    /// `None` when the actor is no longer needed.
+    pub fn set_restarts(&self, actor: &str, count: Option<u32>) {
+        let restarts = &mut self.readings.lock().restarts;
+        match count {
+            Some(count) => restarts.insert(actor.to_owned(), count),
+            None => restarts.remove(actor),
+        };
+    }
+
+    /// The last step of an event's trace, which lasts until the terminal has replied.
+    pub fn begin_delivery(&self, cause: &Cause, terminal: &'static str) -> Delivery {
+        let span = tracing::trace_span!(parent: None, "paint", terminal);
+        cause.leads_to(&span);
+        Delivery { health: self.clone(), caused_at: cause.at, _span: span }
+    }
+
+    /// Exits when the tree has stopped answering, since a service manager sees only exits. It
+    /// counts its own ticks, so that time spent asleep or stopped is not held against the daemon.
+    pub fn start_watchdog(&self) {
+        let readings = Arc::clone(&self.readings);
+        thread::spawn(move || {
+            let (mut last_beat, mut missed) = (Time::default(), 0);
+            while missed <= MISSED_TICKS_ALLOWED {
+                thread::sleep(WATCHDOG_TICK);
+                let beat = readings
+                    .try_lock_for(WATCHDOG_TICK)
+                    .map_or(last_beat, |readings| readings.heartbeat);
+                missed = if beat == last_beat { missed + 1 } else { 0 };
+                last_beat = beat;
+            }
+            tracing::error!("the daemon has stopped answering, and exits to be replaced");
+            std::process::exit(1);
+        });
+    }
+}
+
+pub struct Delivery {
+    health: Health,
+    caused_at: Time,
+    _span: tracing::Span,
+}
+
+impl Delivery {
+    pub fn arrived(self) {
+        let latency = (Utc::now() - self.caused_at).to_std().ok();
+        let latencies = &mut self.health.readings.lock().latencies;
+        latencies.extend(latency.filter(|&latency| latency < LONGEST_LATENCY));
+        if latencies.len() > LATENCY_SAMPLES {
+            latencies.pop_front();
+        }
+    }
+}
+
+/// Picks out each cause once, however often its pane is repainted.
+#[derive(Default)]
+pub struct FreshCauses(BTreeMap<Pane, Cause>);
+
+impl FreshCauses {
+    pub fn take<'a>(
+        &mut self,
+        panes: impl Iterator<Item = (&'a Pane, &'a SeatView)>,
+    ) -> Vec<Cause> {
+        let causes = panes.filter_map(|(pane, view)| Some((pane.clone(), view.cause.clone()?)));
+        let before = std::mem::replace(&mut self.0, causes.collect());
+        let fresh = self.0.iter().filter(|(pane, cause)| before.get(*pane) != Some(cause));
+        fresh.map(|(_, cause)| cause.clone()).collect()
+    }
+}

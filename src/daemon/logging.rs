@@ -1,0 +1,62 @@
+//! The daemon's log, and its spans.
+
+use std::io::{self, IsTerminal};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use file_rotate::compression::Compression;
+use file_rotate::suffix::AppendCount;
+use file_rotate::{ContentLimit, FileRotate};
+use tracing::{Level, Metadata};
+use tracing_subscriber::filter::{dynamic_filter_fn, filter_fn};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::{Layer, fmt};
+
+use crate::platform::paths::Paths;
+use crate::settings::Settings;
+use crate::telemetry::{self, Exporter};
+
+const ROTATE_AT_BYTES: usize = 5 << 20;
+
+static DEBUG: AtomicBool = AtomicBool::new(false);
+
+pub fn set_debug(on: bool) {
+    DEBUG.store(on, Ordering::Relaxed);
+}
+
+/// Spans are exported for as long as the result is held.
+pub fn start(paths: &Paths, settings: &Settings) -> Option<Exporter> {
+    // Other crates' spans would nest every event in one trace that never ends.
+    let is_ours = |metadata: &Metadata| metadata.target().starts_with("headsup");
+    let is_logged = move |metadata: &Metadata| {
+        let level = if DEBUG.load(Ordering::Relaxed) { Level::DEBUG } else { Level::INFO };
+        metadata.is_event() && is_ours(metadata) && *metadata.level() <= level
+    };
+    let limit = ContentLimit::BytesSurpassed(ROTATE_AT_BYTES);
+    let file =
+        FileRotate::new(paths.log_file(), AppendCount::new(1), limit, Compression::None, None);
+    let to_file = fmt::layer().with_writer(Mutex::new(file)).log_internal_errors(false);
+    let to_terminal = io::stderr().is_terminal().then(|| fmt::layer().with_writer(io::stderr));
+    let filter = dynamic_filter_fn(move |metadata, _| is_logged(metadata)).with_callsite_filter(
+        move |metadata| {
+            use tracing::subscriber::Interest;
+            if metadata.is_event() && is_ours(metadata) {
+                Interest::sometimes()
+            } else {
+                Interest::never()
+            }
+        },
+    );
+
+    let exporter = telemetry::endpoint(settings, "traces").map(Exporter::start).transpose();
+    let spans = exporter.iter().flatten().next().map(|exporter| {
+        let layer = tracing_opentelemetry::layer().with_tracer(exporter.tracer());
+        let layer = layer.with_location(false).with_threads(false).with_tracked_inactivity(false);
+        layer.with_filter(filter_fn(move |metadata| metadata.is_span() && is_ours(metadata)))
+    });
+    tracing_subscriber::registry()
+        .with(to_file.and_then(to_terminal).with_filter(filter))
+        .with(spans)
+        .init();
+    exporter.inspect_err(|error| tracing::warn!("not exporting traces: {error:#}")).ok().flatten()
+}

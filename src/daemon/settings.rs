@@ -1,0 +1,79 @@
+//! The actor that keeps the settings and the two switches current.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::watch;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::logging;
+use crate::platform::files::Stamp;
+use crate::platform::paths::Paths;
+use crate::settings::{Loaded, Settings};
+
+/// Polled, because the file may be a symlink, or in a folder that does not exist yet.
+const INTERVAL: Duration = Duration::from_millis(700);
+
+#[derive(Debug, PartialEq)]
+pub struct InForce {
+    pub loaded: Loaded,
+    /// The kill switch.
+    pub disabled: bool,
+}
+
+impl InForce {
+    pub fn read(paths: &Paths) -> Self {
+        Self { loaded: Loaded::read(paths), disabled: paths.disabled_switch().exists() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.loaded.settings
+    }
+}
+
+pub struct Look;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub in_force: watch::Sender<InForce>,
+}
+
+pub struct SettingsWatcher {
+    setup: Setup,
+    me: Mailbox<Look>,
+    /// The file and the switch as they were last read.
+    read_at: Option<(Option<Stamp>, bool)>,
+    _timer: Task,
+}
+
+impl Worker for SettingsWatcher {
+    type Message = Look;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Look>) -> Result<Self> {
+        Ok(Self { setup, _timer: me.after(Duration::ZERO, Look), me, read_at: None })
+    }
+
+    async fn handle(&mut self, Look: Look) -> Result<()> {
+        self._timer = self.me.after(INTERVAL, Look);
+        let paths = &self.setup.paths;
+        logging::set_debug(paths.debug_switch().exists());
+        let now = (Stamp::of(&paths.config_file()), paths.disabled_switch().exists());
+        if self.read_at.replace(now) == Some(now) {
+            return Ok(());
+        }
+        let mut new = InForce::read(paths);
+        new.loaded.problems().for_each(|problem| tracing::warn!("{problem}"));
+        if let Err(error) = new.loaded.remember(paths) {
+            tracing::warn!(%error, "cannot keep a copy of the settings");
+        }
+        self.setup.in_force.send_modify(|old| {
+            if new.loaded.error.is_some() {
+                new.loaded.settings = old.settings().clone();
+            }
+            *old = new;
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,206 @@
+//! The actor that keeps every tmux server's options current, with one batch in flight for each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::health::{Delivery, FreshCauses, Health};
+use super::terminals::set_watched;
+use crate::platform::command::shell_word;
+use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::stored::Stored;
+use crate::terminals::tmux::{Paints, Server};
+use crate::terminals::{Pane, TmuxServer};
+use crate::tracking::Views;
+
+/// Each server in use, with what went wrong if its last batch failed.
+pub type Servers = BTreeMap<TmuxServer, Option<String>>;
+
+pub enum Message {
+    Paint,
+    /// A server may have changed behind our back.
+    Reread,
+    Painted(TmuxServer, Box<Result<Server>>),
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub views: watch::Receiver<Views>,
+    pub watched: watch::Sender<BTreeSet<Pane>>,
+    pub servers: watch::Sender<Servers>,
+    pub health: Health,
+}
+
+/// Options outlast the daemon, so the next one has to know where to clear them.
+#[derive(Default, Serialize, Deserialize)]
+struct InUse {
+    servers: Vec<TmuxServer>,
+}
+
+impl Stored for InUse {
+    const FILE: &'static str = "tmux.json";
+    const VERSION: u32 = 1;
+}
+
+struct Link {
+    server: Server,
+    /// What the latest batch was given.
+    sent: Option<Paints>,
+    batch: Option<Task>,
+    is_stale: bool,
+    error: Option<String>,
+    causes: FreshCauses,
+}
+
+impl Link {
+    fn new(id: TmuxServer) -> Self {
+        let causes = FreshCauses::default();
+        Self {
+            server: Server::new(id),
+            sent: None,
+            batch: None,
+            is_stale: false,
+            error: None,
+            causes,
+        }
+    }
+}
+
+pub struct TmuxConnection {
+    setup: Setup,
+    me: Mailbox<Message>,
+    links: BTreeMap<TmuxServer, Link>,
+    on_change: String,
+    _views: Task,
+}
+
+impl Worker for TmuxConnection {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let in_use = InUse::load(&setup.paths.state_dir)?.servers;
+        let [hook, pipe] = [sibling_program("headsup-hook")?, setup.paths.wake_pipe()]
+            .map(|path| shell_word(&path.to_string_lossy()));
+        Ok(Self {
+            links: in_use.into_iter().map(|id| (id.clone(), Link::new(id))).collect(),
+            // Any output or failure would throw the user's pane into view mode.
+            on_change: format!("{hook} --tmux-changed {pipe} >/dev/null 2>&1 || true"),
+            _views: me.follow(&setup.views, || Message::Paint),
+            setup,
+            me,
+        })
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        let in_use_before: Vec<TmuxServer> = self.links.keys().cloned().collect();
+        match message {
+            Message::Paint => {}
+            Message::Reread => self.links.values_mut().for_each(|link| link.is_stale = true),
+            Message::Painted(id, result) => self.take_result(id, *result),
+        }
+        self.start_batches();
+        if !self.links.keys().eq(&in_use_before) {
+            self.save();
+        }
+        self.publish();
+        Ok(())
+    }
+
+    async fn stop(&mut self) {
+        let mut wanted = self.wanted();
+        let on_change = &self.on_change;
+        let finish = |id: TmuxServer| {
+            let paints = wanted.remove(&id).unwrap_or_default();
+            async move { Server::new(id).paint(&paints, on_change).await }
+        };
+        join_all(std::mem::take(&mut self.links).into_keys().map(finish)).await;
+    }
+}
+
+impl TmuxConnection {
+    fn wanted(&self) -> BTreeMap<TmuxServer, Paints> {
+        let mut wanted: BTreeMap<_, Paints> = BTreeMap::new();
+        for (pane, view) in self.setup.views.borrow().panes() {
+            if let Pane::Tmux { server, id } = pane {
+                wanted.entry(server.clone()).or_default().insert(id.clone(), view.paint.clone());
+            }
+        }
+        wanted
+    }
+
+    fn start_batches(&mut self) {
+        let mut wanted = self.wanted();
+        for id in wanted.keys() {
+            self.links.entry(id.clone()).or_insert_with(|| Link::new(id.clone()));
+        }
+        let views = self.setup.views.borrow();
+        for (id, link) in self.links.iter_mut().filter(|(_, link)| link.batch.is_none()) {
+            let paints = wanted.remove(id).unwrap_or_default();
+            if link.sent.as_ref() == Some(&paints) && !link.is_stale {
+                continue;
+            }
+            let mut server = link.server.clone();
+            if std::mem::take(&mut link.is_stale) {
+                server.forget();
+            }
+            let here = views
+                .panes()
+                .filter(|(pane, _)| matches!(pane, Pane::Tmux { server, .. } if server == id));
+            let causes = link.causes.take(here);
+            let deliveries: Vec<_> = causes
+                .iter()
+                .map(|cause| self.setup.health.begin_delivery(cause, "tmux"))
+                .collect();
+            let (me, id, on_change) = (self.me.clone(), id.clone(), self.on_change.clone());
+            link.sent = Some(paints.clone());
+            link.batch = Some(Task::spawn(async move {
+                let result = server.paint(&paints, &on_change).await;
+                if result.is_ok() {
+                    deliveries.into_iter().for_each(Delivery::arrived);
+                }
+                me.send(Message::Painted(id, Box::new(result.map(|()| server))));
+            }));
+        }
+    }
+
+    fn take_result(&mut self, id: TmuxServer, result: Result<Server>) {
+        let Some(link) = self.links.get_mut(&id) else { return };
+        link.batch = None;
+        let error =
+            result.map(|server| link.server = server).err().map(|error| format!("{error:#}"));
+        if let Some(error) = &error {
+            link.server.forget();
+            if link.error.is_none() {
+                tracing::warn!(socket = %id.socket.display(), error);
+            }
+        }
+        link.error = error;
+        // A server that is only slow still has our options on it, so it is tried again.
+        let is_finished_with = link.error.is_none() || !id.is_running();
+        if is_finished_with && link.sent.as_ref().is_some_and(Paints::is_empty) {
+            self.links.remove(&id);
+        }
+    }
+
+    fn publish(&self) {
+        let watched = self.links.iter().flat_map(|(server, link)| {
+            let ids = link.server.snapshot().into_iter().flat_map(|snapshot| snapshot.watched());
+            ids.map(|id| Pane::Tmux { server: server.clone(), id: id.clone() })
+        });
+        set_watched(&self.setup.watched, "tmux", watched);
+        let servers: Servers =
+            self.links.iter().map(|(id, link)| (id.clone(), link.error.clone())).collect();
+        self.setup.servers.send_if_modified(|old| std::mem::replace(old, servers) != *old);
+    }
+
+    fn save(&self) {
+        InUse { servers: self.links.keys().cloned().collect() }
+            .save_or_log(&self.setup.paths.state_dir);
+    }
+}

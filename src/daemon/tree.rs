@@ -1,0 +1,160 @@
+//! Which actors there are, and what each may reach.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::actor::Mailbox;
+use super::control::{self, Control};
+use super::gc::{self, Gc};
+use super::health::Health;
+use super::intake::{self, Intake};
+use super::iterm::{self, ITermConnection, Link};
+use super::reconciler::{self, Reconciler};
+use super::seats::Seats;
+use super::session;
+use super::settings::{self, InForce, SettingsWatcher};
+use super::supervisor::{Child, Root, Tree};
+use super::terminals::Terminals;
+use super::tmux::{self, TmuxConnection};
+use super::tty::{self, TtyPainter};
+use crate::platform::paths::Paths;
+use crate::platform::wake::Topic;
+use crate::tracking::{Collector, Views};
+
+/// Returns the tree, and what to call when the state folder has been made anew.
+pub fn assemble(
+    paths: &Paths,
+    in_force: InForce,
+    health: &Health,
+) -> Result<(Tree, impl Fn() + use<>)> {
+    let (collector, roster) = Collector::restore(paths, in_force.settings().sessions.rules())?;
+    let (collector, roster) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(roster)));
+
+    let in_force = watch::Sender::new(in_force);
+    let views = watch::Sender::new(Views::default());
+    let watched = watch::Sender::new(BTreeSet::new());
+    let link = watch::Sender::new(Link::default());
+    let tmux_servers = watch::Sender::new(tmux::Servers::new());
+
+    let (root, seats, terminals) = (Root::default(), Seats::default(), Terminals::default());
+    let intake = Mailbox::<intake::Message>::default();
+    let control = Mailbox::<control::Reopen>::default();
+    let settings = Mailbox::<settings::Look>::default();
+
+    let woken = {
+        let (intake, tmux) = (intake.clone(), terminals.tmux.clone());
+        move |topic| match topic {
+            Topic::Journal => intake.nudge(intake::Message::Journal),
+            Topic::Tmux => tmux.nudge(tmux::Message::Reread),
+        }
+    };
+
+    let children = vec![
+        Child::new::<SettingsWatcher>(
+            "settings",
+            settings::Setup { paths: paths.clone(), in_force: in_force.clone() },
+            &settings,
+        ),
+        Child::new::<Intake>(
+            "intake",
+            intake::Setup {
+                paths: paths.clone(),
+                collector,
+                roster: roster.clone(),
+                in_force: in_force.subscribe(),
+                views: views.subscribe(),
+                seats: seats.clone(),
+                root: root.clone(),
+                woken: Arc::new(woken),
+            },
+            &intake,
+        ),
+        Child::new::<ITermConnection>(
+            "iterm2",
+            iterm::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                in_force: in_force.subscribe(),
+                watched: watched.clone(),
+                link: link.clone(),
+                health: health.clone(),
+            },
+            &terminals.iterm,
+        ),
+        Child::new::<TmuxConnection>(
+            "tmux",
+            tmux::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                watched: watched.clone(),
+                servers: tmux_servers.clone(),
+                health: health.clone(),
+            },
+            &terminals.tmux,
+        ),
+        Child::new::<TtyPainter>(
+            "tty",
+            tty::Setup {
+                state_dir: paths.state_dir.clone(),
+                views: views.subscribe(),
+                link: link.subscribe(),
+                health: health.clone(),
+            },
+            &terminals.tty,
+        ),
+        Child::new::<Reconciler>(
+            "reconciler",
+            reconciler::Setup {
+                root: root.clone(),
+                intake: intake.clone(),
+                seats: seats.clone(),
+                terminals: terminals.clone(),
+                health: health.clone(),
+            },
+            &Mailbox::default(),
+        ),
+        Child::new::<Gc>(
+            "gc",
+            gc::Setup {
+                state_dir: paths.state_dir.clone(),
+                roster: roster.clone(),
+                intake: intake.clone(),
+            },
+            &Mailbox::default(),
+        ),
+        // Last, so that a daemon which answers has all of its actors.
+        Child::new::<Control>(
+            "control",
+            control::Setup {
+                paths: paths.clone(),
+                root: root.clone(),
+                roster: roster.clone(),
+                health: health.clone(),
+                link: link.subscribe(),
+                tmux_servers: tmux_servers.subscribe(),
+                terminals: terminals.clone(),
+                settings,
+            },
+            &control,
+        ),
+    ];
+
+    let sessions = session::Setup {
+        home: paths.home.clone(),
+        roster,
+        in_force: in_force.subscribe(),
+        watched: watched.subscribe(),
+        views,
+        terminals,
+        awake_since: health.started,
+    };
+    let reopen = move || {
+        intake.send(intake::Message::Reopen);
+        control.send(control::Reopen);
+    };
+    Ok((Tree::new(root, children, seats, sessions, health.clone()), reopen))
+}
