@@ -3,5 +3,10 @@
 // Each of the two programs uses a part.
 #![allow(dead_code)]
 
+pub mod agent;
+pub mod daemon;
+pub mod iterm;
+pub mod pty;
 pub mod sandbox;
+pub mod tmux;
 pub mod wait;

@@ -12,6 +12,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const HEADSUP: &str = env!("CARGO_BIN_EXE_headsup");
+pub const HOOK: &str = env!("CARGO_BIN_EXE_headsup-hook");
 
 pub struct Sandbox {
     pub home: PathBuf,

@@ -3,4 +3,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod hook;
+mod iterm2;
 mod manners;
+mod resilience;
+mod sessions;
+mod tmux;
+mod traces;

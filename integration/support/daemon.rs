@@ -1,0 +1,72 @@
+//! The daemon of a sandbox.
+
+use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use super::sandbox::{HEADSUP, Running, Sandbox, send_signal};
+use super::wait;
+
+impl Sandbox {
+    /// Starts `headsup daemon`, and waits until it answers.
+    pub fn daemon(&self) -> Running {
+        self.no_start_on_demand();
+        let mut command = self.command(HEADSUP);
+        let daemon = Running(
+            command.arg("daemon").env("HEADSUP_DRILLS", "1").stdout(Stdio::null()).spawn().unwrap(),
+        );
+        wait::until_eq(|| self.answering_pid(), Some(daemon.pid()));
+        daemon
+    }
+
+    /// Keeps hooks from starting a daemon of their own, as `headsup stop` does.
+    pub fn no_start_on_demand(&self) {
+        self.write(self.state("stopped"), "");
+    }
+
+    pub fn status(&self) -> Value {
+        self.json(&["status", "--json"])
+    }
+
+    pub fn answering_pid(&self) -> Option<u32> {
+        let daemon = &self.status()["daemon"];
+        daemon["pid"].as_u64().filter(|_| daemon["heartbeat"].is_number()).map(|pid| pid as u32)
+    }
+
+    /// The actors that have been restarted, with their counts.
+    pub fn restarts(&self) -> Value {
+        let mut restarts = self.status()["daemon"]["restarts"].as_object().unwrap().clone();
+        restarts.retain(|_, count| count != 0);
+        restarts.into()
+    }
+
+    /// Makes an actor `panic` or `hang`.
+    pub fn drill(&self, actor: &str, drill: &str) {
+        let mut stream = UnixStream::connect(self.state("control")).unwrap();
+        writeln!(stream, "{}", json!({"drill": {"actor": actor, "drill": drill}})).unwrap();
+        let mut reply = String::new();
+        // The control actor may go down before it has replied.
+        let _ = stream.read_to_string(&mut reply);
+        assert!(!reply.contains("Err"), "{reply}");
+    }
+
+    /// Waits for the next reconcile, which is when anything that was going to repeat does.
+    pub fn next_heartbeat(&self) {
+        let heartbeat = || self.status()["daemon"]["heartbeat"].clone();
+        let before = heartbeat();
+        wait::until("a heartbeat", || heartbeat() != before);
+    }
+}
+
+/// A daemon that was started on demand is nobody's child.
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        let status: Value =
+            serde_json::from_str(&self.run(&["status", "--json"]).stdout).unwrap_or_default();
+        if let Some(pid) = status["daemon"]["pid"].as_u64() {
+            send_signal(pid as u32, libc::SIGKILL);
+        }
+    }
+}

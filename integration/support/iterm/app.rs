@@ -1,0 +1,333 @@
+//! The stand-in's one window, with its tabs, sessions and profiles.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::time::Instant;
+
+use prost::Message as _;
+use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::{Message, WebSocket};
+
+use super::wire::{self, focus::Change, reply, request};
+
+const WINDOW: &str = "pty-window";
+const LAYOUT: i32 = 8;
+const FOCUS: i32 = 9;
+const NO_SESSION: i32 = 1;
+const MALFORMED: i32 = 2;
+
+pub struct App {
+    pub protocol: &'static str,
+    pub sessions: BTreeMap<String, Session>,
+    pub hung: bool,
+    /// What would have annoyed or endangered a real user.
+    pub offences: Vec<String>,
+    pub last_write: Instant,
+    pub writes: usize,
+    pub connections_made: usize,
+    tabs: Vec<Tab>,
+    selected: usize,
+    is_in_front: bool,
+    connections: BTreeMap<usize, Connection>,
+}
+
+pub struct Session {
+    pub profile: BTreeMap<String, Value>,
+    pub injected: String,
+    pub tty: String,
+}
+
+struct Tab {
+    sessions: Vec<String>,
+    active: String,
+}
+
+struct Connection {
+    socket: WebSocket<UnixStream>,
+    subscriptions: BTreeSet<i32>,
+}
+
+fn stock_profile() -> BTreeMap<String, Value> {
+    let profile = json!({
+        "Name": "Default", "Badge Text": "", "Allow Title Setting": true,
+        "Use Tab Color": false, "Use Tab Color (Light)": false, "Use Tab Color (Dark)": false,
+    });
+    serde_json::from_value(profile).unwrap()
+}
+
+impl App {
+    pub(super) fn new() -> Self {
+        Self {
+            protocol: "1.11",
+            sessions: BTreeMap::new(),
+            hung: false,
+            offences: Vec::new(),
+            last_write: Instant::now(),
+            writes: 0,
+            connections_made: 0,
+            tabs: Vec::new(),
+            selected: 0,
+            is_in_front: false,
+            connections: BTreeMap::new(),
+        }
+    }
+
+    /// The colour of the tab that holds `session`: that of its active pane, in both appearances.
+    pub fn tab_color(&self, session: &str) -> String {
+        let profile = &self.sessions[&self.tabs[self.tab_of(session)].active].profile;
+        let [light, dark] = [" (Light)", " (Dark)"].map(|appearance| {
+            let value = |key| profile.get(&format!("{key}{appearance}")).or(profile.get(key));
+            let color =
+                value("Tab Color").filter(|_| value("Use Tab Color") == Some(&json!(true)))?;
+            let byte =
+                |name| format!("{:02x}", (color[name].as_f64().unwrap() * 255.0).round() as u8);
+            Some(["Red Component", "Green Component", "Blue Component"].map(byte).concat())
+        });
+        if light == dark {
+            light.unwrap_or_default()
+        } else {
+            format!("{light:?} in light, {dark:?} in dark")
+        }
+    }
+
+    /// The user brings a session to the front.
+    pub fn look_at(&mut self, session: &str) {
+        self.selected = self.tab_of(session);
+        self.tabs[self.selected].active = session.into();
+        self.is_in_front = true;
+        self.announce_focus();
+    }
+
+    pub fn look_away(&mut self) {
+        self.is_in_front = false;
+        self.announce_focus();
+    }
+
+    pub fn in_front(&self) -> Option<String> {
+        self.is_in_front.then(|| self.tabs[self.selected].active.clone())
+    }
+
+    pub fn reset_looks(&mut self) {
+        self.sessions.values_mut().for_each(|session| session.profile = stock_profile());
+    }
+
+    pub(super) fn open(&mut self, id: &str, beside: Option<&str>) {
+        let mut profile = stock_profile();
+        match beside.map(|beside| self.tab_of(beside)) {
+            Some(index) => {
+                let tab = &mut self.tabs[index];
+                let inherited = self.sessions[&tab.active].profile.clone();
+                profile.extend(inherited.into_iter().filter(|(key, _)| key.contains("Tab Color")));
+                tab.sessions.push(id.into());
+                tab.active = id.into();
+            }
+            None => self.tabs.push(Tab { sessions: vec![id.into()], active: id.into() }),
+        }
+        self.sessions.insert(
+            id.into(),
+            Session { profile, injected: String::new(), tty: format!("/dev/tty-{id}") },
+        );
+        let layout = Some(wire::LayoutChange { layout: Some(self.layout()) });
+        self.notify(LAYOUT, wire::Notification { layout, ..Default::default() });
+        self.announce_focus();
+    }
+
+    pub(super) fn connect(&mut self, socket: WebSocket<UnixStream>) -> usize {
+        self.connections_made += 1;
+        self.connections
+            .insert(self.connections_made, Connection { socket, subscriptions: BTreeSet::new() });
+        self.connections_made
+    }
+
+    pub(super) fn drop_connections(&mut self) {
+        for connection in std::mem::take(&mut self.connections).values() {
+            let _ = connection.socket.get_ref().shutdown(Shutdown::Both);
+        }
+    }
+
+    pub(super) fn answer(&mut self, connection: usize, request: wire::Request) {
+        if !self.connections.contains_key(&connection) {
+            return;
+        }
+        let status = |status| wire::Status { status: Some(status) };
+        let body = match request.body {
+            Some(request::Body::Subscribe(request)) => {
+                reply::Body::Subscribe(status(self.subscribe(connection, request)))
+            }
+            Some(request::Body::SetProfile(request)) => {
+                reply::Body::SetProfile(status(self.set_profile(request)))
+            }
+            Some(request::Body::ListSessions(_)) => reply::Body::ListSessions(self.layout()),
+            Some(request::Body::GetProfile(request)) => {
+                reply::Body::GetProfile(self.profile(&request))
+            }
+            Some(request::Body::Inject(request)) => reply::Body::Inject(self.inject(&request)),
+            Some(request::Body::Activate(request)) => {
+                reply::Body::Activate(status(self.activate(&request)))
+            }
+            Some(request::Body::Variables(request)) => {
+                reply::Body::Variables(self.variables(&request))
+            }
+            Some(request::Body::Focus(_)) => {
+                reply::Body::Focus(wire::FocusReport { changes: self.focus() })
+            }
+            None => reply::Body::Error("unknown request".into()),
+        };
+        self.connections.get_mut(&connection).unwrap().send(request.id, body);
+    }
+
+    fn subscribe(&mut self, connection: usize, request: wire::Subscribe) -> i32 {
+        const ALREADY: i32 = 4;
+        if matches!(request.kind(), 4 | 13) {
+            self.offences.push("a subscription reached an assertion".into());
+        }
+        match request.subscribe {
+            None => MALFORMED,
+            Some(_)
+                if self
+                    .connections
+                    .get_mut(&connection)
+                    .unwrap()
+                    .subscriptions
+                    .insert(request.kind()) =>
+            {
+                0
+            }
+            Some(_) => ALREADY,
+        }
+    }
+
+    /// One unknown key or wrong type rejects the whole request.
+    fn set_profile(&mut self, request: wire::SetProfile) -> i32 {
+        let Some(session) = self.sessions.get_mut(request.session()) else { return NO_SESSION };
+        let mut profile = session.profile.clone();
+        for property in &request.properties {
+            let value: Value = serde_json::from_str(property.json()).unwrap_or_default();
+            let is_valid =
+                match property.key().trim_end_matches(" (Light)").trim_end_matches(" (Dark)") {
+                    "Tab Color" => {
+                        value["Red Component"].is_number() && value["Color Space"] == "sRGB"
+                    }
+                    "Use Tab Color" | "Allow Title Setting" => value.is_boolean(),
+                    "Badge Text" | "Name" => value.is_string(),
+                    _ => false,
+                };
+            if !is_valid {
+                self.offences.push(format!("refused {property:?}"));
+                return MALFORMED;
+            }
+            profile.insert(property.key().into(), value);
+        }
+        session.profile = profile;
+        (self.last_write, self.writes) = (Instant::now(), self.writes + 1);
+        0
+    }
+
+    fn profile(&self, request: &wire::GetProfile) -> wire::Profile {
+        let Some(session) = self.sessions.get(request.session()) else {
+            return wire::Profile { status: Some(NO_SESSION), properties: Vec::new() };
+        };
+        let asked = session
+            .profile
+            .iter()
+            .filter(|(key, _)| request.keys.is_empty() || request.keys.contains(key));
+        let properties = asked.map(|(key, value)| wire::Property {
+            key: Some(key.clone()),
+            json: Some(value.to_string()),
+        });
+        wire::Profile { status: None, properties: properties.collect() }
+    }
+
+    fn inject(&mut self, request: &wire::Inject) -> wire::Statuses {
+        let data = String::from_utf8_lossy(request.data());
+        let is_one_sequence = |part: &str| {
+            let body = part.strip_prefix("\x1b]").and_then(|part| part.strip_suffix('\x07'));
+            body.is_some_and(|body| !body.contains(char::is_control))
+        };
+        if !data.split_inclusive('\x07').all(is_one_sequence) {
+            self.offences.push(format!("injected more than whole sequences: {data:?}"));
+        }
+        let into = |id| {
+            self.sessions
+                .get_mut(id)
+                .map(|session| session.injected += &data)
+                .map_or(NO_SESSION, |()| 0)
+        };
+        wire::Statuses { status: request.sessions.iter().map(into).collect() }
+    }
+
+    fn activate(&mut self, request: &wire::Activate) -> i32 {
+        if !self.sessions.contains_key(request.session()) {
+            return NO_SESSION;
+        }
+        if request.raise_window() && request.select_tab() && request.select_session() {
+            self.look_at(request.session());
+        }
+        0
+    }
+
+    fn variables(&self, request: &wire::Variables) -> wire::Values {
+        let Some(session) = self.sessions.get(request.session()) else {
+            return wire::Values { status: Some(NO_SESSION), json: Vec::new() };
+        };
+        let value = |name: &String| json!((name == "tty").then_some(&session.tty)).to_string();
+        wire::Values { status: None, json: request.get.iter().map(value).collect() }
+    }
+
+    fn layout(&self) -> wire::Layout {
+        let link = |id: &String| wire::Link {
+            child: Some(wire::link::Child::Session(wire::Summary { id: Some(id.clone()) })),
+        };
+        let tabs = self.tabs.iter().enumerate().map(|(index, tab)| wire::Tab {
+            id: Some(index.to_string()),
+            root: Some(wire::Node { links: tab.sessions.iter().map(link).collect() }),
+            minimized: Vec::new(),
+        });
+        wire::Layout {
+            windows: vec![wire::Window { id: Some(WINDOW.into()), tabs: tabs.collect() }],
+            buried: Vec::new(),
+        }
+    }
+
+    fn focus(&self) -> Vec<wire::Focus> {
+        let window = wire::WindowFocus {
+            status: Some(i32::from(!self.is_in_front)),
+            id: Some(WINDOW.into()),
+        };
+        let sessions = self.tabs.iter().map(|tab| Change::ActiveSession(tab.active.clone()));
+        let rest = [
+            Change::SelectedTab(self.selected.to_string()),
+            Change::Window(window),
+            Change::AppActive(self.is_in_front),
+        ];
+        sessions.chain(rest).map(|change| wire::Focus { change: Some(change) }).collect()
+    }
+
+    fn announce_focus(&mut self) {
+        for focus in self.focus() {
+            self.notify(FOCUS, wire::Notification { focus: Some(focus), ..Default::default() });
+        }
+    }
+
+    fn notify(&mut self, kind: i32, notification: wire::Notification) {
+        for connection in self
+            .connections
+            .values_mut()
+            .filter(|connection| connection.subscriptions.contains(&kind))
+        {
+            connection.send(None, reply::Body::Notification(notification.clone()));
+        }
+    }
+
+    fn tab_of(&self, session: &str) -> usize {
+        self.tabs.iter().position(|tab| tab.sessions.iter().any(|id| id == session)).unwrap()
+    }
+}
+
+impl Connection {
+    fn send(&mut self, id: Option<i64>, body: reply::Body) {
+        let _ =
+            self.socket.send(Message::binary(wire::Reply { id, body: Some(body) }.encode_to_vec()));
+    }
+}

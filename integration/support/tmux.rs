@@ -1,0 +1,92 @@
+//! A real tmux server of the sandbox's own.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::agent::Env;
+use super::pty::Pty;
+use super::sandbox::{Ran, Running, Sandbox};
+use super::wait;
+
+pub struct Tmux<'a> {
+    sandbox: &'a Sandbox,
+    pub socket: PathBuf,
+    pub pid: u32,
+}
+
+impl Sandbox {
+    /// A server with one session, `main`, whose one pane is `%0`.
+    pub fn tmux(&self, name: &str) -> Tmux<'_> {
+        let mut tmux = Tmux { sandbox: self, socket: self.scratch(name), pid: 0 };
+        tmux.pid = tmux
+            .run(&["new-session", "-dP", "-F#{pid}", "-smain", "-x100", "-y24", "sleep 3600"])
+            .parse()
+            .unwrap();
+        tmux
+    }
+}
+
+impl Tmux<'_> {
+    fn command(&self) -> Command {
+        let mut command = self.sandbox.command("tmux");
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket);
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> String {
+        Ran::from(self.command().args(args).output().unwrap())
+            .success()
+            .trim_end_matches('\n')
+            .to_owned()
+    }
+
+    /// Returns the id of the new window's pane.
+    pub fn new_window(&self) -> String {
+        self.run(&["new-window", "-dP", "-F#{pane_id}", "sleep 3600"])
+    }
+
+    pub fn split(&self, pane: &str) -> String {
+        self.run(&["split-window", "-dP", "-F#{pane_id}", "-t", pane, "sleep 3600"])
+    }
+
+    /// What a process in that pane has in its environment.
+    pub fn env(&self, pane: &str) -> Env {
+        vec![
+            ("TMUX", format!("{},{},0", self.socket.display(), self.pid)),
+            ("TMUX_PANE", pane.into()),
+        ]
+    }
+
+    pub fn format(&self, pane: &str, format: &str) -> String {
+        self.run(&["display-message", "-p", "-t", pane, format])
+    }
+
+    #[track_caller]
+    pub fn await_format(&self, pane: &str, format: &str, expected: &str) {
+        wait::until_eq(|| self.format(pane, format), expected);
+    }
+
+    #[track_caller]
+    pub fn await_status(&self, pane: &str, status: &str) {
+        self.await_format(pane, "#{@claude_pane_status}", status);
+    }
+
+    /// Attaches a client, on a terminal that records what tmux draws.
+    pub fn attach(&self) -> (Pty, Running) {
+        let pty = Pty::open();
+        let client = Running(pty.control(self.command().arg("attach")).spawn().unwrap());
+        wait::until("the client to attach", || {
+            self.run(&["list-clients", "-F#{client_tty}"]).contains(&pty.name())
+        });
+        (pty, client)
+    }
+}
+
+impl Drop for Tmux<'_> {
+    fn drop(&mut self) {
+        if self.pid != 0 {
+            let _ = self.command().arg("kill-server").output();
+        }
+    }
+}

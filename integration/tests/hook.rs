@@ -1,0 +1,104 @@
+//! The hook is never in the way.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::sandbox::{HOOK, Ran, Sandbox, feed};
+use crate::support::wait;
+
+#[track_caller]
+fn assert_silent(ran: Ran) {
+    assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (Some(0), "", ""));
+}
+
+#[test]
+fn bad_payloads_and_arguments_are_dropped_in_silence() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.agent("api", vec![]);
+    let (nested, junk) = ("[".repeat(1 << 20), vec![b'x'; 50 << 20]);
+    for payload in [
+        &b""[..],
+        b"{",
+        b"null",
+        b"[1]",
+        b"\xff\xfe",
+        br#"{"hook_event_name": "Novel"}"#,
+        nested.as_bytes(),
+        &junk,
+    ] {
+        assert_silent(feed(&mut agent.hook_command(), payload));
+    }
+    assert_silent(feed(
+        agent.hook_command().args(["--agent", "novel"]),
+        &agent.payload("Stop", json!({})),
+    ));
+    assert_silent(feed(agent.hook_command().arg("--help"), b"{}"));
+    assert_silent(feed(
+        sandbox.command(HOOK).env("HOME", "/dev/null"),
+        &agent.payload("Stop", json!({})),
+    ));
+    assert!(!sandbox.state("").exists());
+}
+
+#[test]
+fn a_50_mb_payload_counts_and_none_of_its_text_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let agent = sandbox.agent("api", vec![]);
+    agent.hook_with("UserPromptSubmit", json!({"prompt": "secret ".repeat(7 << 20)}));
+    assert_eq!(agent.session()["state"], "working");
+    assert!(!sandbox.read(sandbox.state("journal/current")).contains("secret"));
+}
+
+#[test]
+fn a_full_disk_and_a_read_only_home_are_borne_in_silence() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.agent("api", vec![]);
+    fs::set_permissions(&sandbox.home, fs::Permissions::from_mode(0o500)).unwrap();
+    // Permissions do not stop root, but a file in the folder's place does.
+    let _ = fs::write(sandbox.home.join(".local"), "");
+    agent.hooks("Stop");
+    fs::set_permissions(&sandbox.home, fs::Permissions::from_mode(0o700)).unwrap();
+    let _ = fs::remove_file(sandbox.home.join(".local"));
+
+    sandbox.no_start_on_demand();
+    let mut limited = sandbox.command("sh");
+    assert_silent(feed(
+        limited.args(["-c", "ulimit -f 0; exec \"$0\"", HOOK]),
+        &agent.payload("Stop", json!({})),
+    ));
+    fs::remove_file(sandbox.state("journal/current")).unwrap();
+    symlink("/dev/full", sandbox.state("journal/current")).unwrap();
+    agent.hooks("Stop");
+}
+
+#[test]
+fn an_input_that_never_ends_does_not_hold_the_agent() {
+    let sandbox = Sandbox::new();
+    let mut hook = sandbox.command(HOOK).stdin(Stdio::piped()).spawn().unwrap();
+    let _open = hook.stdin.take();
+    assert!(hook.wait().unwrap().success());
+}
+
+#[test]
+fn hooks_start_one_daemon_with_none_of_the_agents_secrets() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox
+        .agent("api", vec![("ANTHROPIC_API_KEY", "secret".into()), ("TZ", "Asia/Tokyo".into())]);
+    std::thread::scope(|scope| {
+        (0..8).for_each(|_| drop(scope.spawn(|| agent.hooks("UserPromptSubmit"))))
+    });
+    let pid = wait::until_some("a daemon", || sandbox.answering_pid());
+    assert_eq!(agent.session()["state"], "working");
+    assert_eq!(sandbox.read(sandbox.state("headsup.log")).matches("starting").count(), 1);
+    if cfg!(target_os = "linux") {
+        let environment = sandbox.read(format!("/proc/{pid}/environ"));
+        assert!(
+            environment.contains("TZ=Asia/Tokyo") && !environment.contains("secret"),
+            "{environment}"
+        );
+    }
+}
