@@ -1,0 +1,119 @@
+//! From a hook to a terminal, and the daemon at rest.
+
+use std::fs;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::measure::{Report, Samples, time};
+use crate::support::agent::{Agent, BLUE, ORANGE};
+use crate::support::sandbox::{Ran, Sandbox};
+
+const SESSIONS: usize = 20;
+/// Lets the machine go quiet, as it is between real events.
+const PAUSE: Duration = Duration::from_millis(4);
+
+/// A prompt and a stop of about 4 KB each, as files.
+fn payloads(sandbox: &Sandbox, agent: &Agent) -> [std::path::PathBuf; 2] {
+    let text = "lorem ipsum ".repeat(320);
+    [("UserPromptSubmit", "prompt"), ("Stop", "last_assistant_message")].map(|(event, field)| {
+        sandbox.write(sandbox.scratch(event), agent.payload(event, json!({field: text})))
+    })
+}
+
+pub fn hook_and_colour(report: &mut Report) {
+    let sandbox = Sandbox::new();
+    let iterm = sandbox.iterm();
+    let agents: Vec<_> =
+        (0..SESSIONS).map(|n| sandbox.agent("api", iterm.tab(&format!("S{n}")))).collect();
+    let _daemon = sandbox.daemon();
+    agents.iter().for_each(|agent| agent.hooks("SessionStart"));
+    let (payloads, baseline) = (payloads(&sandbox, &agents[0]), which::which("true").unwrap());
+
+    let [mut floor, mut hook, mut colour] = <[Samples; 3]>::default();
+    for (payload, expected) in payloads.iter().zip([BLUE, ORANGE]).cycle().take(1000) {
+        sleep(PAUSE);
+        floor.add(time(&mut sandbox.command(&baseline), payload).1);
+        sleep(PAUSE);
+        let (start, took) = time(&mut agents[0].hook_command(), payload);
+        hook.add(took);
+        colour.add(iterm.await_tab("S0", expected) - start);
+    }
+    report.ratio("Hook, start to exit", &hook, ("`true`", &floor), 2.0);
+    report.ratio("Hook start to colour at iTerm2", &colour, ("`true`", &floor), 4.0);
+}
+
+/// By the daemon's own clock, since watching tmux from outside would cost more than the write.
+pub fn tmux(report: &mut Report) {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    let _daemon = sandbox.daemon();
+    agent.hooks("SessionStart");
+    tmux.await_status("%0", "waiting");
+    let (payloads, program) = (payloads(&sandbox, &agent), which::which("tmux").unwrap());
+
+    let mut bare = Samples::default();
+    for payload in payloads.iter().cycle().take(300) {
+        sleep(PAUSE);
+        let mut set = sandbox.command(&program);
+        bare.add(
+            time(
+                set.arg("-S").arg(&tmux.socket).args(["set", "-p", "-t%0", "@bare", "x"]),
+                payload,
+            )
+            .1,
+        );
+        sleep(PAUSE);
+        time(&mut agent.hook_command(), payload);
+        sleep(PAUSE * 5);
+    }
+    let latency = &sandbox.status()["daemon"]["latency_ms"];
+    let (median, base) = (latency["median"].as_f64().unwrap(), bare.percentile_ms(50));
+    let detail = format!("{median:.2} ms (p99 {}) against {base:.2} ms", latency["p99"]);
+    report.at_most("Hook's `main` to tmux's reply", median / base, "× `tmux set`", 3.0, &detail);
+}
+
+pub fn idle(report: &mut Report) {
+    let sandbox = Sandbox::new();
+    let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));
+    let pane =
+        |n| if n % 2 == 0 { iterm.tab(&format!("S{n}")) } else { tmux.env(&tmux.new_window()) };
+    let agents: Vec<_> = (0..SESSIONS).map(|n| sandbox.agent("api", pane(n))).collect();
+    let daemon = sandbox.daemon();
+    for agent in &agents {
+        agent.hooks("SessionStart UserPromptSubmit Stop");
+        agent.publish("idle");
+    }
+    sleep(Duration::from_secs(5));
+
+    let (start, before) = (Instant::now(), cpu_seconds(&sandbox, daemon.pid()));
+    sleep(Duration::from_secs(63));
+    let percent =
+        (cpu_seconds(&sandbox, daemon.pid()) - before) / start.elapsed().as_secs_f64() * 100.0;
+    report.at_most(
+        "Daemon's CPU, 20 idle sessions",
+        percent,
+        "% of a core",
+        0.2,
+        "over 63 s, with its tmux clients",
+    );
+    let megabytes = ps(&sandbox, daemon.pid(), "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6;
+    report.at_most("Daemon's memory, 20 idle sessions", megabytes, "MB", 20.0, "resident");
+}
+
+/// With that of the children it has waited for.
+pub fn cpu_seconds(sandbox: &Sandbox, pid: u32) -> f64 {
+    let Ok(stat) = fs::read_to_string(format!("/proc/{pid}/stat")) else {
+        let time = ps(sandbox, pid, "time=");
+        return time.split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap());
+    };
+    let ticks = stat.rsplit_once(')').unwrap().1.split_whitespace().skip(11).take(4);
+    ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+}
+
+fn ps(sandbox: &Sandbox, pid: u32, field: &str) -> String {
+    let output = sandbox.command("ps").args(["-o", field, "-p", &pid.to_string()]).output();
+    Ran::from(output.unwrap()).success().trim().to_owned()
+}

@@ -1,0 +1,31 @@
+//! The benchmark: `cargo bench`, or `cargo bench -- PART` for one part.
+//!
+//! Times are given as ratios to a baseline that is sampled in turn with them, so that they
+//! compare across machines and loads. It exits 1 when a target is missed.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod live;
+mod measure;
+
+use std::process::ExitCode;
+
+use measure::Report;
+
+type Part = (&'static str, fn(&mut Report));
+
+const PARTS: &[Part] =
+    &[("hook", live::hook_and_colour), ("tmux", live::tmux), ("idle", live::idle)];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let mut report = Report::start();
+    for (_, run) in
+        PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|want| want == name))
+    {
+        run(&mut report);
+    }
+    report.finish()
+}
