@@ -69,3 +69,9 @@ pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Resul
     let reply = tokio::time::timeout(patience, exchange).await.ok();
     reply.context("the daemon is not answering; run `headsup restart`")?
 }
+
+/// Has a running daemon take up new settings now rather than within the second.
+/// Returns whether one answered.
+pub async fn reload(paths: &Paths) -> bool {
+    ask::<()>(paths, &Request::Reload).await.is_ok()
+}

@@ -1,7 +1,18 @@
 //! The `headsup` command: one file for each subcommand.
 
+mod colors;
 mod completions;
+mod config;
+mod demo;
+mod diagnose;
+mod explain;
+mod focus;
+mod install;
+mod label;
+mod lifecycle;
+mod notifications;
 mod output;
+mod resync;
 mod sessions;
 mod status;
 
@@ -26,6 +37,41 @@ struct Cli {
 enum Command {
     /// Show the daemon's health and every session
     Status(status::Args),
+    /// Go to a session's pane
+    Focus(focus::Args),
+    /// Name this pane
+    Label(label::Args),
+    /// Show or change the tab colours
+    #[command(alias = "colours")]
+    Colors(colors::Args),
+    /// Show, change or test the notification for a long wait
+    Notifications(notifications::Args),
+    /// Find, show, check or edit the settings
+    Config(config::Args),
+    /// Watch scripted sessions in a private tmux; needs no agent or account
+    Demo(demo::Args),
+    /// Test every link from the hook to this tab
+    Diagnose(diagnose::Args),
+    /// Show why a session is in its state
+    Explain(explain::Args),
+    /// Repaint every pane, even with the daemon down
+    Resync,
+    /// Wire the hooks, and set up the skills, the notifier and the service
+    Install(install::InstallArgs),
+    /// Undo all that `install` did
+    Uninstall(install::UninstallArgs),
+    /// Update from the source that headsup was installed from
+    Update,
+    /// Start the daemon
+    Start,
+    /// Stop the daemon until `start` or `install`
+    Stop,
+    /// Restart the daemon
+    Restart,
+    /// Undo `disable`
+    Enable,
+    /// Switch off all colours and notifications
+    Disable,
     /// Run the daemon in the foreground
     Daemon,
     /// Print a completion script for your shell
@@ -36,6 +82,23 @@ impl Command {
     async fn run(self, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         match self {
             Self::Status(args) => status::run(args, paths, out).await?,
+            Self::Focus(args) => focus::run(args, paths, out).await?,
+            Self::Label(args) => label::run(args, paths, out)?,
+            Self::Colors(args) => colors::run(args, paths, out).await?,
+            Self::Notifications(args) => notifications::run(args, paths, out).await?,
+            Self::Config(args) => config::run(args, paths, out)?,
+            Self::Demo(args) => demo::run(args, paths, out).await?,
+            Self::Diagnose(args) => return diagnose::run(args, paths, out).await,
+            Self::Explain(args) => explain::run(args, paths, out).await?,
+            Self::Resync => resync::run(paths, out).await?,
+            Self::Install(args) => install::install(args, paths, out).await?,
+            Self::Uninstall(args) => install::uninstall(args, paths, out).await?,
+            Self::Update => install::update(paths, out).await?,
+            Self::Start => lifecycle::start(paths, out).await?,
+            Self::Stop => lifecycle::stop(paths, out).await?,
+            Self::Restart => lifecycle::restart(paths, out).await?,
+            Self::Enable => lifecycle::enable(paths, out).await?,
+            Self::Disable => lifecycle::disable(paths, out).await?,
             Self::Daemon => crate::daemon::run(paths).await?,
             Self::Completions(args) => completions::run(args, out)?,
         }

@@ -1,6 +1,7 @@
 //! `headsup status`: the daemon, its connections and the sessions. It changes and starts nothing.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anstyle::{RgbColor, Style};
@@ -14,6 +15,8 @@ use crate::platform::paths::Paths;
 use crate::report::{Daemon, Health, Session, Status};
 use crate::session::State;
 use crate::settings::{Loaded, Settings};
+use crate::setup::hooks;
+use crate::setup::service::Manager;
 use crate::text::{counted, plain, short_duration};
 
 #[derive(clap::Args)]
@@ -29,6 +32,20 @@ struct Report {
     status: Status,
     disabled: bool,
     settings_problems: Vec<String>,
+    service: Option<Service>,
+    wiring: Vec<Wiring>,
+}
+
+#[derive(Serialize)]
+struct Service {
+    manager: &'static str,
+    loaded: bool,
+}
+
+#[derive(Serialize)]
+struct Wiring {
+    config_dir: PathBuf,
+    problem: Option<String>,
 }
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
@@ -39,6 +56,16 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         status,
         disabled: paths.disabled_switch().exists(),
         settings_problems: loaded.problems().map(ToString::to_string).collect(),
+        service: match Manager::installed(paths) {
+            Some(manager) => {
+                Some(Service { manager: manager.name(), loaded: manager.is_loaded().await })
+            }
+            None => None,
+        },
+        wiring: hooks::check(paths)
+            .into_iter()
+            .map(|(config_dir, problem)| Wiring { config_dir, problem })
+            .collect(),
     };
     if args.json {
         return output::json(out, &report);
@@ -60,6 +87,22 @@ fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
         lines.push(("switch", WARNING, "disabled; run `headsup enable`".into()));
     }
     lines.extend(report.settings_problems.iter().map(|problem| ("settings", BAD, problem.clone())));
+    lines.push(match &report.service {
+        Some(Service { manager, loaded: true }) => {
+            ("service", GOOD, format!("{manager} keeps the daemon alive"))
+        }
+        Some(Service { manager, .. }) => {
+            ("service", WARNING, format!("{manager} has not loaded it; run `headsup start`"))
+        }
+        None => ("service", DIM, "none; hooks start the daemon when they need it".into()),
+    });
+    for Wiring { config_dir, problem } in &report.wiring {
+        let dir = paths.abbreviate(config_dir);
+        lines.push(match problem {
+            None => ("hooks", GOOD, format!("wired in {dir}")),
+            Some(problem) => ("hooks", BAD, format!("{dir}: {problem}")),
+        });
+    }
     if let Some(health) = daemon.as_ref().and_then(|daemon| daemon.health.as_ref()) {
         lines.extend(connection_lines(health, sessions, paths));
         lines.extend(health_lines(health, sessions));
@@ -129,7 +172,7 @@ fn health_lines(health: &Health, sessions: &[Session]) -> [Line; 2] {
     [("actors", actors.0, actors.1), ("events", Style::new(), events)]
 }
 
-fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result<()> {
+pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result<()> {
     if sessions.is_empty() {
         return Ok(writeln!(out, "No sessions. Start an agent, or try `headsup demo`.")?);
     }

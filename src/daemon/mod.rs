@@ -9,6 +9,7 @@ pub mod instance;
 mod intake;
 mod iterm;
 mod logging;
+mod notifier;
 mod reconciler;
 mod seats;
 mod session;
@@ -18,6 +19,7 @@ mod terminals;
 mod tmux;
 mod tree;
 mod tty;
+mod waits;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;

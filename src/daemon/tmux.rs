@@ -4,16 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use futures_util::future::join_all;
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
 use super::terminals::set_watched;
-use crate::platform::command::shell_word;
-use crate::platform::paths::{Paths, sibling_program};
-use crate::platform::stored::Stored;
-use crate::terminals::tmux::{Paints, Server};
+use crate::platform::paths::Paths;
+use crate::terminals::tmux::{self, Paints, Server};
 use crate::terminals::{Pane, TmuxServer};
 use crate::tracking::Views;
 
@@ -34,17 +31,6 @@ pub struct Setup {
     pub watched: watch::Sender<BTreeSet<Pane>>,
     pub servers: watch::Sender<Servers>,
     pub health: Health,
-}
-
-/// Options outlast the daemon, so the next one has to know where to clear them.
-#[derive(Default, Serialize, Deserialize)]
-struct InUse {
-    servers: Vec<TmuxServer>,
-}
-
-impl Stored for InUse {
-    const FILE: &'static str = "tmux.json";
-    const VERSION: u32 = 1;
 }
 
 struct Link {
@@ -84,13 +70,10 @@ impl Worker for TmuxConnection {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
-        let in_use = InUse::load(&setup.paths.state_dir)?.servers;
-        let [hook, pipe] = [sibling_program("headsup-hook")?, setup.paths.wake_pipe()]
-            .map(|path| shell_word(&path.to_string_lossy()));
+        let in_use = tmux::servers_in_use(&setup.paths.state_dir)?;
         Ok(Self {
             links: in_use.into_iter().map(|id| (id.clone(), Link::new(id))).collect(),
-            // Any output or failure would throw the user's pane into view mode.
-            on_change: format!("{hook} --tmux-changed {pipe} >/dev/null 2>&1 || true"),
+            on_change: tmux::on_change(&setup.paths)?,
             _views: me.follow(&setup.views, || Message::Paint),
             setup,
             me,
@@ -106,14 +89,17 @@ impl Worker for TmuxConnection {
         }
         self.start_batches();
         if !self.links.keys().eq(&in_use_before) {
-            self.save();
+            tmux::save_servers_in_use(
+                &self.setup.paths.state_dir,
+                self.links.keys().cloned().collect(),
+            );
         }
         self.publish();
         Ok(())
     }
 
     async fn stop(&mut self) {
-        let mut wanted = self.wanted();
+        let mut wanted = self.setup.views.borrow().tmux_paints();
         let on_change = &self.on_change;
         let finish = |id: TmuxServer| {
             let paints = wanted.remove(&id).unwrap_or_default();
@@ -124,18 +110,8 @@ impl Worker for TmuxConnection {
 }
 
 impl TmuxConnection {
-    fn wanted(&self) -> BTreeMap<TmuxServer, Paints> {
-        let mut wanted: BTreeMap<_, Paints> = BTreeMap::new();
-        for (pane, view) in self.setup.views.borrow().panes() {
-            if let Pane::Tmux { server, id } = pane {
-                wanted.entry(server.clone()).or_default().insert(id.clone(), view.paint.clone());
-            }
-        }
-        wanted
-    }
-
     fn start_batches(&mut self) {
-        let mut wanted = self.wanted();
+        let mut wanted = self.setup.views.borrow().tmux_paints();
         for id in wanted.keys() {
             self.links.entry(id.clone()).or_insert_with(|| Link::new(id.clone()));
         }
@@ -197,10 +173,5 @@ impl TmuxConnection {
         let servers: Servers =
             self.links.iter().map(|(id, link)| (id.clone(), link.error.clone())).collect();
         self.setup.servers.send_if_modified(|old| std::mem::replace(old, servers) != *old);
-    }
-
-    fn save(&self) {
-        InUse { servers: self.links.keys().cloned().collect() }
-            .save_or_log(&self.setup.paths.state_dir);
     }
 }

@@ -13,6 +13,7 @@ use super::gc::{self, Gc};
 use super::health::Health;
 use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link};
+use super::notifier::{self, Notifier};
 use super::reconciler::{self, Reconciler};
 use super::seats::Seats;
 use super::session;
@@ -21,6 +22,7 @@ use super::supervisor::{Child, Root, Tree};
 use super::terminals::Terminals;
 use super::tmux::{self, TmuxConnection};
 use super::tty::{self, TtyPainter};
+use super::waits::{self, WaitNotifier};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
 use crate::tracking::{Collector, Views};
@@ -43,6 +45,7 @@ pub fn assemble(
     let (root, seats, terminals) = (Root::default(), Seats::default(), Terminals::default());
     let intake = Mailbox::<intake::Message>::default();
     let control = Mailbox::<control::Reopen>::default();
+    let notifier = Mailbox::<notifier::Message>::default();
     let settings = Mailbox::<settings::Look>::default();
 
     let woken = {
@@ -105,6 +108,26 @@ pub fn assemble(
                 health: health.clone(),
             },
             &terminals.tty,
+        ),
+        Child::new::<Notifier>(
+            "notifier",
+            notifier::Setup {
+                paths: paths.clone(),
+                in_force: in_force.subscribe(),
+                tmux_servers: tmux_servers.subscribe(),
+            },
+            &notifier,
+        ),
+        Child::new::<WaitNotifier>(
+            "waits",
+            waits::Setup {
+                state_dir: paths.state_dir.clone(),
+                views: views.subscribe(),
+                in_force: in_force.subscribe(),
+                notifier: notifier.clone(),
+                awake_since: health.started,
+            },
+            &Mailbox::default(),
         ),
         Child::new::<Reconciler>(
             "reconciler",

@@ -41,6 +41,25 @@ pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
+/// How a file of the user's was saved, so that it can be saved that way again.
+#[derive(Clone, Copy, Debug)]
+pub struct TextStyle {
+    has_bom: bool,
+    has_crlf: bool,
+}
+
+impl TextStyle {
+    pub fn of(text: &str) -> Self {
+        Self { has_bom: text.starts_with('\u{feff}'), has_crlf: text.contains("\r\n") }
+    }
+
+    pub fn apply(self, text: &str) -> String {
+        let text =
+            text.replace("\r\n", "\n").replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
+        if self.has_bom { format!("\u{feff}{text}") } else { text }
+    }
+}
+
 /// Replaces one of headsup's own files. It is not synced: each can be rebuilt after a power cut.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     staged(path, contents)?.persist(path)?;

@@ -82,6 +82,11 @@ impl Paths {
         self.state("service")
     }
 
+    /// Not `headsup-notifier.app`, which is the original's.
+    pub fn notifier_app(&self) -> PathBuf {
+        self.home.join("Library/Application Support/headsup/headsup.app")
+    }
+
     pub fn disabled_switch(&self) -> PathBuf {
         self.home.join(".claude/hooks/.disabled")
     }

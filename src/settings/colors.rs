@@ -44,7 +44,7 @@ impl Colors {
 pub struct Project {
     #[serde(alias = "glob")]
     path: PathGlob,
-    #[serde(default, alias = "colours")]
+    #[serde(default)]
     colors: Colors,
 }
 

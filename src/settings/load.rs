@@ -107,9 +107,9 @@ pub(super) fn read_text(paths: &Paths) -> Result<String, Problem> {
     Ok(text.unwrap_or_default())
 }
 
-/// `Needs-Input` and `needs_input` are one key.
+/// `Needs-Input` and `needs_input` are one key, as are `colours` and `colors`.
 pub(super) fn normal_key(key: &str) -> String {
-    key.to_lowercase().replace(['-', ' '], "_")
+    key.to_lowercase().replace(['-', ' '], "_").replace("colour", "color")
 }
 
 fn normalize_keys(value: &mut Value) {

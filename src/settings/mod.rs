@@ -1,6 +1,7 @@
 //! `config.toml`: what users can set, and how the file becomes values.
 
 mod colors;
+mod edit;
 mod load;
 mod notifications;
 mod tab;
@@ -11,6 +12,7 @@ mod values;
 use serde::Deserialize;
 
 pub use colors::{Colors, Project};
+pub use edit::Editor;
 pub use load::Loaded;
 pub use notifications::Notifications;
 pub use tab::{Sessions, Tab, TemplateValues};
@@ -22,7 +24,6 @@ pub const TEMPLATE: &str = include_str!("../../config/config.toml");
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    #[serde(alias = "colours")]
     pub colors: Colors,
     pub projects: Vec<Project>,
     pub tab: Tab,

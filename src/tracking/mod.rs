@@ -13,5 +13,5 @@ mod trace_tests;
 mod view;
 
 pub use collector::Collector;
-pub use roster::{Role, Roster, Seat, Tracked};
+pub use roster::{Facts, Role, Roster, Seat, Tracked};
 pub use view::{SeatView, SessionView, Views};

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::roster::{Facts, Role, Roster, Seat, Tracked};
+use super::{Facts, Role, Roster, Seat, Tracked};
 use crate::agents;
 use crate::platform::process::ProcessId;
 use crate::session::{State, Time, Urgency};
 use crate::settings::{Settings, TemplateValues};
 use crate::telemetry::Cause;
-use crate::terminals::{Paint, Pane};
+use crate::terminals::tmux::Paints;
+use crate::terminals::{Paint, Pane, TmuxServer};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionView {
@@ -116,6 +117,22 @@ impl SeatView {
 pub struct Views(pub BTreeMap<Seat, SeatView>);
 
 impl Views {
+    pub fn of(roster: &mut Roster, settings: &Settings, home: &Path) -> Self {
+        let seats = roster.seats();
+        let view = |seat| SeatView::of(&seat, roster, settings, home).map(|view| (seat, view));
+        Self(seats.into_iter().filter_map(view).collect())
+    }
+
+    pub fn tmux_paints(&self) -> BTreeMap<TmuxServer, Paints> {
+        let mut by_server: BTreeMap<_, Paints> = BTreeMap::new();
+        for (pane, view) in self.panes() {
+            if let Pane::Tmux { server, id } = pane {
+                by_server.entry(server.clone()).or_default().insert(id.clone(), view.paint.clone());
+            }
+        }
+        by_server
+    }
+
     pub fn panes(&self) -> impl Iterator<Item = (&Pane, &SeatView)> {
         self.0.iter().filter_map(|(seat, view)| match seat {
             Seat::Pane(pane) => Some((pane, view)),

@@ -3,6 +3,7 @@
 
 mod badges;
 mod client;
+mod in_use;
 mod options;
 mod snapshot;
 
@@ -10,13 +11,25 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
+pub use in_use::{save_servers_in_use, servers_in_use};
 pub use snapshot::Snapshot;
 
 use super::{Paint, TmuxServer};
+use crate::platform::command::shell_word;
+use crate::platform::paths::{Paths, sibling_program};
+use crate::settings::Color;
 use client::{Client, words};
 
 /// By pane id.
 pub type Paints = BTreeMap<String, Paint>;
+
+/// The shell command by which tmux's hooks wake the daemon.
+pub fn on_change(paths: &Paths) -> Result<String> {
+    let [hook, pipe] = [sibling_program("headsup-hook")?, paths.wake_pipe()]
+        .map(|path| shell_word(&path.to_string_lossy()));
+    // Any output or failure would throw the user's pane into view mode.
+    Ok(format!("{hook} --tmux-changed {pipe} >/dev/null 2>&1 || true"))
+}
 
 /// One server, and what it is known to hold.
 #[derive(Clone, Debug)]
@@ -84,7 +97,7 @@ impl Server {
     }
 
     /// The colour that the pane's options hold now.
-    pub async fn shown_color(&mut self, pane: &str) -> Result<Option<crate::settings::Color>> {
+    pub async fn shown_color(&mut self, pane: &str) -> Result<Option<Color>> {
         let snapshot = Snapshot::read(&mut self.client).await?;
         Ok(snapshot.panes.get(pane).and_then(|pane| pane.options.get(options::COLOR)?.parse().ok()))
     }

@@ -1,0 +1,133 @@
+//! The UserNotifications framework, from inside a signed app bundle.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use block2::{DynBlock, RcBlock};
+use objc2::rc::{Retained, autoreleasepool};
+use objc2::runtime::{Bool, ProtocolObject};
+use objc2::{AnyThread, MainThreadMarker, define_class, msg_send};
+use objc2_app_kit::{NSApplication, NSApplicationActivationPolicy};
+use objc2_foundation::{NSArray, NSBundle, NSError, NSObject, NSObjectProtocol, NSString};
+use objc2_user_notifications::{
+    UNAuthorizationOptions, UNMutableNotificationContent, UNNotification,
+    UNNotificationPresentationOptions, UNNotificationRequest, UNNotificationResponse,
+    UNNotificationSound, UNUserNotificationCenter, UNUserNotificationCenterDelegate,
+};
+
+use crate::protocol::{Order, Post};
+
+/// A click starts a stopped app with nothing on stdin, and arrives a moment later.
+const LINGER: Duration = Duration::from_secs(10);
+
+define_class!(
+    // SAFETY: NSObject asks nothing of a subclass, and this one has no `Drop`.
+    #[unsafe(super(NSObject))]
+    #[name = "HeadsupNotificationDelegate"]
+    struct Delegate;
+
+    unsafe impl NSObjectProtocol for Delegate {}
+
+    // SAFETY: the signatures are those of the protocol.
+    unsafe impl UNUserNotificationCenterDelegate for Delegate {
+        /// Without this, macOS hides a running app's own notifications.
+        #[unsafe(method(userNotificationCenter:willPresentNotification:withCompletionHandler:))]
+        fn will_present(
+            &self,
+            _center: &UNUserNotificationCenter,
+            _notification: &UNNotification,
+            present: &DynBlock<dyn Fn(UNNotificationPresentationOptions)>,
+        ) {
+            use UNNotificationPresentationOptions as Options;
+            present.call((Options::Banner | Options::List | Options::Sound,));
+        }
+
+        #[unsafe(method(userNotificationCenter:didReceiveNotificationResponse:withCompletionHandler:))]
+        fn did_receive(
+            &self,
+            _center: &UNUserNotificationCenter,
+            response: &UNNotificationResponse,
+            done: &DynBlock<dyn Fn()>,
+        ) {
+            crate::clicked(&response.notification().request().identifier().to_string());
+            done.call(());
+        }
+    }
+);
+
+pub fn run() -> Result<()> {
+    let main_thread = MainThreadMarker::new().context("not on the main thread")?;
+    let bundle = NSBundle::mainBundle();
+    // Anywhere else the notification centre throws, which would abort.
+    let is_app =
+        bundle.bundleIdentifier().is_some() && bundle.bundlePath().to_string().ends_with(".app");
+    ensure!(is_app, "this runs only from the app that `headsup install` assembles");
+
+    let app = NSApplication::sharedApplication(main_thread);
+    app.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
+    // SAFETY: `init` is NSObject's. The centre holds its delegate weakly, so this binding must last.
+    let delegate: Retained<Delegate> = unsafe { msg_send![Delegate::alloc(), init] };
+    UNUserNotificationCenter::currentNotificationCenter()
+        .setDelegate(Some(ProtocolObject::from_ref(&*delegate)));
+
+    std::thread::spawn(|| {
+        crate::orders().for_each(|order| autoreleasepool(|_| carry_out(order)));
+        std::thread::sleep(LINGER);
+        std::process::exit(0);
+    });
+    app.run();
+    Ok(())
+}
+
+fn carry_out(order: Order) {
+    let center = UNUserNotificationCenter::currentNotificationCenter();
+    match order {
+        Order::Post(post) => {
+            let error = if is_allowed(&center) {
+                deliver(&center, &post)
+            } else {
+                Some("notifications are off for headsup in System Settings > Notifications".into())
+            };
+            crate::send_receipt(post.id, error);
+        }
+        Order::Withdraw { id } => {
+            center.removeDeliveredNotificationsWithIdentifiers(&NSArray::from_retained_slice(&[
+                NSString::from_str(&id),
+            ]));
+        }
+    }
+}
+
+/// Waits for as long as the permission prompt is up.
+fn is_allowed(center: &UNUserNotificationCenter) -> bool {
+    let (sender, answer) = std::sync::mpsc::channel();
+    let handler = RcBlock::new(move |granted: Bool, _error: *mut NSError| {
+        let _ = sender.send(granted.as_bool());
+    });
+    let options = UNAuthorizationOptions::Alert | UNAuthorizationOptions::Sound;
+    center.requestAuthorizationWithOptions_completionHandler(options, &handler);
+    answer.recv().unwrap_or(false)
+}
+
+/// Returns what went wrong.
+fn deliver(center: &UNUserNotificationCenter, post: &Post) -> Option<String> {
+    let content = UNMutableNotificationContent::new();
+    content.setTitle(&NSString::from_str(&post.title));
+    content.setBody(&NSString::from_str(&post.body));
+    if !post.sound.is_empty() {
+        content.setSound(Some(&UNNotificationSound::soundNamed(&NSString::from_str(&post.sound))));
+    }
+    let request = UNNotificationRequest::requestWithIdentifier_content_trigger(
+        &NSString::from_str(&post.id),
+        &content,
+        None,
+    );
+    let (sender, outcome) = std::sync::mpsc::channel();
+    let handler = RcBlock::new(move |error: *mut NSError| {
+        // SAFETY: the framework passes null, or an error that is valid during this call.
+        let _ = sender
+            .send(unsafe { error.as_ref() }.map(|error| error.localizedDescription().to_string()));
+    });
+    center.addNotificationRequest_withCompletionHandler(&request, Some(&handler));
+    outcome.recv().ok().flatten()
+}

@@ -1,0 +1,39 @@
+//! `headsup-notifier`: posts desktop notifications, and hears their clicks.
+//!
+//! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes orders on
+//! stdin, and ends when that closes.
+
+#[cfg_attr(target_os = "linux", path = "freedesktop.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod desktop;
+mod protocol;
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use protocol::{Order, PROGRAM_VARIABLE, Receipt, SESSION_PREFIX};
+
+fn main() -> anyhow::Result<()> {
+    desktop::run()
+}
+
+/// Blocks between orders.
+fn orders() -> impl Iterator<Item = Order> {
+    io::stdin().lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok())
+}
+
+fn send_receipt(id: String, error: Option<String>) {
+    if let Ok(line) = serde_json::to_string(&Receipt { id, error }) {
+        let _ = writeln!(io::stdout(), "{line}");
+    }
+}
+
+fn clicked(id: &str) {
+    if let (Some(pid), Some(program)) =
+        (id.strip_prefix(SESSION_PREFIX), std::env::var_os(PROGRAM_VARIABLE))
+    {
+        let mut focus = Command::new(program);
+        focus.args(["focus", "--", pid]).stdin(Stdio::null()).stdout(Stdio::null());
+        std::thread::spawn(move || focus.status());
+    }
+}

@@ -1,0 +1,32 @@
+//! `headsup focus`.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::output::Out;
+use super::sessions;
+use crate::control::{self, Focused, Request};
+use crate::platform::command::shell_word;
+use crate::platform::paths::Paths;
+use crate::settings::Loaded;
+use crate::terminals::Pane;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A session's label, pid or pane; of several that match, the most urgent is taken
+    name: String,
+}
+
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
+    let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
+    let pane =
+        sessions::select(all, Some(&args.name))?.into_iter().find_map(|session| session.address);
+    let pane = pane.context("that session has no pane")?;
+    let focused: Focused = control::ask(paths, &Request::Focus(pane.clone())).await?;
+    if let (Focused::Detached, Pane::Tmux { server, id }) = (focused, pane) {
+        let socket = shell_word(&server.socket.to_string_lossy());
+        writeln!(out, "Nobody is attached. To get there: tmux -S {socket} attach -t {id}")?;
+    }
+    Ok(())
+}

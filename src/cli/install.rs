@@ -1,0 +1,118 @@
+//! `headsup install`, `uninstall` and `update`.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+
+use super::output::{GOOD, Out, WARNING};
+use crate::platform::paths::{Paths, sibling_program};
+use crate::setup::service::Manager;
+use crate::setup::{self, Console, Run};
+use crate::text::plain;
+
+#[derive(clap::Args)]
+pub struct InstallArgs {
+    /// Accept every offer without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Use no launchd or systemd service; hooks start the daemon when they need it
+    #[arg(long)]
+    no_service: bool,
+}
+
+#[derive(clap::Args)]
+pub struct UninstallArgs {
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+    /// Also delete the settings and the usage history
+    #[arg(long)]
+    purge: bool,
+}
+
+/// Its writes ignore errors: a closed pipe must not stop an install half way.
+struct Terminal<'a> {
+    out: &'a mut Out,
+    yes: bool,
+    steps: usize,
+}
+
+impl Console for Terminal<'_> {
+    fn step(&mut self, text: &str) {
+        self.steps += 1;
+        let _ = writeln!(self.out, "{GOOD}•{GOOD:#} {}", plain(text));
+    }
+
+    fn warn(&mut self, text: &str) {
+        let _ = writeln!(self.out, "{WARNING}!{WARNING:#} {}", plain(text));
+    }
+
+    fn confirm(&mut self, question: &str) -> bool {
+        if self.yes || !io::stdin().is_terminal() {
+            return self.yes;
+        }
+        let _ = write!(self.out, "{question} [y/N] ").and_then(|()| self.out.flush());
+        let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    }
+}
+
+pub async fn install(args: InstallArgs, paths: &Paths, out: &mut Out) -> Result<()> {
+    let mut console = Terminal { out, yes: args.yes, steps: 0 };
+    setup::install(
+        &mut Run { paths, console: &mut console, dry_run: args.dry_run },
+        !args.no_service,
+    )
+    .await?;
+    let closing = match console.steps {
+        0 => "headsup is already installed; nothing changed.",
+        _ if args.dry_run => "That was a dry run; nothing changed.",
+        _ => {
+            "Installed. Running sessions pick up the hooks within seconds; `headsup diagnose` tests this tab."
+        }
+    };
+    Ok(writeln!(out, "{closing}")?)
+}
+
+pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Result<()> {
+    let mut console = Terminal { out, yes: args.yes, steps: 0 };
+    let question = if args.purge {
+        "Remove headsup, with its settings and usage history?"
+    } else {
+        "Remove headsup's hooks, skills and service?"
+    };
+    ensure!(
+        console.confirm(question),
+        "nothing was removed; pass --yes to go ahead without being asked"
+    );
+    setup::uninstall(&mut Run { paths, console: &mut console, dry_run: false }, args.purge).await?;
+    let kept = if args.purge { "" } else { " Your settings and usage history are kept." };
+    let programs = paths.abbreviate(&sibling_program("headsup*")?);
+    Ok(writeln!(out, "Uninstalled.{kept} The programs are still at {programs}.")?)
+}
+
+pub async fn update(paths: &Paths, out: &mut Out) -> Result<()> {
+    let program = sibling_program("headsup")?;
+    if !setup::update::replace_programs(paths, &mut Terminal { out, yes: false, steps: 0 }).await? {
+        return Ok(writeln!(out, "headsup is up to date.")?);
+    }
+    // The new version knows its own hooks and skills.
+    let install: &[&str] = if Manager::installed(paths).is_some() {
+        &["install"]
+    } else {
+        &["install", "--no-service"]
+    };
+    for arguments in [install, &["restart"]] {
+        let status = Command::new(&program).args(arguments).stdin(Stdio::null()).status()?;
+        ensure!(
+            status.success(),
+            "the programs were updated, but `headsup {}` failed",
+            arguments[0]
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! `headsup label`.
+
+use std::io::Write;
+
+use anyhow::{Context, Result, ensure};
+use chrono::Utc;
+
+use super::output::Out;
+use super::sessions;
+use crate::journal::record::{Entry, Record};
+use crate::launch;
+use crate::platform::paths::Paths;
+use crate::settings::Loaded;
+use crate::text::plain;
+use crate::tracking::{Collector, Seat};
+
+const MAX_CHARS: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The name; with none, the present one is shown
+    text: Vec<String>,
+    /// Go back to the project's name
+    #[arg(long, conflicts_with = "text")]
+    clear: bool,
+}
+
+pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
+    let pane = sessions::this_pane()?;
+    if args.text.is_empty() && !args.clear {
+        let (_, roster) = Collector::restore(paths, Loaded::read(paths).settings.sessions.rules())?;
+        return Ok(writeln!(
+            out,
+            "{}",
+            roster.label(&Seat::Pane(pane)).unwrap_or("This pane has no label.")
+        )?);
+    }
+    let text = Some(plain(&args.text.join(" ")).trim().to_owned()).filter(|text| !text.is_empty());
+    ensure!(
+        text.as_ref().is_none_or(|text| text.chars().count() <= MAX_CHARS),
+        "a label has at most {MAX_CHARS} characters"
+    );
+    // Through the journal, so that it works with the daemon down.
+    launch::deliver(paths, &Record::new(Utc::now(), Entry::Label { pane, text: text.clone() }))
+        .context("cannot write the journal")?;
+    match text {
+        Some(text) => writeln!(out, "This pane is now \"{text}\".")?,
+        None => writeln!(out, "This pane goes by its project's name.")?,
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! `headsup start`, `stop`, `restart`, `enable` and `disable`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::output::Out;
+use crate::control;
+use crate::platform::files;
+use crate::platform::paths::Paths;
+use crate::setup::lifecycle;
+
+pub async fn start(paths: &Paths, out: &mut Out) -> Result<()> {
+    let pid = lifecycle::start(paths).await?;
+    Ok(writeln!(out, "The daemon is running (pid {pid}).")?)
+}
+
+pub async fn restart(paths: &Paths, out: &mut Out) -> Result<()> {
+    let pid = lifecycle::restart(paths).await?;
+    Ok(writeln!(out, "The daemon has restarted (pid {pid}).")?)
+}
+
+pub async fn stop(paths: &Paths, out: &mut Out) -> Result<()> {
+    let what = if lifecycle::stop(paths).await? { "has stopped" } else { "was not running" };
+    Ok(writeln!(out, "The daemon {what}, and stays off until `headsup start`.")?)
+}
+
+pub async fn enable(paths: &Paths, out: &mut Out) -> Result<()> {
+    files::remove(&paths.disabled_switch())?;
+    control::reload(paths).await;
+    Ok(writeln!(out, "headsup is enabled.")?)
+}
+
+pub async fn disable(paths: &Paths, out: &mut Out) -> Result<()> {
+    files::replace(&paths.disabled_switch(), b"")?;
+    if !control::reload(paths).await {
+        // No daemon is there to clear what an earlier one painted.
+        super::resync::without_daemon(paths).await?;
+    }
+    Ok(writeln!(
+        out,
+        "headsup is disabled: no colours and no notifications until `headsup enable`."
+    )?)
+}

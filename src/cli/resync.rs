@@ -1,0 +1,94 @@
+//! `headsup resync`: repaints by every route.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::output::Out;
+use crate::control::{self, Request};
+use crate::platform::paths::Paths;
+use crate::settings::Loaded;
+use crate::terminals::iterm2::{self, Painter, Refusal, Wishes};
+use crate::terminals::tmux::{self, Server};
+use crate::terminals::tty::{self, Marks};
+use crate::terminals::{Pane, escapes};
+use crate::tracking::{Collector, Views};
+
+pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
+    let mut lines = match control::ask::<()>(paths, &Request::Repaint).await {
+        Ok(()) => vec!["daemon: repainting every pane".to_owned()],
+        Err(_) => without_daemon(paths).await?,
+    };
+    lines.extend(this_tty(&views(paths)?));
+    if lines.is_empty() {
+        lines.push("There is nothing to paint.".into());
+    }
+    Ok(writeln!(out, "{}", lines.join("\n"))?)
+}
+
+fn views(paths: &Paths) -> Result<Views> {
+    if paths.disabled_switch().exists() {
+        return Ok(Views::default());
+    }
+    let settings = Loaded::read(paths).settings;
+    let (_, mut roster) = Collector::restore(paths, settings.sessions.rules())?;
+    Ok(Views::of(&mut roster, &settings, &paths.home))
+}
+
+/// Does once what the daemon's terminal actors would. Returns a line for each route that it tried.
+pub async fn without_daemon(paths: &Paths) -> Result<Vec<String>> {
+    let views = views(paths)?;
+    let outcome = |route: &str, result: Result<()>| match result {
+        Ok(()) => format!("{route}: repainted"),
+        Err(error) => format!("{route}: {error:#}"),
+    };
+    let mut lines = Vec::new();
+
+    let mut by_server = views.tmux_paints();
+    let here = if let Some(Pane::Tmux { server, .. }) = Pane::here() { Some(server) } else { None };
+    for server in tmux::servers_in_use(&paths.state_dir)?.into_iter().chain(here) {
+        by_server.entry(server).or_default();
+    }
+    for (server, paints) in by_server {
+        lines.push(outcome(
+            "tmux",
+            Server::new(server).paint(&paints, &tmux::on_change(paths)?).await,
+        ));
+    }
+
+    let mut painter = Painter::load(paths.state_dir.clone())?;
+    let in_iterm2 = views.panes().filter(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
+    let paints =
+        in_iterm2.map(|(pane, view)| (pane.to_string(), (view.paint.clone(), false))).collect();
+    let wishes = Wishes { paints, palette: Loaded::read(paths).settings.palette() };
+    if !wishes.paints.is_empty() || painter.has_paint_to_undo() {
+        let paint = async {
+            let refused =
+                |refusal: Refusal| anyhow::anyhow!("{}; {}", refusal.cause(), refusal.cure());
+            let client =
+                iterm2::connect(&paths.home, std::sync::Arc::new(|| ())).await.map_err(refused)?;
+            client.refresh().await?;
+            painter.paint(&client, &wishes).await
+        };
+        lines.push(outcome("iTerm2", paint.await));
+    }
+    Ok(lines)
+}
+
+/// Also clears a colour that is stuck on a pane with no session.
+fn this_tty(views: &Views) -> Option<String> {
+    let pane = Pane::here().filter(|pane| !matches!(pane, Pane::Tmux { .. }))?;
+    let paint = views.panes().find(|(other, _)| **other == pane).map(|(_, view)| &view.paint);
+    // Inside a session this command has no terminal of its own.
+    let device = paint.and_then(|paint| tty::device(&pane, paint)).unwrap_or(Path::new("/dev/tty"));
+    Some(
+        match tty::write(
+            device,
+            &(tty::sequences(paint, Marks::default()) + &escapes::attention(false)),
+        ) {
+            Ok(()) => "tty: repainted".into(),
+            Err(error) => format!("tty: {error}"),
+        },
+    )
+}

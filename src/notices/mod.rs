@@ -1,0 +1,19 @@
+//! Notifications: which waits deserve one, and the routes that deliver it.
+
+mod courier;
+#[path = "../../notifier-app/src/protocol.rs"]
+pub mod protocol;
+pub mod waits;
+
+pub use courier::{Courier, notifier_program};
+
+/// Something to tell the user. Its text holds no control characters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    /// A later notice with the same id replaces this one.
+    pub id: String,
+    pub title: String,
+    pub body: String,
+    /// More for the user's command, as `HEADSUP_*` variables without that prefix.
+    pub facts: Vec<(&'static str, String)>,
+}

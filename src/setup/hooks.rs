@@ -1,0 +1,131 @@
+//! Our hooks in each of Claude Code's config folders.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use semver::Version;
+
+use super::json_file::JsonFile;
+use super::manifest::{Manifest, Pristine};
+use super::{COMMAND_DEADLINE, Run, original};
+use crate::agents::claude::{homes, wiring};
+use crate::platform::command;
+use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::stored::Stored;
+
+pub async fn client_version() -> Option<Version> {
+    wiring::parse_version(
+        &command::stdout(command::new("claude", ["--version"]), COMMAND_DEADLINE).await.ok()?,
+    )
+}
+
+pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+    let hook = sibling_program("headsup-hook")?;
+    ensure!(
+        hook.is_file(),
+        "{} is missing; install all of headsup's programs together",
+        hook.display()
+    );
+    let hook = hook.to_str().context("headsup is installed under a path that is not UTF-8")?;
+    let mut file = JsonFile::open(&wiring::settings_file(home))?;
+
+    // A client that cannot be asked today is still the one that was asked before.
+    let client = client_version()
+        .await
+        .or_else(|| manifest.client.as_deref().and_then(wiring::parse_version));
+    if client.is_none() {
+        run.console.warn("cannot run `claude --version`, so the newest hook events are left out; run `headsup install` again once it works");
+    }
+    manifest.client = client.as_ref().map(Version::to_string);
+
+    let displaced = wiring::take_entries(&mut file.json, |_, entry| {
+        original::is_its_hook(wiring::command(entry))
+    });
+    wiring::wire(&mut file.json, hook, client.as_ref())
+        .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;
+    if file.json.get("disableAllHooks") == Some(&true.into()) {
+        run.console.warn(&format!(
+            "{} has disableAllHooks on, so no hook will run",
+            run.short(&file.path)
+        ));
+    }
+    let record = manifest.homes.entry(home.to_owned()).or_default();
+    let instead = if displaced.is_empty() { "" } else { ", in place of the original headsup's" };
+    let count = wiring::events(client.as_ref()).count();
+    if !file.is_changed()
+        || !run.change(format!("wire {count} hook events in {}{instead}", run.short(&file.path)))
+    {
+        return Ok(());
+    }
+
+    let untouched =
+        record.pristine.as_ref().map(|pristine| pristine.fingerprint == file.fingerprint());
+    let backup = file.save()?;
+    if let Some(backup) = &backup {
+        run.console.step(&format!("keep a backup in {}", run.short(backup)));
+    }
+    let fingerprint = file.fingerprint();
+    record.pristine = Some(match (record.pristine.take(), untouched) {
+        (Some(first), Some(true)) => Pristine { fingerprint, ..first },
+        _ => Pristine { fingerprint, backup },
+    });
+    record.displaced_hooks.extend(displaced);
+    Ok(())
+}
+
+pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+    let mut file = JsonFile::open(&wiring::settings_file(home))?;
+    let record = manifest.homes.remove(home).unwrap_or_default();
+    let can_restore = |pristine: &Pristine| {
+        pristine.fingerprint == file.fingerprint()
+            && pristine.backup.as_deref().is_none_or(Path::exists)
+    };
+    let pristine = record.pristine.filter(can_restore);
+    if let Some(pristine) = &pristine {
+        file.restore(pristine.backup.as_deref())?;
+    }
+    // A backup made by a later install has our hooks in it.
+    wiring::unwire(&mut file.json);
+    for (event, group) in record.displaced_hooks {
+        if !wiring::entries(&file.json).any(|entry| entry == (&event, &group["hooks"][0])) {
+            wiring::add_group(&mut file.json, &event, group)?;
+        }
+    }
+    if pristine.is_some() || file.is_changed() {
+        run.console.step(&format!("take our hooks out of {}", run.short(&file.path)));
+    }
+    if file.is_changed() {
+        file.save()?;
+    }
+    Ok(())
+}
+
+/// Each config folder that should have our hooks, with what keeps them from running, if anything.
+/// Claude Code has been seen to drop entries when it rewrites its settings.
+pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
+    let manifest = Manifest::load(&paths.state_dir).unwrap_or_default();
+    let client = manifest.client.as_deref().and_then(wiring::parse_version);
+    let mut homes: Vec<PathBuf> = manifest.homes.into_keys().filter(|home| home.exists()).collect();
+    let current = homes::current(paths);
+    if !homes.contains(&current) && (homes.is_empty() || current.exists()) {
+        homes.insert(0, current);
+    }
+    let problem = |home: &Path| {
+        let file = match JsonFile::open(&wiring::settings_file(home)) {
+            Ok(file) => file,
+            Err(error) => return Some(format!("{error:#}")),
+        };
+        let missing = wiring::unwired_events(&file.json, client.as_ref());
+        match missing.len() {
+            _ if file.json.get("disableAllHooks") == Some(&true.into()) => {
+                Some("disableAllHooks is on; remove it from settings.json".into())
+            }
+            0 => None,
+            1..=3 => {
+                Some(format!("hooks missing for {}; run `headsup install`", missing.join(", ")))
+            }
+            count => Some(format!("hooks missing for {count} events; run `headsup install`")),
+        }
+    };
+    homes.into_iter().map(|home| (home.clone(), problem(&home))).collect()
+}

@@ -1,0 +1,46 @@
+//! iTerm2's switch for its API, which is off as it comes.
+
+use anyhow::Result;
+
+use super::manifest::Manifest;
+use super::{COMMAND_DEADLINE, Run};
+use crate::platform::command;
+
+const DOMAIN: &str = "com.googlecode.iterm2";
+const KEY: &str = "EnableAPIServer";
+
+pub(super) async fn offer(run: &mut Run<'_>, manifest: &mut Manifest) {
+    let has_iterm2 = defaults(&["read", DOMAIN]).await.is_ok();
+    if !has_iterm2 || defaults(&["read", DOMAIN, KEY]).await.is_ok_and(|value| value.trim() == "1")
+    {
+        return;
+    }
+    if !run.dry_run
+        && !run.console.confirm(
+            "Turn on iTerm2's API? Without it, titles cannot be pinned and clicks go nowhere.",
+        )
+    {
+        return run
+            .console
+            .warn("iTerm2's API is off; turn it on under Settings > General > Magic");
+    }
+    if run.change("turn on iTerm2's API; it applies once iTerm2 is restarted") {
+        match defaults(&["write", DOMAIN, KEY, "-bool", "true"]).await {
+            Ok(_) => manifest.enabled_iterm2_api = true,
+            Err(error) => run.console.warn(&format!("{error:#}")),
+        }
+    }
+}
+
+pub(super) async fn restore(run: &mut Run<'_>, manifest: &Manifest) {
+    if manifest.enabled_iterm2_api
+        && run.change("turn iTerm2's API off again")
+        && let Err(error) = defaults(&["write", DOMAIN, KEY, "-bool", "false"]).await
+    {
+        run.console.warn(&format!("{error:#}"));
+    }
+}
+
+async fn defaults(arguments: &[&str]) -> Result<String> {
+    command::stdout(command::new("defaults", arguments), COMMAND_DEADLINE).await
+}

@@ -1,0 +1,92 @@
+//! Starting and stopping the daemon, with or without a service.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use rustix::process::Signal;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::Run;
+use super::service::Manager;
+use crate::control::{self, Request};
+use crate::daemon::instance;
+use crate::launch;
+use crate::platform::files;
+use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::process::{self, ProcessId};
+use crate::report::Status;
+
+const START_PATIENCE: Duration = Duration::from_secs(12);
+/// Time for the daemon to give each pane its look back.
+const STOP_PATIENCE: Duration = Duration::from_secs(6);
+
+/// The pid of a daemon that answers.
+pub async fn answering(paths: &Paths) -> Option<u32> {
+    Some(control::ask::<Status>(paths, &Request::Status).await.ok()?.daemon?.pid)
+}
+
+/// Returns the daemon's pid. One of an older version is replaced.
+pub async fn start(paths: &Paths) -> Result<u32> {
+    files::remove(&paths.stopped_marker())?;
+    if instance::holder(paths).is_some_and(|holder| holder.is_older()) {
+        end_daemon(paths).await?;
+    }
+    if instance::holder(paths).is_none() {
+        match Manager::installed(paths) {
+            Some(manager) => manager.start(paths).await?,
+            None => launch::start_detached(&sibling_program("headsup")?)?,
+        }
+    }
+    let deadline = Instant::now() + START_PATIENCE;
+    while Instant::now() < deadline {
+        if let Some(pid) = answering(paths).await {
+            return Ok(pid);
+        }
+        sleep(Duration::from_millis(20)).await;
+    }
+    bail!("the daemon is not answering; run `headsup daemon` to see why")
+}
+
+/// Holds until `start` or `install`. Returns whether a daemon was running.
+pub async fn stop(paths: &Paths) -> Result<bool> {
+    files::replace(&paths.stopped_marker(), b"")?;
+    let was_running = instance::holder(paths).is_some();
+    if let Some(manager) = Manager::installed(paths) {
+        manager.stop().await?;
+    }
+    end_daemon(paths).await?;
+    Ok(was_running)
+}
+
+pub async fn restart(paths: &Paths) -> Result<u32> {
+    end_daemon(paths).await?;
+    start(paths).await
+}
+
+/// Asks the daemon to stop, and kills one that does not.
+pub(super) async fn end_daemon(paths: &Paths) -> Result<()> {
+    let Some(daemon) = instance::holder(paths).and_then(|holder| ProcessId::of(holder.pid)) else {
+        return Ok(());
+    };
+    for signal in [Signal::TERM, Signal::KILL] {
+        // It may have just ended by itself.
+        let _ = process::signal(daemon.pid, signal)
+            .and_then(|()| process::signal(daemon.pid, Signal::CONT));
+        if timeout(STOP_PATIENCE, daemon.ended()).await.is_ok() {
+            return Ok(());
+        }
+    }
+    bail!("cannot stop the daemon (pid {})", daemon.pid)
+}
+
+/// Leaves a current daemon running; or with `--no-service`, none that is out of date.
+pub(super) async fn settle_after_install(run: &mut Run<'_>, should_run: bool) {
+    let holder = instance::holder(run.paths);
+    let is_outdated = holder.as_ref().is_some_and(instance::Holder::is_older);
+    if (is_outdated || (should_run && holder.is_none()))
+        && run.change("start the daemon")
+        && let Err(error) = start(run.paths).await
+    {
+        run.console.warn(&format!("{error:#}"));
+    }
+}

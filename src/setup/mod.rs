@@ -1,0 +1,158 @@
+//! Putting headsup in place, and taking it away again.
+
+pub mod hooks;
+mod iterm_api;
+mod json_file;
+mod launchd;
+pub mod lifecycle;
+pub mod manifest;
+mod notifier_app;
+mod original;
+mod original_conf;
+pub mod service;
+mod skills;
+mod systemd;
+pub mod update;
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::agents::claude::homes;
+use crate::platform::files;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use manifest::Manifest;
+
+/// For the system's own quick programs.
+const COMMAND_DEADLINE: Duration = Duration::from_secs(20);
+
+/// The person at the terminal.
+pub trait Console {
+    /// Something that was changed, or in a dry run would be.
+    fn step(&mut self, text: &str);
+    fn warn(&mut self, text: &str);
+    fn confirm(&mut self, question: &str) -> bool;
+}
+
+/// One run of `install` or `uninstall`.
+pub struct Run<'a> {
+    pub paths: &'a Paths,
+    pub console: &'a mut dyn Console,
+    pub dry_run: bool,
+}
+
+impl Run<'_> {
+    /// Announces a change, and returns whether to go on and make it.
+    fn change(&mut self, text: impl AsRef<str>) -> bool {
+        self.console.step(text.as_ref());
+        !self.dry_run
+    }
+
+    fn short(&self, path: &Path) -> String {
+        self.paths.abbreviate(path)
+    }
+}
+
+pub async fn install(run: &mut Run<'_>, with_service: bool) -> Result<()> {
+    let before = Manifest::load(&run.paths.state_dir)?;
+    let mut manifest = before.clone();
+    let result = install_parts(run, &mut manifest, with_service).await;
+    // Also after a failure, so that what was done can be undone.
+    if manifest != before && !run.dry_run {
+        manifest.save(&run.paths.state_dir)?;
+    }
+    result
+}
+
+async fn install_parts(
+    run: &mut Run<'_>,
+    manifest: &mut Manifest,
+    with_service: bool,
+) -> Result<()> {
+    let current = homes::current(run.paths);
+    let others = manifest.homes.keys().filter(|home| **home != current && home.exists()).cloned();
+    for home in [current.clone()].into_iter().chain(others.collect::<Vec<_>>()) {
+        hooks::install(run, manifest, &home).await?;
+        skills::install(run, &home)?;
+        if !run.dry_run {
+            homes::remember(run.paths, home)?;
+        }
+    }
+    original::replace(run, manifest).await?;
+    if let Err(error) = notifier_app::install(run).await {
+        run.console.warn(&format!("notifications will go through osascript: {error:#}"));
+    }
+    iterm_api::offer(run, manifest).await;
+    manifest.source_revision = update::installed_revision(manifest).await;
+
+    if !run.dry_run {
+        files::remove(&run.paths.stopped_marker())?;
+    }
+    if with_service {
+        service::install(run).await?;
+    } else {
+        service::uninstall(run).await?;
+    }
+    lifecycle::settle_after_install(run, with_service).await;
+    Ok(())
+}
+
+pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
+    let mut manifest = Manifest::load(&run.paths.state_dir)?;
+    let mut all_homes = homes::known(run.paths);
+    all_homes.extend(manifest.homes.keys().cloned());
+    for home in all_homes {
+        hooks::uninstall(run, &mut manifest, &home)?;
+        skills::uninstall(run, &home)?;
+        manifest.save(&run.paths.state_dir)?;
+    }
+    service::uninstall(run).await?;
+    // The marker stays: running sessions keep our hooks for some seconds yet.
+    if lifecycle::stop(run.paths).await? {
+        run.console.step("stop the daemon, and give each pane its own look back");
+    }
+    notifier_app::uninstall(run).await?;
+    iterm_api::restore(run, &manifest).await;
+    original::restore(run).await?;
+    remove_state(run, purge)
+}
+
+/// By name, since `HEADSUP_HOME` may be a folder that holds other things.
+fn remove_state(run: &mut Run<'_>, purge: bool) -> Result<()> {
+    const WORKING_FILES: &[&str] = &[
+        "claude-homes.json",
+        "config.last-good.toml",
+        "control",
+        "daemon.lock",
+        "headsup.log",
+        "headsup.log.1",
+        "install.json",
+        "iterm2.json",
+        "journal",
+        "last-start",
+        "notified.json",
+        "sessions.json",
+        "tmux.json",
+        "ttys.json",
+        "wake",
+    ];
+    let paths = run.paths;
+    let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
+    if purge && run.change("remove the settings and the usage history") {
+        doomed.extend([paths.stopped_marker(), paths.config_file()]);
+    }
+    doomed.iter().try_for_each(|path| remove_any(path))?;
+    for dir in [&paths.state_dir, &paths.config_dir] {
+        let _ = fs::remove_dir(dir);
+    }
+    Ok(())
+}
+
+fn remove_any(path: &Path) -> Result<()> {
+    let is_dir = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+    let removed = if is_dir { fs::remove_dir_all(path) } else { files::remove(path) };
+    removed.with_context(|| format!("cannot remove {}", path.display()))
+}

@@ -1,0 +1,149 @@
+//! The service that keeps the daemon alive: launchd's or systemd's, whichever takes it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{Run, launchd, lifecycle, systemd};
+use crate::launch::daemon_environment;
+use crate::platform::files;
+use crate::platform::paths::{Paths, sibling_program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manager {
+    Launchd,
+    Systemd,
+}
+
+impl Manager {
+    const ALL: [Self; 2] = [Self::Launchd, Self::Systemd];
+
+    /// The one that `install` set up.
+    pub fn installed(paths: &Paths) -> Option<Self> {
+        Self::ALL.into_iter().find(|manager| manager.file(paths).exists())
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Launchd => "launchd",
+            Self::Systemd => "systemd",
+        }
+    }
+
+    pub async fn is_loaded(self) -> bool {
+        match self {
+            Self::Launchd => launchd::is_loaded(launchd::LABEL).await,
+            Self::Systemd => systemd::is_active().await,
+        }
+    }
+
+    /// Starts the daemon now, and at each login.
+    pub(super) async fn start(self, paths: &Paths) -> Result<()> {
+        match self {
+            Self::Launchd => launchd::start(launchd::LABEL, &self.file(paths)).await,
+            Self::Systemd => systemd::start().await,
+        }
+    }
+
+    /// Stops the daemon, and keeps it from starting at login.
+    pub(super) async fn stop(self) -> Result<()> {
+        match self {
+            Self::Launchd => launchd::disable_and_stop(launchd::LABEL).await,
+            Self::Systemd => systemd::stop().await,
+        }
+    }
+
+    fn control_program(self) -> &'static str {
+        match self {
+            Self::Launchd => "launchctl",
+            Self::Systemd => "systemctl",
+        }
+    }
+
+    fn file(self, paths: &Paths) -> PathBuf {
+        match self {
+            Self::Launchd => launchd::plist_path(paths, launchd::LABEL),
+            Self::Systemd => paths.xdg_config_home().join("systemd/user").join(systemd::UNIT),
+        }
+    }
+
+    /// A service reads no shell profile, so it is given what a hook would pass on.
+    fn definition(self) -> Result<String> {
+        let program = sibling_program("headsup")?.to_string_lossy().into_owned();
+        let as_text = |(name, value): (OsString, OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        let mut environment: BTreeMap<_, _> = daemon_environment().filter_map(as_text).collect();
+        // These differ with each login, and would make every `install` a change.
+        environment.retain(|name, _| !name.starts_with("XDG_SESSION_"));
+        environment.entry("LANG".into()).or_insert("en_US.UTF-8".into());
+        match self {
+            Self::Launchd => launchd::plist(&program, &environment),
+            Self::Systemd => Ok(systemd::unit(&program, &environment)),
+        }
+    }
+}
+
+pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
+    let paths = run.paths;
+    for manager in
+        Manager::ALL.into_iter().filter(|manager| which::which(manager.control_program()).is_ok())
+    {
+        if manager == Manager::Systemd && !systemd::has_user_manager().await {
+            continue;
+        }
+        let (file, definition) = (manager.file(paths), manager.definition()?);
+        let is_current = fs::read_to_string(&file).is_ok_and(|text| text == definition);
+        if is_current && paths.service_marker().exists() && manager.is_loaded().await {
+            return Ok(());
+        }
+        if !run.change(format!(
+            "keep the daemon alive with {}: {}",
+            manager.name(),
+            run.short(&file)
+        )) {
+            return Ok(());
+        }
+        files::replace(&paths.service_marker(), b"")?;
+        // A loaded service keeps its old definition, and a daemon started by a hook holds the lock.
+        if file.exists() {
+            let _ = manager.stop().await;
+        }
+        lifecycle::end_daemon(paths).await?;
+        // Not readable by others: an `OTEL_*` variable can hold a key.
+        files::replace_durably(&file, definition.as_bytes(), 0o600)
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        match manager.start(paths).await {
+            Ok(()) => return Ok(()),
+            Err(error) => {
+                run.console.warn(&format!("{} did not take the service: {error:#}", manager.name()))
+            }
+        }
+        files::remove(&file)?;
+    }
+    if !run.dry_run {
+        files::remove(&paths.service_marker())?;
+    }
+    Ok(())
+}
+
+pub(super) async fn uninstall(run: &mut Run<'_>) -> Result<()> {
+    if let Some(manager) = Manager::installed(run.paths)
+        && run.change(format!("remove the {} service", manager.name()))
+    {
+        if let Err(error) = manager.stop().await {
+            run.console.warn(&format!("{error:#}"));
+        }
+        files::remove(&manager.file(run.paths))?;
+        if manager == Manager::Systemd {
+            let _ = systemd::reload().await;
+        }
+    }
+    if !run.dry_run {
+        files::remove(&run.paths.service_marker())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,181 @@
+//! Building a newer headsup from the source that `cargo install` recorded for this one.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use toml_edit::DocumentMut;
+
+use super::manifest::Manifest;
+use super::{COMMAND_DEADLINE, Console};
+use crate::platform::command;
+use crate::platform::files::Stamp;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+
+const FETCH_DEADLINE: Duration = Duration::from_secs(300);
+
+#[derive(Debug, PartialEq)]
+enum Source {
+    Folder(PathBuf),
+    Git { url: String, branch: Option<String>, revision: String },
+    Registry,
+}
+
+impl Source {
+    /// From the `.crates.toml` that cargo keeps above `bin`.
+    fn installed(bin: &Path) -> Result<Self> {
+        let record = fs::read_to_string(bin.with_file_name(".crates.toml")).unwrap_or_default();
+        let record: DocumentMut = record.parse()?;
+        let packages = record.get("v1").and_then(|packages| packages.as_table_like());
+        let ours = packages
+            .and_then(|packages| packages.iter().find(|(id, _)| id.starts_with("headsup ")));
+        ours.and_then(|(id, _)| Self::parse(id))
+            .context("this headsup was not installed by setup.sh or `cargo install`, so its source is unknown; run ./setup.sh in a checkout")
+    }
+
+    /// `headsup 0.1.0 (git+https://host/repo?branch=main#revision)`.
+    fn parse(package_id: &str) -> Option<Self> {
+        let (kind, address) = package_id.split_once('(')?.1.strip_suffix(')')?.split_once('+')?;
+        let mut url = url::Url::parse(address).ok()?;
+        Some(match kind {
+            "path" => Self::Folder(url.to_file_path().ok()?),
+            "git" => {
+                let branch = url
+                    .query_pairs()
+                    .find(|(name, _)| name == "branch")
+                    .map(|(_, value)| value.into_owned());
+                let revision = url.fragment()?.to_owned();
+                url.set_query(None);
+                url.set_fragment(None);
+                Self::Git { url: url.into(), branch, revision }
+            }
+            _ => Self::Registry,
+        })
+    }
+}
+
+fn bin_dir() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.parent().context("headsup is in no folder")?.to_owned())
+}
+
+/// A checkout can be pulled behind our back, so its commit is noted once for each build.
+pub(super) async fn installed_revision(manifest: &Manifest) -> Option<(u64, String)> {
+    let build = Stamp::of(&std::env::current_exe().ok()?)?.inode;
+    if let Some(known) = manifest.source_revision.clone().filter(|(of_build, _)| *of_build == build)
+    {
+        return Some(known);
+    }
+    match Source::installed(&bin_dir().ok()?).ok()? {
+        Source::Folder(dir) => Some((build, git(&dir, &["rev-parse", "HEAD"]).await.ok()?)),
+        Source::Git { revision, .. } => Some((build, revision)),
+        Source::Registry => None,
+    }
+}
+
+/// Returns whether the programs were replaced. Nothing is, until all are built and one has run.
+pub async fn replace_programs(paths: &Paths, console: &mut dyn Console) -> Result<bool> {
+    let bin = bin_dir()?;
+    let source = Source::installed(&bin)?;
+    let staging = tempfile::Builder::new().prefix(".headsup-update-").tempdir_in(&bin)?;
+    let mut cargo = command::new("cargo", ["install", "--locked", "--root"]);
+    cargo.arg(staging.path());
+
+    let checkout = match &source {
+        Source::Folder(dir) => {
+            ensure!(
+                dir.exists(),
+                "headsup was installed from {}, which is gone; clone it again and run ./setup.sh",
+                dir.display()
+            );
+            if git(dir, &["rev-parse", "@{upstream}"]).await.is_ok() {
+                git(dir, &["pull", "--ff-only"]).await?;
+            }
+            cargo.arg("--path").arg(dir);
+            Some(dir.clone())
+        }
+        Source::Git { url, branch, .. } => {
+            let branch: Vec<&str> = branch.iter().flat_map(|name| ["--branch", name]).collect();
+            git(
+                staging.path(),
+                &[&["clone", "--bare"], &branch[..], &["--", url, "history"]].concat(),
+            )
+            .await?;
+            cargo.args(["--git", url]).args(branch);
+            Some(staging.path().join("history"))
+        }
+        Source::Registry => None,
+    };
+    if !matches!(source, Source::Folder(_)) {
+        cargo.arg("headsup");
+    }
+
+    let mut manifest = Manifest::load(&paths.state_dir)?;
+    let mut new_revision = None;
+    if let Some((checkout, (_, old))) = checkout.zip(installed_revision(&manifest).await) {
+        let new = git(&checkout, &["rev-parse", "HEAD"]).await?;
+        let has_edits = git(&checkout, &["status", "--porcelain", "-uno"])
+            .await
+            .is_ok_and(|edits| !edits.is_empty());
+        if new == old && !has_edits {
+            return Ok(false);
+        }
+        let changes =
+            git(&checkout, &["log", "--reverse", "--format=%h %s", &format!("{old}..{new}")]).await;
+        changes.unwrap_or_default().lines().for_each(|change| console.step(change));
+        new_revision = Some(new);
+    }
+
+    // With its output showing and no deadline: a build takes minutes.
+    if !cargo.status().context("cannot run cargo; get it from https://rustup.rs")?.success() {
+        bail!("the build failed, so the installed version stays");
+    }
+    let built = staging.path().join("bin");
+    let version =
+        command::stdout(command::new(built.join("headsup"), ["--version"]), COMMAND_DEADLINE).await;
+    let version = version.context("the new version does not run, so the installed one stays")?;
+    let mut programs: Vec<_> =
+        fs::read_dir(&built)?.map(|entry| Ok(entry?.file_name())).collect::<Result<_>>()?;
+    // The daemon restarts when `headsup` changes, so that goes last.
+    programs.sort_by_key(|name| name == OsStr::new("headsup"));
+    for name in programs {
+        fs::rename(built.join(&name), bin.join(&name))?;
+    }
+    let build = Stamp::of(&bin.join("headsup")).map(|stamp| stamp.inode);
+    manifest.source_revision = build.zip(new_revision);
+    manifest.save(&paths.state_dir)?;
+    console.step(&format!("install {}", version.trim()));
+    Ok(true)
+}
+
+async fn git(dir: &Path, arguments: &[&str]) -> Result<String> {
+    let mut git = command::new("git", arguments);
+    git.current_dir(dir);
+    Ok(command::stdout(git, FETCH_DEADLINE).await?.trim().to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cargos_package_ids_name_the_source() {
+        let git = Source::Git {
+            url: "https://host/repo".into(),
+            branch: Some("next".into()),
+            revision: "abc".into(),
+        };
+        for (id, source) in [
+            (
+                "headsup 0.1.0 (path+file:///src/my%20(old)%20code)",
+                Source::Folder("/src/my (old) code".into()),
+            ),
+            ("headsup 0.1.0 (git+https://host/repo?branch=next#abc)", git),
+            ("headsup 0.1.0 (registry+https://host/index)", Source::Registry),
+        ] {
+            assert_eq!(Source::parse(id), Some(source));
+        }
+    }
+}
