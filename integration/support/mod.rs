@@ -4,9 +4,11 @@
 #![allow(dead_code)]
 
 pub mod agent;
+pub mod collector;
 pub mod daemon;
 pub mod iterm;
 pub mod pty;
 pub mod sandbox;
+pub mod services;
 pub mod tmux;
 pub mod wait;

@@ -35,11 +35,15 @@ impl Sandbox {
         path.push(":");
         path.push(std::env::var_os("PATH").unwrap());
         let env = [("HOME", home.clone().into()), ("PATH", path), ("LANG", "C.UTF-8".into())];
-        let sandbox = Self { home, env: env.into(), root };
+        let mut sandbox = Self { home, env: env.into(), root };
         // Tests must reach neither the machine's own agents nor its service managers.
-        for program in ["claude", "systemctl", "launchctl", "osascript", "defaults", "codesign"] {
+        let on_macos = ["launchctl", "osascript", "defaults", "codesign"];
+        let system: &[&str] = if cfg!(target_os = "macos") { &on_macos } else { &["systemctl"] };
+        for program in ["claude"].iter().chain(system) {
             sandbox.stand_in(program, "exit 1");
         }
+        // Without an address, D-Bus clients try the user's real session bus.
+        sandbox.env.insert("DBUS_SESSION_BUS_ADDRESS", "unix:path=/dev/null".into());
         sandbox
     }
 
@@ -84,7 +88,12 @@ impl Sandbox {
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
-        self.command(HEADSUP).args(args).output().unwrap().into()
+        self.run_in(&[], args)
+    }
+
+    /// `pane` is the environment of the pane that the command is typed in.
+    pub fn run_in(&self, pane: &[(&str, String)], args: &[&str]) -> Ran {
+        self.command(HEADSUP).envs(pane.to_vec()).args(args).output().unwrap().into()
     }
 
     /// The output of a `headsup` command that must succeed.

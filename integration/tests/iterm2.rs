@@ -82,11 +82,11 @@ fn a_watched_pane_does_not_bounce_and_can_clear_itself() {
     agent.hooks("Stop");
     other.hooks("UserPromptSubmit Stop");
     wait::until_eq(|| iterm.injected("B", BOUNCE), 1);
-    assert_eq!((iterm.injected("A", BOUNCE), iterm.app().tab_color("A")), (0, ORANGE.into()));
+    assert_eq!((iterm.injected("A", BOUNCE), iterm.tab_color("A")), (0, ORANGE.into()));
 
     sandbox.configure("tab.clear_on_focus = true");
     iterm.await_tab("A", WHITE);
-    assert_eq!(iterm.app().tab_color("B"), ORANGE);
+    assert_eq!(iterm.tab_color("B"), ORANGE);
     iterm.app().look_at("B");
     iterm.await_tab("B", WHITE);
 }
@@ -107,7 +107,7 @@ fn a_waiting_pane_in_a_background_split_shows_on_its_tab() {
 
     front.hooks("UserPromptSubmit");
     wait::until_eq(|| iterm.property("B", "Badge Text"), "web");
-    assert_eq!(iterm.app().tab_color("B"), ORANGE);
+    assert_eq!(iterm.tab_color("B"), ORANGE);
     drop(hidden);
     iterm.await_tab("B", BLUE);
     // The colour that the split inherited was ours, and must not come back.
@@ -207,14 +207,14 @@ fn a_look_is_restored_by_the_next_daemon_and_on_a_clean_stop() {
     let mut daemon = sandbox.daemon();
     iterm.await_tab("A", "");
     assert_eq!(
-        (iterm.property("A", "Name"), iterm.app().tab_color("B")),
+        (iterm.property("A", "Name"), iterm.tab_color("B")),
         (json!("Default"), BLUE.into())
     );
 
     daemon.signal(libc::SIGTERM);
     assert!(daemon.0.wait().unwrap().success());
     assert_eq!(
-        (iterm.property("B", "Name"), iterm.app().tab_color("B")),
+        (iterm.property("B", "Name"), iterm.tab_color("B")),
         (json!("Default"), String::new())
     );
 }

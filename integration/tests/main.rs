@@ -3,10 +3,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod commands;
+mod conformance;
+mod diagnose;
 mod hook;
+mod install;
 mod iterm2;
 mod manners;
+mod notifications;
 mod resilience;
+mod service;
 mod sessions;
 mod tmux;
 mod traces;
+mod tracing;
+mod update;

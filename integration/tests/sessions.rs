@@ -191,7 +191,7 @@ fn settings_apply_without_a_restart_and_a_bad_value_keeps_the_last_good() {
         sandbox.read(sandbox.state("headsup.log")).contains(complaint)
     });
     assert!(sandbox.headsup(&["status"]).contains(complaint));
-    assert_eq!(iterm.app().tab_color("A"), "112233");
+    assert_eq!(iterm.tab_color("A"), "112233");
     drop(daemon);
     iterm.app().reset_looks();
     let _daemon = sandbox.daemon();

@@ -109,9 +109,19 @@ impl ITerm {
             .unwrap();
     }
 
+    pub fn new_cookie(&self) -> String {
+        let cookie = "0123456789abcdef".repeat(2);
+        fs::write(self.shared.dir.join("cookies").join(&cookie), "").unwrap();
+        cookie
+    }
+
     pub fn osascript_calls(&self) -> Vec<String> {
         let log = fs::read_to_string(self.shared.dir.join("osascript.log")).unwrap_or_default();
         log.lines().map(str::to_owned).collect()
+    }
+
+    pub fn tab_color(&self, session: &str) -> String {
+        self.app().tab_color(session)
     }
 
     pub fn property(&self, session: &str, key: &str) -> Value {

@@ -1,0 +1,100 @@
+//! `diagnose` passes when all is well, and names the cure for each broken link.
+
+use crate::support::agent::{BLUE, Env};
+use crate::support::sandbox::Sandbox;
+
+fn installed() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.headsup(&["install", "--no-service"]);
+    sandbox
+}
+
+#[track_caller]
+fn assert_fails(sandbox: &Sandbox, env: &Env, step: &str, cure: &str) {
+    let said = sandbox.run_in(env, &["diagnose"]).failure();
+    assert!(
+        said.lines().any(|line| line.starts_with(&format!("✗ {step}")) && line.contains(cure)),
+        "{said}"
+    );
+}
+
+#[test]
+fn it_flashes_over_a_busy_session_and_restores_it() {
+    let sandbox = installed();
+    let iterm = sandbox.iterm();
+    let agent = sandbox.agent("api", iterm.tab("A"));
+    agent.publish("busy");
+    agent.hooks("UserPromptSubmit");
+    iterm.await_tab("A", BLUE);
+
+    let said = sandbox.run_in(&agent.env, &["diagnose", "--restart"]).success();
+    for line in [
+        "! agent",
+        "! service",
+        "a hook brought it back",
+        "ffffff read back",
+        "3a82f5 read back",
+        "e67e22 read back",
+        "✓ restore",
+    ] {
+        assert!(said.contains(line), "{line}: {said}");
+    }
+    assert_eq!(
+        (iterm.tab_color("A"), iterm.injected("A", "RequestAttention=yes")),
+        (BLUE.into(), 0)
+    );
+    assert_eq!(sandbox.status()["sessions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn it_starts_the_daemon_and_leaves_a_plain_pane_plain() {
+    let sandbox = installed();
+    let tmux = sandbox.tmux("tmux");
+    let report: serde_json::Value =
+        serde_json::from_str(&sandbox.run_in(&tmux.env("%0"), &["diagnose", "--json"]).success())
+            .unwrap();
+    assert_eq!(report["passed"], true);
+    assert_eq!(tmux.run(&["show", "-p", "-t", "%0"]), "");
+}
+
+#[test]
+fn broken_set_up_is_named_with_its_cure() {
+    let sandbox = installed();
+    let tmux = sandbox.tmux("tmux");
+    let pane = tmux.env("%0");
+    assert_fails(&sandbox, &vec![], "terminal", "run this in iTerm2 or tmux");
+    sandbox.headsup(&["stop"]);
+    assert_fails(&sandbox, &pane, "daemon", "run `headsup start`");
+    sandbox.headsup(&["disable"]);
+    assert_fails(&sandbox, &pane, "switch", "run `headsup enable`");
+    sandbox.configure("colors.idle = 'teal'");
+    assert_fails(&sandbox, &pane, "settings", "line 1: colors.idle");
+    sandbox.write(".claude/settings.json", "{}");
+    assert_fails(&sandbox, &pane, "hooks", "run `headsup install`");
+    sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_fails(&sandbox, &pane, "hooks", "disableAllHooks is on");
+}
+
+#[test]
+fn iterm2s_refusals_are_named_and_a_cure_takes_effect_at_once() {
+    let sandbox = installed();
+    let mut iterm = sandbox.closed_iterm();
+    let pane = iterm.tab("A");
+    assert_fails(&sandbox, &pane, "terminal", "Enable Python API");
+    iterm.refuse_cookies(Some(
+        "execution error: Not authorized to send Apple events to iTerm2. (-1743)",
+    ));
+    iterm.launch();
+    assert_fails(&sandbox, &pane, "terminal", "Privacy & Security > Automation");
+    iterm.refuse_cookies(None);
+    sandbox.run_in(&pane, &["diagnose"]).success();
+}
+
+#[test]
+fn a_journal_that_cannot_be_written_fails_the_flash() {
+    let sandbox = installed();
+    let tmux = sandbox.tmux("tmux");
+    let _daemon = sandbox.daemon();
+    std::fs::create_dir(sandbox.state("journal/current")).unwrap();
+    assert_fails(&sandbox, &tmux.env("%0"), "working", "the terminal shows no colour, not 3a82f5");
+}

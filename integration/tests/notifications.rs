@@ -1,0 +1,160 @@
+//! Notifications, by each route.
+
+use crate::support::sandbox::Sandbox;
+use crate::support::wait;
+
+/// Logs the arguments after `--`, one to a line.
+fn osascript(sandbox: &Sandbox) {
+    sandbox.stand_in(
+        "osascript",
+        r#"while [ "$1" = -e ]; do shift 2; done; shift; printf '%s\n' "$@" >>"$HOME/shown""#,
+    );
+}
+
+#[test]
+fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(r#"notifications = { after = 0, command = 'echo "$HEADSUP_LABEL|$HEADSUP_STATE|$HEADSUP_BODY" >>"$HOME/told"' }"#);
+    let tmux = sandbox.tmux("tmux");
+    let _client = tmux.attach();
+    let in_window = |name| sandbox.agent(name, tmux.env(&tmux.new_window()));
+    let (watched, closed, asking) =
+        (sandbox.agent("watched", tmux.env("%0")), in_window("closed"), in_window("$(touch ran)"));
+    let daemon = sandbox.daemon();
+    watched.hooks("UserPromptSubmit");
+    tmux.await_status("%0", "working");
+    watched.hooks("Stop");
+    closed.hooks("UserPromptSubmit");
+    closed.process.signal(libc::SIGKILL);
+    closed.hooks("Stop");
+    asking.hooks("UserPromptSubmit PermissionRequest");
+    let first = "$(touch ran)|needs_input|Claude needs your input (permission: Bash)\n";
+    wait::until_eq(|| sandbox.read("told"), first);
+
+    drop(daemon);
+    let _daemon = sandbox.daemon();
+    let later = in_window("later");
+    later.hooks("StopFailure");
+    wait::until_eq(
+        || sandbox.read("told"),
+        format!("{first}later|error|Claude stopped with an error (rate limit)\n"),
+    );
+    assert!(!sandbox.home.join("ran").exists());
+}
+
+#[test]
+fn without_the_app_osascript_gets_the_text_as_arguments() {
+    let sandbox = Sandbox::new();
+    osascript(&sandbox);
+    sandbox.configure("notifications = { after = 0, sound = 'Ping' }");
+    let _daemon = sandbox.daemon();
+    let agent = sandbox.agent("-e \" & beep & \"", vec![]);
+    agent.hooks("Stop");
+    wait::until_eq(|| sandbox.read("shown"), "-e \" & beep & \"\nClaude has finished\nPing\n");
+    assert_eq!(
+        sandbox.headsup(&["notifications", "test"]),
+        "Sent a test notification through osascript.\n"
+    );
+}
+
+#[test]
+fn with_no_desktop_tmux_shows_a_message() {
+    let sandbox = Sandbox::new();
+    assert!(
+        sandbox.run(&["notifications", "test"]).failure().contains("cannot show a notification")
+    );
+    sandbox.configure("notifications.after = 0");
+    let tmux = sandbox.tmux("tmux");
+    let (screen, _client) = tmux.attach();
+    let _daemon = sandbox.daemon();
+    let agent = sandbox.agent("#(touch ran)#{pid}#[fg=red]%H", tmux.env(&tmux.new_window()));
+    agent.hooks("Stop");
+    screen.await_text("#(touch ran)#{pid}#[fg=red]%H: Claude has finished");
+    assert!(!sandbox.home.join("ran").exists());
+}
+
+#[cfg(target_os = "linux")]
+mod freedesktop {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+
+    use crate::support::sandbox::{Ran, Running, Sandbox};
+    use crate::support::wait;
+
+    /// Starts a server, and returns it with the first line that it prints.
+    fn serve(sandbox: &Sandbox, program: &str, arguments: &[&str]) -> (Running, String) {
+        let server = sandbox
+            .command(program)
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut server =
+            Running(server.unwrap_or_else(|_| panic!("{program} is missing; run ./test.sh")));
+        let line =
+            BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        (server, line)
+    }
+
+    #[test]
+    fn a_real_server_shows_it_withdraws_it_and_its_click_focuses_the_pane() {
+        let mut sandbox = Sandbox::new();
+        let socket = sandbox.scratch("bus");
+        let policy = r#"<policy context="default"><allow own="*"/><allow send_type="*"/><allow receive_type="*"/></policy>"#;
+        let config = sandbox.write(
+            "bus.conf",
+            format!(
+                "<busconfig><listen>unix:path={}</listen>{policy}</busconfig>",
+                socket.display()
+            ),
+        );
+        let (_bus, address) = serve(
+            &sandbox,
+            "dbus-daemon",
+            &["--print-address", "--config-file", config.to_str().unwrap()],
+        );
+        let (_screen, display) = serve(&sandbox, "Xvfb", &["-displayfd", "1", "-nolisten", "tcp"]);
+        sandbox.env.extend([
+            ("DBUS_SESSION_BUS_ADDRESS", address.into()),
+            ("DISPLAY", format!(":{display}").into()),
+        ]);
+        sandbox.write(".config/dunst/dunstrc", "[global]\nmarkup = full\n");
+        let _dunst = Running(
+            sandbox
+                .command("dunst")
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("dunst is missing; run ./test.sh"),
+        );
+        let dunstctl = |arguments: &[&str]| {
+            Ran::from(sandbox.command("dunstctl").args(arguments).output().unwrap()).stdout
+        };
+        let await_count = |count: &str| {
+            wait::until_eq(|| dunstctl(&["count", "displayed"]).trim().to_owned(), count)
+        };
+        await_count("0");
+
+        sandbox.configure("notifications.after = 0");
+        let tmux = sandbox.tmux("tmux");
+        let (hidden, _client) = (tmux.new_window(), tmux.attach());
+        let agent = sandbox.agent("api", tmux.env(&hidden));
+        let _daemon = sandbox.daemon();
+        agent.hook_with("PermissionRequest", serde_json::json!({"tool_name": "<b>"}));
+        await_count("1");
+        agent.hooks("PreToolUse");
+        await_count("0");
+        assert!(dunstctl(&["history"]).contains("Claude needs your input (permission: &lt;b&gt;)"));
+
+        agent.hooks("Stop");
+        await_count("1");
+        dunstctl(&["action"]);
+        tmux.await_format("main", "#{pane_id}", &hidden);
+        await_count("0");
+
+        assert_eq!(
+            sandbox.headsup(&["notifications", "test"]),
+            "Sent a test notification through the desktop.\n"
+        );
+        await_count("1");
+    }
+}
