@@ -1,14 +1,25 @@
 use std::env;
 use std::error::Error;
+use std::path::Path;
+use std::process::Command;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     prost_build::compile_fds(protox::compile(["iterm2.proto"], ["proto"])?)?;
 
+    // The agent waits for the hook, whose time goes mostly on loading libraries.
     if env::var("CARGO_CFG_TARGET_OS")? == "macos" {
-        // Every program of a package is linked to the frameworks that any of them needs, and
-        // loading CoreFoundation unused would double the hook's start-up time.
+        // Every program of a package is linked to the frameworks that any of them needs.
         println!("cargo::rustc-link-arg-bins=-Wl,-dead_strip_dylibs");
+    } else if env::var("CARGO_CFG_TARGET_ENV")? == "gnu" && has_static_unwinder() {
+        // With the unwinder linked in, libgcc_s is not loaded.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
     Ok(())
+}
+
+fn has_static_unwinder() -> bool {
+    let linker = env::var("RUSTC_LINKER").unwrap_or("cc".into());
+    let found = Command::new(linker).arg("-print-file-name=libgcc_eh.a").output();
+    found.is_ok_and(|found| Path::new(String::from_utf8_lossy(&found.stdout).trim()).is_file())
 }

@@ -4,7 +4,9 @@
 //! So it starts no runtime, reads no settings, prints nothing and always exits 0.
 
 use std::env;
+use std::ffi::{CStr, OsStr, c_char, c_int};
 use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use chrono::Utc;
@@ -22,22 +24,24 @@ use crate::terminals::Pane;
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
 const GIVE_UP_SECONDS: u32 = 3;
 
-pub fn main() {
+/// # Safety
+/// The arguments must be those that C's `main` was given.
+pub unsafe fn main(count: c_int, arguments: *const *const c_char) {
     leave_quietly_on_any_trouble();
-    let args: Vec<_> = env::args_os().skip(1).collect();
-    let agent = match args.as_slice() {
+    // SAFETY: the caller vouches for `count` C strings.
+    let argument = |index| unsafe { CStr::from_ptr(*arguments.add(index)) }.to_bytes();
+    let arguments: Vec<&[u8]> = (1..count as usize).map(argument).collect();
+    let agent = match arguments[..] {
         // tmux's own hooks call this.
-        [flag, pipe] if flag == "--tmux-changed" => {
-            wake::send(Path::new(pipe), Topic::Tmux);
+        [b"--tmux-changed", pipe] => {
+            wake::send(Path::new(OsStr::from_bytes(pipe)), Topic::Tmux);
             return;
         }
-        [flag, name] if flag == "--agent" => name.to_str(),
-        [flag] if let Some(name) = flag.to_str().and_then(|f| f.strip_prefix("--agent=")) => {
-            Some(name)
-        }
-        _ => Some(agents::claude::AGENT.name),
+        [b"--agent", name] => name,
+        [flag] if let Some(name) = flag.strip_prefix(b"--agent=") => name,
+        _ => agents::claude::AGENT.name.as_bytes(),
     };
-    report(agent.and_then(agents::named));
+    report(agents::named(&String::from_utf8_lossy(agent)));
 }
 
 fn report(agent: Option<&Agent>) -> Option<()> {
@@ -68,16 +72,17 @@ fn read_payload() -> Option<Vec<u8>> {
     Some(payload)
 }
 
-/// Covers a panic, a limit on file sizes, and an input or a disk that never answers.
+/// Covers a panic, a daemon that dies as it is woken, a limit on file sizes,
+/// and an input or a disk that never answers.
 fn leave_quietly_on_any_trouble() {
-    extern "C" fn leave(_signal: libc::c_int) {
+    extern "C" fn leave(_signal: c_int) {
         // SAFETY: `_exit` may be called anywhere, signal handlers included.
         unsafe { libc::_exit(0) }
     }
     std::panic::set_hook(Box::new(|_| leave(0)));
     // SAFETY: the handler only exits.
     unsafe {
-        for signal in [libc::SIGALRM, libc::SIGXFSZ] {
+        for signal in [libc::SIGALRM, libc::SIGPIPE, libc::SIGXFSZ] {
             libc::signal(signal, leave as *const () as libc::sighandler_t);
         }
         libc::alarm(GIVE_UP_SECONDS);
