@@ -108,6 +108,7 @@ impl Session {
         self.release_hold(at, rules);
         let cause = event.describe();
         let is_fresh_start = matches!(event, Event::Opened | Event::PromptRefused);
+        let is_prompt = event == Event::Prompted;
         if matches!(event, Event::Seen | Event::Interrupted) {
             self.attention = Attention::Seen;
         }
@@ -119,6 +120,10 @@ impl Session {
             return self.note(at, cause, Effect::Ignored(reason));
         }
         let state = self.evidence.state(rules);
+        if is_prompt && state == State::Idle {
+            // The prompt's event can come just before the agent publishes that it is busy.
+            self.show(State::Working, at, cause);
+        }
         if self.state == State::Working && !is_fresh_start && self.may_be_a_blip(state) {
             self.held_until.get_or_insert(at + HOLD);
         } else {

@@ -98,6 +98,8 @@ fn turns() {
     check(&[
         "open IDLE =idle prompt BUSY =working stop =working IDLE =done +499 !0 +1 !1 +90000 !1",
         "open IDLE BUSY prompt stop IDLE =done",
+        "stop IDLE =done prompt =working +60 BUSY +900 =working",
+        "stop IDLE prompt +400 =idle",
         "open prompt =working pre post =working stop =done",
         "post =working",
         "open IDLE BUSY =working stop IDLE =done",
