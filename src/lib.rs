@@ -15,15 +15,19 @@ mod report;
 mod session;
 mod settings;
 mod setup;
+mod statusline;
 mod telemetry;
 mod terminals;
 mod text;
 mod tracking;
+mod usage;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;
 #[doc(hidden)]
 pub use hook::main as hook_main;
+#[doc(hidden)]
+pub use statusline::main as statusline_main;
 
 /// Property tests run the same few cases every time.
 #[cfg(test)]

@@ -15,6 +15,7 @@ mod output;
 mod resync;
 mod sessions;
 mod status;
+mod usage;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -74,6 +75,8 @@ enum Command {
     Disable,
     /// Run the daemon in the foreground
     Daemon,
+    /// Show quotas, tokens and cost
+    Usage(usage::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -100,6 +103,7 @@ impl Command {
             Self::Enable => lifecycle::enable(paths, out).await?,
             Self::Disable => lifecycle::disable(paths, out).await?,
             Self::Daemon => crate::daemon::run(paths).await?,
+            Self::Usage(args) => return usage::run(args, paths, out).await,
             Self::Completions(args) => completions::run(args, out)?,
         }
         Ok(ExitCode::SUCCESS)

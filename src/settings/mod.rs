@@ -4,6 +4,7 @@ mod colors;
 mod edit;
 mod load;
 mod notifications;
+pub mod quota;
 mod tab;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ pub struct Settings {
     pub tab: Tab,
     pub sessions: Sessions,
     pub notifications: Notifications,
+    pub quota: quota::Quota,
     pub telemetry: Telemetry,
 }
 

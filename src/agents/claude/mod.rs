@@ -1,8 +1,13 @@
 //! Claude Code.
 
+pub mod account;
+pub mod calls;
+pub mod history;
 pub mod homes;
 mod hook;
+mod loose;
 pub mod status_file;
+pub mod status_payload;
 pub mod transcript;
 pub mod wiring;
 

@@ -1,0 +1,87 @@
+//! Who is logged in to a config folder.
+
+use std::fs;
+use std::path::Path;
+
+use memchr::memmem;
+use serde::Deserialize;
+
+use super::loose::Loose;
+use super::{history, homes};
+use crate::platform::paths::Paths;
+use crate::usage::quota::Account;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct WireAccount<'a> {
+    account_uuid: Loose<'a>,
+    organization_uuid: Loose<'a>,
+    email_address: Loose<'a>,
+}
+
+pub fn of(paths: &Paths, home: &Path) -> Account {
+    let home = history::normal(home);
+    let is_default = home == history::normal(&homes::default(paths));
+    // The usual folder has its file beside it, unless `CLAUDE_CONFIG_DIR` names that folder.
+    let folders = is_default.then_some(&paths.home).into_iter().chain([&home]);
+    let json = folders.into_iter().find_map(|dir| fs::read(dir.join(".claude.json")).ok());
+    parse(&home, &json.unwrap_or_default())
+}
+
+fn parse(home: &Path, json: &[u8]) -> Account {
+    let login = value_of("\"oauthAccount\"", json).and_then(|value| {
+        WireAccount::deserialize(&mut serde_json::Deserializer::from_slice(value)).ok()
+    });
+    // A login to the Console has an account too, but pays by the token.
+    let has_api_key = value_of("\"primaryApiKey\"", json).is_some_and(|key| key.starts_with(b"\""));
+    let subscribes = login.is_some() && !has_api_key;
+    let login = login.unwrap_or_default();
+    let email = login.email_address.text();
+    let id = [login.account_uuid.text().or(email), login.organization_uuid.text()];
+    Account {
+        home: home.to_owned(),
+        id: id.into_iter().flatten().collect::<Vec<_>>().join("/"),
+        email: email.map(str::to_owned),
+        subscribes,
+    }
+}
+
+/// The text from a key's value on. The file grows to megabytes, and the status line reads it on
+/// every run, so it is searched rather than parsed.
+fn value_of<'a>(quoted_key: &str, json: &'a [u8]) -> Option<&'a [u8]> {
+    let mut values = memmem::find_iter(json, quoted_key)
+        .filter_map(|at| json[at + quoted_key.len()..].trim_ascii_start().strip_prefix(b":"));
+    values.next().map(<[u8]>::trim_ascii_start)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_login_without_an_api_key_is_a_plan() {
+        for (json, subscribes) in [
+            (r#"{"oauthAccount" : {"accountUuid": "u"}, "primaryApiKey": null}"#, true),
+            (r#"{"oauthAccount": {"accountUuid": "u"}, "primaryApiKey": "k"}"#, false),
+            (r#"{"oauthAccount": null}"#, false),
+            ("", false),
+        ] {
+            assert_eq!(parse(Path::new("/h"), json.as_bytes()).subscribes, subscribes, "{json}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn text_that_mentions_the_key_is_not_the_account(
+            text in r#"("?oauthAccount"?|:|\{\}|\\| ){0,6}"#,
+        ) {
+            let json = json!({"history": [text], "oauthAccount": {"emailAddress": "a@b.c"}});
+            prop_assert_eq!(parse(Path::new("/h"), json.to_string().as_bytes()).id, "a@b.c");
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! From a line of a transcript to the API calls that it records.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use chrono::DateTime;
+use serde::Deserialize;
+
+use super::loose::{Loose, Lossy};
+use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
+use crate::usage::scan::{Line, LineParser};
+
+pub const AGENT: &str = "claude";
+/// The model of a notice that the client wrote itself.
+const SYNTHETIC: &str = "<synthetic>";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireLine<'a> {
+    #[serde(rename = "type", default, borrow)]
+    kind: Loose<'a>,
+    #[serde(default, borrow)]
+    timestamp: Loose<'a>,
+    /// `sessionId`. Lines also have a `session_id`, which `/clear` leaves at the old session.
+    #[serde(default, borrow)]
+    session_id: Loose<'a>,
+    #[serde(default, borrow)]
+    request_id: Loose<'a>,
+    #[serde(default, borrow)]
+    uuid: Loose<'a>,
+    #[serde(default, borrow)]
+    is_sidechain: Loose<'a>,
+    #[serde(borrow)]
+    cwd: Option<Lossy<'a>>,
+    #[serde(borrow)]
+    message: WireMessage<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct WireMessage<'a> {
+    id: Loose<'a>,
+    role: Loose<'a>,
+    model: Loose<'a>,
+    stop_reason: Loose<'a>,
+    usage: Option<WireUsage<'a>>,
+}
+
+/// A reply's usage, and also each of its `iterations`, which alone have `type` and `model`.
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct WireUsage<'a> {
+    #[serde(rename = "type")]
+    kind: Loose<'a>,
+    model: Loose<'a>,
+    input_tokens: Loose<'a>,
+    output_tokens: Loose<'a>,
+    cache_read_input_tokens: Loose<'a>,
+    cache_creation_input_tokens: Loose<'a>,
+    cache_creation: Option<WireCacheSplit<'a>>,
+    server_tool_use: Option<WireServerTools<'a>>,
+    speed: Loose<'a>,
+    inference_geo: Loose<'a>,
+    iterations: Option<Vec<Option<WireUsage<'a>>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct WireCacheSplit<'a> {
+    ephemeral_5m_input_tokens: Loose<'a>,
+    ephemeral_1h_input_tokens: Loose<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct WireServerTools<'a> {
+    web_search_requests: Loose<'a>,
+}
+
+impl WireUsage<'_> {
+    fn counts(&self) -> Counts {
+        let (short, long) = self.cache_creation.as_ref().map_or((0, 0), |split| {
+            (split.ephemeral_5m_input_tokens.count(), split.ephemeral_1h_input_tokens.count())
+        });
+        let written = match self.cache_creation_input_tokens.count() {
+            0 => short + long,
+            total => total,
+        };
+        let tools = self.server_tool_use.as_ref();
+        Counts {
+            input: self.input_tokens.count(),
+            output: self.output_tokens.count(),
+            cache_read: self.cache_read_input_tokens.count(),
+            cache_write_5m: written - long.min(written),
+            cache_write_1h: long.min(written),
+            web_searches: tools.map_or(0, |tools| tools.web_search_requests.count()),
+        }
+    }
+
+    /// The other kinds of iteration are either summed into the reply's own counts or not billed.
+    fn advisors(&self) -> impl Iterator<Item = &Self> {
+        let iterations = self.iterations.iter().flatten().flatten();
+        iterations.filter(|iteration| iteration.kind.text() == Some("advisor_message"))
+    }
+}
+
+/// Reads the lines of one transcript.
+pub struct Parser {
+    /// What the file's path says, for lines that name no session.
+    session_in_path: String,
+    /// Those of the last line, which the next one nearly always shares.
+    origin: Arc<Origin>,
+    tariff: Arc<Tariff>,
+}
+
+impl LineParser for Parser {
+    const MARKER: &'static str = "\"usage\"";
+
+    /// `path` is `<project>/<session>.jsonl`, or anything under `<project>/<session>/`.
+    fn new(path: &Path) -> Self {
+        let mut parts = path.iter().map(|part| part.to_string_lossy());
+        let project = parts.next().unwrap_or_default();
+        let session = parts.next().unwrap_or_else(|| project.clone());
+        let [project, session] =
+            [project, session].map(|name| name.trim_end_matches(".jsonl").to_owned());
+        let origin =
+            Origin { agent: AGENT.into(), session: session.clone(), project, directory: None };
+        Self { session_in_path: session, origin: Arc::new(origin), tariff: Arc::default() }
+    }
+
+    fn parse(&mut self, line: Line, calls: &mut Vec<Call>) {
+        if let Some(line) = line.json() {
+            self.read(&line, calls);
+        }
+    }
+}
+
+impl Parser {
+    fn read(&mut self, line: &WireLine, calls: &mut Vec<Call>) -> Option<()> {
+        let message = &line.message;
+        let usage = message.usage.as_ref()?;
+        let model = message.model.text().unwrap_or("unknown");
+        let speaker = line.kind.text().or(message.role.text());
+        if speaker.is_some_and(|speaker| speaker != "assistant") || model == SYNTHETIC {
+            return None;
+        }
+        let timestamp = line.timestamp.text()?;
+        let at = DateTime::parse_from_rfc3339(timestamp).ok()?.timestamp_millis();
+        let counts = usage.counts();
+        let id = match message.id.text().or(line.request_id.text()).or(line.uuid.text()) {
+            Some(name) => CallId::new(AGENT, name),
+            None => CallId::new(AGENT, timestamp).and(model.as_bytes()).and_counts(&counts),
+        };
+        let evidence = Evidence {
+            main_thread: !line.is_sidechain.is_true(),
+            finished: message.stop_reason.text().is_some(),
+            unique_id: line.request_id.text().is_some(),
+        };
+        let (origin, tariff) = (self.origin(line), self.tariff(model, usage));
+        let reply = Call { id, at, origin, tariff, counts, evidence };
+        for (number, advisor) in (0u32..).zip(usage.advisors()) {
+            let id = id.and(&number.to_le_bytes());
+            let tariff = self.tariff(advisor.model.text().unwrap_or("unknown"), advisor);
+            call::gather(calls, Call { id, tariff, counts: advisor.counts(), ..reply.clone() });
+        }
+        call::gather(calls, reply);
+        Some(())
+    }
+
+    fn origin(&mut self, line: &WireLine) -> Arc<Origin> {
+        let session = line.session_id.text().unwrap_or(&self.session_in_path);
+        if self.origin.session != session {
+            Arc::make_mut(&mut self.origin).session = session.to_owned();
+        }
+        if self.origin.directory.is_none()
+            && let Some(Lossy(cwd)) = &line.cwd
+            && let Some(directory) = project_directory(cwd, &self.origin.project)
+        {
+            Arc::make_mut(&mut self.origin).directory = Some(directory.to_owned());
+        }
+        Arc::clone(&self.origin)
+    }
+
+    fn tariff(&mut self, model: &str, usage: &WireUsage) -> Arc<Tariff> {
+        let fast = usage.speed.text() == Some("fast");
+        let us_only = usage.inference_geo.text() == Some("us");
+        if (&*self.tariff.model, self.tariff.fast, self.tariff.us_only) != (model, fast, us_only) {
+            self.tariff = Arc::new(Tariff { model: model.to_owned(), fast, us_only });
+        }
+        Arc::clone(&self.tariff)
+    }
+}
+
+/// The folder that `project` is named after, with a dash for all but letters and digits.
+/// The agent may have moved to a folder below it.
+fn project_directory<'a>(cwd: &'a str, project: &str) -> Option<&'a str> {
+    let dashed =
+        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
+    let mut folders = Path::new(cwd).ancestors().filter_map(Path::to_str);
+    folders.find(|folder| folder.encode_utf16().map(dashed).eq(project.bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn calls(line: &[u8]) -> Vec<Call> {
+        let mut calls = Vec::new();
+        Parser::new(Path::new("-w-my-app/s1/subagents/a.jsonl"))
+            .parse(Line::Held(line), &mut calls);
+        calls
+    }
+
+    fn reply(usage: Value) -> Value {
+        json!({"timestamp": "2026-01-01T00:00:00Z", "message": {"id": "m", "usage": usage}})
+    }
+
+    fn counts(usage: Value) -> Counts {
+        calls(reply(usage).to_string().as_bytes())[0].counts
+    }
+
+    #[test]
+    fn cache_writes_are_short_lived_unless_the_line_says_otherwise() {
+        let split = json!({"ephemeral_5m_input_tokens": 3, "ephemeral_1h_input_tokens": 7});
+        for (total, split, expected) in [
+            (json!(10), Value::Null, (10, 0)),
+            (json!(10), split.clone(), (3, 7)),
+            (json!(12), split.clone(), (5, 7)),
+            (Value::Null, split, (3, 7)),
+        ] {
+            let got =
+                counts(json!({"cache_creation_input_tokens": total, "cache_creation": split}));
+            assert_eq!((got.cache_write_5m, got.cache_write_1h), expected);
+        }
+    }
+
+    #[test]
+    fn a_counter_that_is_no_count_is_zero_and_spoils_no_other() {
+        for bad in [json!(null), json!(-5), json!("many"), json!([1]), json!({}), json!(1e30)] {
+            let got = counts(json!({"input_tokens": bad, "output_tokens": 7.0}));
+            assert_eq!((got.input, got.output), (0, 7));
+        }
+    }
+
+    #[test]
+    fn the_path_names_the_session_and_cwd_spells_out_the_project() {
+        let mut line = reply(json!({}));
+        line["cwd"] = "/w/my.app/src".into();
+        let origin = &calls(line.to_string().as_bytes())[0].origin;
+        assert_eq!((&*origin.session, origin.directory.as_deref()), ("s1", Some("/w/my.app")));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_bytes_in_the_text_or_folder_cost_a_line_its_usage(mut text: Vec<u8>) {
+            text.retain(|&byte| byte >= b' ' && byte != b'"' && byte != b'\\');
+            let line = [
+                br#"{"timestamp":"2026-01-01T00:00:00Z","cwd":"\ud83d"#, &text[..],
+                br#"","message":{"content":"\ud83d"#, &text[..],
+                br#"","usage":{"output_tokens":7}}}"#,
+            ];
+            prop_assert_eq!(calls(&line.concat())[0].counts.output, 7);
+        }
+
+        #[test]
+        fn no_part_of_a_line_is_a_call(cut in 1..70usize) {
+            let line = reply(json!({"output_tokens": 1234})).to_string();
+            prop_assert_eq!(calls(&line.as_bytes()[..line.len() - cut]), []);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    headsup::statusline_main();
+}

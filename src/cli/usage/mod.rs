@@ -1,0 +1,189 @@
+//! `headsup usage`.
+
+mod export;
+mod overview;
+mod table;
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use chrono::{Datelike, NaiveDate, Weekday};
+use chrono_tz::Tz;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::{self, Out, WARNING};
+use crate::agents::claude::{calls, history};
+use crate::platform::paths::Paths;
+use crate::text;
+use crate::usage::calendar::{self, Zone};
+use crate::usage::call::Millis;
+use crate::usage::ledger::{self, Keeper, Ledger};
+use crate::usage::prices::Prices;
+use crate::usage::report::{Grouping, Query, Report};
+use crate::usage::scan;
+use overview::Overview;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Without one, an overview of the quotas and the last two weeks
+    #[command(subcommand)]
+    report: Option<Kind>,
+    /// The first day to count, as 2026-01-31 or 20260131
+    #[arg(long, global = true, value_name = "DATE", value_parser = date)]
+    since: Option<NaiveDate>,
+    /// The last day to count
+    #[arg(long, global = true, value_name = "DATE", value_parser = date)]
+    until: Option<NaiveDate>,
+    /// The zone in which days turn, such as Europe/Paris [default: the system's]
+    #[arg(long, global = true, value_name = "ZONE", value_parser = zone)]
+    timezone: Option<Tz>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print CSV
+    #[arg(long, global = true, conflicts_with = "json")]
+    csv: bool,
+}
+
+#[derive(Clone, Copy, clap::Subcommand)]
+enum Kind {
+    /// Tokens and cost for each day
+    Daily,
+    /// For each week
+    Weekly {
+        /// The day on which weeks begin
+        #[arg(long, value_name = "DAY", default_value = "sunday", value_parser = weekday)]
+        start_of_week: Weekday,
+    },
+    /// For each month
+    Monthly,
+    /// For each session, with its subagents
+    Session,
+    /// For each project
+    Project,
+    /// For each model
+    Model,
+    /// For each five-hour block of work
+    Blocks,
+}
+
+impl From<Kind> for Grouping {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Daily => Self::Day,
+            Kind::Weekly { start_of_week } => Self::Week(start_of_week),
+            Kind::Monthly => Self::Month,
+            Kind::Session => Self::Session,
+            Kind::Project => Self::Project,
+            Kind::Model => Self::Model,
+            Kind::Blocks => Self::Block,
+        }
+    }
+}
+
+fn date(text: &str) -> Result<NaiveDate, &'static str> {
+    let formats = ["%Y-%m-%d", "%Y%m%d"].iter().filter(|_| text.len() >= 8);
+    let mut dates = formats.filter_map(|format| NaiveDate::parse_from_str(text, format).ok());
+    let date = dates.find(|date| (1970..=9999).contains(&date.year()));
+    date.ok_or("write a date from 1970 on, as 2026-01-31 or 20260131")
+}
+
+fn zone(text: &str) -> Result<Tz, &'static str> {
+    calendar::zone_named(text).ok_or("write a zone's name, such as Europe/Paris or UTC")
+}
+
+fn weekday(text: &str) -> Result<Weekday, &'static str> {
+    text.parse().map_err(|_| "write a day's name, such as monday")
+}
+
+/// What every view is drawn from.
+struct Context<'a> {
+    paths: &'a Paths,
+    homes: BTreeSet<PathBuf>,
+    prices: Prices,
+    zone: Zone,
+    now: Millis,
+}
+
+impl Context<'_> {
+    fn report(
+        &self,
+        ledger: &Ledger,
+        grouping: Grouping,
+        days: RangeInclusive<NaiveDate>,
+    ) -> Result<Report> {
+        let query = Query { grouping, days, zone: self.zone, homes: &self.homes };
+        Report::read(ledger, &self.prices, &query)
+    }
+
+    /// Returns what could not be read.
+    fn catch_up(&self, ledger: &Ledger) -> Result<Vec<String>> {
+        /// Less than this is read before a bar could be.
+        const SHOW_FROM_BYTES: u64 = 32 << 20;
+        let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
+        let bar = ProgressBar::no_length().with_style(style);
+        let sources: Vec<_> = self.homes.iter().map(|home| history::source(home)).collect();
+        let scanned = scan::catch_up::<calls::Parser>(ledger, &sources, None, |read, total| {
+            if total >= SHOW_FROM_BYTES {
+                bar.set_length(total);
+                bar.set_position(read);
+            }
+        });
+        bar.finish_and_clear();
+        Ok(scanned?.problems)
+    }
+}
+
+/// Fails after printing if a transcript could not be read, since the totals are then too low.
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    let days = args.since.unwrap_or(NaiveDate::MIN)..=args.until.unwrap_or(NaiveDate::MAX);
+    ensure!(!days.is_empty(), "--since {} is after --until {}", days.start(), days.end());
+    let (prices, price_problem) = Prices::load(paths);
+    let zone = args.timezone.map_or_else(Zone::local, Zone::Named);
+    let homes = history::selected_homes(paths);
+    let context = Context { paths, homes, prices, zone, now: calendar::now() };
+    let (mut keeper, mut unread) = (Keeper::new(&paths.state_dir), Vec::new());
+    let mut warnings = Vec::from_iter(price_problem);
+
+    // The overview's rows are days, so as CSV it is the daily report.
+    match args.report.or(args.csv.then_some(Kind::Daily)).map(Grouping::from) {
+        Some(grouping) => {
+            let report = keeper.with(|ledger| {
+                unread = context.catch_up(ledger)?;
+                context.report(ledger, grouping, days.clone())
+            })?;
+            match args {
+                Args { json: true, .. } => {
+                    output::json(out, &export::json(&context, grouping, &report))?;
+                }
+                Args { csv: true, .. } => {
+                    out.write_all(&export::csv(&context, grouping, &report)?)?
+                }
+                _ => table::print(out, &context, grouping, &report)?,
+            }
+        }
+        None => {
+            let loaded = crate::settings::Loaded::read(paths);
+            warnings.extend(loaded.error.as_ref().map(ToString::to_string));
+            let overview = keeper.with(|ledger| {
+                unread = context.catch_up(ledger)?;
+                Overview::read(&context, ledger, &loaded.settings.quota, &args)
+            })?;
+            match args.json {
+                true => output::json(out, &overview.json(&context))?,
+                false => overview.print(out, &context)?,
+            }
+        }
+    }
+
+    warnings.extend(ledger::set_aside_notices(&paths.state_dir));
+    for warning in warnings.iter().chain(&unread) {
+        let warning = text::plain(warning);
+        let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {warning}");
+    }
+    Ok(if unread.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

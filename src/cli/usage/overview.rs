@@ -1,0 +1,227 @@
+//! `headsup usage` with no report named: each account's quotas, and a chart of recent days.
+
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use anstyle::Style;
+use anyhow::Result;
+use chrono::{Days, NaiveDate};
+use serde::Serialize;
+
+use super::{Args, Context, export, table};
+use crate::agents::claude::account;
+use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
+use crate::platform::stored::Stored;
+use crate::settings::quota::Quota;
+use crate::text;
+use crate::usage::calendar::{MINUTE, rfc3339};
+use crate::usage::figures::{compact, percent};
+use crate::usage::ledger::Ledger;
+use crate::usage::quota::forecast::Forecast;
+use crate::usage::quota::readings::Readings;
+use crate::usage::quota::standing::{Facts, Level, Standing};
+use crate::usage::quota::{Account, Window};
+use crate::usage::report::{Grouping, Key, Report};
+use crate::usage::totals::Totals;
+
+const CHART_DAYS: u64 = 14;
+
+pub struct Overview {
+    accounts: Vec<AccountView>,
+    days: RangeInclusive<NaiveDate>,
+    daily: Report,
+}
+
+struct AccountView {
+    account: Account,
+    standings: [Standing; 2],
+}
+
+impl Overview {
+    pub fn read(context: &Context, ledger: &Ledger, settings: &Quota, args: &Args) -> Result<Self> {
+        let Context { paths, prices, now, .. } = context;
+        let readings = Readings::load(&paths.state_dir)?;
+        let facts = Facts { ledger, prices, readings: &readings, settings, now: *now };
+        let mut accounts = Vec::new();
+        for home in &context.homes {
+            let account = account::of(paths, home);
+            let standings = [
+                facts.standing(&account, Window::FiveHour)?,
+                facts.standing(&account, Window::SevenDay)?,
+            ];
+            if standings.iter().any(|it| it.level != Level::Unmetered || it.totals.calls > 0) {
+                accounts.push(AccountView { account, standings });
+            }
+        }
+        let last = args.until.unwrap_or_else(|| context.zone.date(*now));
+        let days = args.since.unwrap_or(last - Days::new(CHART_DAYS - 1))..=last;
+        Ok(Self { accounts, daily: context.report(ledger, Grouping::Day, days.clone())?, days })
+    }
+
+    pub fn print(&self, out: &mut Out, context: &Context) -> io::Result<()> {
+        for view in &self.accounts {
+            let home = context.paths.abbreviate(&view.account.home);
+            let name = view.account.email.as_ref().map(|email| format!("{email} ({home})"));
+            let name = text::plain(&name.unwrap_or(home));
+            let name = text::fit(&name, output::columns().unwrap_or(usize::MAX));
+            writeln!(out, "{BOLD}{name}{BOLD:#}")?;
+            view.standings
+                .iter()
+                .try_for_each(|standing| print_standing(out, context, standing))?;
+            writeln!(out)?;
+        }
+        if self.daily.rows.is_empty() {
+            return table::print_nothing_found(out, context);
+        }
+        self.print_chart(out)?;
+        table::print_price_notes(out, context, &self.daily)
+    }
+
+    fn print_chart(&self, out: &mut Out) -> io::Result<()> {
+        let rows = &self.daily.rows;
+        // Bars show cost, unless a day would then look smaller than it was.
+        let by_cost = self.daily.totals.unpriced_calls == 0;
+        let size = |it: &Totals| if by_cost { it.dollars } else { it.counts.tokens() as f64 };
+        let largest = rows.iter().map(|row| size(&row.totals)).fold(0.0, f64::max);
+        let width = output::columns().unwrap_or(80).saturating_sub(34).min(46);
+
+        let day = |date: NaiveDate| {
+            let found = rows.binary_search_by(|row| row.key.cmp(&Key::Date(date)));
+            let totals = found.map(|index| rows[index].totals).unwrap_or_default();
+            let style = if totals.calls == 0 { DIM } else { Style::new() };
+            let name = date.format("%a %b %e").to_string();
+            let bar = eighths(size(&totals) / largest, width);
+            [name, compact(totals.counts.tokens()), totals.cost_text(), bar]
+                .map(|text| Cell::styled(text, style))
+                .into()
+        };
+        let days = self.days.start().iter_days().take_while(|date| date <= self.days.end());
+        let days = days.skip_while(|&date| Key::Date(date) < rows[0].key);
+        let totals = self.daily.totals;
+        let total = ["Total", &compact(totals.counts.tokens()), &totals.cost_text(), ""];
+        let lines = days.map(day).chain([total.map(|text| Cell::styled(text, BOLD)).into()]);
+        let columns = [
+            Column::Text("Day"),
+            Column::Number("Tokens"),
+            Column::Number("Cost"),
+            Column::Text(""),
+        ];
+        output::table(out, &columns, lines.collect())
+    }
+
+    pub fn json<'a>(&'a self, context: &'a Context) -> impl Serialize {
+        let account = |view: &'a AccountView| WireAccount {
+            config_dir: view.account.home.display().to_string(),
+            email: view.account.email.as_deref(),
+            five_hour: WireWindow::new(&view.standings[0]),
+            seven_day: WireWindow::new(&view.standings[1]),
+        };
+        WireOverview {
+            accounts: self.accounts.iter().map(account).collect(),
+            daily: export::json(context, Grouping::Day, &self.daily),
+        }
+    }
+}
+
+fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::Result<()> {
+    let Standing { window, level, period, totals, .. } = standing;
+    let mut facts = vec![format!("{} tokens", compact(totals.counts.tokens())), totals.cost_text()];
+    let (mark, forecast) = match *level {
+        Level::Unmetered => {
+            let name = if *window == Window::FiveHour { "Last 5 hours" } else { "Last 7 days" };
+            return writeln!(out, "  {name:12}  {}", facts.join(" · "));
+        }
+        Level::Estimated { limit } => {
+            let (output, limit) = (compact(totals.counts.output), compact(limit as i64));
+            facts.push(format!("estimated from {output} of {limit} output tokens"));
+            ("~", Forecast::default())
+        }
+        Level::Read { at, forecast, .. } => {
+            facts.extend(forecast.pace.map(|pace| format!("{pace:.1}× an even pace")));
+            facts.push(match context.now - at {
+                ..MINUTE => "read just now".into(),
+                age => {
+                    format!("read {} ago", text::short_duration(Duration::from_millis(age as u64)))
+                }
+            });
+            ("", forecast)
+        }
+    };
+    let name = match (level, window) {
+        (Level::Estimated { .. }, Window::FiveHour) => "Block",
+        (Level::Estimated { .. }, Window::SevenDay) => "Week",
+        _ => window.name(),
+    };
+    let used = standing.percent().unwrap_or_default();
+    let style = match used {
+        90.0.. => BAD,
+        _ if used >= 70.0 || forecast.full_at.is_some() => WARNING,
+        _ => GOOD,
+    };
+    let outlook = forecast.outlook(period.end, context.zone, context.now);
+    let columns = output::columns().unwrap_or(usize::MAX);
+    let width = columns.saturating_sub(54).clamp(5, 26);
+    let filled = ((used / 100.0 * width as f64).round() as usize).min(width);
+    let (full, empty) = ("█".repeat(filled), "░".repeat(width - filled));
+    let used = format!("{mark}{}", percent(used));
+    let outlook = text::fit(&outlook, columns.saturating_sub(width + 17));
+    writeln!(out, "  {name:6}  {style}{full}{style:#}{DIM}{empty}{DIM:#} {used:>4}  {outlook}")?;
+    table::note(out, "          ", &facts.join(" · "))
+}
+
+/// A bar for `share` of `width` columns. Anything above nothing shows.
+fn eighths(share: f64, width: usize) -> String {
+    let eighths = (share * 8.0 * width as f64).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+#[derive(Serialize)]
+struct WireOverview<'a> {
+    accounts: Vec<WireAccount<'a>>,
+    #[serde(flatten)]
+    daily: export::WireReport<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WireAccount<'a> {
+    config_dir: String,
+    email: Option<&'a str>,
+    five_hour: WireWindow,
+    seven_day: WireWindow,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WireWindow {
+    source: Option<&'static str>,
+    used_percentage: Option<f64>,
+    read_at: Option<String>,
+    starts_at: String,
+    resets_at: Option<String>,
+    pace: Option<f64>,
+    full_at: Option<String>,
+    #[serde(flatten)]
+    totals: Totals,
+}
+
+impl WireWindow {
+    fn new(standing: &Standing) -> Self {
+        let (source, read_at, forecast) = match standing.level {
+            Level::Read { at, forecast, .. } => (Some("server"), Some(at), forecast),
+            Level::Estimated { .. } => (Some("estimate"), None, Forecast::default()),
+            Level::Unmetered => (None, None, Forecast::default()),
+        };
+        Self {
+            source,
+            used_percentage: standing.percent(),
+            read_at: read_at.map(rfc3339),
+            starts_at: rfc3339(standing.period.start),
+            resets_at: source.map(|_| rfc3339(standing.period.end)),
+            pace: forecast.pace,
+            full_at: forecast.full_at.map(rfc3339),
+            totals: standing.totals,
+        }
+    }
+}

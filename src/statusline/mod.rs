@@ -1,0 +1,60 @@
+//! `headsup-statusline`: records the quota figures on its stdin, and prints one line.
+//!
+//! It prints and exits 0 whatever is broken, since anything else blanks the line in Claude Code.
+
+use std::io::{self, IsTerminal, Read, Write};
+
+use crate::agents::claude::status_payload::Payload;
+use crate::agents::claude::{account, homes};
+use crate::platform::paths::Paths;
+use crate::text;
+use crate::usage::calendar::{self, Zone};
+use crate::usage::call::Millis;
+use crate::usage::figures::percent;
+use crate::usage::quota::Window;
+use crate::usage::quota::forecast::Forecast;
+use crate::usage::quota::readings::{Reading, Readings};
+
+/// A payload has some 2 kB. One beyond this reads as empty.
+const MAX_PAYLOAD_BYTES: u64 = 1 << 20;
+const WITH_NOTHING_TO_SAY: &str = "headsup";
+
+pub fn main() {
+    let line = std::panic::catch_unwind(|| line(&read_payload())).ok().flatten();
+    let _ = writeln!(io::stdout(), "{}", line.as_deref().unwrap_or(WITH_NOTHING_TO_SAY));
+}
+
+fn read_payload() -> Payload {
+    let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::with_capacity(4096));
+    if !stdin.is_terminal() {
+        let _ = stdin.by_ref().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes);
+        let _ = io::copy(&mut stdin, &mut io::sink());
+    }
+    Payload::parse(&bytes)
+}
+
+fn line(payload: &Payload) -> Option<String> {
+    let model = payload.model().map(text::plain);
+    let context = payload.context_percent().map(|used| format!("context {}", percent(used)));
+    let quotas = Paths::from_env().map(|paths| quotas(&paths, payload)).unwrap_or_default();
+    let segments: Vec<_> = model.into_iter().chain(context).chain(quotas).collect();
+    Some(segments.join(" · ")).filter(|line| !line.is_empty())
+}
+
+fn quotas(paths: &Paths, payload: &Payload) -> Vec<String> {
+    let (account, now) = (account::of(paths, &homes::current(paths)), calendar::now());
+    let (readings, _changed) =
+        Readings::record(&paths.state_dir, &account, &payload.observation(), now);
+    let segment = |window| Some(quota(window, readings.live(&account, window, now)?, now));
+    Window::ALL.into_iter().filter_map(segment).collect()
+}
+
+fn quota(window: Window, reading: &Reading, now: Millis) -> String {
+    let label = match window {
+        Window::FiveHour => "5h",
+        Window::SevenDay => "7d",
+    };
+    let outlook =
+        Forecast::new(window, reading, now).outlook(reading.resets_at, Zone::local(), now);
+    format!("{label} {} ({outlook})", percent(reading.percent))
+}

@@ -1,0 +1,67 @@
+//! Instants as people read them.
+
+use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, Utc};
+use chrono_tz::{TZ_VARIANTS, Tz};
+
+use super::call::Millis;
+
+pub const MINUTE: Millis = 60_000;
+pub const HOUR: Millis = 60 * MINUTE;
+pub const DAY: Millis = 24 * HOUR;
+
+pub fn now() -> Millis {
+    Utc::now().timestamp_millis()
+}
+
+pub fn instant(at: Millis) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis(at).unwrap_or_default()
+}
+
+pub fn rfc3339(at: Millis) -> String {
+    instant(at).to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
+pub fn utc_midnight(date: NaiveDate) -> Millis {
+    date.and_time(NaiveTime::MIN).and_utc().timestamp_millis()
+}
+
+pub fn zone_named(name: &str) -> Option<Tz> {
+    TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
+}
+
+#[derive(Clone, Copy)]
+pub enum Zone {
+    Named(Tz),
+    System,
+}
+
+impl Zone {
+    /// A name in `TZ` is looked up in our own tables, since containers often lack the system's.
+    pub fn local() -> Self {
+        std::env::var("TZ")
+            .ok()
+            .and_then(|name| zone_named(&name))
+            .map_or(Self::System, Self::Named)
+    }
+
+    pub fn time(self, at: Millis) -> NaiveDateTime {
+        match self {
+            Self::Named(zone) => instant(at).with_timezone(&zone).naive_local(),
+            Self::System => instant(at).with_timezone(&Local).naive_local(),
+        }
+    }
+
+    pub fn date(self, at: Millis) -> NaiveDate {
+        self.time(at).date()
+    }
+
+    /// `17:00` for the coming hours, `Mon 17:00` within a week, and else the date.
+    pub fn upcoming(self, at: Millis, now: Millis) -> String {
+        let format = match at - now {
+            ahead if ahead < 12 * HOUR || self.date(at) == self.date(now) => "%H:%M",
+            ahead if ahead < 6 * DAY => "%a %H:%M",
+            _ => "%b %-d %H:%M",
+        };
+        self.time(at).format(format).to_string()
+    }
+}

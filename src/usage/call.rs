@@ -1,0 +1,208 @@
+//! One API call, and the rules that decide whether two lines of history are the same call.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = i64;
+
+/// What a call is billed for. The kinds do not overlap, and `output` includes reasoning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub input: i64,
+    pub output: i64,
+    pub cache_read: i64,
+    pub cache_write_5m: i64,
+    pub cache_write_1h: i64,
+    pub web_searches: i64,
+}
+
+impl Counts {
+    pub fn cache_write(&self) -> i64 {
+        self.cache_write_5m + self.cache_write_1h
+    }
+
+    /// The size of the request, which decides a model's long-context tier.
+    pub fn prompt(&self) -> i64 {
+        self.input + self.cache_read + self.cache_write()
+    }
+
+    pub fn tokens(&self) -> i64 {
+        self.prompt() + self.output
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.input += other.input;
+        self.output += other.output;
+        self.cache_read += other.cache_read;
+        self.cache_write_5m += other.cache_write_5m;
+        self.cache_write_1h += other.cache_write_1h;
+        self.web_searches += other.web_searches;
+    }
+}
+
+/// Who made a call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub agent: String,
+    pub session: String,
+    /// The agent's own name for the project.
+    pub project: String,
+    /// The project's folder, where the history tells it.
+    pub directory: Option<String>,
+}
+
+/// Everything besides its counts that a call's price depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tariff {
+    pub model: String,
+    pub fast: bool,
+    pub us_only: bool,
+}
+
+/// A hash of the agent's name for a call. It is stored, so how it is made must never change.
+/// The odds of any collision among a million calls are 3 in 100 million.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallId(pub i64);
+
+impl CallId {
+    pub fn new(agent: &str, name: &str) -> Self {
+        Self(0).and(agent.as_bytes()).and(name.as_bytes())
+    }
+
+    pub fn and(self, part: &[u8]) -> Self {
+        Self(xxh3_64_with_seed(part, self.0 as u64) as i64)
+    }
+
+    pub fn and_counts(self, counts: &Counts) -> Self {
+        [counts.input, counts.output, counts.cache_read, counts.cache_write()]
+            .iter()
+            .fold(self, |id, count| id.and(&count.to_le_bytes()))
+    }
+}
+
+/// How far a line can be trusted when another has the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Evidence {
+    /// Not a side conversation, which may replay its parent's calls with other counts.
+    pub main_thread: bool,
+    /// The reply had ended, so its counts are final.
+    pub finished: bool,
+    /// The id came from the vendor. Some relays give every reply the same one.
+    pub unique_id: bool,
+}
+
+/// The ledger holds `O` and `T` as row numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call<O = Arc<Origin>, T = Arc<Tariff>> {
+    pub id: CallId,
+    pub at: Millis,
+    pub origin: O,
+    pub tariff: T,
+    pub counts: Counts,
+    pub evidence: Evidence,
+}
+
+impl<O, T> Call<O, T> {
+    /// Whether `other` is a different call in spite of having this one's id.
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.may_have_namesakes()
+            && other.may_have_namesakes()
+            && self.id.and_counts(&self.counts) != self.id.and_counts(&other.counts)
+    }
+
+    pub fn may_have_namesakes(&self) -> bool {
+        self.evidence.finished && !self.evidence.unique_id
+    }
+
+    /// Takes in another sighting of this call. Doing so twice changes nothing, which is why
+    /// history can be read again after a crash.
+    pub fn absorb(&mut self, other: Self) {
+        let may_be_next_reply = self.may_have_namesakes()
+            && !other.evidence.finished
+            && !other.evidence.unique_id
+            && other.counts.prompt() != self.counts.prompt();
+        if may_be_next_reply {
+            return;
+        }
+        let takes_counts = other.rank() > self.rank();
+        // A fork's copy has the original's time, so a tie leaves the call with who had it first.
+        if (!other.evidence.main_thread, other.at) < (!self.evidence.main_thread, self.at) {
+            self.origin = other.origin;
+        }
+        self.at = self.at.min(other.at);
+        if takes_counts {
+            (self.counts, self.tariff, self.evidence) =
+                (other.counts, other.tariff, other.evidence);
+        }
+    }
+
+    fn rank(&self) -> impl Ord + use<O, T> {
+        let (Evidence { main_thread, finished, unique_id }, counts) = (self.evidence, self.counts);
+        (main_thread, counts.tokens(), counts.web_searches, finished, unique_id)
+    }
+}
+
+/// Adds a line's call to those of the lines just before it, most of which repeat one another.
+pub fn gather(calls: &mut Vec<Call>, call: Call) {
+    /// A reply's lines are neighbours, apart from its advisors'. The ledger catches the rest.
+    const NEARBY: usize = 4;
+    match calls.iter_mut().rev().take(NEARBY).find(|earlier| earlier.id == call.id) {
+        Some(earlier) if !earlier.may_have_namesakes() => earlier.absorb(call),
+        _ => calls.push(call),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn line(at: Millis, session: char, output: i64, main_thread: bool) -> Call<char, ()> {
+        let counts = Counts { input: 10, output, ..Counts::default() };
+        let evidence = Evidence { main_thread, finished: false, unique_id: true };
+        Call { id: CallId(1), at, origin: session, tariff: (), counts, evidence }
+    }
+
+    fn merged(lines: &[Call<char, ()>]) -> Call<char, ()> {
+        let mut call = lines[0].clone();
+        lines.iter().cloned().for_each(|line| call.absorb(line));
+        call
+    }
+
+    #[test]
+    fn the_largest_count_is_dated_by_the_earliest_line() {
+        let lines = [line(2, 'a', 50, true), line(1, 'a', 1, true), line(1, 'b', 50, true)];
+        assert_eq!(merged(&lines), line(1, 'a', 50, true));
+    }
+
+    #[test]
+    fn the_main_thread_beats_a_larger_copy_in_a_side_conversation() {
+        let lines = [line(1, 's', 900, false), line(1, 'm', 50, true)];
+        assert_eq!(merged(&lines), line(1, 'm', 50, true));
+    }
+
+    #[test]
+    fn stored_ids_never_change() {
+        assert_eq!(CallId::new("claude", "msg_1"), CallId(-6725112851800284457));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn neither_order_nor_repetition_changes_a_call(
+            lines in prop::collection::vec((0..9i64, 0..9i64, any::<bool>()), 1..6),
+        ) {
+            let lines: Vec<_> =
+                lines.into_iter().map(|(at, output, main)| line(at, 'a', output, main)).collect();
+            let twice: Vec<_> = lines.iter().rev().chain(&lines).cloned().collect();
+            prop_assert_eq!(merged(&lines), merged(&twice));
+        }
+    }
+}

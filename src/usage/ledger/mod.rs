@@ -1,0 +1,195 @@
+//! The permanent record of API calls: an SQLite file that the daemon and the CLI share.
+
+mod damage;
+mod read;
+mod rows;
+mod write;
+
+use std::collections::HashMap;
+use std::fs::{File, OpenOptions, TryLockError};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use rusqlite::{Connection, OpenFlags};
+
+use crate::platform::files::Stamp;
+use crate::platform::paths::create_private_dir;
+pub use damage::set_aside_notices;
+pub use read::{Filter, Spend};
+pub use write::Writer;
+
+const FILE: &str = "ledger.sqlite";
+const VERSION: i64 = 1;
+/// How long another process may hold the ledger without a sign of work.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// How far a history file has been read.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    /// The end of the last whole line.
+    pub offset: u64,
+    /// Tells a file that grew from one that was replaced.
+    pub landmark: i64,
+    /// The state of the file when it was read to its end, if it was.
+    pub stamp: Option<i64>,
+}
+
+/// The sole right to write. SQLite alone would keep writers apart, but both would do the reading.
+pub struct Turn {
+    pub had_to_wait: bool,
+    _locked: File,
+}
+
+pub struct Ledger {
+    db: Connection,
+    state_dir: PathBuf,
+}
+
+/// Opens the ledger when it is needed, and replaces it when it proves damaged.
+pub struct Keeper {
+    state_dir: PathBuf,
+    /// With the file's inode, since another process may set it aside.
+    open: Option<(Ledger, Option<u64>)>,
+}
+
+impl Keeper {
+    pub fn new(state_dir: &Path) -> Self {
+        Self { state_dir: state_dir.to_owned(), open: None }
+    }
+
+    /// If `work` finds damage, the file is set aside and `work` runs again on an empty ledger.
+    pub fn with<T>(&mut self, mut work: impl FnMut(&Ledger) -> Result<T>) -> Result<T> {
+        let path = self.state_dir.join(FILE);
+        let inode = inode(&path);
+        let result = match self.attempt(&mut work) {
+            Err(error) if damage::is_cause_of(&error) => {
+                tracing::warn!("the usage ledger is damaged: {error:#}");
+                damage::set_aside(&self.state_dir, self.open.take().map(|open| open.0), inode)
+                    .and_then(|()| self.attempt(&mut work))
+            }
+            other => other,
+        };
+        result.with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    fn attempt<T>(&mut self, work: &mut impl FnMut(&Ledger) -> Result<T>) -> Result<T> {
+        let path = self.state_dir.join(FILE);
+        self.open.take_if(|(_, opened)| *opened != inode(&path));
+        let (ledger, _) = match &mut self.open {
+            Some(open) => open,
+            none => none.insert((Ledger::open(&self.state_dir)?, inode(&path))),
+        };
+        if ledger.version()? == 0 {
+            ledger.create()?;
+        }
+        work(ledger)
+    }
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    Stamp::of(path).map(|stamp| stamp.inode)
+}
+
+impl Ledger {
+    /// The ledger as it stands, for a command that must change nothing.
+    pub fn open_existing(state_dir: &Path) -> Option<Self> {
+        let ledger = Self::connect(state_dir, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+        (ledger.version().ok()? == VERSION).then_some(ledger)
+    }
+
+    fn open(state_dir: &Path) -> Result<Self> {
+        create_private_dir(state_dir)?;
+        Self::connect(state_dir, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)
+    }
+
+    fn connect(state_dir: &Path, access: OpenFlags) -> Result<Self> {
+        let flags = access | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let db = Connection::open_with_flags(state_dir.join(FILE), flags)?;
+        db.busy_timeout(PATIENCE)?;
+        db.set_prepared_statement_cache_capacity(32);
+        Ok(Self { db, state_dir: state_dir.to_owned() })
+    }
+
+    /// 0 for an empty file. A newer format is an error.
+    fn version(&self) -> Result<i64> {
+        let version = self.db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if version > VERSION {
+            bail!(
+                "it was written by a newer headsup (format {version}, this one reads {VERSION}); \
+                 upgrade headsup"
+            );
+        }
+        Ok(version)
+    }
+
+    fn create(&self) -> Result<()> {
+        let _turn = self.wait_for_turn(|| {})?;
+        if self.version()? == 0 {
+            // An empty ledger has nothing to lose to a power cut, so its creation is not synced.
+            self.db.execute_batch(&format!(
+                "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+                 BEGIN; {} PRAGMA user_version = {VERSION}; COMMIT; PRAGMA synchronous = NORMAL",
+                include_str!("schema.sql")
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// Calls `waiting` now and then while another process has the turn.
+    pub fn wait_for_turn(&self, waiting: impl FnMut()) -> Result<Turn> {
+        wait_for_turn(&self.state_dir, waiting)
+    }
+
+    pub fn writer(&self, _turn: &Turn) -> Result<Writer<'_>> {
+        // The cache holds the index of a million ids. It is filled only as far as a scan needs.
+        self.db.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;
+             PRAGMA journal_size_limit = 4194304",
+        )?;
+        Ok(Writer::begin(&self.db)?)
+    }
+
+    /// The cursors of the file `top`, or of all files under the folder `top`.
+    pub fn cursors_under(&self, top: &Path) -> Result<HashMap<Vec<u8>, Cursor>> {
+        let top = top.as_os_str().as_bytes();
+        let mut select = self.db.prepare_cached(
+            "SELECT path, offset, landmark, stamp FROM cursors
+             WHERE path >= ?1 AND path < ?3 AND (path = ?1 OR path > ?2)",
+        )?;
+        // "0" is the character after "/".
+        let rows = select.query_map((top, [top, b"/"].concat(), [top, b"0"].concat()), |row| {
+            let offset = row.get::<_, i64>(1)? as u64;
+            Ok((row.get(0)?, Cursor { offset, landmark: row.get(2)?, stamp: row.get(3)? }))
+        })?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    /// Gives back the pages that a scan has left in memory.
+    pub fn release_memory(&self) -> Result<()> {
+        Ok(self.db.release_memory()?)
+    }
+}
+
+fn wait_for_turn(state_dir: &Path, mut waiting: impl FnMut()) -> Result<Turn> {
+    let mut options = OpenOptions::new();
+    let lock = options.append(true).create(true).mode(0o600).open(state_dir.join("ledger.lock"))?;
+    let log = state_dir.join(format!("{FILE}-wal"));
+    let (mut last_write, mut quiet_since, mut had_to_wait) = (None, Instant::now(), false);
+    loop {
+        match lock.try_lock() {
+            Ok(()) => return Ok(Turn { had_to_wait, _locked: lock }),
+            Err(TryLockError::Error(error)) => return Err(error.into()),
+            Err(TryLockError::WouldBlock) => had_to_wait = true,
+        }
+        if Stamp::of(&log) != last_write {
+            (last_write, quiet_since) = (Stamp::of(&log), Instant::now());
+        } else if quiet_since.elapsed() > PATIENCE {
+            bail!("another headsup process holds it and has stalled; try `headsup restart`");
+        }
+        waiting();
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,326 @@
+//! What a call costs: the built-in table, with the user's `prices.toml` laid over it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+
+use super::call::{Counts, Tariff};
+use crate::platform::files::{if_present, without_bom};
+use crate::platform::paths::Paths;
+
+const BUILT_IN: &str = include_str!("../../config/prices.toml");
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    date: Option<toml::Value>,
+    web_search: Option<Amount>,
+    regional: Option<Amount>,
+    models: BTreeMap<String, Entry>,
+}
+
+/// A model's prices, or those of its long-context tier, which alone has `above`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Entry {
+    input: Option<Amount>,
+    output: Option<Amount>,
+    cache_write_5m: Option<Amount>,
+    cache_write_1h: Option<Amount>,
+    cache_read: Option<Amount>,
+    fast: Option<Amount>,
+    us_only: Option<Amount>,
+    above: Option<u32>,
+    long: Option<Box<Entry>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+struct Amount(f64);
+
+impl TryFrom<f64> for Amount {
+    type Error = &'static str;
+
+    fn try_from(value: f64) -> Result<Self, Self::Error> {
+        (0.0..=1e6).contains(&value).then_some(Self(value)).ok_or("expected 0 to 1000000")
+    }
+}
+
+fn or(amount: Option<Amount>, default: f64) -> f64 {
+    amount.map_or(default, |amount| amount.0)
+}
+
+impl Entry {
+    fn over(self, base: Self) -> Self {
+        Self {
+            input: self.input.or(base.input),
+            output: self.output.or(base.output),
+            cache_write_5m: self.cache_write_5m.or(base.cache_write_5m),
+            cache_write_1h: self.cache_write_1h.or(base.cache_write_1h),
+            cache_read: self.cache_read.or(base.cache_read),
+            fast: self.fast.or(base.fast),
+            us_only: self.us_only.or(base.us_only),
+            above: self.above.or(base.above),
+            long: match (self.long, base.long) {
+                (Some(own), Some(base)) => Some(Box::new(own.over(*base))),
+                (own, base) => own.or(base),
+            },
+        }
+    }
+
+    fn rates(&self) -> Option<Rates> {
+        let input = self.input?.0;
+        Some(Rates {
+            input,
+            output: self.output?.0,
+            cache_write_5m: or(self.cache_write_5m, 1.25 * input),
+            cache_write_1h: or(self.cache_write_1h, 2.0 * input),
+            cache_read: or(self.cache_read, 0.1 * input),
+        })
+    }
+
+    fn long_tier(&self) -> Option<(i64, Rates)> {
+        let long = self.long.as_ref()?;
+        Some((long.above?.into(), long.rates()?))
+    }
+}
+
+/// Dollars for a million tokens.
+#[derive(Clone, Copy)]
+struct Rates {
+    input: f64,
+    output: f64,
+    cache_write_5m: f64,
+    cache_write_1h: f64,
+    cache_read: f64,
+}
+
+/// The price of one tariff.
+pub struct Price {
+    rates: Rates,
+    long_tier: Option<(i64, Rates)>,
+    factor: f64,
+    web_search: f64,
+}
+
+impl Price {
+    pub fn is_long(&self, prompt: i64) -> bool {
+        self.long_tier.is_some_and(|(above, _)| prompt > above)
+    }
+
+    /// The dollars for `counts`, from requests in the same tier as one of `prompt` tokens.
+    pub fn cost(&self, counts: &Counts, prompt: i64) -> f64 {
+        let rates = self.long_tier.filter(|_| self.is_long(prompt)).map_or(self.rates, |t| t.1);
+        let millionths = counts.input as f64 * rates.input
+            + counts.output as f64 * rates.output
+            + counts.cache_write_5m as f64 * rates.cache_write_5m
+            + counts.cache_write_1h as f64 * rates.cache_write_1h
+            + counts.cache_read as f64 * rates.cache_read;
+        millionths * self.factor / 1e6 + counts.web_searches as f64 * self.web_search
+    }
+}
+
+#[derive(Default)]
+pub struct Prices {
+    pub date: String,
+    web_search: f64,
+    regional: f64,
+    models: BTreeMap<String, Entry>,
+}
+
+impl Prices {
+    pub fn file(paths: &Paths) -> PathBuf {
+        paths.config_dir.join("prices.toml")
+    }
+
+    /// With a faulty file of the user's, the built-in prices and what is wrong with it.
+    pub fn load(paths: &Paths) -> (Self, Option<String>) {
+        let path = Self::file(paths);
+        let read = || {
+            if fs::metadata(&path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+                bail!("the file is larger than the limit of 1 MiB");
+            }
+            Self::built_in().with(&if_present(fs::read_to_string(&path))?.unwrap_or_default())
+        };
+        match read() {
+            Ok(prices) => (prices, None),
+            Err(error) => {
+                let path = paths.abbreviate(&path);
+                (Self::built_in(), Some(format!("{path}: {error:#}; using the built-in prices")))
+            }
+        }
+    }
+
+    pub fn built_in() -> Self {
+        Self::default().with(BUILT_IN).expect("a test reads the built-in prices")
+    }
+
+    fn with(mut self, text: &str) -> Result<Self> {
+        // Model ids and keys are both matched without regard to case.
+        let text = without_bom(text).to_lowercase();
+        let table: Table = toml::from_str(&text).map_err(|error| {
+            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
+            anyhow!("line {}: {}", 1 + memchr::memchr_iter(b'\n', before).count(), error.message())
+        })?;
+        match table.date {
+            Some(toml::Value::String(date)) => self.date = date,
+            Some(toml::Value::Datetime(date)) => self.date = date.to_string(),
+            Some(_) => bail!("date must be a date, such as \"2027-01-31\""),
+            None => {}
+        }
+        self.web_search = or(table.web_search, self.web_search);
+        self.regional = or(table.regional, self.regional);
+        for (model, entry) in table.models {
+            let entry = entry.over(self.entry(&model).cloned().unwrap_or_default());
+            entry.rates().with_context(|| format!("{model} needs both input and output"))?;
+            if entry.long.is_some() != entry.long_tier().is_some() || entry.above.is_some() {
+                bail!("{model} needs above, input and output together, inside long");
+            }
+            self.models.insert(model, entry);
+        }
+        Ok(self)
+    }
+
+    /// `None` for a model that neither table knows.
+    pub fn of(&self, tariff: &Tariff) -> Option<Price> {
+        let id = tariff.model.to_lowercase();
+        let entry = self.entry(&id)?;
+        let is_regional = is_regional(&id) && !self.models.contains_key(&id);
+        let factors = [
+            (tariff.fast, or(entry.fast, 1.0)),
+            (tariff.us_only, or(entry.us_only, 1.0)),
+            (is_regional, self.regional),
+        ];
+        Some(Price {
+            rates: entry.rates()?,
+            long_tier: entry.long_tier(),
+            factor: factors.iter().filter(|(applies, _)| *applies).map(|(_, by)| by).product(),
+            web_search: self.web_search,
+        })
+    }
+
+    fn entry(&self, id: &str) -> Option<&Entry> {
+        self.models.get(id).or_else(|| self.models.get(bare_model(id)))
+    }
+}
+
+/// A model's id without what clouds, gateways and releases add to it.
+pub fn bare_model(id: &str) -> &str {
+    let id = id.rsplit('/').next().unwrap_or(id);
+    let id = id.split_once("anthropic.").map_or(id, |(_, model)| model);
+    let id = id.split(['[', '@', ':']).next().unwrap_or(id);
+    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let mut bare = id;
+    while let Some((rest, last)) = bare.rsplit_once('-')
+        && (last == "latest"
+            || last.strip_prefix('v').is_some_and(digits) && rest.starts_with("claude")
+            || last.len() == 8 && digits(last))
+    {
+        bare = rest;
+    }
+    bare
+}
+
+fn is_regional(id: &str) -> bool {
+    id.split_once(".anthropic.").is_some_and(|(region, _)| !region.ends_with("global"))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const THOUSANDS: Counts = Counts {
+        input: 1000,
+        output: 1000,
+        cache_read: 1000,
+        cache_write_5m: 1000,
+        cache_write_1h: 1000,
+        web_searches: 0,
+    };
+
+    fn model(id: &str) -> Tariff {
+        Tariff { model: id.into(), ..Tariff::default() }
+    }
+
+    /// In millionths of a dollar.
+    fn cost(own: &str, tariff: Tariff, counts: Counts) -> Option<i64> {
+        let price = Prices::built_in().with(own).unwrap().of(&tariff)?;
+        Some((price.cost(&counts, counts.prompt()) * 1e6).round() as i64)
+    }
+
+    #[test]
+    fn ids_match_exactly_once_their_trimmings_are_off() {
+        for (id, expected) in [
+            ("claude-opus-5", Some(46_750)),
+            ("claude-opus-5-5", Some(37_200)),
+            ("Claude-Opus-4-20250514", Some(140_250)),
+            ("claude-opus-5[1m]", Some(46_750)),
+            ("claude-opus-4-5@20251101", Some(46_750)),
+            ("anthropic/claude-opus-5", Some(46_750)),
+            ("global.anthropic.claude-opus-4-6-v1", Some(46_750)),
+            ("us.anthropic.claude-opus-4-5-20251101-v1:0", Some(51_425)),
+            ("claude-opus-5-9", None),
+        ] {
+            assert_eq!(cost("", model(id), THOUSANDS), expected, "{id}");
+        }
+    }
+
+    #[test]
+    fn factors_apply_to_tokens_and_not_to_searches() {
+        let both = |id| Tariff { fast: true, us_only: true, ..model(id) };
+        let counts = Counts { web_searches: 2, ..THOUSANDS };
+        assert_eq!(cost("", both("claude-opus-5"), counts), Some(102_850 + 20_000));
+        assert_eq!(cost("", both("claude-opus-4-5"), counts), Some(46_750 + 20_000));
+    }
+
+    #[test]
+    fn a_long_prompt_moves_the_whole_request_to_the_higher_rates() {
+        let counts =
+            |input| Counts { input, output: 100, cache_read: 199_000, ..Counts::default() };
+        assert_eq!(cost("", model("claude-sonnet-4-5"), counts(1000)), Some(64_200));
+        assert_eq!(cost("", model("claude-sonnet-4-5"), counts(1001)), Some(127_656));
+    }
+
+    #[test]
+    fn a_users_file_changes_only_what_it_names_and_adds_models() {
+        let own = "\u{feff}[Models.Claude-Opus-5]\r\nOutput = 1\r\n\r\n\
+                   [models]\r\n'my-1.5' = { input = 10, output = 20 }";
+        assert_eq!(cost(own, model("claude-opus-5"), THOUSANDS), Some(22_750));
+        assert_eq!(cost(own, model("my-1.5"), THOUSANDS), Some(63_500));
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        for (own, start) in [
+            ("[models.x]\ninput = -1", "line 2: expected 0 to"),
+            ("[models.x]\ninput = nan", "line 2: expected 0 to"),
+            ("\n[models.x]\nimput = 1", "line 3: unknown field `imput`"),
+            ("[models.x]\ninput = 1", "x needs both input and output"),
+            ("[models.claude-opus-5]\nlong.input = 1", "claude-opus-5 needs above"),
+        ] {
+            let error = Prices::built_in().with(own).err().unwrap().to_string();
+            assert!(error.starts_with(start), "{error}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_value_gives_a_real_cost_or_names_its_line(value in "[-+0-9.einfa\"é]{0,6}") {
+            match Prices::default().with(&format!("[models.x]\noutput = 1\ninput = {value}")) {
+                Ok(prices) => {
+                    let cost = prices.of(&model("x")).unwrap().cost(&THOUSANDS, 0);
+                    prop_assert!(cost.is_finite() && cost > 0.0);
+                }
+                Err(error) => prop_assert!(error.to_string().starts_with("line 3"), "{}", error),
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A plan's limits: what the server says of them, where they are heading, and when to warn.
+
+pub mod estimate;
+pub mod forecast;
+pub mod readings;
+#[cfg(test)]
+mod simulation;
+pub mod standing;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::calendar::{DAY, HOUR};
+use super::call::Millis;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Window {
+    FiveHour,
+    SevenDay,
+}
+
+impl Window {
+    pub const ALL: [Self; 2] = [Self::FiveHour, Self::SevenDay];
+
+    pub fn length(self) -> Millis {
+        match self {
+            Self::FiveHour => 5 * HOUR,
+            Self::SevenDay => 7 * DAY,
+        }
+    }
+
+    /// As in JSON.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::FiveHour => "five_hour",
+            Self::SevenDay => "seven_day",
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FiveHour => "5-hour",
+            Self::SevenDay => "7-day",
+        }
+    }
+}
+
+/// Whoever is logged in to a config folder now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account {
+    pub home: PathBuf,
+    /// Empty if the folder does not say.
+    pub id: String,
+    pub email: Option<String>,
+    /// Whether the login is to a plan, as far as the folder tells.
+    pub subscribes: bool,
+}
+
+impl Account {
+    /// What its readings and alerts are stored under.
+    pub fn key(&self) -> String {
+        format!("{}#{}", self.home.display(), self.id)
+    }
+}

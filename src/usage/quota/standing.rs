@@ -1,0 +1,89 @@
+//! Where an account stands in each window: the readings and the ledger, put together.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::forecast::Forecast;
+use super::readings::Readings;
+use super::{Account, Window, estimate};
+use crate::settings::quota::Quota;
+use crate::usage::call::Millis;
+use crate::usage::ledger::{Filter, Ledger};
+use crate::usage::prices::Prices;
+use crate::usage::totals::{Breakdown, Totals};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Level {
+    /// The server's own figure.
+    Read { percent: f64, at: Millis, forecast: Forecast },
+    /// Output tokens against a limit from the settings.
+    Estimated { limit: u64 },
+    /// There is no limit to speak of, and the period simply ends now.
+    Unmetered,
+}
+
+pub struct Standing {
+    pub window: Window,
+    pub level: Level,
+    pub period: Range<Millis>,
+    /// What this machine has spent in the period.
+    pub totals: Totals,
+    pub sessions: Breakdown,
+}
+
+/// What standings are worked out from.
+pub struct Facts<'a> {
+    pub ledger: &'a Ledger,
+    pub prices: &'a Prices,
+    pub readings: &'a Readings,
+    pub settings: &'a Quota,
+    pub now: Millis,
+}
+
+impl Facts<'_> {
+    pub fn standing(&self, account: &Account, window: Window) -> Result<Standing> {
+        let (level, period) = self.level(account, window);
+        let homes = BTreeSet::from([account.home.clone()]);
+        let filter = Filter { time: period.clone(), homes: Some(&homes), session: None };
+        let (mut totals, mut sessions) = (Totals::default(), Breakdown::default());
+        self.ledger.read(&filter, self.prices, |spend| {
+            totals.add(&spend);
+            sessions.add(&spend.origin.session, &spend);
+        })?;
+        Ok(Standing { window, level, period, totals, sessions })
+    }
+
+    fn level(&self, account: &Account, window: Window) -> (Level, Range<Millis>) {
+        let now = self.now;
+        if let Some(reading) = self.readings.live(account, window, now) {
+            let forecast = Forecast::new(window, reading, now);
+            let level = Level::Read { percent: reading.percent, at: reading.read_at, forecast };
+            return (level, reading.resets_at - window.length()..reading.resets_at);
+        }
+        // Once the server has spoken, it has shown which windows the plan has.
+        let was_read = |window| self.readings.last(account, window).is_some();
+        let has_window = if Window::ALL.into_iter().any(was_read) {
+            was_read(window)
+        } else {
+            account.subscribes
+        };
+        match estimate::period(self.settings, window, now).filter(|_| has_window) {
+            Some((period, limit)) => (Level::Estimated { limit }, period),
+            None => (Level::Unmetered, now - window.length()..now + 1),
+        }
+    }
+}
+
+impl Standing {
+    pub fn percent(&self) -> Option<f64> {
+        match self.level {
+            Level::Read { percent, .. } => Some(percent),
+            Level::Estimated { limit } => {
+                Some(100.0 * self.totals.counts.output as f64 / limit as f64)
+            }
+            Level::Unmetered => None,
+        }
+    }
+}

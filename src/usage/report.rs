@@ -1,0 +1,134 @@
+//! The ledger, grouped by day, session, model and the like.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chrono::{Datelike, NaiveDate, Weekday};
+
+use super::calendar::{self, DAY, HOUR, Zone};
+use super::call::Millis;
+use super::ledger::{Filter, Ledger, Spend};
+use super::prices::Prices;
+use super::totals::{Breakdown, Totals};
+
+pub const BLOCK: Millis = 5 * HOUR;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grouping {
+    Day,
+    Week(Weekday),
+    Month,
+    Session,
+    Project,
+    Model,
+    /// Five hours from the whole hour before a call that falls in no earlier block.
+    Block,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    /// The first day of a day, week or month.
+    Date(NaiveDate),
+    Name(String),
+    Start(Millis),
+}
+
+pub struct Query<'a> {
+    pub grouping: Grouping,
+    pub days: RangeInclusive<NaiveDate>,
+    pub zone: Zone,
+    pub homes: &'a BTreeSet<PathBuf>,
+}
+
+pub struct Row {
+    pub key: Key,
+    /// That of the earliest call.
+    pub project: String,
+    pub first_at: Millis,
+    pub last_at: Millis,
+    pub totals: Totals,
+    pub models: Breakdown,
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// Projects and models come dearest first, and all else oldest first.
+    pub rows: Vec<Row>,
+    pub totals: Totals,
+    pub models: Breakdown,
+    /// The folder of each project for which it is known.
+    pub directories: BTreeMap<String, String>,
+}
+
+impl Report {
+    pub fn read(ledger: &Ledger, prices: &Prices, query: &Query) -> Result<Self> {
+        // A day's calls are picked by their local date, which needs no rule for a midnight that
+        // a clock change skips. This range only has to hold them in any zone.
+        let [first, last] =
+            [query.days.start(), query.days.end()].map(|&d| calendar::utc_midnight(d));
+        // Where a block starts depends on the calls before it.
+        let from = if query.grouping == Grouping::Block { Millis::MIN } else { first - DAY };
+        let filter = Filter { time: from..last + 2 * DAY, homes: Some(query.homes), session: None };
+
+        let (mut report, mut rows, mut block) = (Self::default(), BTreeMap::new(), Millis::MIN);
+        ledger.read(&filter, prices, |spend| {
+            if spend.first_at >= block + BLOCK {
+                block = spend.first_at - spend.first_at.rem_euclid(HOUR);
+            }
+            let date = query.zone.date(spend.first_at);
+            let key = match query.grouping {
+                _ if !query.days.contains(&date) => return,
+                Grouping::Day => Key::Date(date),
+                Grouping::Week(start) => Key::Date(date.week(start).first_day()),
+                Grouping::Month => Key::Date(date.with_day(1).unwrap_or(date)),
+                Grouping::Session => Key::Name(spend.origin.session.clone()),
+                Grouping::Project => Key::Name(spend.origin.project.clone()),
+                Grouping::Model => Key::Name(spend.model.to_owned()),
+                Grouping::Block => Key::Start(block),
+            };
+            rows.entry(key).or_insert_with_key(|key| Row::new(key.clone(), &spend)).add(&spend);
+            report.add(&spend);
+        })?;
+
+        report.rows = rows.into_values().collect();
+        match query.grouping {
+            Grouping::Session => report.rows.sort_by_key(|row| row.last_at),
+            Grouping::Project | Grouping::Model => {
+                report.rows.sort_by(|a, b| b.totals.dollars.total_cmp(&a.totals.dollars));
+            }
+            _ => {}
+        }
+        Ok(report)
+    }
+
+    /// The project's folder, or else the agent's name for it.
+    pub fn project_path<'a>(&'a self, project: &'a str) -> &'a str {
+        self.directories.get(project).map_or(project, String::as_str)
+    }
+
+    fn add(&mut self, spend: &Spend) {
+        self.totals.add(spend);
+        self.models.add(spend.model, spend);
+        if let Some(directory) = &spend.origin.directory
+            && !self.directories.contains_key(&spend.origin.project)
+        {
+            self.directories.insert(spend.origin.project.clone(), directory.clone());
+        }
+    }
+}
+
+impl Row {
+    fn new(key: Key, &Spend { origin, first_at, last_at, .. }: &Spend) -> Self {
+        let (totals, models) = Default::default();
+        Self { key, project: origin.project.clone(), first_at, last_at, totals, models }
+    }
+
+    fn add(&mut self, spend: &Spend) {
+        self.first_at = self.first_at.min(spend.first_at);
+        self.last_at = self.last_at.max(spend.last_at);
+        self.totals.add(spend);
+        self.models.add(spend.model, spend);
+    }
+}

@@ -1,0 +1,126 @@
+//! Which files have news, and from where to read each.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Source;
+use crate::usage::ledger::{Cursor, Ledger};
+
+pub struct Unread<'a> {
+    pub source: &'a Source,
+    pub path: PathBuf,
+    pub from: u64,
+    pub len: u64,
+    pub stamp: i64,
+    born: SystemTime,
+}
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    /// Oldest first, so that a session comes before the forks that copy it.
+    pub unread: Vec<Unread<'a>>,
+    /// Files that have a cursor and exist no more.
+    pub gone: Vec<PathBuf>,
+    pub problems: Vec<String>,
+}
+
+impl<'a> Plan<'a> {
+    /// Looks at `only` these files and folders, or else at the whole of each source.
+    pub fn new(ledger: &Ledger, sources: &'a [Source], only: Option<&[PathBuf]>) -> Result<Self> {
+        let mut plan = Self::default();
+        for source in sources {
+            let tops = only.unwrap_or(std::slice::from_ref(&source.root));
+            for top in tops.iter().filter(|top| top.starts_with(&source.root)) {
+                plan.walk(ledger, source, top)?;
+            }
+        }
+        plan.unread.sort_by(|a, b| (a.born, &a.path).cmp(&(b.born, &b.path)));
+        plan.unread.dedup_by(|a, b| a.path == b.path);
+        Ok(plan)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.unread.is_empty() && self.gone.is_empty()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.unread.iter().map(|file| file.len - file.from).sum()
+    }
+
+    fn walk(&mut self, ledger: &Ledger, source: &'a Source, top: &Path) -> Result<()> {
+        let mut cursors = ledger.cursors_under(top)?;
+        for entry in WalkDir::new(top).follow_links(true) {
+            let path = match entry {
+                Ok(entry) if entry.file_type().is_file() => entry.into_path(),
+                Ok(_) => continue,
+                Err(error) => {
+                    // A loop of links has no I/O error, and hides nothing.
+                    let problem = error.path().zip(error.io_error());
+                    self.problems.extend(problem.and_then(|(path, error)| describe(path, error)));
+                    continue;
+                }
+            };
+            if !(source.is_history)(&path) {
+                continue;
+            }
+            let cursor = cursors.remove(path.as_os_str().as_bytes());
+            match fs::metadata(&path) {
+                Ok(metadata) => self.unread.extend(unread(source, path, &metadata, cursor)),
+                Err(error) => self.problems.extend(describe(&path, &error)),
+            }
+        }
+        self.gone.extend(cursors.into_keys().map(|path| std::ffi::OsStr::from_bytes(&path).into()));
+        Ok(())
+    }
+}
+
+/// A file may be deleted at any moment, which is no problem.
+pub fn describe(path: &Path, error: &io::Error) -> Option<String> {
+    (error.kind() != ErrorKind::NotFound)
+        .then(|| format!("cannot read {}: {error}; its calls are not counted", path.display()))
+}
+
+fn unread<'a>(
+    source: &'a Source,
+    path: PathBuf,
+    metadata: &Metadata,
+    cursor: Option<Cursor>,
+) -> Option<Unread<'a>> {
+    let (stamp, len) = (stamp(metadata), metadata.len());
+    if cursor.is_some_and(|cursor| cursor.stamp == Some(stamp)) {
+        return None;
+    }
+    // Anything but growth is read from the start. That is always safe, only slower.
+    let has_only_grown = |cursor: &Cursor| {
+        let landmark = || landmark(&File::open(&path)?, cursor.offset);
+        cursor.offset < len && landmark().is_ok_and(|landmark| landmark == cursor.landmark)
+    };
+    let from = cursor.filter(has_only_grown).map_or(0, |cursor| cursor.offset);
+    let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+    Some(Unread { source, path, from, len, stamp, born })
+}
+
+/// Changes with every write. It takes the inode's change time, which no copying tool can set.
+fn stamp(metadata: &Metadata) -> i64 {
+    let parts =
+        [metadata.ino() as i64, metadata.len() as i64, metadata.ctime(), metadata.ctime_nsec()];
+    xxh3_64(parts.map(i64::to_le_bytes).as_flattened()) as i64
+}
+
+/// A hash of the inode and of the bytes just before `offset`. While it holds, the file is taken
+/// to be the one that was read up to there.
+pub fn landmark(file: &File, offset: u64) -> io::Result<i64> {
+    let mut bytes = [0; 2048];
+    let start = offset.saturating_sub(bytes.len() as u64);
+    let bytes = &mut bytes[..(offset - start) as usize];
+    let count = file.read_at(bytes, start)?;
+    Ok(xxh3_64_with_seed(&bytes[..count], file.metadata()?.ino()) as i64)
+}
