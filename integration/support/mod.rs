@@ -5,10 +5,12 @@
 
 pub mod agent;
 pub mod collector;
+pub mod corpus;
 pub mod daemon;
 pub mod iterm;
 pub mod pty;
 pub mod sandbox;
 pub mod services;
+pub mod spending;
 pub mod tmux;
 pub mod wait;

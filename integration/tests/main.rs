@@ -18,3 +18,6 @@ mod tmux;
 mod traces;
 mod tracing;
 mod update;
+mod usage_ledger;
+mod usage_quotas;
+mod usage_reports;

@@ -1,0 +1,80 @@
+//! Single calls and quota readings, for tests that work their numbers out by hand.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::corpus::timestamp;
+use super::sandbox::{Sandbox, feed};
+
+pub const STATUSLINE: &str = env!("CARGO_BIN_EXE_headsup-statusline");
+
+pub fn now() -> i64 {
+    chrono::Utc::now().timestamp()
+}
+
+pub fn minutes_ago(minutes: i64) -> String {
+    timestamp((now() - 60 * minutes) * 1000)
+}
+
+/// A reply of Opus 5, whose output costs $25 a million tokens.
+pub fn reply(id: &str, at: &str, output: u64) -> Value {
+    json!({
+        "type": "assistant", "timestamp": at, "requestId": format!("req_{id}"), "cwd": "/work/api",
+        "message": {
+            "id": id, "model": "claude-opus-5", "stop_reason": "end_turn",
+            "usage": {"output_tokens": output},
+        },
+    })
+}
+
+/// A status line's stdin after a session's `replies`th reply, with a five-hour reading.
+pub fn payload(session: &str, replies: u64, percent: f64, resets_at: i64) -> Value {
+    json!({
+        "session_id": session, "model": {"display_name": "Opus 5"},
+        "cost": {"total_api_duration_ms": 1000 * replies},
+        "rate_limits": {"five_hour": {"used_percentage": percent, "resets_at": resets_at}},
+    })
+}
+
+impl Sandbox {
+    /// Appends to a session's transcript in the project `/work/api`.
+    pub fn spend(&self, session: &str, lines: &[Value]) -> PathBuf {
+        let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
+        self.append(&format!(".claude/projects/-work-api/{session}.jsonl"), &text)
+    }
+
+    pub fn append(&self, path: &str, text: &str) -> PathBuf {
+        let path = self.home.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let mut file = OpenOptions::new().append(true).create(true).open(&path).unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+        path
+    }
+
+    pub fn log_in(&self, email: &str) {
+        self.write(".claude.json", json!({"oauthAccount": {"emailAddress": email}}).to_string());
+    }
+
+    #[track_caller]
+    pub fn statusline(&self, payload: &Value) -> String {
+        feed(&mut self.command(STATUSLINE), payload.to_string().as_bytes()).success()
+    }
+
+    /// Gives the only account's five-hour window a past: percentages, by minutes ago.
+    pub fn backdate_readings(&self, trail: &[(i64, f64)]) {
+        let path = self.state("quota-readings.json");
+        let mut stored: Value = serde_json::from_str(&self.read(&path)).unwrap();
+        let account = stored["accounts"].as_object_mut().unwrap().values_mut().next().unwrap();
+        let points = trail.iter().map(|(ago, percent)| json!([(now() - 60 * ago) * 1000, percent]));
+        account["five_hour"]["trail"] = points.collect();
+        self.write(path, stored.to_string());
+    }
+
+    #[track_caller]
+    pub fn output_tokens(&self) -> u64 {
+        self.json(&["usage", "daily", "--json"])["totals"]["outputTokens"].as_u64().unwrap()
+    }
+}

@@ -1,0 +1,120 @@
+//! Quota readings, from the status line's stdin to `headsup usage`, with no daemon.
+
+use serde_json::{Value, json};
+
+use crate::support::sandbox::{Sandbox, feed};
+use crate::support::spending::{STATUSLINE, minutes_ago, now, payload, reply};
+use crate::support::wait;
+
+fn five_hour(sandbox: &Sandbox) -> Value {
+    sandbox.json(&["usage", "--json"])["accounts"][0]["fiveHour"].take()
+}
+
+#[test]
+fn sessions_share_the_newest_reading_and_accounts_do_not() {
+    let (mut sandbox, reset) = (Sandbox::new(), now() + 3600);
+    sandbox.log_in("a@example.com");
+    let idle = payload("idle", 1, 23.5, reset);
+    assert!(sandbox.statusline(&idle).starts_with("Opus 5 · 5h 23% (resets "));
+    sandbox.statusline(&payload("busy", 9, 57.0, reset));
+    assert!(sandbox.statusline(&idle).contains("5h 57%"));
+    assert!(sandbox.statusline(&json!({"session_id": "new"})).contains("5h 57%"));
+
+    sandbox.log_in("b@example.com");
+    assert_eq!(sandbox.statusline(&idle), "Opus 5\n");
+    sandbox.log_in("a@example.com");
+    assert_eq!(five_hour(&sandbox)["usedPercentage"], 57.0);
+    sandbox.env.insert("CLAUDE_CONFIG_DIR", "~/other".into());
+    assert!(sandbox.statusline(&payload("other", 1, 5.0, reset)).contains("5h 5%"));
+}
+
+#[test]
+fn status_lines_that_run_at_once_keep_the_highest_reading() {
+    let (sandbox, reset) = (&Sandbox::new(), now() + 3600);
+    std::thread::scope(|scope| {
+        for n in (1..=8).rev() {
+            scope.spawn(move || sandbox.statusline(&payload(&n.to_string(), 1, n.into(), reset)));
+        }
+    });
+    assert_eq!(five_hour(sandbox)["usedPercentage"], 8.0);
+}
+
+#[test]
+fn a_window_counts_the_calls_since_it_opened_to_the_minute() {
+    let sandbox = Sandbox::new();
+    let calls = [(242, 1), (241, 2), (239, 400_000), (238, 600_000)];
+    sandbox
+        .spend("s", &calls.map(|(ago, output)| reply(&ago.to_string(), &minutes_ago(ago), output)));
+    sandbox.statusline(&payload("s", 1, 40.0, now() + 3600));
+    let window = five_hour(&sandbox);
+    assert_eq!(
+        [&window["source"], &window["outputTokens"], &window["totalCost"]],
+        [&json!("server"), &json!(1_000_000), &json!(25.0)]
+    );
+    assert!((window["pace"].as_f64().unwrap() - 0.5).abs() < 0.01, "{window}");
+    assert!(sandbox.headsup(&["usage"]).contains("read just now"));
+}
+
+#[test]
+fn an_expired_reading_gives_way_to_the_estimate() {
+    let (sandbox, reading) = (Sandbox::new(), payload("s", 1, 91.0, now() + 3));
+    assert!(sandbox.statusline(&reading).contains("91%"));
+    wait::until_eq(|| sandbox.statusline(&reading), "Opus 5\n");
+    assert_eq!(five_hour(&sandbox)["source"], "estimate");
+}
+
+#[test]
+fn only_a_subscriber_gets_an_estimate() {
+    let sandbox = Sandbox::new();
+    sandbox.spend("s", &[reply("a", &minutes_ago(0), 250)]);
+    let window = five_hour(&sandbox);
+    assert_eq!([&window["usedPercentage"], &window["outputTokens"]], [&Value::Null, &json!(250)]);
+    assert!(!sandbox.headsup(&["usage"]).contains('%'));
+
+    sandbox.log_in("a@example.com");
+    let start = &minutes_ago(60)[11..16];
+    sandbox.configure(&format!("[quota]\nsession_limit = 1000\nsession_start = '{start} utc'"));
+    assert!(sandbox.headsup(&["usage"]).contains("~25%"));
+}
+
+#[test]
+fn the_forecast_appears_once_there_are_readings_enough() {
+    let (sandbox, reading) = (Sandbox::new(), payload("s", 1, 60.0, now() + 3 * 3600));
+    assert!(!sandbox.statusline(&reading).contains("full at"));
+    assert_eq!(five_hour(&sandbox)["fullAt"], Value::Null);
+
+    sandbox.backdate_readings(&[(30, 30.0), (15, 45.0), (0, 60.0)]);
+    let full_at = five_hour(&sandbox)["fullAt"].as_str().unwrap().to_owned();
+    assert!((minutes_ago(-39)..minutes_ago(-41)).contains(&full_at), "{full_at}");
+    for text in [sandbox.statusline(&reading), sandbox.headsup(&["usage"])] {
+        assert!(text.contains("full at ") && text.contains(", resets "), "{text}");
+    }
+}
+
+#[test]
+fn the_status_line_prints_one_clean_line_whatever_it_is_given() {
+    let sandbox = Sandbox::new();
+    let wrong_types = br#"{"model": 5, "rate_limits": [], "cost": "x", "context_window": null}"#;
+    for (stdin, expected) in [
+        (&b""[..], "headsup\n"),
+        (b"{\"model\": \xff", "headsup\n"),
+        (b"[]", "headsup\n"),
+        (wrong_types, "headsup\n"),
+        (&vec![b'['; 3 << 20], "headsup\n"),
+        (br#"{"model": {"id": "a\u001b[2J\nb"}}"#, "a[2J b\n"),
+        (b"\xef\xbb\xbf{\"context_window\": {\"used_percentage\": 6}}\r\n", "context 6%\n"),
+    ] {
+        assert_eq!(feed(&mut sandbox.command(STATUSLINE), stdin).success(), expected);
+    }
+}
+
+#[test]
+fn the_status_line_shows_its_own_reading_when_it_cannot_share_it() {
+    let newer = r#"{"version": 99}"#;
+    for (name, contents) in [("/quota-readings.json", newer), ("", "a file, not a folder")] {
+        let (sandbox, path) = (Sandbox::new(), format!(".local/state/headsup{name}"));
+        sandbox.write(&path, contents);
+        assert!(sandbox.statusline(&payload("s", 1, 42.0, now() + 60)).contains("5h 42%"));
+        assert_eq!(sandbox.read(&path), contents);
+    }
+}
