@@ -1,5 +1,6 @@
 //! A plan's limits: what the server says of them, where they are heading, and when to warn.
 
+pub mod alerts;
 pub mod estimate;
 pub mod forecast;
 pub mod readings;
@@ -13,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::calendar::{DAY, HOUR};
 use super::call::Millis;
+use crate::platform::paths::Paths;
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,6 +62,11 @@ pub struct Account {
 }
 
 impl Account {
+    /// What its user knows it by.
+    pub fn name(&self, paths: &Paths) -> String {
+        text::plain(&self.email.clone().unwrap_or_else(|| paths.abbreviate(&self.home)))
+    }
+
     /// What its readings and alerts are stored under.
     pub fn key(&self) -> String {
         format!("{}#{}", self.home.display(), self.id)

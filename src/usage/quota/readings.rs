@@ -163,7 +163,12 @@ impl Readings {
     }
 
     /// Returns false for a repeat, which an idle session sends for as long as it lives.
-    fn observe(&mut self, account: &Account, observation: &Observation, now: Millis) -> bool {
+    pub(super) fn observe(
+        &mut self,
+        account: &Account,
+        observation: &Observation,
+        now: Millis,
+    ) -> bool {
         let mark = Mark::of(observation);
         let last = self.sessions.iter().copied().find(|last| last.0 == mark.0);
         if last == Some(mark) {

@@ -110,6 +110,6 @@ fn simulated_days_are_forecast_within_bounds() {
         let [forecast, average] = [ours, window_average].map(|method| score(day, method));
         println!("{name:10}  forecast {forecast:?}\n{:10}  average  {average:?}", "");
         assert!(forecast.median_error <= worst_median && forecast.warned >= 85, "{name}");
-        assert!(forecast.p90_error <= 60 && forecast.false_alarms <= 60, "{name}");
+        assert!(forecast.p90_error <= 45 && forecast.false_alarms <= 35, "{name}");
     }
 }

@@ -46,7 +46,7 @@ impl Facts<'_> {
     pub fn standing(&self, account: &Account, window: Window) -> Result<Standing> {
         let (level, period) = self.level(account, window);
         let homes = BTreeSet::from([account.home.clone()]);
-        let filter = Filter { time: period.clone(), homes: Some(&homes), session: None };
+        let filter = Filter { time: period.clone(), homes: Some(&homes), ..Filter::ALL };
         let (mut totals, mut sessions) = (Totals::default(), Breakdown::default());
         self.ledger.read(&filter, self.prices, |spend| {
             totals.add(&spend);
