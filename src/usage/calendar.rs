@@ -55,6 +55,13 @@ impl Zone {
         self.time(at).date()
     }
 
+    /// Where the date changes inside the hour from `start`. Zones differ by quarters of an hour.
+    pub fn midnight_within(self, start: Millis) -> Option<Millis> {
+        let (date, quarters) = (self.date(start), [1, 2, 3].map(|n| start + n * HOUR / 4));
+        (self.date(quarters[2]) != date)
+            .then(|| quarters.into_iter().find(|&at| self.date(at) != date))?
+    }
+
     /// `17:00` for the coming hours, `Mon 17:00` within a week, and else the date.
     pub fn upcoming(self, at: Millis, now: Millis) -> String {
         let format = match at - now {

@@ -112,9 +112,9 @@ impl Price {
         self.long_tier.is_some_and(|(above, _)| prompt > above)
     }
 
-    /// The dollars for `counts`, from requests in the same tier as one of `prompt` tokens.
-    pub fn cost(&self, counts: &Counts, prompt: i64) -> f64 {
-        let rates = self.long_tier.filter(|_| self.is_long(prompt)).map_or(self.rates, |t| t.1);
+    /// The dollars for `counts`, from requests that are all long or all not.
+    pub fn cost(&self, counts: &Counts, is_long: bool) -> f64 {
+        let rates = self.long_tier.filter(|_| is_long).map_or(self.rates, |(_, rates)| rates);
         let millionths = counts.input as f64 * rates.input
             + counts.output as f64 * rates.output
             + counts.cache_write_5m as f64 * rates.cache_write_5m
@@ -251,7 +251,7 @@ mod tests {
     /// In millionths of a dollar.
     fn cost(own: &str, tariff: Tariff, counts: Counts) -> Option<i64> {
         let price = Prices::built_in().with(own).unwrap().of(&tariff)?;
-        Some((price.cost(&counts, counts.prompt()) * 1e6).round() as i64)
+        Some((price.cost(&counts, price.is_long(counts.prompt())) * 1e6).round() as i64)
     }
 
     #[test]
@@ -316,7 +316,7 @@ mod tests {
         fn any_value_gives_a_real_cost_or_names_its_line(value in "[-+0-9.einfa\"é]{0,6}") {
             match Prices::default().with(&format!("[models.x]\noutput = 1\ninput = {value}")) {
                 Ok(prices) => {
-                    let cost = prices.of(&model("x")).unwrap().cost(&THOUSANDS, 0);
+                    let cost = prices.of(&model("x")).unwrap().cost(&THOUSANDS, false);
                     prop_assert!(cost.is_finite() && cost > 0.0);
                 }
                 Err(error) => prop_assert!(error.to_string().starts_with("line 3"), "{}", error),

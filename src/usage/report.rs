@@ -70,7 +70,12 @@ impl Report {
             [query.days.start(), query.days.end()].map(|&d| calendar::utc_midnight(d));
         // Where a block starts depends on the calls before it.
         let from = if query.grouping == Grouping::Block { Millis::MIN } else { first - DAY };
-        let filter = Filter { time: from..last + 2 * DAY, homes: Some(query.homes), session: None };
+        let filter = Filter {
+            time: from..last + 2 * DAY,
+            homes: Some(query.homes),
+            zone: Some(query.zone),
+            ..Filter::ALL
+        };
 
         let (mut report, mut rows, mut block) = (Self::default(), BTreeMap::new(), Millis::MIN);
         ledger.read(&filter, prices, |spend| {

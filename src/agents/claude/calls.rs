@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::DateTime;
 use serde::Deserialize;
 
-use super::loose::{Loose, Lossy};
+use super::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
 use crate::usage::scan::{Line, LineParser};
 
@@ -43,7 +43,8 @@ struct WireMessage<'a> {
     role: Loose<'a>,
     model: Loose<'a>,
     stop_reason: Loose<'a>,
-    usage: Option<WireUsage<'a>>,
+    /// Boxed, because serde would copy it several times on its way out.
+    usage: Option<Box<WireUsage<'a>>>,
 }
 
 /// A reply's usage, and also each of its `iterations`, which alone have `type` and `model`.
@@ -53,47 +54,47 @@ struct WireUsage<'a> {
     #[serde(rename = "type")]
     kind: Loose<'a>,
     model: Loose<'a>,
-    input_tokens: Loose<'a>,
-    output_tokens: Loose<'a>,
-    cache_read_input_tokens: Loose<'a>,
-    cache_creation_input_tokens: Loose<'a>,
-    cache_creation: Option<WireCacheSplit<'a>>,
-    server_tool_use: Option<WireServerTools<'a>>,
+    input_tokens: Count,
+    output_tokens: Count,
+    cache_read_input_tokens: Count,
+    cache_creation_input_tokens: Count,
+    cache_creation: Option<WireCacheSplit>,
+    server_tool_use: Option<WireServerTools>,
     speed: Loose<'a>,
     inference_geo: Loose<'a>,
     iterations: Option<Vec<Option<WireUsage<'a>>>>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct WireCacheSplit<'a> {
-    ephemeral_5m_input_tokens: Loose<'a>,
-    ephemeral_1h_input_tokens: Loose<'a>,
+#[serde(default)]
+struct WireCacheSplit {
+    ephemeral_5m_input_tokens: Count,
+    ephemeral_1h_input_tokens: Count,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct WireServerTools<'a> {
-    web_search_requests: Loose<'a>,
+#[serde(default)]
+struct WireServerTools {
+    web_search_requests: Count,
 }
 
 impl WireUsage<'_> {
     fn counts(&self) -> Counts {
         let (short, long) = self.cache_creation.as_ref().map_or((0, 0), |split| {
-            (split.ephemeral_5m_input_tokens.count(), split.ephemeral_1h_input_tokens.count())
+            (split.ephemeral_5m_input_tokens.0, split.ephemeral_1h_input_tokens.0)
         });
-        let written = match self.cache_creation_input_tokens.count() {
+        let written = match self.cache_creation_input_tokens.0 {
             0 => short + long,
             total => total,
         };
         let tools = self.server_tool_use.as_ref();
         Counts {
-            input: self.input_tokens.count(),
-            output: self.output_tokens.count(),
-            cache_read: self.cache_read_input_tokens.count(),
+            input: self.input_tokens.0,
+            output: self.output_tokens.0,
+            cache_read: self.cache_read_input_tokens.0,
             cache_write_5m: written - long.min(written),
             cache_write_1h: long.min(written),
-            web_searches: tools.map_or(0, |tools| tools.web_search_requests.count()),
+            web_searches: tools.map_or(0, |tools| tools.web_search_requests.0),
         }
     }
 
@@ -108,6 +109,7 @@ impl WireUsage<'_> {
 pub struct Parser {
     /// What the file's path says, for lines that name no session.
     session_in_path: String,
+    has_seen_cwd: bool,
     /// Those of the last line, which the next one nearly always shares.
     origin: Arc<Origin>,
     tariff: Arc<Tariff>,
@@ -125,7 +127,12 @@ impl LineParser for Parser {
             [project, session].map(|name| name.trim_end_matches(".jsonl").to_owned());
         let origin =
             Origin { agent: AGENT.into(), session: session.clone(), project, directory: None };
-        Self { session_in_path: session, origin: Arc::new(origin), tariff: Arc::default() }
+        Self {
+            session_in_path: session,
+            has_seen_cwd: false,
+            origin: Arc::new(origin),
+            tariff: Arc::default(),
+        }
     }
 
     fn parse(&mut self, line: Line, calls: &mut Vec<Call>) {
@@ -172,8 +179,8 @@ impl Parser {
         if self.origin.session != session {
             Arc::make_mut(&mut self.origin).session = session.to_owned();
         }
-        if self.origin.directory.is_none()
-            && let Some(Lossy(cwd)) = &line.cwd
+        if let Some(Lossy(cwd)) = &line.cwd
+            && !std::mem::replace(&mut self.has_seen_cwd, true)
             && let Some(directory) = project_directory(cwd, &self.origin.project)
         {
             Arc::make_mut(&mut self.origin).directory = Some(directory.to_owned());

@@ -1,4 +1,6 @@
 //! JSON values whose type nobody has promised. A surprise costs one field, not the whole record.
+//!
+//! They are read in one pass and also from a stream, as gigabytes of transcripts need.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -23,18 +25,6 @@ impl Loose<'_> {
         }
     }
 
-    pub fn number(&self) -> Option<f64> {
-        match *self {
-            Self::Number(number) => Some(number),
-            _ => None,
-        }
-    }
-
-    /// Zero for whatever cannot be a count of tokens. The bound keeps every sum in range.
-    pub fn count(&self) -> i64 {
-        self.number().filter(|number| (0.0..=1e12).contains(number)).unwrap_or(0.0) as i64
-    }
-
     pub fn is_true(&self) -> bool {
         matches!(self, Self::True)
     }
@@ -43,6 +33,19 @@ impl Loose<'_> {
 impl<'de: 'a, 'a> Deserialize<'de> for Loose<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(LooseVisitor)
+    }
+}
+
+/// Zero for whatever cannot be a count of tokens. The bound keeps every sum in range.
+#[derive(Clone, Copy, Default)]
+pub struct Count(pub i64);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match Loose::deserialize(deserializer)? {
+            Loose::Number(number @ 0.0..=1e12) => Self(number as i64),
+            _ => Self(0),
+        })
     }
 }
 

@@ -52,8 +52,8 @@ pub fn print(
         fields = self::fields(context, grouping, report, compact);
     }
     while !fits(&fields) && fields.len() > 2 {
-        let least = (0..fields.len()).min_by_key(|&index| fields[index].importance);
-        fields.remove(least.unwrap_or_default());
+        let least = fields.iter().map(|field| field.importance).min();
+        fields.retain(|field| Some(field.importance) > least);
     }
     let row = |index: usize| {
         let style = if index == report.rows.len() { BOLD } else { Style::new() };
@@ -118,10 +118,10 @@ fn fields(
         }));
     }
     fields.extend([
-        figure("Input", 3, &|totals| number(totals.counts.input)),
+        figure("Input", 4, &|totals| number(totals.counts.input)),
         figure("Output", 4, &|totals| number(totals.counts.output)),
-        figure("Cache write", 2, &|totals| number(totals.counts.cache_write())),
-        figure("Cache read", 2, &|totals| number(totals.counts.cache_read)),
+        figure("Cache w", 2, &|totals| number(totals.counts.cache_write())),
+        figure("Cache r", 2, &|totals| number(totals.counts.cache_read)),
         figure("Tokens", 6, &|totals| number(totals.counts.tokens())),
         figure("Cost", 8, &Totals::cost_text),
     ]);

@@ -1,8 +1,8 @@
 //! The permanent record of API calls: an SQLite file that the daemon and the CLI share.
 
 mod damage;
+mod hours;
 mod read;
-mod rows;
 mod write;
 
 use std::collections::HashMap;
@@ -10,7 +10,7 @@ use std::fs::{File, OpenOptions, TryLockError};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use rusqlite::{Connection, OpenFlags};
@@ -40,7 +40,14 @@ pub struct Cursor {
 /// The sole right to write. SQLite alone would keep writers apart, but both would do the reading.
 pub struct Turn {
     pub had_to_wait: bool,
-    _locked: File,
+    lock: File,
+}
+
+impl Turn {
+    /// Tells whoever waits that the holder is still at work.
+    pub fn show_progress(&self) {
+        let _ = self.lock.set_modified(SystemTime::now());
+    }
 }
 
 pub struct Ledger {
@@ -144,7 +151,7 @@ impl Ledger {
     }
 
     pub fn writer(&self, _turn: &Turn) -> Result<Writer<'_>> {
-        // The cache holds the index of a million ids. It is filled only as far as a scan needs.
+        // The cache holds some 700,000 calls. It is filled only as far as a scan needs.
         self.db.execute_batch(
             "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;
              PRAGMA journal_size_limit = 4194304",
@@ -176,16 +183,16 @@ impl Ledger {
 fn wait_for_turn(state_dir: &Path, mut waiting: impl FnMut()) -> Result<Turn> {
     let mut options = OpenOptions::new();
     let lock = options.append(true).create(true).mode(0o600).open(state_dir.join("ledger.lock"))?;
-    let log = state_dir.join(format!("{FILE}-wal"));
-    let (mut last_write, mut quiet_since, mut had_to_wait) = (None, Instant::now(), false);
+    let (mut last_progress, mut quiet_since, mut had_to_wait) = (None, Instant::now(), false);
     loop {
         match lock.try_lock() {
-            Ok(()) => return Ok(Turn { had_to_wait, _locked: lock }),
+            Ok(()) => return Ok(Turn { had_to_wait, lock }),
             Err(TryLockError::Error(error)) => return Err(error.into()),
             Err(TryLockError::WouldBlock) => had_to_wait = true,
         }
-        if Stamp::of(&log) != last_write {
-            (last_write, quiet_since) = (Stamp::of(&log), Instant::now());
+        let progress = Some(lock.metadata()?.modified()?);
+        if progress != last_progress {
+            (last_progress, quiet_since) = (progress, Instant::now());
         } else if quiet_since.elapsed() > PATIENCE {
             bail!("another headsup process holds it and has stalled; try `headsup restart`");
         }

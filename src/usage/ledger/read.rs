@@ -1,16 +1,16 @@
 //! Reading the ledger, with today's prices.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map};
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Result};
+use rusqlite::{Connection, Error, Result};
 
 use super::Ledger;
-use super::rows::{self, Sum, quarter_of};
+use super::hours::{self, Entry, hour_of};
+use crate::usage::calendar::{HOUR, Zone};
 use crate::usage::call::{Counts, Millis, Origin, Tariff};
 use crate::usage::prices::{Price, Prices};
 
@@ -20,13 +20,16 @@ pub struct Filter<'a> {
     pub time: Range<Millis>,
     pub homes: Option<&'a BTreeSet<PathBuf>>,
     pub session: Option<&'a str>,
+    /// No spend will lie in two days of this zone.
+    pub zone: Option<Zone>,
 }
 
 impl Filter<'_> {
-    pub const ALL: Self = Self { time: Millis::MIN..Millis::MAX, homes: None, session: None };
+    pub const ALL: Self =
+        Self { time: Millis::MIN..Millis::MAX, homes: None, session: None, zone: None };
 }
 
-/// One or more calls of one session and model, within one quarter of an hour.
+/// One or more calls of one session and model, within one hour.
 pub struct Spend<'a> {
     pub first_at: Millis,
     pub last_at: Millis,
@@ -38,8 +41,10 @@ pub struct Spend<'a> {
     pub cost: Option<f64>,
 }
 
+type Tariffs = BTreeMap<i64, (String, Option<Price>)>;
+
 impl Ledger {
-    /// Passes on everything that `filter` selects, a quarter of an hour after another.
+    /// Passes on everything that `filter` selects, hour by hour.
     pub fn read(
         &self,
         filter: &Filter,
@@ -50,47 +55,61 @@ impl Ledger {
         let _one_view_for_all_queries = db.unchecked_transaction()?;
         let (tariffs, mut origins) = (tariffs(db, prices)?, HashMap::new());
         let mut select = db.prepare_cached(match filter.session {
-            None => "SELECT * FROM sums WHERE quarter BETWEEN ?1 AND ?2 AND ?3 IS NULL",
+            None => "SELECT * FROM hours WHERE hour BETWEEN ?1 AND ?2 AND ?3 IS NULL ORDER BY hour",
             Some(_) => {
-                "SELECT * FROM sums INDEXED BY sums_by_origin WHERE quarter BETWEEN ?1 AND ?2
-                 AND origin IN (SELECT id FROM origins WHERE session = ?3) ORDER BY quarter"
+                "SELECT * FROM hours INDEXED BY hours_by_origin WHERE hour BETWEEN ?1 AND ?2
+                 AND origin IN (SELECT id FROM origins WHERE session = ?3) ORDER BY hour"
             }
         })?;
         let time = &filter.time;
-        let values = (quarter_of(time.start), quarter_of(time.end), filter.session);
-        for sum in select.query_map(values, Sum::from_row)? {
-            let sum = sum?;
-            let origin = match origins.entry(sum.origin) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(selected_origin(db, sum.origin, filter)?),
+        let mut rows = select.query((hour_of(time.start), hour_of(time.end), filter.session))?;
+        while let Some(row) = rows.next()? {
+            let (hour, origin): (i64, i64) = (row.get(0)?, row.get(1)?);
+            let origin = match origins.entry(origin) {
+                hash_map::Entry::Occupied(known) => known.into_mut(),
+                hash_map::Entry::Vacant(new) => new.insert(selected_origin(db, origin, filter)?),
             };
             let Some(origin) = origin else { continue };
-            let (model, price) =
-                tariffs.get(&sum.tariff).ok_or(rusqlite::Error::QueryReturnedNoRows)?;
-            let mut pass_on = |Sum { first_at, last_at, calls, counts, longest_prompt, .. }| {
-                let cost = price.as_ref().map(|price| price.cost(&counts, longest_prompt));
-                each(Spend { first_at, last_at, origin, model, calls, counts, cost });
-            };
-            let has_one_rate = price.as_ref().is_none_or(|price| {
-                price.is_long(sum.shortest_prompt) == price.is_long(sum.longest_prompt)
-            });
-            if has_one_rate && time.contains(&sum.first_at) && time.contains(&sum.last_at) {
-                pass_on(sum);
-                continue;
-            }
-            let mut calls = db.prepare_cached(
-                "SELECT * FROM calls WHERE at BETWEEN ? AND ? AND origin = ? AND tariff = ?",
-            )?;
-            let (from, to) = (sum.first_at.max(time.start), sum.last_at.min(time.end - 1));
-            for call in calls.query_map([from, to, sum.origin, sum.tariff], rows::call)? {
-                pass_on(Sum::of(&call?));
-            }
+            let mut entries = hours::entries(row)?;
+            entries.retain(|entry| time.contains(&entry.at));
+            let midnight = filter.zone.and_then(|zone| zone.midnight_within(hour * HOUR));
+            add_up(&entries, origin, &tariffs, midnight)?.for_each(&mut each);
         }
         Ok(())
     }
 }
 
-fn tariffs(db: &Connection, prices: &Prices) -> Result<HashMap<i64, (String, Option<Price>)>> {
+/// One spend for the calls that share a rate and a side of `midnight`.
+fn add_up<'a>(
+    entries: &[Entry],
+    origin: &'a Origin,
+    tariffs: &'a Tariffs,
+    midnight: Option<Millis>,
+) -> Result<impl Iterator<Item = Spend<'a>>> {
+    let mut spends = BTreeMap::new();
+    for &Entry { at, tariff, counts } in entries {
+        let (model, price) = tariffs.get(&tariff).ok_or(Error::QueryReturnedNoRows)?;
+        let is_long = price.as_ref().is_some_and(|price| price.is_long(counts.prompt()));
+        let key = (tariff, is_long, midnight.is_some_and(|midnight| at >= midnight));
+        let (spend, ..) = spends.entry(key).or_insert_with(|| {
+            let (calls, counts, cost) = Default::default();
+            (
+                Spend { first_at: at, last_at: at, origin, model, calls, counts, cost },
+                price,
+                is_long,
+            )
+        });
+        (spend.first_at, spend.last_at) = (spend.first_at.min(at), spend.last_at.max(at));
+        spend.calls += 1;
+        spend.counts += counts;
+    }
+    Ok(spends.into_values().map(|(spend, price, is_long)| Spend {
+        cost: price.as_ref().map(|price| price.cost(&spend.counts, is_long)),
+        ..spend
+    }))
+}
+
+fn tariffs(db: &Connection, prices: &Prices) -> Result<Tariffs> {
     let mut select = db.prepare_cached("SELECT id, model, fast, us_only FROM tariffs")?;
     let rows = select.query_map([], |row| {
         let tariff = Tariff { model: row.get(1)?, fast: row.get(2)?, us_only: row.get(3)? };

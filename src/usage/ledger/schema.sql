@@ -26,8 +26,8 @@ CREATE TABLE tariffs (
 
 -- One row for each API call.
 CREATE TABLE calls (
+    id             INTEGER PRIMARY KEY,
     at             INTEGER NOT NULL,
-    id             INTEGER NOT NULL UNIQUE,
     origin         INTEGER NOT NULL,
     tariff         INTEGER NOT NULL,
     input          INTEGER NOT NULL,
@@ -36,30 +36,18 @@ CREATE TABLE calls (
     cache_write_5m INTEGER NOT NULL,
     cache_write_1h INTEGER NOT NULL,
     web_searches   INTEGER NOT NULL,
-    evidence       INTEGER NOT NULL, -- 1: main thread, 2: finished, 4: unique id
-    PRIMARY KEY (at, id)
-) STRICT, WITHOUT ROWID;
+    evidence       INTEGER NOT NULL -- 1: main thread, 2: finished, 4: unique id
+) STRICT;
 
--- The calls of each quarter of an hour, added up in the transaction that changes them.
-CREATE TABLE sums (
-    quarter         INTEGER NOT NULL,
-    calls           INTEGER NOT NULL,
-    origin          INTEGER NOT NULL,
-    tariff          INTEGER NOT NULL,
-    input           INTEGER NOT NULL,
-    output          INTEGER NOT NULL,
-    cache_read      INTEGER NOT NULL,
-    cache_write_5m  INTEGER NOT NULL,
-    cache_write_1h  INTEGER NOT NULL,
-    web_searches    INTEGER NOT NULL,
-    first_at        INTEGER NOT NULL,
-    last_at         INTEGER NOT NULL,
-    shortest_prompt INTEGER NOT NULL,
-    longest_prompt  INTEGER NOT NULL,
-    PRIMARY KEY (quarter, origin, tariff)
-) STRICT, WITHOUT ROWID;
+-- The same calls by time and session, packed for reports; see hours.rs.
+CREATE TABLE hours (
+    hour    INTEGER NOT NULL,
+    origin  INTEGER NOT NULL,
+    entries BLOB NOT NULL,
+    PRIMARY KEY (hour, origin)
+) STRICT;
 
-CREATE INDEX sums_by_origin ON sums (origin);
+CREATE INDEX hours_by_origin ON hours (origin);
 
 -- How far each history file has been read.
 CREATE TABLE cursors (

@@ -1,37 +1,36 @@
 //! Adding calls. What one commit holds lands whole or not at all.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use rusqlite::{Connection, Result, Statement, params};
+use rusqlite::{Connection, Result, Row, Statement, params};
 
 use super::Cursor;
-use super::rows::{self, QUARTER, StoredCall, Sum, quarter_of};
-use crate::usage::call::{Call, Origin, Tariff};
+use super::hours::{Change, Changes};
+use crate::usage::call::{Call, CallId, Counts, Evidence, Origin, Tariff};
+
+type StoredCall = Call<i64, i64>;
+
+/// Calls are written in batches and in order of id, which visits each page of the table once.
+const BATCH_CALLS: usize = 8192;
 
 pub struct Writer<'a> {
     db: &'a Connection,
     insert: Statement<'a>,
     tariffs: HashMap<Arc<Tariff>, i64>,
-    /// New calls, not yet added to `sums`.
-    added: BTreeMap<(i64, i64, i64), Sum>,
-    /// Quarters in which a call has changed, and which must be added up afresh.
-    stale: BTreeSet<i64>,
+    batch: Vec<StoredCall>,
+    hours: Changes,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn begin(db: &'a Connection) -> Result<Self> {
-        let insert = db.prepare(rows::INSERT_CALL)?;
+        let insert =
+            db.prepare("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         db.execute_batch("BEGIN IMMEDIATE")?;
-        Ok(Self {
-            db,
-            insert,
-            tariffs: HashMap::new(),
-            added: BTreeMap::new(),
-            stale: BTreeSet::new(),
-        })
+        let (tariffs, batch, hours) = Default::default();
+        Ok(Self { db, insert, tariffs, batch, hours })
     }
 
     /// Adds calls that were found under `home`. One that is already known is not added again.
@@ -40,8 +39,11 @@ impl<'a> Writer<'a> {
             let origin = self.origin_id(&run[0].origin, home)?;
             for &Call { id, at, ref tariff, counts, evidence, .. } in run {
                 let tariff = self.tariff_id(tariff)?;
-                self.record(Call { id, at, origin, tariff, counts, evidence })?;
+                self.batch.push(Call { id, at, origin, tariff, counts, evidence });
             }
+        }
+        if self.batch.len() >= BATCH_CALLS {
+            self.flush()?;
         }
         Ok(())
     }
@@ -71,25 +73,25 @@ impl<'a> Writer<'a> {
     }
 
     pub fn commit(&mut self) -> Result<()> {
-        self.added.retain(|(quarter, ..), _| !self.stale.contains(quarter));
-        let db = self.db;
-        for quarter in std::mem::take(&mut self.stale) {
-            db.prepare_cached("DELETE FROM sums WHERE quarter = ?")?.execute([quarter])?;
-            let mut calls = db.prepare_cached("SELECT * FROM calls WHERE at >= ? AND at < ?")?;
-            for call in calls.query_map([quarter * QUARTER, (quarter + 1) * QUARTER], rows::call)? {
-                self.count(&call?);
-            }
-        }
-        std::mem::take(&mut self.added).into_values().try_for_each(|sum| sum.save(db))?;
-        db.execute_batch("COMMIT")
+        self.flush()?;
+        self.db.execute_batch("COMMIT")
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let mut batch = std::mem::take(&mut self.batch);
+        // Stable, since of two equal sightings the first counts.
+        batch.sort_by_cached_key(|call| call.id.0);
+        batch.drain(..).try_for_each(|call| self.record(call))?;
+        self.batch = batch;
+        self.hours.save(self.db)
     }
 
     fn record(&mut self, call: StoredCall) -> Result<()> {
-        if rows::insert_call(&mut self.insert, &call)? {
-            self.count(&call);
+        if self.insert(&call)? {
             return Ok(());
         }
-        let stored = rows::find_call(self.db, call.id)?;
+        let mut find = self.db.prepare_cached("SELECT * FROM calls WHERE id = ?")?;
+        let stored = find.query_row([call.id.0], from_row)?;
         if stored.is_namesake_of(&call) {
             return self.record(Call { id: call.id.and_counts(&call.counts), ..call });
         }
@@ -97,15 +99,19 @@ impl<'a> Writer<'a> {
         merged.absorb(call);
         if merged != stored {
             self.db.prepare_cached("DELETE FROM calls WHERE id = ?")?.execute([stored.id.0])?;
-            rows::insert_call(&mut self.insert, &merged)?;
-            self.stale.extend([quarter_of(stored.at), quarter_of(merged.at)]);
+            self.hours.note(Change::Remove, &stored);
+            self.insert(&merged)?;
         }
         Ok(())
     }
 
-    fn count(&mut self, call: &StoredCall) {
-        let one = Sum::of(call);
-        self.added.entry(one.key()).and_modify(|sum| sum.add(&one)).or_insert(one);
+    /// Returns false, and changes nothing, if the id is taken.
+    fn insert(&mut self, call: &StoredCall) -> Result<bool> {
+        let is_new = self.insert.execute(to_row(call))? > 0;
+        if is_new {
+            self.hours.note(Change::Add, call);
+        }
+        Ok(is_new)
     }
 
     fn origin_id(&self, origin: &Origin, home: &Path) -> Result<i64> {
@@ -142,4 +148,45 @@ impl Drop for Writer<'_> {
             let _ = self.db.execute_batch("ROLLBACK");
         }
     }
+}
+
+fn to_row(&Call { id, at, origin, tariff, counts, evidence }: &StoredCall) -> [i64; 11] {
+    [
+        id.0,
+        at,
+        origin,
+        tariff,
+        counts.input,
+        counts.output,
+        counts.cache_read,
+        counts.cache_write_5m,
+        counts.cache_write_1h,
+        counts.web_searches,
+        i64::from(evidence.main_thread)
+            | i64::from(evidence.finished) << 1
+            | i64::from(evidence.unique_id) << 2,
+    ]
+}
+
+fn from_row(row: &Row) -> Result<StoredCall> {
+    let bits: u8 = row.get(10)?;
+    Ok(Call {
+        id: CallId(row.get(0)?),
+        at: row.get(1)?,
+        origin: row.get(2)?,
+        tariff: row.get(3)?,
+        counts: Counts {
+            input: row.get(4)?,
+            output: row.get(5)?,
+            cache_read: row.get(6)?,
+            cache_write_5m: row.get(7)?,
+            cache_write_1h: row.get(8)?,
+            web_searches: row.get(9)?,
+        },
+        evidence: Evidence {
+            main_thread: bits & 1 != 0,
+            finished: bits & 2 != 0,
+            unique_id: bits & 4 != 0,
+        },
+    })
 }

@@ -81,6 +81,7 @@ pub fn catch_up<P: LineParser>(
     plan.gone.iter().try_for_each(|path| recorder.writer.forget_cursor(path))?;
     let mut record = |piece, parsed| {
         recorder.record(piece, parsed)?;
+        turn.show_progress();
         progress(recorder.scanned.bytes, total);
         Ok(())
     };
@@ -141,7 +142,7 @@ fn parse_on_all_cores<'a, P: LineParser>(
     // A pool of its own, so that the daemon is left with no idle threads.
     let pool = rayon::ThreadPoolBuilder::new().build()?;
     let round_bytes = ROUND_BYTES_PER_CORE * pool.current_num_threads() as u64;
-    let (sender, rounds) = mpsc::sync_channel::<Vec<_>>(2);
+    let (sender, rounds) = mpsc::sync_channel::<Vec<_>>(4);
     thread::scope(|scope| {
         scope.spawn(move || {
             let mut bytes = 0;
@@ -191,9 +192,9 @@ impl<'a> Recorder<'a> {
             }
         }
         if self.scanned.bytes >= self.commit_at {
-            // A commit rewrites most of the index of ids, so at even steps the cost would be
-            // quadratic.
-            self.commit_at = 2 * self.scanned.bytes;
+            // New ids fall all over the table, so a commit rewrites most of it. At even steps the
+            // cost would be quadratic.
+            self.commit_at = 3 * self.scanned.bytes;
             self.writer.commit_and_continue()?;
         }
         Ok(())
