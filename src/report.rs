@@ -11,6 +11,7 @@ use crate::session::{Effect, Note, Time};
 use crate::settings::Settings;
 use crate::terminals::Pane;
 use crate::tracking::{Collector, Role, Roster, SessionView, Tracked};
+use crate::usage::totals::Totals;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Status {
@@ -86,6 +87,9 @@ pub struct Session {
     pub tty_fallback: Option<String>,
     pub tools_in_flight: usize,
     pub stray_events: u64,
+    /// Tokens and cost, which `status` adds from the ledger.
+    #[serde(skip_deserializing)]
+    pub usage: Option<Totals>,
     /// Oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<Step>,
@@ -140,6 +144,7 @@ impl Session {
             tty_fallback: None,
             tools_in_flight: session.evidence().tools_in_flight.len(),
             stray_events: session.strays(),
+            usage: None,
             history: session.history().map(Step::of).collect(),
         }
     }

@@ -113,7 +113,7 @@ pub fn cpu_seconds(sandbox: &Sandbox, pid: u32) -> f64 {
     ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
 }
 
-fn ps(sandbox: &Sandbox, pid: u32, field: &str) -> String {
+pub fn ps(sandbox: &Sandbox, pid: u32, field: &str) -> String {
     let output = sandbox.command("ps").args(["-o", field, "-p", &pid.to_string()]).output();
     Ran::from(output.unwrap()).success().trim().to_owned()
 }

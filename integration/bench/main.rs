@@ -8,6 +8,7 @@ mod support;
 
 mod live;
 mod measure;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -15,8 +16,14 @@ use measure::Report;
 
 type Part = (&'static str, fn(&mut Report));
 
-const PARTS: &[Part] =
-    &[("hook", live::hook_and_colour), ("tmux", live::tmux), ("idle", live::idle)];
+const PARTS: &[Part] = &[
+    ("hook", live::hook_and_colour),
+    ("tmux", live::tmux),
+    ("idle", live::idle),
+    ("usage", usage::beside_ccusage),
+    ("usage-scale", usage::at_scale),
+    ("usage-daemon", usage::in_the_daemon),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> =

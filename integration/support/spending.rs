@@ -4,6 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 
+use rusqlite::{Connection, OpenFlags};
 use serde_json::{Value, json};
 
 use super::corpus::timestamp;
@@ -71,6 +72,16 @@ impl Sandbox {
         let points = trail.iter().map(|(ago, percent)| json!([(now() - 60 * ago) * 1000, percent]));
         account["five_hour"]["trail"] = points.collect();
         self.write(path, stored.to_string());
+    }
+
+    /// Looks without a scan, so that what the daemon has done can be told.
+    pub fn calls_in_ledger(&self) -> u64 {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY;
+        let count =
+            Connection::open_with_flags(self.state("ledger.sqlite"), flags).and_then(|db| {
+                db.query_one("SELECT count(*) FROM calls", [], |row| row.get::<_, u32>(0))
+            });
+        count.unwrap_or(0).into()
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::Connection;
 use serde_json::json;
 
 use crate::support::corpus::{Corpus, QUIRKS, Quirk, Truth, reported};
@@ -26,20 +26,13 @@ fn daily(sandbox: &Sandbox) -> Truth {
     reported(&sandbox.json(&DAILY))
 }
 
-pub fn calls_in_ledger(sandbox: &Sandbox) -> u64 {
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY;
-    let count = Connection::open_with_flags(sandbox.state("ledger.sqlite"), flags)
-        .and_then(|db| db.query_one("SELECT count(*) FROM calls", [], |row| row.get::<_, u32>(0)));
-    count.unwrap_or(0).into()
-}
-
 #[test]
 fn each_quirk_alone_leaves_the_totals_exact() {
     let cases = QUIRKS.iter().map(std::slice::from_ref).chain([&[][..]]);
     for (seed, quirks) in (0..).zip(cases) {
         let (sandbox, corpus) = with_corpus(seed, 2 << 20, quirks);
         assert_eq!(daily(&sandbox), corpus.truth, "{quirks:?}");
-        assert_eq!(calls_in_ledger(&sandbox), corpus.calls, "{quirks:?}");
+        assert_eq!(sandbox.calls_in_ledger(), corpus.calls, "{quirks:?}");
     }
 }
 
@@ -72,12 +65,12 @@ fn files_that_grow_by_arbitrary_bytes_give_the_same_totals() {
 fn a_kill_in_mid_scan_neither_loses_nor_doubles_a_call() {
     let (sandbox, corpus) = with_corpus(102, 40 << 20, &[Quirk::GrowingLines]);
     for _ in 0..2 {
-        let before = calls_in_ledger(&sandbox);
+        let before = sandbox.calls_in_ledger();
         let scan = sandbox.command(HEADSUP).args(DAILY).stdout(Stdio::null()).spawn();
         let scan = Running(scan.unwrap());
-        wait::until("a commit", || calls_in_ledger(&sandbox) > before);
+        wait::until("a commit", || sandbox.calls_in_ledger() > before);
         drop(scan);
-        assert!(calls_in_ledger(&sandbox) < corpus.calls, "the scan was over before the kill");
+        assert!(sandbox.calls_in_ledger() < corpus.calls, "the scan was over before the kill");
     }
     assert_eq!(daily(&sandbox), corpus.truth);
 }

@@ -18,6 +18,8 @@ use crate::settings::{Loaded, Settings};
 use crate::setup::hooks;
 use crate::setup::service::Manager;
 use crate::text::{counted, plain, short_duration};
+use crate::usage::figures::compact;
+use crate::usage::ledger::set_aside_notices;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,6 +54,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let loaded = Loaded::read(paths);
     let mut status = sessions::status(paths, &loaded.settings).await;
     status.sessions.iter_mut().for_each(|session| session.history.clear());
+    super::usage::add_spending(paths, &mut status.sessions);
     let report = Report {
         status,
         disabled: paths.disabled_switch().exists(),
@@ -103,6 +106,7 @@ fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
             Some(problem) => ("hooks", BAD, format!("{dir}: {problem}")),
         });
     }
+    lines.extend(set_aside_notices(&paths.state_dir).into_iter().map(|it| ("usage", BAD, it)));
     if let Some(health) = daemon.as_ref().and_then(|daemon| daemon.health.as_ref()) {
         lines.extend(connection_lines(health, sessions, paths));
         lines.extend(health_lines(health, sessions));
@@ -182,12 +186,15 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
         // White would vanish on a light theme.
         let style =
             if state == State::Idle { DIM } else { RgbColor(red, green, blue).on_default() };
+        let spent = session.usage.filter(|usage| usage.calls > 0);
         let no_pane = if session.unattended { "headless" } else { "" };
         vec![
             Cell::styled(&session.state, style),
             age(session.since).into(),
             session.label.as_str().into(),
             session.detail.as_deref().unwrap_or_default().into(),
+            spent.map(|it| compact(it.counts.tokens())).unwrap_or_default().into(),
+            spent.map(|it| it.cost_text()).unwrap_or_default().into(),
             session.pid.to_string().into(),
             Cell::styled(session.pane.as_deref().unwrap_or(no_pane), DIM),
         ]
@@ -198,6 +205,8 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
         Number("FOR"),
         Text("SESSION"),
         Text("DETAIL"),
+        Number("TOKENS"),
+        Number("COST"),
         Number("PID"),
         Text("PANE"),
     ];

@@ -12,6 +12,7 @@ pub struct FolderWatch {
     watcher: Option<RecommendedWatcher>,
     /// A folder that is deleted and made again goes silent, and may get the same inode.
     watched: HashMap<PathBuf, (u64, Option<SystemTime>)>,
+    mode: RecursiveMode,
 }
 
 impl FolderWatch {
@@ -28,7 +29,12 @@ impl FolderWatch {
             Config::default().with_event_kinds(EventKindMask::CORE),
         )
         .inspect_err(|error| tracing::warn!(%error, "no file events; polling instead"));
-        Self { watcher: watcher.ok(), watched: HashMap::new() }
+        Self { watcher: watcher.ok(), watched: HashMap::new(), mode: RecursiveMode::NonRecursive }
+    }
+
+    /// Hears of everything below each folder. `ensure` then walks it, which can be slow.
+    pub fn of_trees(changed: impl Fn(Option<&Path>) + Send + 'static) -> Self {
+        Self { mode: RecursiveMode::Recursive, ..Self::new(changed) }
     }
 
     /// Returns whether the folder may have changed unheard, so that the caller should look.
@@ -40,7 +46,7 @@ impl FolderWatch {
         }
         if let Some(watcher) = &mut self.watcher {
             let _ = watcher.unwatch(&folder);
-            if watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok() {
+            if watcher.watch(&folder, self.mode).is_ok() {
                 self.watched.insert(folder, identity);
             }
         }

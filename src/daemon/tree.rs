@@ -13,7 +13,9 @@ use super::gc::{self, Gc};
 use super::health::Health;
 use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link};
+use super::metrics::{self, Metrics};
 use super::notifier::{self, Notifier};
+use super::quota::{self, QuotaAggregator};
 use super::reconciler::{self, Reconciler};
 use super::seats::Seats;
 use super::session;
@@ -25,6 +27,7 @@ use super::tty::{self, TtyPainter};
 use super::waits::{self, WaitNotifier};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
+use crate::telemetry;
 use crate::tracking::{Collector, Views};
 
 /// Returns the tree, and what to call when the state folder has been made anew.
@@ -41,6 +44,7 @@ pub fn assemble(
     let watched = watch::Sender::new(BTreeSet::new());
     let link = watch::Sender::new(Link::default());
     let tmux_servers = watch::Sender::new(tmux::Servers::new());
+    let ledger_is_current = watch::Sender::new(false);
 
     let (root, seats, terminals) = (Root::default(), Seats::default(), Terminals::default());
     let intake = Mailbox::<intake::Message>::default();
@@ -56,7 +60,7 @@ pub fn assemble(
         }
     };
 
-    let children = vec![
+    let mut children = vec![
         Child::new::<SettingsWatcher>(
             "settings",
             settings::Setup { paths: paths.clone(), in_force: in_force.clone() },
@@ -129,6 +133,15 @@ pub fn assemble(
             },
             &Mailbox::default(),
         ),
+        Child::new::<QuotaAggregator>(
+            "quota",
+            quota::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                is_current: ledger_is_current.clone(),
+            },
+            &Mailbox::default(),
+        ),
         Child::new::<Reconciler>(
             "reconciler",
             reconciler::Setup {
@@ -165,6 +178,16 @@ pub fn assemble(
             &control,
         ),
     ];
+
+    if let Some(endpoint) = telemetry::endpoint(in_force.borrow().settings(), "metrics") {
+        match metrics::Setup::new(endpoint, paths, views.subscribe(), ledger_is_current.subscribe())
+        {
+            Ok(setup) => {
+                children.insert(0, Child::new::<Metrics>("metrics", setup, &Mailbox::default()))
+            }
+            Err(error) => tracing::warn!("not exporting metrics: {error:#}"),
+        }
+    }
 
     let sessions = session::Setup {
         home: paths.home.clone(),

@@ -1,5 +1,6 @@
 //! The operating system, as the rest of headsup needs it. Nothing here knows about agents.
 
+pub mod background;
 pub mod command;
 pub mod files;
 pub mod paths;

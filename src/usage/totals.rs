@@ -34,6 +34,14 @@ impl Totals {
             .then(|| (self.dollars * 1e8).round() / 1e8)
     }
 
+    /// How to size the parts of this whole: by cost, unless that would overlook some calls.
+    pub fn measure(&self) -> fn(&Self) -> f64 {
+        match self.unpriced_calls {
+            0 => |part| part.dollars,
+            _ => |part| part.counts.tokens() as f64,
+        }
+    }
+
     /// `$1.33`, `$1.33+` if some calls have no price, or `unpriced` if none has.
     pub fn cost_text(&self) -> String {
         match self.cost() {

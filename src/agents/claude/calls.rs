@@ -10,7 +10,7 @@ use super::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
 use crate::usage::scan::{Line, LineParser};
 
-pub const AGENT: &str = "claude";
+const AGENT: &str = super::AGENT.name;
 /// The model of a notice that the client wrote itself.
 const SYNTHETIC: &str = "<synthetic>";
 

@@ -2,6 +2,7 @@
 
 mod export;
 mod overview;
+mod spenders;
 mod table;
 
 use std::collections::BTreeSet;
@@ -18,13 +19,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::{self, Out, WARNING};
 use crate::agents::claude::{calls, history};
 use crate::platform::paths::Paths;
+use crate::report::Session;
+use crate::settings::Loaded;
 use crate::text;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
-use crate::usage::ledger::{self, Keeper, Ledger};
+use crate::usage::ledger::{self, Filter, Keeper, Ledger};
 use crate::usage::prices::Prices;
 use crate::usage::report::{Grouping, Query, Report};
 use crate::usage::scan;
+use crate::usage::totals::Totals;
 use overview::Overview;
 
 #[derive(clap::Args)]
@@ -167,15 +171,16 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
             }
         }
         None => {
-            let loaded = crate::settings::Loaded::read(paths);
+            let loaded = Loaded::read(paths);
             warnings.extend(loaded.error.as_ref().map(ToString::to_string));
             let overview = keeper.with(|ledger| {
                 unread = context.catch_up(ledger)?;
                 Overview::read(&context, ledger, &loaded.settings.quota, &args)
             })?;
+            let live = super::sessions::status(paths, &loaded.settings).await.sessions;
             match args.json {
-                true => output::json(out, &overview.json(&context))?,
-                false => overview.print(out, &context)?,
+                true => output::json(out, &overview.json(&context, &live))?,
+                false => overview.print(out, &context, &live)?,
             }
         }
     }
@@ -186,4 +191,17 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {warning}");
     }
     Ok(if unread.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Gives each session what the ledger holds of it so far. It reads no transcript.
+pub fn add_spending(paths: &Paths, sessions: &mut [Session]) {
+    let ledger = (!sessions.is_empty()).then(|| Ledger::open_existing(&paths.state_dir));
+    let Some(ledger) = ledger.flatten() else { return };
+    let (prices, _) = Prices::load(paths);
+    for session in sessions.iter_mut().filter(|session| session.session_id.is_some()) {
+        let filter = Filter { session: session.session_id.as_deref(), ..Filter::ALL };
+        let mut totals = Totals::default();
+        let read = ledger.read(&filter, &prices, |spend| totals.add(&spend));
+        session.usage = read.ok().map(|()| totals);
+    }
 }

@@ -9,10 +9,12 @@ use anyhow::Result;
 use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
+use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
 use crate::agents::claude::account;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::platform::stored::Stored;
+use crate::report::Session;
 use crate::settings::quota::Quota;
 use crate::text;
 use crate::usage::calendar::{MINUTE, rfc3339};
@@ -59,7 +61,7 @@ impl Overview {
         Ok(Self { accounts, daily: context.report(ledger, Grouping::Day, days.clone())?, days })
     }
 
-    pub fn print(&self, out: &mut Out, context: &Context) -> io::Result<()> {
+    pub fn print(&self, out: &mut Out, context: &Context, live: &[Session]) -> io::Result<()> {
         for view in &self.accounts {
             let home = context.paths.abbreviate(&view.account.home);
             let name = view.account.email.as_ref().map(|email| format!("{email} ({home})"));
@@ -70,6 +72,11 @@ impl Overview {
                 .iter()
                 .try_for_each(|standing| print_standing(out, context, standing))?;
             writeln!(out)?;
+            let spenders = spenders::of(&view.standings[0], live);
+            if !spenders.is_empty() {
+                spenders::print(out, &spenders)?;
+                writeln!(out)?;
+            }
         }
         if self.daily.rows.is_empty() {
             return table::print_nothing_found(out, context);
@@ -80,9 +87,7 @@ impl Overview {
 
     fn print_chart(&self, out: &mut Out) -> io::Result<()> {
         let rows = &self.daily.rows;
-        // Bars show cost, unless a day would then look smaller than it was.
-        let by_cost = self.daily.totals.unpriced_calls == 0;
-        let size = |it: &Totals| if by_cost { it.dollars } else { it.counts.tokens() as f64 };
+        let size = self.daily.totals.measure();
         let largest = rows.iter().map(|row| size(&row.totals)).fold(0.0, f64::max);
         let width = output::columns().unwrap_or(80).saturating_sub(34).min(46);
 
@@ -110,12 +115,12 @@ impl Overview {
         output::table(out, &columns, lines.collect())
     }
 
-    pub fn json<'a>(&'a self, context: &'a Context) -> impl Serialize {
+    pub fn json<'a>(&'a self, context: &'a Context, live: &'a [Session]) -> impl Serialize {
         let account = |view: &'a AccountView| WireAccount {
             config_dir: view.account.home.display().to_string(),
             email: view.account.email.as_deref(),
-            five_hour: WireWindow::new(&view.standings[0]),
-            seven_day: WireWindow::new(&view.standings[1]),
+            five_hour: WireWindow::new(&view.standings[0], live),
+            seven_day: WireWindow::new(&view.standings[1], live),
         };
         WireOverview {
             accounts: self.accounts.iter().map(account).collect(),
@@ -188,13 +193,13 @@ struct WireOverview<'a> {
 struct WireAccount<'a> {
     config_dir: String,
     email: Option<&'a str>,
-    five_hour: WireWindow,
-    seven_day: WireWindow,
+    five_hour: WireWindow<'a>,
+    seven_day: WireWindow<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct WireWindow {
+struct WireWindow<'a> {
     source: Option<&'static str>,
     used_percentage: Option<f64>,
     read_at: Option<String>,
@@ -204,10 +209,11 @@ struct WireWindow {
     full_at: Option<String>,
     #[serde(flatten)]
     totals: Totals,
+    sessions: Vec<Spender<'a>>,
 }
 
-impl WireWindow {
-    fn new(standing: &Standing) -> Self {
+impl<'a> WireWindow<'a> {
+    fn new(standing: &Standing, live: &'a [Session]) -> Self {
         let (source, read_at, forecast) = match standing.level {
             Level::Read { at, forecast, .. } => (Some("server"), Some(at), forecast),
             Level::Estimated { .. } => (Some("estimate"), None, Forecast::default()),
@@ -222,6 +228,7 @@ impl WireWindow {
             pace: forecast.pace,
             full_at: forecast.full_at.map(rfc3339),
             totals: standing.totals,
+            sessions: spenders::of(standing, live),
         }
     }
 }

@@ -9,10 +9,13 @@ use super::forecast::Forecast;
 use super::readings::Readings;
 use super::{Account, Window, estimate};
 use crate::settings::quota::Quota;
+use crate::usage::calendar::MINUTE;
 use crate::usage::call::Millis;
 use crate::usage::ledger::{Filter, Ledger};
 use crate::usage::prices::Prices;
 use crate::usage::totals::{Breakdown, Totals};
+
+const RECENT: Millis = 15 * MINUTE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Level {
@@ -31,6 +34,8 @@ pub struct Standing {
     /// What this machine has spent in the period.
     pub totals: Totals,
     pub sessions: Breakdown,
+    /// What each session has spent in the last `RECENT`.
+    pub recent: Breakdown,
 }
 
 /// What standings are worked out from.
@@ -52,7 +57,11 @@ impl Facts<'_> {
             totals.add(&spend);
             sessions.add(&spend.origin.session, &spend);
         })?;
-        Ok(Standing { window, level, period, totals, sessions })
+        let mut recent = Breakdown::default();
+        let filter = Filter { time: period.start.max(self.now - RECENT)..period.end, ..filter };
+        self.ledger
+            .read(&filter, self.prices, |spend| recent.add(&spend.origin.session, &spend))?;
+        Ok(Standing { window, level, period, totals, sessions, recent })
     }
 
     fn level(&self, account: &Account, window: Window) -> (Level, Range<Millis>) {

@@ -1,0 +1,171 @@
+//! Reading history: beside ccusage, at ten times the size, and inside the daemon.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::live::{cpu_seconds, ps};
+use crate::measure::{Report, Samples, time};
+use crate::support::agent::{BLUE, ORANGE};
+use crate::support::corpus::{Corpus, reported};
+use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
+use crate::support::spending::{now, payload};
+use crate::support::wait;
+
+const MB: usize = 1_000_000;
+const DAILY: [&str; 3] = ["usage", "daily", "--json"];
+
+struct History {
+    sandbox: Sandbox,
+    corpus: Corpus,
+}
+
+impl History {
+    fn of(bytes: usize) -> Self {
+        let mut sandbox = Sandbox::new();
+        sandbox.env.insert("TZ", "UTC".into());
+        let corpus = Corpus::write(&sandbox.home.join(".claude"), 1, bytes, &[]);
+        // Or the ledger's own sync would wait for all of this.
+        rustix::fs::sync();
+        assert_eq!(reported(&sandbox.json(&DAILY)), corpus.truth);
+        Self { sandbox, corpus }
+    }
+
+    fn daily(&self) -> Command {
+        let mut command = self.sandbox.command(HEADSUP);
+        command.args(DAILY);
+        command
+    }
+
+    fn daily_from_nothing(&self) -> Command {
+        fs::remove_dir_all(self.sandbox.state("")).unwrap();
+        self.daily()
+    }
+}
+
+fn sample(samples: &mut Samples, mut command: Command) {
+    samples.add(time(&mut command, Path::new("/dev/null")).1);
+}
+
+/// `CCUSAGE` names the program; without it, `ccusage` is looked for on `PATH`.
+pub fn beside_ccusage(report: &mut Report) {
+    let Ok(program) = which::which(std::env::var_os("CCUSAGE").unwrap_or("ccusage".into())) else {
+        return eprintln!("Not compared with ccusage: install it, or name it in CCUSAGE.");
+    };
+    let history = History::of(200 * MB);
+    let ccusage = || {
+        let mut command = history.sandbox.command(&program);
+        command.args(["claude", "daily", "--json", "--offline"]);
+        command
+    };
+    let theirs = serde_json::from_str(&Ran::from(ccusage().output().unwrap()).success()).unwrap();
+    let agrees = reported(&theirs) == history.corpus.truth;
+    let detail = format!("{} calls in 200 MB", history.corpus.calls);
+    let result = if agrees { "equal" } else { "different" };
+    report.row("Tokens by day and model, beside ccusage", result, "equal", agrees, &detail);
+
+    let [mut theirs, mut cold, mut current] = <[Samples; 3]>::default();
+    for _ in 0..15 {
+        sample(&mut theirs, ccusage());
+        sample(&mut cold, history.daily_from_nothing());
+        sample(&mut current, history.daily());
+    }
+    for (name, ours, target) in [("from nothing", cold, 2.5), ("when current", current, 15.0)] {
+        let [ours, theirs] = [&ours, &theirs].map(|samples| samples.percentile_ms(50));
+        report.row(
+            &format!("`usage daily` on 200 MB, {name}"),
+            &format!("{:.1} × faster than ccusage", theirs / ours),
+            &format!("at least {target}"),
+            theirs / ours >= target,
+            &format!("{ours:.0} ms against {theirs:.0} ms"),
+        );
+    }
+}
+
+pub fn at_scale(report: &mut Report) {
+    let (small, large) = (History::of(200 * MB), History::of(2000 * MB));
+    let [mut small_times, mut large_times] = <[Samples; 2]>::default();
+    for _ in 0..5 {
+        sample(&mut small_times, small.daily_from_nothing());
+        sample(&mut large_times, large.daily_from_nothing());
+    }
+    report.ratio("First scan of 2 GB", &large_times, ("200 MB", &small_times), 12.0);
+    let detail = format!("{} calls", large.corpus.calls);
+    report.at_most(
+        "Peak memory on 2 GB",
+        peak_mb(large.daily_from_nothing()),
+        "MB",
+        100.0,
+        &detail,
+    );
+}
+
+/// What a large history costs the daemon: during its first scan, and at rest afterwards.
+pub fn in_the_daemon(report: &mut Report) {
+    let History { sandbox, corpus } = &History::of(2000 * MB);
+    fs::remove_dir_all(sandbox.state("")).unwrap();
+    let iterm = sandbox.iterm();
+    let agents: Vec<_> =
+        (0..20).map(|n| sandbox.agent("api", iterm.tab(&format!("S{n}")))).collect();
+    let daemon = sandbox.daemon();
+    agents.iter().for_each(|agent| agent.hooks("SessionStart"));
+
+    let events = [("UserPromptSubmit", BLUE), ("Stop", ORANGE)].map(|(event, color)| {
+        (sandbox.write(sandbox.scratch(event), agents[0].payload(event, json!({}))), color)
+    });
+    let to_colour = || {
+        let mut samples = Samples::default();
+        for (payload, expected) in events.iter().cycle().take(100) {
+            sleep(Duration::from_millis(4));
+            let (start, _) = time(&mut agents[0].hook_command(), payload);
+            samples.add(iterm.await_tab("S0", expected) - start);
+        }
+        samples
+    };
+    let scanning = to_colour();
+    assert!(sandbox.calls_in_ledger() < corpus.calls, "the scan ended before the samples did");
+    wait::until_eq(|| sandbox.calls_in_ledger(), corpus.calls);
+    sleep(Duration::from_secs(2));
+    report.ratio("Hook to colour during a first scan", &scanning, ("at rest", &to_colour()), 2.0);
+
+    // Five minutes take in one look at every file.
+    let reset = now() + 3600;
+    agents.iter().for_each(|it| drop(sandbox.statusline(&payload(&it.session_id, 1, 9.0, reset))));
+    let (start, before) = (Instant::now(), cpu_seconds(sandbox, daemon.pid()));
+    sleep(Duration::from_secs(310));
+    let share = (cpu_seconds(sandbox, daemon.pid()) - before) / start.elapsed().as_secs_f64();
+    let name = "20 idle sessions and 2 GB of history";
+    report.at_most(
+        &format!("Daemon's CPU, {name}"),
+        100.0 * share,
+        "% of a core",
+        0.2,
+        "over 310 s",
+    );
+    let megabytes = ps(sandbox, daemon.pid(), "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6;
+    report.at_most(
+        &format!("Daemon's memory, {name}"),
+        megabytes,
+        "MB",
+        20.0,
+        "after the first scan",
+    );
+}
+
+#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
+fn peak_mb(mut command: Command) -> f64 {
+    let child = command.stdout(Stdio::null()).spawn().unwrap();
+    let mut status = 0;
+    // SAFETY: `rusage` is plain data, and both pointers are to locals.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        assert!(libc::wait4(child.id() as i32, &mut status, 0, &mut usage) > 0 && status == 0);
+        usage
+    };
+    let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+    usage.ru_maxrss as f64 * unit / MB as f64
+}

@@ -1,0 +1,112 @@
+//! The daemon's part in usage: keeping the ledger, and telling which sessions spend.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::agent::{Agent, BLUE};
+use crate::support::corpus::{Corpus, QUIRKS, reported};
+use crate::support::pty::Pty;
+use crate::support::sandbox::{HEADSUP, Sandbox};
+use crate::support::spending::{minutes_ago, now, payload, reply};
+use crate::support::wait;
+
+const DAILY: [&str; 5] = ["usage", "daily", "--json", "--timezone", "UTC"];
+
+fn session<'a>(sandbox: &'a Sandbox, project: &str) -> Agent<'a> {
+    let agent = sandbox.agent(project, Vec::new());
+    agent.hooks("SessionStart UserPromptSubmit");
+    agent
+}
+
+#[test]
+fn the_daemon_records_calls_that_no_report_ever_saw() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    for (count, file) in [(1, "s"), (2, "s"), (3, "s/subagents/workflows/run/agent-1")] {
+        sandbox.spend(file, &[reply(&count.to_string(), &minutes_ago(1), 10)]);
+        wait::until_eq(|| sandbox.calls_in_ledger(), count);
+    }
+    fs::remove_dir_all(sandbox.home.join(".claude")).unwrap();
+    assert_eq!(sandbox.output_tokens(), 30);
+}
+
+#[test]
+fn a_report_beside_a_scanning_daemon_or_after_a_killed_one_is_exact() {
+    let sandbox = Sandbox::new();
+    let corpus = Corpus::write(&sandbox.home.join(".claude"), 200, 10 << 20, &QUIRKS);
+    let killed = sandbox.daemon();
+    wait::until("a commit", || sandbox.calls_in_ledger() > 0);
+    drop(killed);
+    let _daemon = sandbox.daemon();
+    assert_eq!(reported(&sandbox.json(&DAILY)), corpus.truth);
+}
+
+#[test]
+fn a_scan_that_cannot_go_on_delays_no_colour() {
+    let sandbox = Sandbox::new();
+    sandbox.spend("s", &[reply("a", &minutes_ago(1), 10)]);
+    let lock = fs::File::open(sandbox.write(sandbox.state("ledger.lock"), "")).unwrap();
+    lock.lock().unwrap();
+    let (iterm, _daemon) = (sandbox.iterm(), sandbox.daemon());
+    let agent = sandbox.agent("api", iterm.tab("A"));
+    agent.hooks("SessionStart UserPromptSubmit");
+    iterm.await_tab("A", BLUE);
+    assert_eq!(sandbox.calls_in_ledger(), 0);
+    drop(lock);
+    wait::until_eq(|| sandbox.calls_in_ledger(), 1);
+}
+
+#[test]
+fn the_daemon_replaces_a_damaged_ledger_and_status_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.spend("s", &[reply("a", &minutes_ago(1), 10)]);
+    sandbox.write(sandbox.state("ledger.sqlite"), "x".repeat(5000));
+    let _daemon = sandbox.daemon();
+    wait::until("a notice", || sandbox.headsup(&["status"]).contains("ledger.damaged-"));
+    wait::until_eq(|| sandbox.calls_in_ledger(), 1);
+}
+
+#[test]
+fn status_has_each_sessions_tokens_and_cost() {
+    let sandbox = Sandbox::new();
+    let daemon = sandbox.daemon();
+    let (api, web) = (session(&sandbox, "api"), session(&sandbox, "web"));
+    api.write_transcript(reply("a", &minutes_ago(600), 1_000_000));
+    api.write_transcript(reply("b", &minutes_ago(1), 200_000));
+    wait::until_eq(|| api.session()["usage"]["totalCost"].clone(), 30.0);
+    assert_eq!(web.session()["usage"]["totalTokens"], 0);
+    drop(daemon);
+    assert!(sandbox.headsup(&["status"]).contains("1.2M  $30.00"));
+}
+
+#[test]
+fn the_overview_names_the_live_sessions_that_spend_the_window_fastest_first() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    let [slow, fast, _idle] = ["slow", "fast", "idle"].map(|name| session(&sandbox, name));
+    slow.write_transcript(reply("before", &minutes_ago(280), 9_000_000));
+    slow.write_transcript(reply("a", &minutes_ago(60), 500_000));
+    fast.write_transcript(reply("b", &minutes_ago(2), 200_000));
+    sandbox.spend("ended", &[reply("c", &minutes_ago(1), 300_000)]);
+    sandbox.statusline(&payload("s", 1, 40.0, now() + 3600));
+
+    let spenders = || -> Value {
+        let report = sandbox.json(&["usage", "--json"]);
+        let sessions = report["accounts"][0]["fiveHour"]["sessions"].as_array().unwrap().iter();
+        sessions.map(|it| json!([it["label"], it["share"], it["recentCost"]])).collect()
+    };
+    wait::until_eq(spenders, json!([["fast", 0.2, 5.0], ["slow", 0.5, 0.0]]));
+    let text = sandbox.headsup(&["usage"]);
+    assert!(text.lines().any(|line| line.starts_with("fast") && line.contains("20%")), "{text}");
+}
+
+#[test]
+fn a_long_scan_shows_progress_on_a_terminal_only() {
+    let (sandbox, terminal) = (Sandbox::new(), Pty::open());
+    sandbox.write(".claude/projects/p/s.jsonl", "{}\n".repeat(12 << 20));
+    assert_eq!(sandbox.run(&DAILY).stderr, "");
+    fs::remove_dir_all(sandbox.state("")).unwrap();
+    assert!(terminal.control(sandbox.command(HEADSUP).args(DAILY)).status().unwrap().success());
+    terminal.await_text("Reading transcripts");
+}

@@ -1,0 +1,231 @@
+//! The actor that exports metrics over OTLP. It exists only if a collector is configured.
+//!
+//! Values are read when they are exported, on the exporter's own thread.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use opentelemetry::KeyValue;
+use opentelemetry::metrics::{Meter, MeterProvider};
+use opentelemetry_otlp::{MetricExporter, WithExportConfig};
+use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::metrics::SdkMeterProvider;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::actor::{Mailbox, Task, Worker};
+use crate::agents::claude::{account, history};
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::session::State;
+use crate::telemetry;
+use crate::tracking::{Role, Views};
+use crate::usage::calendar;
+use crate::usage::ledger::{Filter, Ledger};
+use crate::usage::prices::Prices;
+use crate::usage::quota::Window;
+use crate::usage::quota::readings::Readings;
+use crate::usage::totals::Totals;
+
+pub struct ViewsChanged;
+
+/// It outlives the actor, so that a restart resets no counter.
+#[derive(Clone)]
+pub struct Setup {
+    provider: SdkMeterProvider,
+    views: watch::Receiver<Views>,
+    census: Arc<Mutex<Census>>,
+}
+
+impl Setup {
+    pub fn new(
+        endpoint: String,
+        paths: &Paths,
+        views: watch::Receiver<Views>,
+        ledger_is_current: watch::Receiver<bool>,
+    ) -> Result<Self> {
+        let exporter = MetricExporter::builder().with_http().with_endpoint(endpoint).build()?;
+        let provider = SdkMeterProvider::builder().with_resource(resource());
+        let provider = provider.with_periodic_exporter(exporter).build();
+        let (meter, census) = (provider.meter("headsup"), Arc::new(Mutex::new(Census::new())));
+        observe_sessions(&meter, &census);
+        observe_spending(&meter, paths.clone(), ledger_is_current);
+        observe_quotas(&meter, paths.clone());
+        Ok(Self { provider, views, census })
+    }
+}
+
+/// Without a name of its own, each machine would overwrite the others' series.
+fn resource() -> Resource {
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let instance = format!("{host}/{}", rustix::process::getuid().as_raw());
+    let ours = [KeyValue::new("host.name", host), KeyValue::new("service.instance.id", instance)];
+    // Last, so that `OTEL_RESOURCE_ATTRIBUTES` wins.
+    let shared = telemetry::resource();
+    let shared = shared.iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
+    Resource::builder_empty().with_attributes(ours.into_iter().chain(shared)).build()
+}
+
+pub struct Metrics {
+    setup: Setup,
+    _following: Task,
+}
+
+impl Worker for Metrics {
+    type Message = ViewsChanged;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<ViewsChanged>) -> Result<Self> {
+        Ok(Self { _following: me.follow(&setup.views, || ViewsChanged), setup })
+    }
+
+    async fn handle(&mut self, ViewsChanged: ViewsChanged) -> Result<()> {
+        self.setup.census.lock().count(&self.setup.views.borrow());
+        Ok(())
+    }
+
+    async fn stop(&mut self) {
+        let provider = self.setup.provider.clone();
+        let last_export = tokio::task::spawn_blocking(move || provider.shutdown());
+        let _ = tokio::time::timeout(Duration::from_secs(1), last_export).await;
+    }
+}
+
+#[derive(Clone)]
+struct Census {
+    tallies: [Tally; State::ALL.len()],
+    /// An `Instant`, so that time asleep is not time spent waiting.
+    counted_at: Instant,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sessions: u32,
+    attended: u32,
+    /// What attended sessions had spent in the state by `counted_at`.
+    time: Duration,
+}
+
+impl Census {
+    fn new() -> Self {
+        Self { tallies: Default::default(), counted_at: Instant::now() }
+    }
+
+    fn count(&mut self, views: &Views) {
+        let elapsed = std::mem::replace(&mut self.counted_at, Instant::now()).elapsed();
+        for (state, tally) in State::ALL.into_iter().zip(&mut self.tallies) {
+            *tally = Tally { time: tally.time + elapsed * tally.attended, ..Tally::default() };
+            for session in views.sessions().filter(|session| session.state == state) {
+                tally.sessions += 1;
+                tally.attended += u32::from(session.facts.role == Role::Attended);
+            }
+        }
+    }
+
+    fn now(&self) -> impl Iterator<Item = (State, Tally)> + use<> {
+        let elapsed = self.counted_at.elapsed();
+        let tallies = self.tallies.map(|it| Tally { time: it.time + elapsed * it.attended, ..it });
+        State::ALL.into_iter().zip(tallies)
+    }
+}
+
+fn observe_sessions(meter: &Meter, census: &Arc<Mutex<Census>>) {
+    let labels = |state: State| [KeyValue::new("state", state.name())];
+    let (for_counts, for_times) = (Arc::clone(census), Arc::clone(census));
+    meter
+        .i64_observable_up_down_counter("headsup.sessions")
+        .with_unit("{session}")
+        .with_description("Live sessions")
+        .with_callback(move |observer| {
+            let tallies = for_counts.lock().now();
+            tallies.for_each(|(state, it)| observer.observe(it.sessions.into(), &labels(state)));
+        })
+        .build();
+    meter
+        .f64_observable_counter("headsup.waiting.time")
+        .with_unit("s")
+        .with_description("Time that sessions have spent waiting for their user")
+        .with_callback(move |observer| {
+            let waits = for_times.lock().now().filter(|(state, _)| state.is_wait());
+            waits.for_each(|(state, it)| observer.observe(it.time.as_secs_f64(), &labels(state)));
+        })
+        .build();
+}
+
+fn observe_spending(meter: &Meter, paths: Paths, is_current: watch::Receiver<bool>) {
+    // Nothing is sent during the first scan, whose progress would look like spending.
+    let totals = move || {
+        let is_current = *is_current.borrow();
+        is_current.then(|| totals_by_model(&paths)).flatten().unwrap_or_default()
+    };
+    let totals_for_cost = totals.clone();
+    let labels = |(agent, model): (String, String)| {
+        vec![KeyValue::new("agent", agent), KeyValue::new("model", model)]
+    };
+    meter
+        .u64_observable_counter("headsup.tokens")
+        .with_unit("{token}")
+        .with_description("Tokens of all calls in the ledger")
+        .with_callback(move |observer| {
+            for (key, Totals { counts, .. }) in totals() {
+                let labels = labels(key);
+                for (kind, count) in [
+                    ("input", counts.input),
+                    ("output", counts.output),
+                    ("cache_creation", counts.cache_write()),
+                    ("cache_read", counts.cache_read),
+                ] {
+                    let labels = [&labels[..], &[KeyValue::new("type", kind)]].concat();
+                    observer.observe(count.unsigned_abs(), &labels);
+                }
+            }
+        })
+        .build();
+    // Not a plain counter, since a lower price lowers it.
+    meter
+        .f64_observable_up_down_counter("headsup.cost")
+        .with_unit("USD")
+        .with_description("Cost of all priced calls in the ledger, at API prices")
+        .with_callback(move |observer| {
+            for (key, totals) in totals_for_cost() {
+                totals.cost().inspect(|&cost| observer.observe(cost, &labels(key)));
+            }
+        })
+        .build();
+}
+
+fn totals_by_model(paths: &Paths) -> Option<BTreeMap<(String, String), Totals>> {
+    let (homes, mut totals) = (history::all_homes(paths), BTreeMap::<_, Totals>::new());
+    let filter = Filter { homes: Some(&homes), ..Filter::ALL };
+    let read =
+        Ledger::open_existing(&paths.state_dir)?.read(&filter, &Prices::load(paths).0, |spend| {
+            totals
+                .entry((spend.origin.agent.clone(), spend.model.to_owned()))
+                .or_default()
+                .add(&spend);
+        });
+    read.ok().map(|()| totals)
+}
+
+fn observe_quotas(meter: &Meter, paths: Paths) {
+    meter
+        .f64_observable_gauge("headsup.quota.used")
+        .with_unit("%")
+        .with_description("The server's figure for each window that has not reset")
+        .with_callback(move |observer| {
+            let readings = Readings::load(&paths.state_dir).unwrap_or_default();
+            for account in history::all_homes(&paths).iter().map(|home| account::of(&paths, home)) {
+                for window in Window::ALL {
+                    let Some(reading) = readings.live(&account, window, calendar::now()) else {
+                        continue;
+                    };
+                    let name = KeyValue::new("account", account.name(&paths));
+                    observer
+                        .observe(reading.percent, &[name, KeyValue::new("window", window.id())]);
+                }
+            }
+        })
+        .build();
+}

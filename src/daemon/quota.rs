@@ -1,0 +1,192 @@
+//! The actor that keeps the usage ledger current. It only decides when: every pass runs on a
+//! thread of low priority, away from the one that carries events to terminals.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use parking_lot::Mutex;
+use tokio::sync::{oneshot, watch};
+use tokio::time::Instant;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::folder_watch::FolderWatch;
+use crate::agents::claude::{calls, history};
+use crate::platform::background;
+use crate::platform::paths::Paths;
+use crate::session::State;
+use crate::tracking::Views;
+use crate::usage::ledger::Keeper;
+use crate::usage::scan;
+
+/// A reply's lines come in a burst, which one pass should take.
+const SETTLE: Duration = Duration::from_millis(500);
+/// How soon a new config folder is found.
+const TICK: Duration = Duration::from_secs(7);
+/// File events can be late or lost, so now and then every file is looked at.
+const SWEEP_WHILE_WORKING: Duration = Duration::from_secs(30);
+const SWEEP_WHILE_IDLE: Duration = Duration::from_secs(300);
+const MAX_CHANGED_PATHS: usize = 256;
+
+pub enum Message {
+    FilesChanged,
+    Pass,
+    Passed { has_panicked: bool },
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub views: watch::Receiver<Views>,
+    /// Set once the ledger has first caught up.
+    pub is_current: watch::Sender<bool>,
+}
+
+/// What the next pass must look at.
+#[derive(Default)]
+struct Changes {
+    everything: bool,
+    paths: BTreeSet<PathBuf>,
+}
+
+impl Changes {
+    fn note(&mut self, path: Option<&Path>) {
+        match path {
+            Some(path) if self.paths.len() < MAX_CHANGED_PATHS => {
+                self.paths.insert(path.to_owned());
+            }
+            _ => self.everything = true,
+        }
+    }
+}
+
+pub struct QuotaAggregator {
+    views: watch::Receiver<Views>,
+    me: Mailbox<Message>,
+    changes: Arc<Mutex<Changes>>,
+    books: Arc<Mutex<Books>>,
+    swept_at: Instant,
+    phase: Phase,
+    _next: Task,
+}
+
+#[derive(PartialEq)]
+enum Phase {
+    Resting,
+    Settling,
+    Passing { files_changed: bool },
+}
+
+impl Worker for QuotaAggregator {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(Setup { paths, views, is_current }: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let changes = Arc::new(Mutex::new(Changes { everything: true, ..Changes::default() }));
+        let watch = FolderWatch::of_trees({
+            let (changes, me) = (Arc::clone(&changes), me.clone());
+            move |path| {
+                changes.lock().note(path);
+                me.nudge(Message::FilesChanged);
+            }
+        });
+        let keeper = Keeper::new(&paths.state_dir);
+        let books = Books { paths, keeper, watch, is_current, problems: Vec::new() };
+        Ok(Self {
+            _next: me.after(Duration::ZERO, Message::Pass),
+            books: Arc::new(Mutex::new(books)),
+            swept_at: Instant::now(),
+            phase: Phase::Settling,
+            views,
+            me,
+            changes,
+        })
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        match (message, &mut self.phase) {
+            (Message::Passed { has_panicked: true }, _) => bail!("a scan has panicked"),
+            (Message::Passed { .. }, Phase::Passing { files_changed: true })
+            | (Message::FilesChanged, Phase::Resting) => self.wait(Phase::Settling, SETTLE),
+            (Message::Passed { .. }, _) => self.wait(Phase::Resting, TICK),
+            (_, Phase::Passing { files_changed }) => *files_changed = true,
+            (Message::FilesChanged, Phase::Settling) => {}
+            (Message::Pass, _) => self.begin_pass()?,
+        }
+        Ok(())
+    }
+}
+
+impl QuotaAggregator {
+    fn wait(&mut self, phase: Phase, delay: Duration) {
+        (self.phase, self._next) = (phase, self.me.after(delay, Message::Pass));
+    }
+
+    fn begin_pass(&mut self) -> Result<()> {
+        let mut changes = std::mem::take(&mut *self.changes.lock());
+        let is_working = self.views.borrow().sessions().any(|it| it.state == State::Working);
+        if self.swept_at.elapsed() > if is_working { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE }
+        {
+            (changes.everything, self.swept_at) = (true, Instant::now());
+        }
+        let (books, me, (done, ended)) =
+            (Arc::clone(&self.books), self.me.clone(), oneshot::channel());
+        thread::Builder::new().name("usage-scan".into()).spawn(move || {
+            background::lower_thread_priority();
+            books.lock().pass(changes);
+            done.send(())
+        })?;
+        self.phase = Phase::Passing { files_changed: false };
+        self._next = Task::spawn(async move {
+            me.send(Message::Passed { has_panicked: ended.await.is_err() });
+        });
+        Ok(())
+    }
+}
+
+/// What a pass works with.
+struct Books {
+    paths: Paths,
+    keeper: Keeper,
+    watch: FolderWatch,
+    is_current: watch::Sender<bool>,
+    /// Those last logged, so that one which lasts is logged once.
+    problems: Vec<String>,
+}
+
+impl Books {
+    fn pass(&mut self, changes: Changes) {
+        /// More than a few sessions write between two passes.
+        const LARGE_BYTES: u64 = 1 << 20;
+
+        let homes = history::all_homes(&self.paths);
+        let sources: Vec<_> = homes.iter().map(|home| history::source(home)).collect();
+        let roots = sources.iter().map(|source| source.root.clone());
+        let unheard = roots.filter(|root| self.watch.ensure(root.clone()));
+        let changed: Vec<_> = changes.paths.into_iter().chain(unheard).collect();
+        let mut only = (!changes.everything).then_some(&changed[..]);
+        // A deleted state folder is for the daemon as a whole to make anew.
+        if only.is_some_and(<[_]>::is_empty) || !self.paths.state_dir.exists() {
+            return;
+        }
+        let scanned = self.keeper.with(|ledger| {
+            // A second run is on the ledger that replaces a damaged one.
+            let only = only.take();
+            let scanned = scan::catch_up::<calls::Parser>(ledger, &sources, only, |_, _| {})?;
+            if only.is_none() || scanned.bytes > LARGE_BYTES {
+                ledger.release_memory()?;
+                background::return_freed_memory();
+            }
+            Ok(scanned)
+        });
+        self.is_current.send_if_modified(|is| scanned.is_ok() && !std::mem::replace(is, true));
+        let problems = scanned.map_or_else(|error| vec![format!("{error:#}")], |it| it.problems);
+        if !problems.is_empty() && problems != self.problems {
+            problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+            self.problems = problems;
+        }
+    }
+}
