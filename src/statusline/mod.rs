@@ -50,11 +50,11 @@ fn quotas(paths: &Paths, payload: &Payload) -> Vec<String> {
 }
 
 fn quota(window: Window, reading: &Reading, now: Millis) -> String {
-    let label = match window {
-        Window::FiveHour => "5h",
-        Window::SevenDay => "7d",
-    };
-    let outlook =
-        Forecast::new(window, reading, now).outlook(reading.resets_at, Zone::local(), now);
-    format!("{label} {} ({outlook})", percent(reading.percent))
+    let (used, forecast) = (percent(reading.percent), Forecast::new(window, reading, now));
+    let outlook = || forecast.outlook(reading.resets_at, Zone::local(), now);
+    match window {
+        Window::FiveHour => format!("5h {used} ({})", outlook()),
+        Window::SevenDay if forecast.full_at.is_some() => format!("7d {used} ({})", outlook()),
+        Window::SevenDay => format!("7d {used}"),
+    }
 }

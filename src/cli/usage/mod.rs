@@ -19,6 +19,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::{self, Out, WARNING};
 use crate::agents::claude::{calls, history};
 use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
 use crate::report::Session;
 use crate::settings::Loaded;
 use crate::text;
@@ -26,6 +27,7 @@ use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
 use crate::usage::ledger::{self, Filter, Keeper, Ledger};
 use crate::usage::prices::Prices;
+use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
 use crate::usage::scan;
 use crate::usage::totals::Totals;
@@ -173,9 +175,10 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         None => {
             let loaded = Loaded::read(paths);
             warnings.extend(loaded.error.as_ref().map(ToString::to_string));
+            let readings = Readings::load(&paths.state_dir)?;
             let overview = keeper.with(|ledger| {
                 unread = context.catch_up(ledger)?;
-                Overview::read(&context, ledger, &loaded.settings.quota, &args)
+                Overview::read(&context, ledger, &readings, &loaded.settings.quota, &args)
             })?;
             let live = super::sessions::status(paths, &loaded.settings).await.sessions;
             match args.json {

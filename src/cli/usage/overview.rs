@@ -13,7 +13,6 @@ use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
 use crate::agents::claude::account;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
-use crate::platform::stored::Stored;
 use crate::report::Session;
 use crate::settings::quota::Quota;
 use crate::text;
@@ -41,10 +40,15 @@ struct AccountView {
 }
 
 impl Overview {
-    pub fn read(context: &Context, ledger: &Ledger, settings: &Quota, args: &Args) -> Result<Self> {
+    pub fn read(
+        context: &Context,
+        ledger: &Ledger,
+        readings: &Readings,
+        settings: &Quota,
+        args: &Args,
+    ) -> Result<Self> {
         let Context { paths, prices, now, .. } = context;
-        let readings = Readings::load(&paths.state_dir)?;
-        let facts = Facts { ledger, prices, readings: &readings, settings, now: *now };
+        let facts = Facts { ledger, prices, readings, settings, now: *now };
         let mut accounts = Vec::new();
         for home in &context.homes {
             let account = account::of(paths, home);

@@ -79,6 +79,8 @@ impl Keeper {
             }
             other => other,
         };
+        // A failure may have left the connection in mid-transaction.
+        self.open.take_if(|_| result.is_err());
         result.with_context(|| format!("cannot use {}", path.display()))
     }
 
