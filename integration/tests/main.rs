@@ -20,5 +20,6 @@ mod tracing;
 mod update;
 mod usage_daemon;
 mod usage_ledger;
+mod usage_metrics;
 mod usage_quotas;
 mod usage_reports;

@@ -118,3 +118,31 @@ fn the_status_line_shows_its_own_reading_when_it_cannot_share_it() {
         assert_eq!(sandbox.read(&path), contents);
     }
 }
+
+/// Two replies of Claude Code 2.1.358, talking to a scripted API.
+#[test]
+fn a_recorded_session_gives_the_clients_own_cost_and_quotas() {
+    let (sandbox, mut last) = (Sandbox::new(), Value::Null);
+    sandbox.no_start_on_demand();
+    let seconds_since_recording = now() - 1_798_199_700;
+    for record in include_str!("../recordings/two_replies.jsonl").lines() {
+        let mut record: Value = serde_json::from_str(record).unwrap();
+        if record["transcript"].is_object() {
+            sandbox.spend("s", &[record["transcript"].take()]);
+            continue;
+        }
+        last = record["statusline"].take();
+        for (_, limit) in last["rate_limits"].as_object_mut().into_iter().flatten() {
+            limit["resets_at"] =
+                json!(limit["resets_at"].as_i64().unwrap() + seconds_since_recording);
+        }
+        sandbox.statusline(&last);
+    }
+    let line = sandbox.statusline(&last);
+    assert!(
+        line.starts_with("Sonnet 5.6 · context 6% · 5h 57% (") && line.ends_with("7d 44%\n"),
+        "{line}"
+    );
+    let report = sandbox.json(&["usage", "daily", "--json"]);
+    assert_eq!(report["totals"]["totalCost"], last["cost"]["total_cost_usd"]);
+}
