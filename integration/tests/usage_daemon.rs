@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::agent::{Agent, BLUE};
 use crate::support::corpus::{Corpus, QUIRKS, reported};
 use crate::support::pty::Pty;
-use crate::support::sandbox::{HEADSUP, Sandbox};
+use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
 use crate::support::spending::{minutes_ago, now, payload, reply};
 use crate::support::wait;
 
@@ -77,7 +77,14 @@ fn status_has_each_sessions_tokens_and_cost() {
     wait::until_eq(|| api.session()["usage"]["totalCost"].clone(), 30.0);
     assert_eq!(web.session()["usage"]["totalTokens"], 0);
     drop(daemon);
-    assert!(sandbox.headsup(&["status"]).contains("1.2M  $30.00"));
+    let long = session(&sandbox, &"long".repeat(20));
+    long.hook_with("PermissionRequest", json!({"tool_name": "mcp__a_long_server__a_long_tool"}));
+    let table =
+        Ran::from(sandbox.command(HEADSUP).arg("status").env("COLUMNS", "60").output().unwrap());
+    assert!(
+        ["1.2M  $30.00", "needs_input "].iter().all(|it| table.stdout.contains(it)),
+        "{table:?}"
+    );
 }
 
 #[test]

@@ -194,6 +194,15 @@ fn every_view_fits_the_terminal_and_keeps_its_dates_and_cost() {
 }
 
 #[test]
+fn the_chart_runs_from_the_first_call_to_today() {
+    let sandbox = with_calls_at(&[&minutes_ago(3 * 24 * 60)]);
+    let chart =
+        sandbox.headsup(&["usage", "--timezone=UTC", "--since=19700101", "--until=99991231"]);
+    let days = chart.lines().skip_while(|line| !line.starts_with("Day"));
+    assert_eq!(days.filter(|line| line.ends_with(" $0.00")).count(), 3, "{chart}");
+}
+
+#[test]
 fn a_bad_option_is_refused_with_its_cure() {
     for (args, hint) in [
         (&["--since", "2026-02-30"][..], "as 2026-01-31"),

@@ -36,7 +36,9 @@ pub struct Cell {
 
 impl Cell {
     pub fn styled(text: impl AsRef<str>, style: Style) -> Self {
-        Self { text: text::plain(text.as_ref()), style }
+        let text = text::plain(text.as_ref());
+        // Escapes around nothing would keep a row's trailing spaces from being trimmed.
+        Self { style: if text.is_empty() { Style::new() } else { style }, text }
     }
 }
 
@@ -50,6 +52,8 @@ impl<T: AsRef<str>> From<T> for Cell {
 pub enum Column {
     /// Left-aligned, and shortened when the table is too wide.
     Text(&'static str),
+    /// Left-aligned, and never shortened.
+    Word(&'static str),
     /// Right-aligned, and never shortened.
     Number(&'static str),
 }
@@ -58,7 +62,9 @@ pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Res
     const GAP: &str = "  ";
     const NARROWEST: usize = 6;
 
-    let heading = |&(Column::Text(name) | Column::Number(name)): &Column| Cell::styled(name, DIM);
+    let heading = |&(Column::Text(name) | Column::Word(name) | Column::Number(name)): &Column| {
+        Cell::styled(name, DIM)
+    };
     let rows: Vec<Vec<Cell>> =
         [columns.iter().map(heading).collect()].into_iter().chain(rows).collect();
     let widest = |index: usize| rows.iter().map(|row| text::width(&row[index].text)).max();
@@ -80,7 +86,7 @@ pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Res
             let (text, style) = (text::fit(&cell.text, width), cell.style);
             let padding = " ".repeat(width.saturating_sub(text::width(&text)));
             match column {
-                Column::Text(_) => format!("{style}{text}{style:#}{padding}"),
+                Column::Text(_) | Column::Word(_) => format!("{style}{text}{style:#}{padding}"),
                 Column::Number(_) => format!("{padding}{style}{text}{style:#}"),
             }
         });

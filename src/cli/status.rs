@@ -201,7 +201,7 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
     };
     use Column::{Number, Text};
     let columns = [
-        Text("STATE"),
+        Column::Word("STATE"),
         Number("FOR"),
         Text("SESSION"),
         Text("DETAIL"),

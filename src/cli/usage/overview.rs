@@ -85,11 +85,11 @@ impl Overview {
         if self.daily.rows.is_empty() {
             return table::print_nothing_found(out, context);
         }
-        self.print_chart(out)?;
+        self.print_chart(out, context.zone.date(context.now))?;
         table::print_price_notes(out, context, &self.daily)
     }
 
-    fn print_chart(&self, out: &mut Out) -> io::Result<()> {
+    fn print_chart(&self, out: &mut Out, today: NaiveDate) -> io::Result<()> {
         let rows = &self.daily.rows;
         let size = self.daily.totals.measure();
         let largest = rows.iter().map(|row| size(&row.totals)).fold(0.0, f64::max);
@@ -105,8 +105,10 @@ impl Overview {
                 .map(|text| Cell::styled(text, style))
                 .into()
         };
+        let last = rows[rows.len() - 1].key.clone().max(Key::Date(today));
         let days = self.days.start().iter_days().take_while(|date| date <= self.days.end());
         let days = days.skip_while(|&date| Key::Date(date) < rows[0].key);
+        let days = days.take_while(|&date| Key::Date(date) <= last);
         let totals = self.daily.totals;
         let total = ["Total", &compact(totals.counts.tokens()), &totals.cost_text(), ""];
         let lines = days.map(day).chain([total.map(|text| Cell::styled(text, BOLD)).into()]);

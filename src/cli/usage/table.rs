@@ -24,7 +24,7 @@ struct Field {
 
 impl Field {
     fn width(&self) -> usize {
-        let (Column::Text(name) | Column::Number(name)) = self.column;
+        let (Column::Text(name) | Column::Word(name) | Column::Number(name)) = self.column;
         self.cells.iter().map(|cell| text::width(cell)).fold(name.len(), usize::max)
     }
 
