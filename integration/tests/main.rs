@@ -18,6 +18,7 @@ mod tmux;
 mod traces;
 mod tracing;
 mod update;
+mod usage_alerts;
 mod usage_daemon;
 mod usage_ledger;
 mod usage_metrics;

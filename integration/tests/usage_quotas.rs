@@ -6,13 +6,19 @@ use crate::support::sandbox::{Sandbox, feed};
 use crate::support::spending::{STATUSLINE, minutes_ago, now, payload, reply};
 use crate::support::wait;
 
+fn without_daemon() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    sandbox
+}
+
 fn five_hour(sandbox: &Sandbox) -> Value {
     sandbox.json(&["usage", "--json"])["accounts"][0]["fiveHour"].take()
 }
 
 #[test]
 fn sessions_share_the_newest_reading_and_accounts_do_not() {
-    let (mut sandbox, reset) = (Sandbox::new(), now() + 3600);
+    let (mut sandbox, reset) = (without_daemon(), now() + 3600);
     sandbox.log_in("a@example.com");
     let idle = payload("idle", 1, 23.5, reset);
     assert!(sandbox.statusline(&idle).starts_with("Opus 5 · 5h 23% (resets "));
@@ -30,7 +36,7 @@ fn sessions_share_the_newest_reading_and_accounts_do_not() {
 
 #[test]
 fn status_lines_that_run_at_once_keep_the_highest_reading() {
-    let (sandbox, reset) = (&Sandbox::new(), now() + 3600);
+    let (sandbox, reset) = (&without_daemon(), now() + 3600);
     std::thread::scope(|scope| {
         for n in (1..=8).rev() {
             scope.spawn(move || sandbox.statusline(&payload(&n.to_string(), 1, n.into(), reset)));
@@ -41,7 +47,7 @@ fn status_lines_that_run_at_once_keep_the_highest_reading() {
 
 #[test]
 fn a_window_counts_the_calls_since_it_opened_to_the_minute() {
-    let sandbox = Sandbox::new();
+    let sandbox = without_daemon();
     let calls = [(242, 1), (241, 2), (239, 400_000), (238, 600_000)];
     sandbox
         .spend("s", &calls.map(|(ago, output)| reply(&ago.to_string(), &minutes_ago(ago), output)));
@@ -57,7 +63,7 @@ fn a_window_counts_the_calls_since_it_opened_to_the_minute() {
 
 #[test]
 fn an_expired_reading_gives_way_to_the_estimate() {
-    let (sandbox, reading) = (Sandbox::new(), payload("s", 1, 91.0, now() + 3));
+    let (sandbox, reading) = (without_daemon(), payload("s", 1, 91.0, now() + 3));
     assert!(sandbox.statusline(&reading).contains("91%"));
     wait::until_eq(|| sandbox.statusline(&reading), "Opus 5\n");
     assert_eq!(five_hour(&sandbox)["source"], "estimate");
@@ -65,7 +71,7 @@ fn an_expired_reading_gives_way_to_the_estimate() {
 
 #[test]
 fn only_a_subscriber_gets_an_estimate() {
-    let sandbox = Sandbox::new();
+    let sandbox = without_daemon();
     sandbox.spend("s", &[reply("a", &minutes_ago(0), 250)]);
     let window = five_hour(&sandbox);
     assert_eq!([&window["usedPercentage"], &window["outputTokens"]], [&Value::Null, &json!(250)]);
@@ -79,7 +85,7 @@ fn only_a_subscriber_gets_an_estimate() {
 
 #[test]
 fn the_forecast_appears_once_there_are_readings_enough() {
-    let (sandbox, reading) = (Sandbox::new(), payload("s", 1, 60.0, now() + 3 * 3600));
+    let (sandbox, reading) = (without_daemon(), payload("s", 1, 60.0, now() + 3 * 3600));
     assert!(!sandbox.statusline(&reading).contains("full at"));
     assert_eq!(five_hour(&sandbox)["fullAt"], Value::Null);
 
@@ -93,7 +99,7 @@ fn the_forecast_appears_once_there_are_readings_enough() {
 
 #[test]
 fn the_status_line_prints_one_clean_line_whatever_it_is_given() {
-    let sandbox = Sandbox::new();
+    let sandbox = without_daemon();
     let wrong_types = br#"{"model": 5, "rate_limits": [], "cost": "x", "context_window": null}"#;
     for (stdin, expected) in [
         (&b""[..], "headsup\n"),
@@ -122,8 +128,7 @@ fn the_status_line_shows_its_own_reading_when_it_cannot_share_it() {
 /// Two replies of Claude Code 2.1.358, talking to a scripted API.
 #[test]
 fn a_recorded_session_gives_the_clients_own_cost_and_quotas() {
-    let (sandbox, mut last) = (Sandbox::new(), Value::Null);
-    sandbox.no_start_on_demand();
+    let (sandbox, mut last) = (without_daemon(), Value::Null);
     let seconds_since_recording = now() - 1_798_199_700;
     for record in include_str!("../recordings/two_replies.jsonl").lines() {
         let mut record: Value = serde_json::from_str(record).unwrap();

@@ -176,6 +176,7 @@ fn every_view_fits_the_terminal_and_keeps_its_dates_and_cost() {
     Corpus::write(&sandbox.home.join(".claude"), 1, 2 << 20, &[]);
     sandbox
         .spend("s", &[with_model(reply("a", &minutes_ago(1), 7), "some-model-that-has-no-price")]);
+    sandbox.no_start_on_demand();
     sandbox.log_in("someone.with.a.long.address@example.com");
     sandbox.statusline(&payload("s", 1, 50.0, now() + 3600));
     for columns in [40, 60, 80, 120] {

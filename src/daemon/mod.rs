@@ -12,6 +12,7 @@ mod logging;
 mod metrics;
 mod notifier;
 mod quota;
+mod quota_alerts;
 mod reconciler;
 mod seats;
 mod session;

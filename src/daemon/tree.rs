@@ -16,6 +16,7 @@ use super::iterm::{self, ITermConnection, Link};
 use super::metrics::{self, Metrics};
 use super::notifier::{self, Notifier};
 use super::quota::{self, QuotaAggregator};
+use super::quota_alerts::{self, QuotaAlerts};
 use super::reconciler::{self, Reconciler};
 use super::seats::Seats;
 use super::session;
@@ -50,13 +51,15 @@ pub fn assemble(
     let intake = Mailbox::<intake::Message>::default();
     let control = Mailbox::<control::Reopen>::default();
     let notifier = Mailbox::<notifier::Message>::default();
+    let alerts = Mailbox::<quota_alerts::Message>::default();
     let settings = Mailbox::<settings::Look>::default();
 
     let woken = {
-        let (intake, tmux) = (intake.clone(), terminals.tmux.clone());
+        let (intake, tmux, alerts) = (intake.clone(), terminals.tmux.clone(), alerts.clone());
         move |topic| match topic {
             Topic::Journal => intake.nudge(intake::Message::Journal),
             Topic::Tmux => tmux.nudge(tmux::Message::Reread),
+            Topic::Quota => alerts.nudge(quota_alerts::Message::Review),
         }
     };
 
@@ -141,6 +144,16 @@ pub fn assemble(
                 is_current: ledger_is_current.clone(),
             },
             &Mailbox::default(),
+        ),
+        Child::new::<QuotaAlerts>(
+            "quota-alerts",
+            quota_alerts::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                in_force: in_force.subscribe(),
+                notifier: notifier.clone(),
+            },
+            &alerts,
         ),
         Child::new::<Reconciler>(
             "reconciler",

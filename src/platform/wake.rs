@@ -18,6 +18,7 @@ use tokio::net::unix::pipe;
 pub enum Topic {
     Journal = b'j',
     Tmux = b't',
+    Quota = b'q',
 }
 
 /// Returns whether a daemon listens. Never blocks, even when that daemon is stalled.
@@ -49,7 +50,7 @@ impl Listener {
     pub async fn next(&mut self, mut woken: impl FnMut(Topic)) -> io::Result<()> {
         let mut bytes = [0; 4096];
         let count = tokio::io::AsyncReadExt::read(&mut self.receiver, &mut bytes).await?;
-        for topic in [Topic::Journal, Topic::Tmux] {
+        for topic in [Topic::Journal, Topic::Tmux, Topic::Quota] {
             if bytes[..count].contains(&(topic as u8)) {
                 woken(topic);
             }

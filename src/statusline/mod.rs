@@ -5,8 +5,10 @@
 use std::io::{self, IsTerminal, Read, Write};
 
 use crate::agents::claude::status_payload::Payload;
-use crate::agents::claude::{account, homes};
+use crate::agents::claude::{account, history, homes};
+use crate::launch;
 use crate::platform::paths::Paths;
+use crate::platform::wake::Topic;
 use crate::text;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
@@ -43,8 +45,14 @@ fn line(payload: &Payload) -> Option<String> {
 
 fn quotas(paths: &Paths, payload: &Payload) -> Vec<String> {
     let (account, now) = (account::of(paths, &homes::current(paths)), calendar::now());
-    let (readings, _changed) =
+    let (readings, has_changed) =
         Readings::record(&paths.state_dir, &account, &payload.observation(), now);
+    if has_changed && !paths.disabled_switch().exists() {
+        if account.home != history::normal(&homes::default(paths)) {
+            let _ = homes::remember(paths, account.home.clone());
+        }
+        launch::wake_or_start(paths, Topic::Quota);
+    }
     let segment = |window| Some(quota(window, readings.live(&account, window, now)?, now));
     Window::ALL.into_iter().filter_map(segment).collect()
 }

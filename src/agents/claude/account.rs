@@ -11,6 +11,9 @@ use super::{history, homes};
 use crate::platform::paths::Paths;
 use crate::usage::quota::Account;
 
+/// The detail of a session whose turn a limit has refused.
+pub const RATE_LIMITED: &str = "rate limit";
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 struct WireAccount<'a> {

@@ -37,6 +37,15 @@ pub enum Occasion {
 }
 
 impl Alert {
+    /// For the user's notification command.
+    pub fn kind(&self) -> &'static str {
+        match self.occasion {
+            Occasion::Rising { passed_threshold: true, .. } => "quota_threshold",
+            Occasion::Rising { .. } => "quota_forecast",
+            Occasion::Reset => "quota_reset",
+        }
+    }
+
     pub fn title(&self) -> String {
         let window = self.window.name();
         match self.occasion {

@@ -1,0 +1,81 @@
+//! Quota alerts, from the status line's stdin to the user's notification command.
+
+use crate::support::sandbox::Sandbox;
+use crate::support::spending::{now, payload};
+use crate::support::wait;
+
+fn listening() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.log_in("a@example.com");
+    sandbox.configure(
+        r#"[notifications]
+           command = 'echo "$HEADSUP_KIND $HEADSUP_ACCOUNT: $HEADSUP_TITLE" >> ~/told'"#,
+    );
+    sandbox
+}
+
+#[track_caller]
+fn await_told(sandbox: &Sandbox, expected: &[&str]) {
+    wait::until_eq(
+        || sandbox.read("told").lines().map(str::to_owned).collect::<Vec<_>>(),
+        expected,
+    );
+}
+
+#[test]
+fn a_threshold_is_announced_once_for_each_account_also_across_a_crash() {
+    let (mut sandbox, reset) = (listening(), now() + 3600);
+    let mut expected = vec!["quota_threshold a@example.com: 5-hour quota at 81%"];
+    let daemon = sandbox.daemon();
+    sandbox.statusline(&payload("x", 1, 81.0, reset));
+    await_told(&sandbox, &expected);
+    sandbox.statusline(&payload("y", 1, 85.0, reset));
+    drop(daemon);
+
+    let _daemon = sandbox.daemon();
+    sandbox.env.insert("CLAUDE_CONFIG_DIR", "~/work".into());
+    sandbox.statusline(&payload("z", 1, 82.0, reset));
+    expected.push("quota_threshold ~/work: 5-hour quota at 82%");
+    await_told(&sandbox, &expected);
+    sandbox.statusline(&payload("z", 2, 96.0, reset));
+    expected.push("quota_threshold ~/work: 5-hour quota at 96%");
+    await_told(&sandbox, &expected);
+}
+
+#[test]
+fn a_limit_that_is_forecast_before_the_reset_is_announced() {
+    let (sandbox, reset) = (listening(), now() + 3 * 3600);
+    let _daemon = sandbox.daemon();
+    sandbox.statusline(&payload("x", 1, 59.0, reset));
+    sandbox.backdate_readings(&[(30, 30.0), (15, 45.0)]);
+    sandbox.statusline(&payload("x", 2, 60.0, reset));
+    await_told(&sandbox, &["quota_forecast a@example.com: 5-hour quota will run out early"]);
+}
+
+#[test]
+fn the_reset_of_a_limit_that_stopped_a_session_is_announced() {
+    let sandbox = listening();
+    let _daemon = sandbox.daemon();
+    let agent = sandbox.agent("api", Vec::new());
+    agent.hooks("SessionStart UserPromptSubmit StopFailure");
+    agent.await_state("error");
+    sandbox.statusline(&payload(&agent.session_id, 1, 100.0, now() + 4));
+    await_told(
+        &sandbox,
+        &[
+            "quota_threshold a@example.com: 5-hour quota at 100%",
+            "quota_reset a@example.com: 5-hour limit has reset",
+        ],
+    );
+}
+
+#[test]
+fn a_status_line_starts_the_daemon_unless_headsup_is_disabled() {
+    let sandbox = listening();
+    let switch = sandbox.write(".claude/hooks/.disabled", "");
+    sandbox.statusline(&payload("x", 1, 80.0, now() + 3600));
+    assert!(!sandbox.state("last-start").exists());
+    std::fs::remove_file(switch).unwrap();
+    sandbox.statusline(&payload("x", 2, 90.0, now() + 3600));
+    await_told(&sandbox, &["quota_threshold a@example.com: 5-hour quota at 90%"]);
+}

@@ -1,0 +1,134 @@
+//! The actor that warns of quotas. It needs no ledger, so no scan holds it up.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::watch;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::notifier;
+use super::settings::InForce;
+use crate::agents::claude::{self, account, history, homes};
+use crate::notices::Notice;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::session::State;
+use crate::settings::quota::Quota;
+use crate::tracking::{SessionView, Views};
+use crate::usage::calendar::{self, Zone};
+use crate::usage::call::Millis;
+use crate::usage::quota::Account;
+use crate::usage::quota::alerts::{Alert, Alerted};
+use crate::usage::quota::readings::Readings;
+
+/// Timers stop while the machine sleeps, so a far reset is approached in steps.
+const LONGEST_WAIT: Millis = 10_000;
+
+pub enum Message {
+    Review,
+    /// Reviews only if a limit has stopped or freed a session, or a reset is due.
+    Glance,
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub views: watch::Receiver<Views>,
+    pub in_force: watch::Receiver<InForce>,
+    pub notifier: Mailbox<notifier::Message>,
+}
+
+pub struct QuotaAlerts {
+    setup: Setup,
+    me: Mailbox<Message>,
+    /// The config folders that have a session standing at a rate limit.
+    stopped: BTreeSet<PathBuf>,
+    next_reset: Option<Millis>,
+    _timer: Option<Task>,
+    _following: [Task; 2],
+}
+
+impl Worker for QuotaAlerts {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let _following = [
+            me.follow(&setup.in_force, || Message::Review),
+            me.follow(&setup.views, || Message::Glance),
+        ];
+        Ok(Self { setup, me, stopped: BTreeSet::new(), next_reset: None, _timer: None, _following })
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        let stopped = self.stopped_homes();
+        let is_due = self.next_reset.is_some_and(|at| at <= calendar::now());
+        if matches!(message, Message::Review) || is_due || stopped != self.stopped {
+            self.stopped = stopped.clone();
+            let Setup { paths, in_force, notifier, .. } = self.setup.clone();
+            let settings = in_force.borrow().settings().quota.clone();
+            // An account's file can have megabytes.
+            let reviewed = tokio::task::spawn_blocking(move || {
+                review(&paths, &settings, &stopped, |it| notifier.send(notifier::Message::Post(it)))
+            });
+            self.next_reset = reviewed.await?.unwrap_or_else(|error| {
+                tracing::warn!("no quota alerts: {error:#}");
+                None
+            });
+        }
+        self._timer = self.next_reset.map(|at| {
+            let wait = (at - calendar::now()).clamp(1, LONGEST_WAIT);
+            self.me.after(Duration::from_millis(wait as u64), Message::Glance)
+        });
+        Ok(())
+    }
+}
+
+impl QuotaAlerts {
+    fn stopped_homes(&self) -> BTreeSet<PathBuf> {
+        let is_stopped = |session: &&SessionView| {
+            (session.state, session.facts.agent.as_str()) == (State::Error, claude::AGENT.name)
+                && session.detail.as_deref() == Some(account::RATE_LIMITED)
+        };
+        let home = |session: &SessionView| {
+            let usual = || homes::default(&self.setup.paths);
+            history::normal(&session.facts.home.clone().unwrap_or_else(usual))
+        };
+        self.setup.views.borrow().sessions().filter(is_stopped).map(home).collect()
+    }
+}
+
+/// Posts what is due, and returns when a reset next is.
+fn review(
+    paths: &Paths,
+    settings: &Quota,
+    stopped: &BTreeSet<PathBuf>,
+    post: impl Fn(Notice),
+) -> Result<Option<Millis>> {
+    let (readings, before) = (Readings::load(&paths.state_dir)?, Alerted::load(&paths.state_dir)?);
+    let (mut alerted, mut notices, now) = (before.clone(), Vec::new(), calendar::now());
+    for home in history::all_homes(paths) {
+        let account = account::of(paths, &home);
+        let alerts = alerted.review(&account, stopped.contains(&home), &readings, settings, now);
+        notices.extend(alerts.iter().map(|alert| notice(alert, &account, paths, now)));
+    }
+    alerted.tidy(now);
+    // Saved first, since an alert that cannot be remembered would come with every reading.
+    if alerted != before {
+        alerted.save(&paths.state_dir)?;
+    }
+    notices.into_iter().for_each(post);
+    Ok(alerted.next_reset(now))
+}
+
+fn notice(alert: &Alert, account: &Account, paths: &Paths, now: Millis) -> Notice {
+    let (name, window) = (account.name(paths), alert.window.id());
+    Notice {
+        id: format!("quota/{window}/{name}"),
+        title: alert.title(),
+        body: alert.body(&name, Zone::local(), now),
+        facts: vec![("KIND", alert.kind().into()), ("WINDOW", window.into()), ("ACCOUNT", name)],
+    }
+}
