@@ -134,7 +134,10 @@ pub fn in_the_daemon(report: &mut Report) {
 
     // Five minutes take in one look at every file.
     let reset = now() + 3600;
-    agents.iter().for_each(|it| drop(sandbox.statusline(&payload(&it.session_id, 1, 9.0, reset))));
+    for agent in &agents {
+        agent.publish("idle");
+        sandbox.statusline(&payload(&agent.session_id, 1, 9.0, reset));
+    }
     let (start, before) = (Instant::now(), cpu_seconds(sandbox, daemon.pid()));
     sleep(Duration::from_secs(310));
     let share = (cpu_seconds(sandbox, daemon.pid()) - before) / start.elapsed().as_secs_f64();

@@ -85,6 +85,7 @@ impl Worker for QuotaAggregator {
     type Setup = Setup;
 
     fn start(Setup { paths, views, is_current }: Setup, me: Mailbox<Message>) -> Result<Self> {
+        background::keep_heaps_small();
         let changes = Arc::new(Mutex::new(Changes { everything: true, ..Changes::default() }));
         let watch = FolderWatch::of_trees({
             let (changes, me) = (Arc::clone(&changes), me.clone());
@@ -174,14 +175,12 @@ impl Books {
         }
         let scanned = self.keeper.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
-            let only = only.take();
-            let scanned = scan::catch_up::<calls::Parser>(ledger, &sources, only, |_, _| {})?;
-            if only.is_none() || scanned.bytes > LARGE_BYTES {
-                ledger.release_memory()?;
-                background::return_freed_memory();
-            }
-            Ok(scanned)
+            scan::catch_up::<calls::Parser>(ledger, &sources, only.take(), |_, _| {})
         });
+        if changes.everything || scanned.as_ref().is_ok_and(|it| it.bytes > LARGE_BYTES) {
+            self.keeper.close();
+            background::return_freed_memory();
+        }
         self.is_current.send_if_modified(|is| scanned.is_ok() && !std::mem::replace(is, true));
         let problems = scanned.map_or_else(|error| vec![format!("{error:#}")], |it| it.problems);
         if !problems.is_empty() && problems != self.problems {

@@ -11,6 +11,16 @@ pub fn lower_thread_priority() {
     }
 }
 
+/// After one large block is freed, glibc lets each thread's heap keep twice as much at its top,
+/// beyond the reach of [`return_freed_memory`]. Setting any threshold turns that off.
+pub fn keep_heaps_small() {
+    // SAFETY: `mallopt` takes no pointer, and locks the allocator.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 10);
+    }
+}
+
 /// glibc keeps freed memory for reuse, which a daemon that scans once would hold for ever.
 pub fn return_freed_memory() {
     // SAFETY: `malloc_trim` takes no pointer, and locks the heaps that it touches.

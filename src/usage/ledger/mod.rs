@@ -84,6 +84,11 @@ impl Keeper {
         result.with_context(|| format!("cannot use {}", path.display()))
     }
 
+    /// Frees the pages that a scan has left in memory.
+    pub fn close(&mut self) {
+        self.open = None;
+    }
+
     fn attempt<T>(&mut self, work: &mut impl FnMut(&Ledger) -> Result<T>) -> Result<T> {
         let path = self.state_dir.join(FILE);
         self.open.take_if(|(_, opened)| *opened != inode(&path));
@@ -174,11 +179,6 @@ impl Ledger {
             Ok((row.get(0)?, Cursor { offset, landmark: row.get(2)?, stamp: row.get(3)? }))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
-    }
-
-    /// Gives back the pages that a scan has left in memory.
-    pub fn release_memory(&self) -> Result<()> {
-        Ok(self.db.release_memory()?)
     }
 }
 
