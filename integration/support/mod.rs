@@ -8,7 +8,6 @@ pub mod collector;
 pub mod corpus;
 pub mod daemon;
 pub mod iterm;
-pub mod otlp;
 pub mod pty;
 pub mod sandbox;
 pub mod services;

@@ -7,7 +7,7 @@ use opentelemetry_proto::tonic::common::v1::{KeyValue, any_value};
 use opentelemetry_proto::tonic::metrics::v1::metric::Data;
 use opentelemetry_proto::tonic::metrics::v1::number_data_point::Value;
 
-use crate::support::otlp::Collector;
+use crate::support::collector::Collector;
 use crate::support::sandbox::Sandbox;
 use crate::support::spending::{minutes_ago, now, payload, reply};
 use crate::support::wait;
@@ -25,7 +25,7 @@ fn labels(attributes: &[KeyValue]) -> Vec<String> {
 
 /// The last export's values, each under its metric's name and its labels.
 fn latest(collector: &Collector) -> BTreeMap<String, f64> {
-    let export = collector.received::<Export>("metrics").pop().unwrap_or_default();
+    let export = collector.received::<Export>("/v1/metrics").pop().unwrap_or_default();
     let scopes = export.resource_metrics.into_iter().flat_map(|resource| resource.scope_metrics);
     let mut values = BTreeMap::new();
     for metric in scopes.flat_map(|scope| scope.metrics) {
@@ -49,7 +49,7 @@ fn latest(collector: &Collector) -> BTreeMap<String, f64> {
 #[test]
 fn a_collector_gets_tokens_cost_quota_sessions_and_waiting_time() {
     let (mut sandbox, collector) = (Sandbox::new(), Collector::start());
-    sandbox.configure(&format!("telemetry.endpoint = '{}'", collector.endpoint));
+    sandbox.configure(&format!("telemetry.endpoint = '{}'", collector.url));
     sandbox.env.insert("OTEL_METRIC_EXPORT_INTERVAL", "100".into());
     sandbox.env.insert("OTEL_RESOURCE_ATTRIBUTES", "host.name=desk-7".into());
     sandbox.log_in("a@example.com");
@@ -76,7 +76,7 @@ fn a_collector_gets_tokens_cost_quota_sessions_and_waiting_time() {
 
     agent.hooks("UserPromptSubmit");
     wait::until_eq(|| value("headsup.sessions state=done"), Some(0.0));
-    let exports = || collector.received::<Export>("metrics");
+    let exports = || collector.received::<Export>("/v1/metrics");
     let await_export = || {
         let count = exports().len();
         wait::until("another export", || exports().len() > count);
