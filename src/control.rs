@@ -7,10 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
+use tokio::net::UnixStream;
 
 use crate::platform::paths::Paths;
 use crate::platform::socket;
+use crate::report::Status;
 use crate::terminals::Pane;
 
 pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
@@ -18,8 +20,10 @@ pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Answered with a [`crate::report::Status`].
+    /// Answered with a [`Status`].
     Status,
+    /// Answered with a line of [`Status`] now and at each change, for some seconds.
+    Subscribe,
     /// Reads the settings and the switches now.
     Reload,
     Repaint,
@@ -74,4 +78,25 @@ pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Resul
 /// Returns whether one answered.
 pub async fn reload(paths: &Paths) -> bool {
     ask::<()>(paths, &Request::Reload).await.is_ok()
+}
+
+pub struct Subscription(Lines<BufReader<UnixStream>>);
+
+impl Subscription {
+    pub async fn open(paths: &Paths) -> Option<Self> {
+        let mut stream = socket::connect(&paths.control_socket()).await.ok()?;
+        stream
+            .write_all((serde_json::to_string(&Request::Subscribe).ok()? + "\n").as_bytes())
+            .await
+            .ok()?;
+        Some(Self(BufReader::new(stream).lines()))
+    }
+
+    /// `None` once it has ended.
+    pub async fn next(&mut self) -> Option<Status> {
+        // A daemon that is well ends it sooner than this.
+        const PATIENCE: Duration = Duration::from_secs(20);
+        serde_json::from_str(&tokio::time::timeout(PATIENCE, self.0.next_line()).await.ok()?.ok()??)
+            .ok()
+    }
 }

@@ -11,12 +11,12 @@ use std::path::Path;
 
 use chrono::Utc;
 
-use crate::agents::{self, Agent};
+use crate::agents::{self, Agent, Caller};
 use crate::journal::record::{Entry, Hook, Record};
 use crate::launch;
 use crate::platform::files::without_bom;
 use crate::platform::paths::Paths;
-use crate::platform::process::ProcessId;
+use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
 use crate::terminals::Pane;
 
@@ -50,14 +50,21 @@ fn report(agent: Option<&Agent>) -> Option<()> {
     let payload = read_payload()?;
     let agent = agent?;
     let paths = Paths::from_env().ok().filter(|paths| !paths.disabled_switch().exists())?;
-    let text = String::from_utf8_lossy(&payload);
-    let report = (agent.reduce)(without_bom(&text), &|name| env::var(name).ok(), &paths)?;
     let process = match agent.pid_variable.and_then(|name| env::var(name).ok()?.parse().ok()) {
         Some(pid) => ProcessId::of(pid),
         None => ProcessId::nearest_ancestor_that_is_not_a_shell(),
     }?;
     let ProcessId { pid, started } = process;
-    let hook = Hook { agent: agent.name.into(), pid, started, pane: Pane::here(), report };
+    let (variable, arguments) = (|name: &str| env::var(name).ok(), || process::arguments(pid));
+    let caller = Caller { paths: &paths, variable: &variable, arguments: &arguments };
+    let report = (agent.reduce)(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
+    let hook = Hook {
+        agent: agent.name.into(),
+        pid,
+        started,
+        pane: Pane::locate(variable, || process::tty(pid)),
+        report,
+    };
     launch::deliver(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()
 }
 

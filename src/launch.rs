@@ -56,7 +56,10 @@ pub fn start_detached(program: &Path) -> io::Result<()> {
 
 /// The part of this environment that a daemon gets. An agent's holds its credentials.
 pub fn daemon_environment() -> impl Iterator<Item = (OsString, OsString)> {
-    const NAMES: [&str; 5] = ["HOME", "PATH", "LANG", "TZ", "CLAUDE_CONFIG_DIR"];
+    const NAMES: [&str; 7] =
+        ["HOME", "PATH", "LANG", "TZ", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"];
+    /// A shell's hook is told these, and a command line can hold a secret.
+    const FOR_THE_HOOK: [&str; 3] = ["HEADSUP_COMMAND", "HEADSUP_EXIT", "HEADSUP_PID"];
     const PREFIXES: [&str; 5] = ["LC_", "HEADSUP_", "XDG_", "DBUS_", "OTEL_"];
     std::env::vars_os().filter_map(|(name, value)| {
         let text = name.to_str()?;
@@ -65,6 +68,6 @@ pub fn daemon_environment() -> impl Iterator<Item = (OsString, OsString)> {
             if text == "HEADSUP_HOME" { std::path::absolute(value).ok()?.into() } else { value };
         let is_wanted =
             NAMES.contains(&text) || PREFIXES.iter().any(|prefix| text.starts_with(prefix));
-        is_wanted.then_some((name, value))
+        (is_wanted && !FOR_THE_HOOK.contains(&text)).then_some((name, value))
     })
 }

@@ -65,8 +65,10 @@ pub struct TmuxConnection {
     pub problem: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Session {
+    /// Unique among the live sessions, which a pid is not.
+    pub id: String,
     pub agent: String,
     pub pid: u32,
     pub session_id: Option<String>,
@@ -81,10 +83,14 @@ pub struct Session {
     pub address: Option<Pane>,
     pub detail: Option<String>,
     pub seen: bool,
+    /// Whether the user is looking at its pane now.
+    pub watched: bool,
     pub unattended: bool,
     pub config_dir: Option<PathBuf>,
     /// Why escape sequences are used instead of iTerm2's API.
     pub tty_fallback: Option<String>,
+    /// For a session in a shared server whose pane has not been found: what would help.
+    pub pane_advice: Option<String>,
     pub tools_in_flight: usize,
     pub stray_events: u64,
     /// Tokens and cost, which `status` adds from the ledger.
@@ -96,7 +102,7 @@ pub struct Session {
 }
 
 /// A transition, or an event that was ignored.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub at: Time,
     pub event: String,
@@ -107,7 +113,9 @@ pub struct Step {
 
 impl Session {
     pub fn all(roster: &Roster) -> Vec<Self> {
-        let listed = roster.sessions().filter(|(_, tracked)| tracked.facts.role != Role::Probe);
+        let listed = roster.sessions().filter(|(_, tracked)| {
+            tracked.facts.role != Role::Probe && !roster.is_eclipsed(&tracked.facts)
+        });
         let mut sessions: Vec<_> = listed
             .map(|(process, tracked)| {
                 (
@@ -127,6 +135,11 @@ impl Session {
 
     fn of(view: SessionView, Tracked { session, .. }: &Tracked) -> Self {
         Self {
+            id: view.id(),
+            pane_advice: view
+                .agent()
+                .filter(|_| view.facts.search.is_some() && view.pane().is_none())
+                .map(|agent| agent.pane_advice.into()),
             pane: view.pane().map(Pane::to_string),
             terminal: view.pane().map(|pane| pane.terminal().to_owned()),
             address: view.pane().cloned(),
@@ -139,6 +152,7 @@ impl Session {
             cwd: view.facts.cwd,
             detail: view.detail,
             seen: view.seen,
+            watched: false,
             unattended: view.facts.role == Role::Unattended,
             config_dir: view.facts.home,
             tty_fallback: None,

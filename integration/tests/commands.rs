@@ -63,7 +63,7 @@ fn a_label_names_the_pane_and_survives_a_restart() {
     assert_eq!(agent.session()["label"], "prod incident");
     sandbox.run_in(&agent.env, &["label", "--clear"]).success();
     wait::until_eq(|| iterm.property("A", "Badge Text"), "api");
-    assert!(sandbox.run(&["label", "x"]).failure().contains("not an iTerm2 or tmux pane"));
+    assert!(sandbox.run(&["label", "x"]).failure().contains("not a pane of iTerm2, tmux"));
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn focus_goes_to_a_pane_in_iterm2_or_in_tmux_inside_it() {
 
     let (terminal, _client) = tmux.attach();
     iterm.tab("B");
-    iterm.app().sessions.get_mut("B").unwrap().tty = terminal.name();
+    iterm.app().set_variable("B", "tty", terminal.name());
     assert_eq!(sandbox.headsup(&["focus", "web"]), "");
     assert_eq!(iterm.app().in_front().as_deref(), Some("B"));
 }

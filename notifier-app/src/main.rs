@@ -29,11 +29,11 @@ fn send_receipt(id: String, error: Option<String>) {
 }
 
 fn clicked(id: &str) {
-    if let (Some(pid), Some(program)) =
+    if let (Some(name), Some(program)) =
         (id.strip_prefix(SESSION_PREFIX), std::env::var_os(PROGRAM_VARIABLE))
     {
         let mut focus = Command::new(program);
-        focus.args(["focus", "--", pid]).stdin(Stdio::null()).stdout(Stdio::null());
+        focus.args(["focus", "--", name]).stdin(Stdio::null()).stdout(Stdio::null());
         std::thread::spawn(move || focus.status());
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Names the `headsup` program, which a click runs.
 pub const PROGRAM_VARIABLE: &str = "HEADSUP_PROGRAM";
-/// An id is this and a pid when a click should go to that session. The id is all that a notifier
+/// An id is this and a name for `headsup focus` when a click should go to that session. The id is all that a notifier
 /// started by the click itself has to go on.
 pub const SESSION_PREFIX: &str = "session-";
 

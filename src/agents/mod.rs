@@ -1,13 +1,33 @@
 //! One module for each agent, which turns what it writes into our events.
+//! To add an agent, write its module and put it in [`AGENTS`].
 
 pub mod claude;
+mod codex;
+mod gemini;
+pub mod hook_list;
 mod lenient;
+mod opencode;
+pub mod plain;
+pub mod shell;
+
+use std::path::PathBuf;
 
 use crate::journal::record::Report;
 use crate::platform::paths::Paths;
+use crate::session::{Activity, Event, Time};
 
-/// Looks up a variable in the environment that an agent gave its hook.
-pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub const AGENTS: &[Agent] = &[
+    claude::AGENT,
+    codex::AGENT,
+    gemini::AGENT,
+    opencode::AGENT,
+    shell::AGENT,
+    plain::SCRIPT,
+    PROBE,
+];
+
+/// `headsup diagnose` posing as Claude Code. Its state outranks the true one while it runs.
+pub const PROBE: Agent = Agent { name: "probe", ..claude::AGENT };
 
 pub struct Agent {
     /// As in `headsup-hook --agent NAME` and in JSON.
@@ -17,14 +37,69 @@ pub struct Agent {
     /// The variable in which the agent tells its hooks its pid.
     pub pid_variable: Option<&'static str>,
     /// Reduces a hook's payload. `None` for one that says nothing about the session.
-    pub reduce: fn(&str, Variables, &Paths) -> Option<Report>,
+    pub reduce: fn(&str, &Caller) -> Option<Report>,
+    /// The events in new lines of its history, given when its process was launched.
+    pub read_history: fn(&str, Option<Time>) -> Vec<Event>,
+    /// What its terminal title says that it is doing.
+    pub read_title: Option<fn(&str) -> Option<Activity>>,
+    /// How `install` wires it. Claude Code, which gets more than hooks, has its own steps.
+    pub wiring: Option<Wiring>,
+    /// What would help when a session runs in a shared server and its pane cannot be found.
+    pub pane_advice: &'static str,
 }
 
-/// `headsup diagnose` posing as Claude Code. Its state outranks the true one while it runs.
-pub const PROBE: Agent = Agent { name: "probe", ..claude::AGENT };
+impl Agent {
+    /// For the fields that most agents have no use for.
+    const BASE: Self = Self {
+        name: "",
+        title: "",
+        pid_variable: None,
+        reduce: plain::reduce,
+        read_history: |_, _| Vec::new(),
+        read_title: None,
+        wiring: None,
+        pane_advice: "",
+    };
+}
 
-const AGENTS: &[Agent] = &[claude::AGENT, PROBE];
+/// What a hook can learn of the agent that ran it.
+pub struct Caller<'a> {
+    pub paths: &'a Paths,
+    pub variable: &'a dyn Fn(&str) -> Option<String>,
+    /// The command line of the agent's process.
+    pub arguments: &'a dyn Fn() -> Vec<String>,
+}
+
+impl Caller<'_> {
+    fn has_argument(&self, wanted: &[&str]) -> bool {
+        (self.arguments)().iter().skip(1).any(|argument| wanted.contains(&argument.as_str()))
+    }
+}
+
+pub struct Wiring {
+    /// The agent's config folder. The agent is present if that or its program is.
+    pub home: fn(&Paths) -> PathBuf,
+    /// Relative to `home`.
+    pub file: &'static str,
+    pub method: Method,
+    /// What the user still has to do after `install`, and after `uninstall`.
+    pub after_install: Option<&'static str>,
+    pub after_uninstall: Option<&'static str>,
+}
+
+pub enum Method {
+    /// Entries in a JSON file of the user's. `timeout` is in the agent's own unit.
+    Hooks { events: &'static [&'static str], timeout: u32 },
+    /// A JavaScript file of our own, in which `"headsup-hook"` becomes the hook's path.
+    Plugin(&'static str),
+}
 
 pub fn named(name: &str) -> Option<&'static Agent> {
     AGENTS.iter().find(|agent| agent.name == name)
+}
+
+/// A history file with its present length.
+fn history_so_far(path: PathBuf) -> (PathBuf, u64) {
+    let length = path.metadata().map_or(0, |metadata| metadata.len());
+    (path, length)
 }

@@ -21,7 +21,7 @@ use crate::report::Status;
 use crate::session::State;
 use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
-use crate::setup::{hooks, lifecycle};
+use crate::setup::{hooks, lifecycle, other_agents};
 use crate::terminals::Pane;
 use crate::text::plain;
 
@@ -93,10 +93,10 @@ impl Diagnosis<'_> {
             return;
         }
         match sessions::this_pane() {
-            Ok(Pane::Remote(_)) => self.note(
+            Ok(pane) if !matches!(pane, Pane::Iterm2(_) | Pane::Tmux { .. }) => self.note(
                 "terminal",
                 Verdict::Warning,
-                "over ssh, colours are sent but cannot be read back".into(),
+                format!("{}: colours are sent, but cannot be read back", pane.terminal()),
             ),
             Ok(pane) => self.flash(&pane, &loaded.settings).await,
             Err(error) => {
@@ -128,6 +128,23 @@ impl Diagnosis<'_> {
                     Err(anyhow!("{home}: {problem}"))
                 }),
             );
+        }
+        for (home, problem) in other_agents::check(paths) {
+            self.advise(
+                "hooks",
+                problem.map_or(Ok(format!("wired in {}", paths.abbreviate(&home))), |problem| {
+                    Err(anyhow!(problem))
+                }),
+            );
+        }
+        for session in sessions::status(paths, &loaded.settings).await.sessions {
+            if let Some(advice) = session.pane_advice {
+                let lost = format!(
+                    "{} in {} runs in a shared server, and its pane is unknown",
+                    session.agent, session.label
+                );
+                self.note("panes", Verdict::Warning, format!("{lost}; {advice}"));
+            }
         }
         let service = match Manager::installed(paths) {
             Some(manager) if manager.is_loaded().await => {

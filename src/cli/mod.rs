@@ -5,17 +5,24 @@ mod completions;
 mod config;
 mod demo;
 mod diagnose;
+mod emit;
 mod explain;
+mod feed;
 mod focus;
 mod install;
 mod label;
 mod lifecycle;
+mod next;
 mod notifications;
 mod output;
 mod resync;
 mod sessions;
+mod shell_init;
 mod status;
+mod tmux;
+mod top;
 mod usage;
+mod watch;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -38,6 +45,16 @@ struct Cli {
 enum Command {
     /// Show the daemon's health and every session
     Status(status::Args),
+    /// Browse the sessions by urgency, and jump to one
+    Top,
+    /// Go to the session that needs you most; again for the next
+    Next,
+    /// Print each change of state as it happens
+    Watch(watch::WatchArgs),
+    /// Wait until a session reaches a state
+    Wait(watch::WaitArgs),
+    /// Report a script's own state
+    Emit(emit::Args),
     /// Go to a session's pane
     Focus(focus::Args),
     /// Name this pane
@@ -59,6 +76,10 @@ enum Command {
     Resync,
     /// Wire the hooks, and set up the skills, the notifier and the service
     Install(install::InstallArgs),
+    /// The tmux plugin
+    Tmux(tmux::Args),
+    /// Print what makes a shell report its commands
+    ShellInit(shell_init::Args),
     /// Undo all that `install` did
     Uninstall(install::UninstallArgs),
     /// Update from the source that headsup was installed from
@@ -85,6 +106,13 @@ impl Command {
     async fn run(self, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         match self {
             Self::Status(args) => status::run(args, paths, out).await?,
+            Self::Top => top::run(paths, out).await?,
+            Self::Next => next::run(paths, out).await?,
+            Self::Watch(args) => watch::watch(args, paths, out).await?,
+            Self::Wait(args) => return watch::wait(args, paths, out).await,
+            Self::Emit(args) => emit::run(args, paths)?,
+            Self::Tmux(args) => tmux::run(args, paths, out).await?,
+            Self::ShellInit(args) => shell_init::run(args, out)?,
             Self::Focus(args) => focus::run(args, paths, out).await?,
             Self::Label(args) => label::run(args, paths, out)?,
             Self::Colors(args) => colors::run(args, paths, out).await?,

@@ -10,7 +10,7 @@ use crate::control::{self, Request};
 use crate::platform::paths::Paths;
 use crate::settings::Loaded;
 use crate::terminals::iterm2::{self, Painter, Refusal, Wishes};
-use crate::terminals::tmux::{self, Server};
+use crate::terminals::tmux::{self, Server, Wish};
 use crate::terminals::tty::{self, Marks};
 use crate::terminals::{Pane, escapes};
 use crate::tracking::{Collector, Views};
@@ -51,9 +51,10 @@ pub async fn without_daemon(paths: &Paths) -> Result<Vec<String>> {
         by_server.entry(server).or_default();
     }
     for (server, paints) in by_server {
+        let on_change = (!paints.is_empty()).then(|| tmux::on_change(paths)).transpose()?;
         lines.push(outcome(
             "tmux",
-            Server::new(server).paint(&paints, &tmux::on_change(paths)?).await,
+            Server::new(server).paint(&Wish { paints, on_change, frame: None }).await,
         ));
     }
 
@@ -78,14 +79,15 @@ pub async fn without_daemon(paths: &Paths) -> Result<Vec<String>> {
 
 /// Also clears a colour that is stuck on a pane with no session.
 fn this_tty(views: &Views) -> Option<String> {
-    let pane = Pane::here().filter(|pane| !matches!(pane, Pane::Tmux { .. }))?;
+    let pane =
+        Pane::here().filter(|pane| !matches!(pane, Pane::Tmux { .. } | Pane::Kitty { .. }))?;
     let paint = views.panes().find(|(other, _)| **other == pane).map(|(_, view)| &view.paint);
     // Inside a session this command has no terminal of its own.
     let device = paint.and_then(|paint| tty::device(&pane, paint)).unwrap_or(Path::new("/dev/tty"));
     Some(
         match tty::write(
             device,
-            &(tty::sequences(paint, Marks::default()) + &escapes::attention(false)),
+            &(tty::sequences(paint, Marks::of(&pane, paint)) + &escapes::attention(false)),
         ) {
             Ok(()) => "tty: repainted".into(),
             Err(error) => format!("tty: {error}"),

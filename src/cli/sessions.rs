@@ -26,9 +26,7 @@ pub async fn status(paths: &Paths, settings: &Settings) -> Status {
 }
 
 pub fn this_pane() -> Result<Pane> {
-    Pane::here().context(
-        "this is not an iTerm2 or tmux pane: neither ITERM_SESSION_ID nor TMUX_PANE is set",
-    )
+    Pane::here().context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
 }
 
 /// The sessions with this pid, pane, label or session id; with no name, those in this pane.
@@ -41,16 +39,19 @@ pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Sess
         }
         return Ok(sessions);
     };
-    // `ITERM_SESSION_ID` has the pane's position before its id.
-    let pane = name.rsplit(':').next();
-    sessions.retain(|session| {
-        session.pid.to_string() == name
-            || session.pane.as_deref() == pane
-            || session.label.to_lowercase() == name.to_lowercase()
-            || session.session_id.as_deref() == Some(name)
-    });
+    sessions.retain(|session| is_called(session, name));
     if sessions.is_empty() {
         bail!("no session is called {name:?}; `headsup status` lists them");
     }
     Ok(sessions)
+}
+
+pub fn is_called(session: &Session, name: &str) -> bool {
+    // `ITERM_SESSION_ID` has the pane's position before its id.
+    let pane = name.rsplit(':').next();
+    session.id == name
+        || session.pid.to_string() == name
+        || session.pane.as_deref() == pane
+        || session.label.to_lowercase() == name.to_lowercase()
+        || session.session_id.as_deref() == Some(name)
 }

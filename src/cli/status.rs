@@ -15,8 +15,8 @@ use crate::platform::paths::Paths;
 use crate::report::{Daemon, Health, Session, Status};
 use crate::session::State;
 use crate::settings::{Loaded, Settings};
-use crate::setup::hooks;
 use crate::setup::service::Manager;
+use crate::setup::{hooks, other_agents};
 use crate::text::{counted, plain, short_duration};
 use crate::usage::figures::compact;
 use crate::usage::ledger::set_aside_notices;
@@ -67,6 +67,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         },
         wiring: hooks::check(paths)
             .into_iter()
+            .chain(other_agents::check(paths))
             .map(|(config_dir, problem)| Wiring { config_dir, problem })
             .collect(),
     };
@@ -213,6 +214,6 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
     Ok(output::table(out, &columns, sessions.iter().map(row).collect())?)
 }
 
-fn age(since: i64) -> String {
+pub fn age(since: i64) -> String {
     short_duration(Duration::from_secs((Utc::now().timestamp() - since).try_into().unwrap_or(0)))
 }

@@ -1,5 +1,6 @@
 //! The actor that answers commands.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,7 +22,8 @@ use crate::control::{MAX_REQUEST_BYTES, Request};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::report::{self, Connection, Latency, Status, TmuxConnection};
-use crate::tracking::Roster;
+use crate::terminals::Pane;
+use crate::tracking::{Roster, Views};
 
 const MAX_CLIENTS: usize = 64;
 const CLIENT_DEADLINE: Duration = Duration::from_secs(15);
@@ -34,6 +36,8 @@ pub struct Setup {
     pub paths: Paths,
     pub root: Root,
     pub roster: Arc<Mutex<Roster>>,
+    pub views: watch::Receiver<Views>,
+    pub watched: watch::Receiver<BTreeSet<Pane>>,
     pub health: Health,
     pub link: watch::Receiver<Link>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
@@ -81,9 +85,20 @@ impl Setup {
         }
     }
 
-    async fn serve(self, mut stream: UnixStream) -> Result<()> {
+    async fn serve(mut self, mut stream: UnixStream) -> Result<()> {
         let mut line = Vec::new();
         BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).read_until(b'\n', &mut line).await?;
+        if matches!(serde_json::from_slice(&line), Ok(Request::Subscribe)) {
+            loop {
+                self.views.mark_unchanged();
+                stream
+                    .write_all((serde_json::to_string(&self.status())? + "\n").as_bytes())
+                    .await?;
+                self.views.changed().await?;
+                // Behind the terminals, and one line for a burst.
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        }
         let reply = self.answer(&line).await.map_err(|error| format!("{error:#}"));
         Ok(stream.write_all(&serde_json::to_vec(&reply)?).await?)
     }
@@ -92,7 +107,7 @@ impl Setup {
         let request = serde_json::from_slice(line)
             .context("the daemon does not know this request; run `headsup restart`")?;
         match request {
-            Request::Status => return Ok(to_value(self.status())?),
+            Request::Status | Request::Subscribe => return Ok(to_value(self.status())?),
             Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
             Request::ShownColor(pane) => {
                 return Ok(to_value(
@@ -116,8 +131,10 @@ impl Setup {
             (self.roster.lock(), self.link.borrow(), self.health.readings());
         let mut sessions = report::Session::all(&roster);
         for session in &mut sessions {
+            session.watched =
+                session.address.as_ref().is_some_and(|pane| self.watched.borrow().contains(pane));
             session.tty_fallback =
-                session.address.as_ref().and_then(|pane| tty::reason(pane, &link));
+                session.address.as_ref().and_then(|pane| tty::fallback_reason(pane, &link));
         }
         let iterm2 = match &*link {
             Link::Connecting => Connection::default(),

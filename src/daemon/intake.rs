@@ -17,6 +17,7 @@ use super::supervisor::{self, Root};
 use crate::platform::paths::{Paths, create_private_dir};
 use crate::platform::process::ProcessId;
 use crate::platform::wake::{Listener, Topic};
+use crate::terminals::Titles;
 use crate::tracking::{Collector, Roster, Views};
 
 /// An approval fires no hook, and file events can lag by seconds on a busy Mac.
@@ -29,6 +30,7 @@ pub enum Message {
     Journal,
     StatusFiles,
     ProcessEnded,
+    Titles(Titles),
     Poll,
     /// A view has changed, perhaps with no event: the user looked, or a hold ran out.
     ViewsChanged,
@@ -101,6 +103,11 @@ impl Worker for Intake {
                 collector.look_at_all(roster, now);
             }
             Message::ProcessEnded => collector.drop_dead(roster),
+            Message::Titles(titles) => {
+                // A title is only believed if no hook has come since.
+                self.read_journal(collector, roster);
+                collector.read_titles(&titles, roster, now);
+            }
             Message::Poll => {
                 self.watch_folders(collector);
                 self.read_journal(collector, roster);
@@ -157,9 +164,7 @@ impl Intake {
                 self.poll_again(true);
             }
         }
-        if !collector.processes().eq(self.exits.keys().copied()) {
-            self.watch_exits(collector.processes().collect());
-        }
+        self.watch_exits(collector.processes());
     }
 
     fn watch_exits(&mut self, processes: BTreeSet<ProcessId>) {

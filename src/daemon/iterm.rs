@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
+use super::iterm_prompts;
 use super::settings::InForce;
 use super::terminals::set_watched;
 use crate::agents::claude::wiring;
@@ -18,7 +19,8 @@ use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::settings::Color;
 use crate::telemetry::Cause;
-use crate::terminals::iterm2::{self, Client, Painter, Refusal, Wishes};
+use crate::terminals::iterm2::{self, Client, Hosts, Painter, Refusal, Sight, Wishes};
+use crate::terminals::tmux::Outers;
 use crate::terminals::{Pane, escapes};
 use crate::tracking::Views;
 
@@ -37,7 +39,7 @@ pub enum Link {
     #[default]
     Connecting,
     Connected {
-        /// Sessions that this iTerm2 does not have.
+        /// Sessions, and tmux clients' ttys, that this iTerm2 does not have.
         unknown: BTreeSet<String>,
     },
     Down(Refusal),
@@ -56,11 +58,6 @@ impl Link {
     }
 }
 
-pub enum Target {
-    Session(String),
-    Tty(String),
-}
-
 pub enum Message {
     Paint,
     Reconcile,
@@ -68,8 +65,10 @@ pub enum Message {
     Connect,
     StillConnecting,
     Connected(Result<Client, Refusal>),
-    Attention(String),
-    Focus(Target, oneshot::Sender<Result<()>>),
+    Attention(Pane),
+    Titles(oneshot::Sender<Vec<(Pane, String)>>),
+    /// With the tty of the tmux client that shows the pane, if it is tmux's.
+    Focus(Pane, Option<String>, oneshot::Sender<Result<()>>),
     ShownColor(String, oneshot::Sender<Result<Option<Color>>>),
 }
 
@@ -80,6 +79,8 @@ pub struct Setup {
     pub in_force: watch::Receiver<InForce>,
     pub watched: watch::Sender<BTreeSet<Pane>>,
     pub link: watch::Sender<Link>,
+    pub outers: watch::Receiver<Outers>,
+    pub sight: watch::Sender<Sight>,
     pub health: Health,
 }
 
@@ -87,6 +88,7 @@ pub struct ITermConnection {
     setup: Setup,
     me: Mailbox<Message>,
     painter: Painter,
+    hosts: Hosts,
     client: Option<(Client, Instant)>,
     /// A connection on its way, with its timer.
     attempt: Option<[Task; 2]>,
@@ -98,7 +100,7 @@ pub struct ITermConnection {
     /// By agent home: whether iTerm2's own hooks set the tab status.
     status_is_taken: BTreeMap<PathBuf, bool>,
     causes: FreshCauses,
-    _views: Task,
+    _following: [Task; 2],
 }
 
 impl Worker for ITermConnection {
@@ -109,7 +111,11 @@ impl Worker for ITermConnection {
         me.send(Message::Connect);
         Ok(Self {
             painter: Painter::load(setup.paths.state_dir.clone())?,
-            _views: me.follow(&setup.views, || Message::Paint),
+            hosts: Hosts::default(),
+            _following: [
+                me.follow(&setup.views, || Message::Paint),
+                me.follow(&setup.outers, || Message::Paint),
+            ],
             setup,
             me,
             client: None,
@@ -130,6 +136,7 @@ impl Worker for ITermConnection {
                 self.failures = 0;
             }
             set_watched(&self.setup.watched, "iterm2", None);
+            self.setup.sight.send_replace(Sight::default());
             self.set_link(match self.failures {
                 0..3 => Link::Connecting,
                 _ => Link::Down(Refusal::Broken(format!("{error:#}"))),
@@ -149,16 +156,36 @@ impl ITermConnection {
     async fn serve(&mut self, message: Message) -> Result<()> {
         let client = self.client.as_ref().map(|(client, _)| client);
         match (message, client) {
-            (Message::Focus(target, reply), _) => drop(reply.send(self.focus(target).await)),
+            (Message::Focus(pane, tty, reply), _) => drop(reply.send(self.focus(&pane, tty).await)),
+            (Message::Titles(reply), Some(client)) => {
+                let titles = client.titles().await?.into_iter();
+                let _ = reply
+                    .send(titles.map(|(session, title)| (Pane::Iterm2(session), title)).collect());
+            }
             (Message::ShownColor(session, reply), _) => {
                 let _ = reply
                     .send(async { Painter::shown_color(self.connection()?, &session).await }.await);
             }
-            (Message::Attention(session), Some(client)) => {
-                client.inject(&session, &escapes::attention(true)).await?;
-                self.bouncing.insert(session);
+            (Message::Attention(pane), Some(client)) => {
+                for session in self.showing(client, &pane) {
+                    client.inject(&session, &escapes::attention(true)).await?;
+                    self.bouncing.insert(session);
+                }
             }
-            (Message::Paint, Some(_)) => self.paint().await?,
+            (Message::Paint, Some(client)) => {
+                let is_wanted = self.setup.in_force.borrow().settings().shell.iterm2_prompts;
+                for (session, prompt) in client.take_prompts().into_iter().filter(|_| is_wanted) {
+                    iterm_prompts::record(
+                        client,
+                        &self.setup.paths,
+                        &self.setup.views,
+                        session,
+                        prompt,
+                    )
+                    .await?;
+                }
+                self.paint().await?;
+            }
             (Message::Reconcile, Some(client)) => {
                 self.status_is_taken.clear();
                 client.refresh().await?;
@@ -181,7 +208,13 @@ impl ITermConnection {
             }
             (Message::Connected(Ok(client)), _) => self.take_up(client).await?,
             (Message::Connected(Err(refusal)), _) => self.refused(refusal),
-            (Message::Attention(_) | Message::Connect | Message::StillConnecting, _) => {}
+            (
+                Message::Attention(_)
+                | Message::Titles(_)
+                | Message::Connect
+                | Message::StillConnecting,
+                _,
+            ) => {}
         }
         Ok(())
     }
@@ -213,7 +246,7 @@ impl ITermConnection {
         client.subscribe().await?;
         client.refresh().await?;
         tracing::info!("connected to iTerm2");
-        self.client = Some((client, Instant::now()));
+        (self.client, self.hosts) = (Some((client, Instant::now())), Hosts::default());
         self.painter.forget_what_is_shown();
         self.paint().await
     }
@@ -221,6 +254,7 @@ impl ITermConnection {
     fn refused(&mut self, refusal: Refusal) {
         self.attempt = None;
         let has_work = self.painter.has_paint_to_undo()
+            || (self.socket.is_some() && !self.setup.outers.borrow().is_empty())
             || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
         match refusal {
             Refusal::NotListening if has_work => {
@@ -240,11 +274,17 @@ impl ITermConnection {
     }
 
     async fn paint(&mut self) -> Result<()> {
-        let (wishes, causes) = self.wishes();
+        let outers = self.setup.outers.borrow().clone();
+        if let Some((client, _)) = self.client.as_ref().filter(|_| !outers.is_empty()) {
+            self.hosts.learn(client).await?;
+        }
+        let (wishes, causes) = self.wishes(&outers);
         let Some((client, _)) = &self.client else { return Ok(()) };
         ensure!(!client.is_closed(), "the connection closed");
         let watched = client.layout(|layout| layout.watched().cloned());
         set_watched(&self.setup.watched, "iterm2", watched.map(Pane::Iterm2));
+        let sight = client.layout(|layout| self.hosts.sight(layout, &outers));
+        self.setup.sight.send_if_modified(|old| std::mem::replace(old, sight) != *old);
 
         let deliveries: Vec<_> =
             causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "iterm2")).collect();
@@ -257,11 +297,12 @@ impl ITermConnection {
         for session in self.bouncing.extract_if(.., is_calm).collect::<Vec<_>>() {
             client.inject(&session, &escapes::attention(false)).await?;
         }
-        self.set_link(Link::Connected { unknown: self.painter.unknown().clone() });
+        let unknown = self.painter.unknown().iter().chain(self.hosts.strangers(&outers));
+        self.set_link(Link::Connected { unknown: unknown.cloned().collect() });
         Ok(())
     }
 
-    fn wishes(&mut self) -> (Wishes, Vec<Cause>) {
+    fn wishes(&mut self, outers: &Outers) -> (Wishes, Vec<Cause>) {
         let (views, in_force) = (self.setup.views.borrow(), self.setup.in_force.borrow());
         let ours = || views.panes().filter(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
         let has_status = self.client.as_ref().is_some_and(|(client, _)| client.has_tab_status);
@@ -271,11 +312,20 @@ impl ITermConnection {
                 .entry(home.clone())
                 .or_insert_with(|| wiring::has_iterm2_hooks(home))
         };
-        let paints = ours().map(|(pane, view)| {
+        let around_tmux = |(client, _): &(Client, _)| {
+            client.layout(|layout| {
+                self.hosts
+                    .paints(layout, outers)
+                    .map(|(id, paint)| (id.clone(), paint.clone()))
+                    .collect::<Vec<_>>()
+            })
+        };
+        let own = ours().map(|(pane, view)| (pane.to_string(), view.paint.clone()));
+        let paints = own.chain(self.client.iter().flat_map(around_tmux)).map(|(session, paint)| {
             let with_status = has_status
                 && in_force.settings().tab.status
-                && !view.paint.agent_home.as_ref().is_some_and(&mut is_taken);
-            (pane.to_string(), (view.paint.clone(), with_status))
+                && !paint.agent_home.as_ref().is_some_and(&mut is_taken);
+            (session, (paint, with_status))
         });
         (
             Wishes { paints: paints.collect(), palette: in_force.settings().palette() },
@@ -283,14 +333,26 @@ impl ITermConnection {
         )
     }
 
-    async fn focus(&self, target: Target) -> Result<()> {
+    /// The sessions in which `pane` can be seen: its own, or those around tmux.
+    fn showing(&self, client: &Client, pane: &Pane) -> Vec<String> {
+        match pane {
+            Pane::Iterm2(session) => vec![session.clone()],
+            _ => client
+                .layout(|layout| self.hosts.showing(layout, &self.setup.outers.borrow(), pane)),
+        }
+    }
+
+    async fn focus(&mut self, pane: &Pane, tmux_client: Option<String>) -> Result<()> {
+        if let Some((client, _)) = self.client.as_ref().filter(|_| tmux_client.is_some()) {
+            self.hosts.learn(client).await?;
+        }
         let client = self.connection()?;
-        let session = match target {
-            Target::Session(session) => session,
-            Target::Tty(tty) => {
-                client.session_on(&tty).await?.context("no iTerm2 pane has that tty")?
-            }
-        };
+        // A client that has only just been switched to the pane is not yet known to show it.
+        let session = self
+            .showing(client, pane)
+            .pop()
+            .or_else(|| self.hosts.session_on(&tmux_client?).cloned());
+        let session = session.context("that pane is not in iTerm2")?;
         ensure!(client.activate(&session).await?, "that iTerm2 pane is gone");
         Ok(())
     }

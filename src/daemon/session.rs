@@ -14,7 +14,7 @@ use super::settings::InForce;
 use super::terminals::Terminals;
 use crate::session::{Event, Time};
 use crate::terminals::Pane;
-use crate::tracking::{Role, Roster, Seat, SeatView, Views};
+use crate::tracking::{Roster, Seat, SeatView, Views};
 
 /// Events, the settings, the focus or the time have moved on.
 pub struct Update;
@@ -63,7 +63,7 @@ impl SessionActor {
                 format!("session {pane} of {}", server.pid)
             }
             Seat::Pane(pane) => format!("session {pane}"),
-            Seat::Alone(process) => format!("session {}", process.pid),
+            Seat::Alone(key) => format!("session {key}"),
         }
     }
 
@@ -80,8 +80,7 @@ impl SessionActor {
             if is_watched && tracked.session.state().is_wait() {
                 tracked.session.apply(Event::Seen, now, rules);
             }
-            alert |= tracked.session.take_alert(now, *awake_since)
-                && tracked.facts.role == Role::Attended;
+            alert |= tracked.session.take_alert(now, *awake_since) && tracked.facts.role.alerts();
             deadline = deadline.into_iter().chain(tracked.session.deadline()).min();
         }
         self._timer =
@@ -89,13 +88,18 @@ impl SessionActor {
 
         let view =
             SeatView::of(&self.seat, &mut roster, settings, home).filter(|_| !in_force.disabled);
-        if let Some(pane) = pane.filter(|_| alert && view.is_some() && settings.tab.attention) {
+        if let Some(pane) = pane.filter(|_| {
+            alert
+                && view.as_ref().is_some_and(|view| view.is_painted && view.paint.wants_attention)
+                && settings.tab.attention
+        }) {
             terminals.request_attention(pane);
         }
         views.send_if_modified(|views| match (view, views.0.get(&self.seat)) {
             (None, _) => views.0.remove(&self.seat).is_some(),
             (Some(new), Some(old))
-                if (&new.sessions, &new.paint) == (&old.sessions, &old.paint) =>
+                if (&new.sessions, &new.paint, new.is_painted)
+                    == (&old.sessions, &old.paint, old.is_painted) =>
             {
                 false
             }

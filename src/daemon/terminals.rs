@@ -1,4 +1,4 @@
-//! The three terminal actors, behind one address that routes by pane.
+//! The terminal actors, behind one address that routes by pane.
 
 use std::collections::BTreeSet;
 
@@ -6,25 +6,24 @@ use anyhow::{Result, bail};
 use tokio::sync::watch;
 
 use super::actor::Mailbox;
-use super::{iterm, tmux, tty};
+use super::{iterm, kitty, tmux, tty};
 use crate::control::Focused;
 use crate::settings::Color;
-use crate::terminals::Pane;
 use crate::terminals::tmux::Server;
+use crate::terminals::{self, Pane};
 
 #[derive(Clone, Default)]
 pub struct Terminals {
     pub iterm: Mailbox<iterm::Message>,
     pub tmux: Mailbox<tmux::Message>,
+    pub kitty: Mailbox<kitty::Message>,
     pub tty: Mailbox<tty::Message>,
 }
 
 impl Terminals {
     /// An event rather than a state, so that no repaint or reconnection can repeat it.
     pub fn request_attention(&self, pane: &Pane) {
-        if let Pane::Iterm2(session) = pane {
-            self.iterm.send(iterm::Message::Attention(session.clone()));
-        }
+        self.iterm.send(iterm::Message::Attention(pane.clone()));
         self.tty.send(tty::Message::Attention(pane.clone()));
     }
 
@@ -32,7 +31,7 @@ impl Terminals {
     pub fn reconcile(&self) {
         self.iterm.nudge(iterm::Message::Reconcile);
         self.tmux.nudge(tmux::Message::Reread);
-        self.tty.nudge(tty::Message::Paint);
+        self.tty.nudge(tty::Message::Refresh);
     }
 
     /// Paints everything again, and retries a connection that was refused.
@@ -40,25 +39,31 @@ impl Terminals {
         self.iterm.nudge(iterm::Message::Repaint);
         self.tmux.nudge(tmux::Message::Reread);
         self.tty.nudge(tty::Message::Repaint);
+        self.kitty.nudge(kitty::Message::Repaint);
     }
 
     pub async fn focus(&self, pane: Pane) -> Result<Focused> {
-        let target = match pane {
-            Pane::Iterm2(session) => iterm::Target::Session(session),
+        let in_iterm2 =
+            |tty| self.iterm.ask(|reply| iterm::Message::Focus(pane.clone(), tty, reply));
+        match &pane {
+            Pane::Iterm2(_) => in_iterm2(None).await??,
             Pane::Tmux { server, id } => {
-                let Some(tty) = Server::new(server).focus(&id).await? else {
+                let Some(tty) = Server::new(server.clone()).focus(id).await? else {
                     return Ok(Focused::Detached);
                 };
                 // The terminal around tmux may well not be iTerm2.
-                let _ = self
-                    .iterm
-                    .ask(|reply| iterm::Message::Focus(iterm::Target::Tty(tty), reply))
-                    .await;
-                return Ok(Focused::Shown);
+                let _ = in_iterm2(Some(tty)).await;
             }
+            Pane::Wezterm { socket, id } => {
+                terminals::wezterm::focus(socket.as_deref(), id).await?
+            }
+            Pane::Kitty { socket: Some(socket), id } => terminals::kitty::focus(socket, id).await?,
+            Pane::Kitty { socket: None, .. } => {
+                bail!("set allow_remote_control and listen_on in kitty.conf")
+            }
+            Pane::Ghostty(_) => bail!("Ghostty has no way to bring a pane forward"),
             Pane::Remote(_) => bail!("that session's terminal is on another machine"),
-        };
-        self.iterm.ask(|reply| iterm::Message::Focus(target, reply)).await??;
+        }
         Ok(Focused::Shown)
     }
 
@@ -69,7 +74,7 @@ impl Terminals {
                 self.iterm.ask(|reply| iterm::Message::ShownColor(session, reply)).await?
             }
             Pane::Tmux { server, id } => Server::new(server).shown_color(&id).await,
-            Pane::Remote(_) => bail!("a terminal cannot be read over ssh"),
+            _ => bail!("only iTerm2 and tmux can be read back"),
         }
     }
 }

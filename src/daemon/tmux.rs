@@ -1,6 +1,7 @@
 //! The actor that keeps every tmux server's options current, with one batch in flight for each.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::join_all;
@@ -10,9 +11,12 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
 use super::terminals::set_watched;
 use crate::platform::paths::Paths;
-use crate::terminals::tmux::{self, Paints, Server};
+use crate::terminals::iterm2::Sight;
+use crate::terminals::tmux::{self, Outer, Outers, Paints, Server, Wish};
 use crate::terminals::{Pane, TmuxServer};
 use crate::tracking::Views;
+
+const FRAME_INTERVAL: Duration = Duration::from_millis(400);
 
 /// Each server in use, with what went wrong if its last batch failed.
 pub type Servers = BTreeMap<TmuxServer, Option<String>>;
@@ -21,6 +25,7 @@ pub enum Message {
     Paint,
     /// A server may have changed behind our back.
     Reread,
+    NextFrame,
     Painted(TmuxServer, Box<Result<Server>>),
 }
 
@@ -30,13 +35,15 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub watched: watch::Sender<BTreeSet<Pane>>,
     pub servers: watch::Sender<Servers>,
+    pub outers: watch::Sender<Outers>,
+    pub sight: watch::Receiver<Sight>,
     pub health: Health,
 }
 
 struct Link {
     server: Server,
     /// What the latest batch was given.
-    sent: Option<Paints>,
+    sent: Option<Wish>,
     batch: Option<Task>,
     is_stale: bool,
     error: Option<String>,
@@ -62,7 +69,9 @@ pub struct TmuxConnection {
     me: Mailbox<Message>,
     links: BTreeMap<TmuxServer, Link>,
     on_change: String,
-    _views: Task,
+    frame: usize,
+    next_frame: Option<Task>,
+    _following: [Task; 2],
 }
 
 impl Worker for TmuxConnection {
@@ -74,7 +83,12 @@ impl Worker for TmuxConnection {
         Ok(Self {
             links: in_use.into_iter().map(|id| (id.clone(), Link::new(id))).collect(),
             on_change: tmux::on_change(&setup.paths)?,
-            _views: me.follow(&setup.views, || Message::Paint),
+            frame: 0,
+            next_frame: None,
+            _following: [
+                me.follow(&setup.views, || Message::Paint),
+                me.follow(&setup.sight, || Message::Paint),
+            ],
             setup,
             me,
         })
@@ -85,9 +99,13 @@ impl Worker for TmuxConnection {
         match message {
             Message::Paint => {}
             Message::Reread => self.links.values_mut().for_each(|link| link.is_stale = true),
+            Message::NextFrame => (self.frame, self.next_frame) = (self.frame + 1, None),
             Message::Painted(id, result) => self.take_result(id, *result),
         }
         self.start_batches();
+        if self.next_frame.is_none() && self.links.values().any(|link| link.server.is_spinning()) {
+            self.next_frame = Some(self.me.after(FRAME_INTERVAL, Message::NextFrame));
+        }
         if !self.links.keys().eq(&in_use_before) {
             tmux::save_servers_in_use(
                 &self.setup.paths.state_dir,
@@ -100,10 +118,10 @@ impl Worker for TmuxConnection {
 
     async fn stop(&mut self) {
         let mut wanted = self.setup.views.borrow().tmux_paints();
-        let on_change = &self.on_change;
+        self.publish();
         let finish = |id: TmuxServer| {
-            let paints = wanted.remove(&id).unwrap_or_default();
-            async move { Server::new(id).paint(&paints, on_change).await }
+            let wish = wish(wanted.remove(&id), &self.on_change, None);
+            async move { Server::new(id).paint(&wish).await }
         };
         join_all(std::mem::take(&mut self.links).into_keys().map(finish)).await;
     }
@@ -117,8 +135,14 @@ impl TmuxConnection {
         }
         let views = self.setup.views.borrow();
         for (id, link) in self.links.iter_mut().filter(|(_, link)| link.batch.is_none()) {
-            let paints = wanted.remove(id).unwrap_or_default();
-            if link.sent.as_ref() == Some(&paints) && !link.is_stale {
+            // Only a server that spins is written to for a new frame.
+            let last_frame = link
+                .sent
+                .as_ref()
+                .and_then(|sent| sent.frame)
+                .filter(|_| !link.server.is_spinning());
+            let wish = wish(wanted.remove(id), &self.on_change, last_frame.or(Some(self.frame)));
+            if link.sent.as_ref() == Some(&wish) && !link.is_stale {
                 continue;
             }
             let mut server = link.server.clone();
@@ -133,10 +157,10 @@ impl TmuxConnection {
                 .iter()
                 .map(|cause| self.setup.health.begin_delivery(cause, "tmux"))
                 .collect();
-            let (me, id, on_change) = (self.me.clone(), id.clone(), self.on_change.clone());
-            link.sent = Some(paints.clone());
+            let (me, id) = (self.me.clone(), id.clone());
+            link.sent = Some(wish.clone());
             link.batch = Some(Task::spawn(async move {
-                let result = server.paint(&paints, &on_change).await;
+                let result = server.paint(&wish).await;
                 if result.is_ok() {
                     deliveries.into_iter().for_each(Delivery::arrived);
                 }
@@ -159,19 +183,39 @@ impl TmuxConnection {
         link.error = error;
         // A server that is only slow still has our options on it, so it is tried again.
         let is_finished_with = link.error.is_none() || !id.is_running();
-        if is_finished_with && link.sent.as_ref().is_some_and(Paints::is_empty) {
+        if is_finished_with && link.sent.as_ref().is_some_and(|sent| sent.on_change.is_none()) {
             self.links.remove(&id);
         }
     }
 
     fn publish(&self) {
-        let watched = self.links.iter().flat_map(|(server, link)| {
-            let ids = link.server.snapshot().into_iter().flat_map(|snapshot| snapshot.watched());
-            ids.map(|id| Pane::Tmux { server: server.clone(), id: id.clone() })
-        });
+        let sight = self.setup.sight.borrow();
+        let (mut watched, mut outers) = (Vec::from_iter(sight.watched.clone()), Outers::new());
+        let mut wanted = self.setup.views.borrow().tmux_paints();
+        for (server, link) in &self.links {
+            let Some(snapshot) = link.server.snapshot() else { continue };
+            let in_front = snapshot
+                .screens()
+                .filter(|viewer| viewer.is_focused && !sight.hidden_ttys.contains(&viewer.tty));
+            watched.extend(
+                in_front
+                    .map(|viewer| Pane::Tmux { server: server.clone(), id: viewer.pane.clone() }),
+            );
+            outers.extend(Outer::all(server, snapshot, &wanted.remove(server).unwrap_or_default()));
+        }
         set_watched(&self.setup.watched, "tmux", watched);
+        self.setup.outers.send_if_modified(|old| std::mem::replace(old, outers) != *old);
         let servers: Servers =
             self.links.iter().map(|(id, link)| (id.clone(), link.error.clone())).collect();
         self.setup.servers.send_if_modified(|old| std::mem::replace(old, servers) != *old);
+    }
+}
+
+/// A server with no session at all gets no hooks either.
+fn wish(paints: Option<Paints>, on_change: &str, frame: Option<usize>) -> Wish {
+    Wish {
+        on_change: paints.is_some().then(|| on_change.into()),
+        paints: paints.unwrap_or_default(),
+        frame,
     }
 }

@@ -13,6 +13,7 @@ use super::gc::{self, Gc};
 use super::health::Health;
 use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link};
+use super::kitty::{self, KittyPainter};
 use super::metrics::{self, Metrics};
 use super::notifier::{self, Notifier};
 use super::quota::{self, QuotaAggregator};
@@ -23,12 +24,15 @@ use super::session;
 use super::settings::{self, InForce, SettingsWatcher};
 use super::supervisor::{Child, Root, Tree};
 use super::terminals::Terminals;
+use super::titles::{self, TitleReader};
 use super::tmux::{self, TmuxConnection};
 use super::tty::{self, TtyPainter};
 use super::waits::{self, WaitNotifier};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
 use crate::telemetry;
+use crate::terminals::iterm2::Sight;
+use crate::terminals::tmux::Outers;
 use crate::tracking::{Collector, Views};
 
 /// Returns the tree, and what to call when the state folder has been made anew.
@@ -44,6 +48,7 @@ pub fn assemble(
     let views = watch::Sender::new(Views::default());
     let watched = watch::Sender::new(BTreeSet::new());
     let link = watch::Sender::new(Link::default());
+    let (outers, sight) = (watch::Sender::new(Outers::new()), watch::Sender::new(Sight::default()));
     let tmux_servers = watch::Sender::new(tmux::Servers::new());
     let ledger_is_current = watch::Sender::new(false);
 
@@ -83,6 +88,20 @@ pub fn assemble(
             },
             &intake,
         ),
+        // Before the terminals that may be around it, so that they learn of its stop.
+        Child::new::<TmuxConnection>(
+            "tmux",
+            tmux::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                watched: watched.clone(),
+                servers: tmux_servers.clone(),
+                outers: outers.clone(),
+                sight: sight.subscribe(),
+                health: health.clone(),
+            },
+            &terminals.tmux,
+        ),
         Child::new::<ITermConnection>(
             "iterm2",
             iterm::Setup {
@@ -91,26 +110,37 @@ pub fn assemble(
                 in_force: in_force.subscribe(),
                 watched: watched.clone(),
                 link: link.clone(),
+                outers: outers.subscribe(),
+                sight: sight.clone(),
                 health: health.clone(),
             },
             &terminals.iterm,
         ),
-        Child::new::<TmuxConnection>(
-            "tmux",
-            tmux::Setup {
-                paths: paths.clone(),
+        Child::new::<KittyPainter>(
+            "kitty",
+            kitty::Setup {
+                state_dir: paths.state_dir.clone(),
                 views: views.subscribe(),
-                watched: watched.clone(),
-                servers: tmux_servers.clone(),
-                health: health.clone(),
+                outers: outers.subscribe(),
             },
-            &terminals.tmux,
+            &terminals.kitty,
+        ),
+        Child::new::<TitleReader>(
+            "titles",
+            titles::Setup {
+                views: views.subscribe(),
+                tmux_servers: tmux_servers.subscribe(),
+                iterm: terminals.iterm.clone(),
+                intake: intake.clone(),
+            },
+            &Mailbox::default(),
         ),
         Child::new::<TtyPainter>(
             "tty",
             tty::Setup {
                 state_dir: paths.state_dir.clone(),
                 views: views.subscribe(),
+                outers: outers.subscribe(),
                 link: link.subscribe(),
                 health: health.clone(),
             },
@@ -182,6 +212,8 @@ pub fn assemble(
                 paths: paths.clone(),
                 root: root.clone(),
                 roster: roster.clone(),
+                views: views.subscribe(),
+                watched: watched.subscribe(),
                 health: health.clone(),
                 link: link.subscribe(),
                 tmux_servers: tmux_servers.subscribe(),

@@ -1,4 +1,4 @@
-//! The actor that paints by escape sequence those panes which iTerm2's API cannot reach.
+//! The actor that paints by escape sequence: WezTerm, Ghostty, and iTerm2 where its API cannot.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -11,12 +11,15 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
 use super::iterm::Link;
 use crate::platform::stored::Stored;
-use crate::terminals::tty::{self, Marks};
+use crate::terminals::tmux::Outers;
+use crate::terminals::tty::{self, Dialect, Marks};
 use crate::terminals::{Paint, Pane, escapes};
 use crate::tracking::Views;
 
 pub enum Message {
     Paint,
+    /// Ghostty's progress bar times out.
+    Refresh,
     Repaint,
     Attention(Pane),
 }
@@ -25,6 +28,7 @@ pub enum Message {
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
+    pub outers: watch::Receiver<Outers>,
     pub link: watch::Receiver<Link>,
     pub health: Health,
 }
@@ -44,18 +48,22 @@ pub struct TtyPainter {
     setup: Setup,
     painted: Painted,
     shown: BTreeMap<PathBuf, String>,
-    bouncing: BTreeMap<Pane, PathBuf>,
+    bouncing: Vec<PathBuf>,
     causes: FreshCauses,
-    _following: [Task; 2],
+    _following: [Task; 3],
 }
 
-/// Why this pane is painted through its tty, if it is.
-pub fn reason(pane: &Pane, link: &Link) -> Option<String> {
+/// Why iTerm2's API cannot paint this pane, if that is what would.
+pub fn fallback_reason(pane: &Pane, link: &Link) -> Option<String> {
     match pane {
         Pane::Iterm2(session) => link.obstacle(session),
         Pane::Remote(_) => Some("the session is over ssh".into()),
-        Pane::Tmux { .. } => None,
+        _ => None,
     }
+}
+
+fn is_ours(pane: &Pane, link: &Link) -> bool {
+    matches!(pane, Pane::Wezterm { .. } | Pane::Ghostty(_)) || fallback_reason(pane, link).is_some()
 }
 
 impl Worker for TtyPainter {
@@ -63,14 +71,16 @@ impl Worker for TtyPainter {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let paint = || Message::Paint;
         Ok(Self {
             painted: Painted::load(&setup.state_dir)?,
             shown: BTreeMap::new(),
-            bouncing: BTreeMap::new(),
+            bouncing: Vec::new(),
             causes: FreshCauses::default(),
             _following: [
-                me.follow(&setup.views, || Message::Paint),
-                me.follow(&setup.link, || Message::Paint),
+                me.follow(&setup.views, paint),
+                me.follow(&setup.outers, paint),
+                me.follow(&setup.link, paint),
             ],
             setup,
         })
@@ -79,8 +89,14 @@ impl Worker for TtyPainter {
     async fn handle(&mut self, message: Message) -> Result<()> {
         match message {
             Message::Paint => {}
+            Message::Refresh => {
+                let ttys = &self.painted.ttys;
+                self.shown.retain(|tty, _| {
+                    ttys.get(tty).is_some_and(|marks| marks.dialect != Dialect::Ghostty)
+                });
+            }
             Message::Repaint => self.shown.clear(),
-            Message::Attention(pane) => self.request_attention(pane),
+            Message::Attention(pane) => self.request_attention(&pane),
         }
         self.paint();
         Ok(())
@@ -92,66 +108,81 @@ impl Worker for TtyPainter {
 }
 
 impl TtyPainter {
-    fn request_attention(&mut self, pane: Pane) {
-        let views = self.setup.views.borrow();
-        let is_ours = reason(&pane, &self.setup.link.borrow()).is_some();
-        if let Some((_, view)) = views.panes().find(|(other, _)| is_ours && **other == pane)
-            && let Some(tty) = tty::device(&pane, &view.paint)
-            && tty::write(tty, &escapes::attention(true)).is_ok()
+    fn request_attention(&mut self, waiting: &Pane) {
+        let (views, outers) = (self.setup.views.borrow(), self.setup.outers.borrow());
+        let own = views
+            .panes()
+            .filter(|(pane, _)| *pane == waiting)
+            .map(|(pane, view)| (pane.clone(), view.paint.clone()));
+        let around = outers
+            .iter()
+            .filter(|(_, outer)| outer.holds(waiting))
+            .filter_map(|(tty, outer)| outer.as_pane(tty));
+        for (pane, paint) in own
+            .chain(around)
+            .filter(|(pane, _)| fallback_reason(pane, &self.setup.link.borrow()).is_some())
         {
-            self.bouncing.insert(pane.clone(), tty.to_owned());
+            let tty = tty::device(&pane, &paint)
+                .filter(|tty| tty::write(tty, &escapes::attention(true)).is_ok());
+            self.bouncing.extend(tty.map(Into::into));
         }
     }
 
     fn paint(&mut self) {
-        let (views, link) = (self.setup.views.borrow(), self.setup.link.borrow());
-        let ours = || views.panes().filter(|(pane, _)| reason(pane, &link).is_some());
-        let causes = self.causes.take(ours());
+        let link = self.setup.link.borrow().clone();
+        let causes = self
+            .causes
+            .take(self.setup.views.borrow().panes().filter(|(pane, _)| is_ours(pane, &link)));
         let deliveries: Vec<_> =
             causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "tty")).collect();
         let before = self.painted.clone();
 
-        let mut wanted: BTreeMap<PathBuf, Option<&Paint>> =
-            before.ttys.keys().map(|tty| (tty.clone(), None)).collect();
-        for (pane, view) in views.panes() {
-            let Some(tty) = tty::device(pane, &view.paint) else { continue };
-            if reason(pane, &link).is_some() {
-                wanted.insert(tty.to_owned(), Some(&view.paint));
-            } else if wanted.remove(tty).is_some() && *link != Link::Connecting {
+        // With nothing to undo, the panes that the API paints are of no interest.
+        let matters = |pane: &Pane| is_ours(pane, &link) || !before.ttys.is_empty();
+        let panes = self.setup.views.borrow().paints_with(&self.setup.outers.borrow(), matters);
+        let mut unwanted = before.ttys.clone();
+        for (pane, paint) in &panes {
+            let Some(tty) = tty::device(pane, paint) else { continue };
+            let marks = unwanted.remove(tty);
+            if is_ours(pane, &link) {
+                self.show(tty.into(), pane, paint, marks);
+            } else if link != Link::Connecting {
                 // The API has taken over, and undoes our paint with its own.
                 self.painted.ttys.remove(tty);
                 self.shown.remove(tty);
             }
         }
-        for (tty, paint) in wanted {
-            let sequences =
-                tty::sequences(paint, self.painted.ttys.get(&tty).copied().unwrap_or_default());
-            if self.shown.get(&tty) == Some(&sequences) {
-                continue;
-            }
-            let written =
-                tty::write(&tty, &sequences).inspect_err(|error| tracing::debug!(?tty, %error));
-            match paint {
-                Some(paint) if written.is_ok() => {
-                    self.painted.ttys.insert(tty.clone(), Marks::of(paint));
-                    self.shown.insert(tty, sequences);
-                }
-                Some(_) => drop(self.shown.remove(&tty)),
-                None => drop((self.painted.ttys.remove(&tty), self.shown.remove(&tty))),
-            }
+        for (tty, marks) in unwanted {
+            let _ = tty::write(&tty, &tty::sequences(None, marks));
+            self.painted.ttys.remove(&tty);
+            self.shown.remove(&tty);
         }
         deliveries.into_iter().for_each(Delivery::arrived);
 
-        self.bouncing.retain(|pane, tty| {
-            let goes_on =
-                views.panes().any(|(other, view)| other == pane && view.paint.wants_attention);
-            if !goes_on {
-                let _ = tty::write(tty, &escapes::attention(false));
-            }
-            goes_on
-        });
+        let waits_on = |tty: &PathBuf| {
+            panes
+                .iter()
+                .any(|(pane, paint)| paint.wants_attention && tty::device(pane, paint) == Some(tty))
+        };
+        for tty in self.bouncing.extract_if(.., |tty| !waits_on(tty)) {
+            let _ = tty::write(&tty, &escapes::attention(false));
+        }
         if self.painted != before {
             self.painted.save_or_log(&self.setup.state_dir);
+        }
+    }
+
+    fn show(&mut self, tty: PathBuf, pane: &Pane, paint: &Paint, before: Option<Marks>) {
+        let marks = Marks::of(pane, Some(paint));
+        let sequences = tty::sequences(
+            Some(paint),
+            before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks),
+        );
+        if self.shown.remove(&tty).as_ref() == Some(&sequences)
+            || tty::write(&tty, &sequences).is_ok()
+        {
+            self.painted.ttys.insert(tty.clone(), marks);
+            self.shown.insert(tty, sequences);
         }
     }
 }

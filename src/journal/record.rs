@@ -47,6 +47,18 @@ pub struct Report {
     /// A headless or nested run, or a background job: nobody sits at it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unattended: bool,
+    /// The process is a server that runs many sessions, and whose pane is none of theirs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
+    /// For such a session: text that the title of its true pane would contain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title_mark: Option<String>,
+    /// Tells apart sessions of one process, where `session_id` does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+    /// Shown as the detail until another replaces it. Empty takes it away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,6 +93,8 @@ pub enum Kind {
     /// The agent is about to exit.
     Closed,
     Prompted,
+    /// Work has begun, with no prompt that could be queued.
+    Working,
     ToolStarted,
     ToolFinished,
     ToolsSettled,
@@ -91,10 +105,14 @@ pub enum Kind {
     Finished,
     Failed,
     Interrupted,
+    /// Interrupted, in an agent that always leaves something on the screen.
+    Stopped,
     PromptFree,
     SubagentStopped,
     CompactionStarted,
     CompactionFinished,
+    /// Only facts have changed.
+    Noted,
     #[default]
     #[serde(other)]
     Unknown,
@@ -117,7 +135,7 @@ impl Record {
 
 impl Report {
     /// `None` for the kinds that are not about the session's state.
-    pub fn event(&self) -> Option<Event> {
+    pub fn events(&self) -> Option<Vec<Event>> {
         let subagent = || self.subagent.clone();
         let tool = || Tool {
             id: self.call_id.clone().unwrap_or_default(),
@@ -127,8 +145,11 @@ impl Report {
         let asked = |request| {
             Event::Asked(Dialog { request, tool: self.tool.clone(), subagent: subagent() })
         };
-        Some(match self.kind {
+        Some(vec![match self.kind {
             Kind::Closed | Kind::Unknown => return None,
+            Kind::Noted => return Some(Vec::new()),
+            Kind::Working => return Some(vec![Event::Answered, Event::Continued]),
+            Kind::Stopped => return Some(vec![Event::Output, Event::Interrupted]),
             Kind::Opened => Event::Opened,
             Kind::Prompted => Event::Prompted,
             Kind::ToolStarted => Event::ToolStarted(tool()),
@@ -150,6 +171,6 @@ impl Report {
             Kind::SubagentStopped => Event::SubagentStopped { id: subagent().unwrap_or_default() },
             Kind::CompactionStarted => Event::CompactionStarted,
             Kind::CompactionFinished => Event::CompactionFinished,
-        })
+        }])
     }
 }

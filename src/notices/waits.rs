@@ -30,6 +30,7 @@ pub struct Told {
 struct ToldWait {
     pid: u32,
     started: u64,
+    thread: Option<String>,
     since: Time,
     /// The notice on show for it, if any.
     notice: Option<String>,
@@ -52,6 +53,7 @@ impl ToldWait {
     /// Not equality: `since` is pulled back when the clock steps back.
     fn is_about(&self, session: &SessionView) -> bool {
         (self.pid, self.started) == (session.process.pid, session.process.started)
+            && self.thread == session.facts.thread
             && session.since <= self.since
     }
 }
@@ -104,7 +106,13 @@ impl Told {
                 Some(plan.post.push_mut(notice(session, now)).id.clone())
             };
             let (pid, started) = (session.process.pid, session.process.started);
-            self.waits.push(ToldWait { pid, started, since: session.since, notice });
+            self.waits.push(ToldWait {
+                pid,
+                started,
+                thread: session.facts.thread.clone(),
+                since: session.since,
+                notice,
+            });
         }
         plan
     }
@@ -124,7 +132,7 @@ fn notice(session: &SessionView, now: Time) -> Notice {
         String::new()
     };
     Notice {
-        id: format!("{SESSION_PREFIX}{}", session.process.pid),
+        id: format!("{SESSION_PREFIX}{}", session.id()),
         title: session.label.clone(),
         body: format!("{} {wanted}{detail}{age}", session.agent_title()),
         facts: vec![

@@ -27,7 +27,7 @@ pub enum Event {
         agents: Vec<String>,
         shells: usize,
     },
-    /// A turn that had finished was told to go on.
+    /// Work goes on, or begins, with no prompt: a hook blocked the stop, or a command runs.
     Continued,
     Failed {
         kind: String,
@@ -108,7 +108,7 @@ impl Event {
             Self::Asked(_) => "dialog opened",
             Self::Answered => "dialog answered",
             Self::Finished { .. } => "turn finished",
-            Self::Continued => "turn continued by a hook",
+            Self::Continued => "work went on",
             Self::Failed { .. } => "turn failed",
             Self::Interrupted => "interrupted",
             Self::PromptFree => "prompt left free",

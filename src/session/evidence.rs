@@ -134,7 +134,11 @@ impl Evidence {
                 self.background_agents = agents.into_iter().collect();
                 self.background_shells = shells;
             }
-            Event::Continued => self.turn = Turn::Running,
+            Event::Continued if self.in_turn() => {}
+            Event::Continued => {
+                self.begin_turn();
+                self.outcome = Outcome::Output;
+            }
             Event::Failed { kind } => {
                 self.end_turn();
                 self.outcome = Outcome::Failure(kind);
@@ -149,7 +153,7 @@ impl Evidence {
                 self.end_turn();
                 self.note_output();
             }
-            Event::PromptFree => return Err(STRAY),
+            Event::PromptFree => {}
             Event::SubagentStopped { id } => return self.stop_subagent(&id),
             Event::CompactionStarted => {
                 self.turn = Turn::Compacting;

@@ -166,7 +166,7 @@ fn a_stop_is_not_always_the_end() {
 fn stray_events_are_ignored_and_counted() {
     let mut run = Run::new(Rules::default());
     run.play("prompt pre stop post =done substop =done free =done taken =done pre@a post@a =done");
-    assert_eq!(run.session.strays(), 3);
+    assert_eq!(run.session.strays(), 2);
     assert_eq!(
         run.session.history().last().unwrap().effect,
         Effect::Ignored("the turn is already over")

@@ -5,6 +5,7 @@ mod edit;
 mod load;
 mod notifications;
 pub mod quota;
+mod shell;
 mod tab;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ pub use colors::{Colors, Project};
 pub use edit::Editor;
 pub use load::Loaded;
 pub use notifications::Notifications;
+pub use shell::Shell;
 pub use tab::{Sessions, Tab, TemplateValues};
 pub use values::{Color, Span};
 
@@ -29,6 +31,7 @@ pub struct Settings {
     pub projects: Vec<Project>,
     pub tab: Tab,
     pub sessions: Sessions,
+    pub shell: Shell,
     pub notifications: Notifications,
     pub quota: quota::Quota,
     pub telemetry: Telemetry,

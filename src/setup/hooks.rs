@@ -9,6 +9,7 @@ use super::json_file::JsonFile;
 use super::manifest::{Manifest, Pristine};
 use super::{COMMAND_DEADLINE, Run, original};
 use crate::agents::claude::{homes, wiring};
+use crate::agents::hook_list::{self, Json};
 use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::stored::Stored;
@@ -19,14 +20,18 @@ pub async fn client_version() -> Option<Version> {
     )
 }
 
-pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+pub(super) fn program() -> Result<String> {
     let hook = sibling_program("headsup-hook")?;
     ensure!(
         hook.is_file(),
         "{} is missing; install all of headsup's programs together",
         hook.display()
     );
-    let hook = hook.to_str().context("headsup is installed under a path that is not UTF-8")?;
+    Ok(hook.to_str().context("headsup is installed under a path that is not UTF-8")?.to_owned())
+}
+
+pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+    let hook = program()?;
     let mut file = JsonFile::open(&wiring::settings_file(home))?;
 
     // A client that cannot be asked today is still the one that was asked before.
@@ -38,10 +43,10 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
     }
     manifest.client = client.as_ref().map(Version::to_string);
 
-    let displaced = wiring::take_entries(&mut file.json, |_, entry| {
-        original::is_its_hook(wiring::command(entry))
+    let displaced = hook_list::take_entries(&mut file.json, |_, entry| {
+        original::is_its_hook(hook_list::command(entry))
     });
-    wiring::wire(&mut file.json, hook, client.as_ref())
+    wiring::wire(&mut file.json, &hook, client.as_ref())
         .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;
     if file.json.get("disableAllHooks") == Some(&true.into()) {
         run.console.warn(&format!(
@@ -51,53 +56,74 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
     }
     let record = manifest.homes.entry(home.to_owned()).or_default();
     let instead = if displaced.is_empty() { "" } else { ", in place of the original headsup's" };
-    let count = wiring::events(client.as_ref()).count();
+    let count = wiring::events(client.as_ref()).len();
     if !file.is_changed()
         || !run.change(format!("wire {count} hook events in {}{instead}", run.short(&file.path)))
     {
         return Ok(());
     }
 
-    let untouched =
-        record.pristine.as_ref().map(|pristine| pristine.fingerprint == file.fingerprint());
-    let backup = file.save()?;
-    if let Some(backup) = &backup {
-        run.console.step(&format!("keep a backup in {}", run.short(backup)));
-    }
-    let fingerprint = file.fingerprint();
-    record.pristine = Some(match (record.pristine.take(), untouched) {
-        (Some(first), Some(true)) => Pristine { fingerprint, ..first },
-        _ => Pristine { fingerprint, backup },
-    });
+    save(run, &mut file, &mut record.pristine)?;
     record.displaced_hooks.extend(displaced);
     Ok(())
 }
 
+/// Saves a file that has been changed, and notes how to get back what it was at first.
+pub(super) fn save(
+    run: &mut Run<'_>,
+    file: &mut JsonFile,
+    pristine: &mut Option<Pristine>,
+) -> Result<()> {
+    let first = pristine.take().filter(|pristine| pristine.fingerprint == file.fingerprint());
+    let backup = file.save()?;
+    if let Some(backup) = &backup {
+        run.console.step(&format!("keep a backup in {}", run.short(backup)));
+    }
+    let backup = first.map_or(backup, |first| first.backup);
+    *pristine = Some(Pristine { backup, fingerprint: file.fingerprint() });
+    Ok(())
+}
+
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
-    let mut file = JsonFile::open(&wiring::settings_file(home))?;
     let record = manifest.homes.remove(home).unwrap_or_default();
-    let can_restore = |pristine: &Pristine| {
+    let put_back = |settings: &mut Json| {
+        for (event, group) in record.displaced_hooks {
+            if !hook_list::entries(settings).any(|entry| entry == (&event, &group["hooks"][0])) {
+                hook_list::add_group(settings, &event, group)?;
+            }
+        }
+        Ok(())
+    };
+    take_out(run, &wiring::settings_file(home), record.pristine, put_back).map(drop)
+}
+
+/// Takes our hooks out of a file, lets `put_back` restore what they replaced, and returns whether
+/// anything changed.
+pub(super) fn take_out(
+    run: &mut Run<'_>,
+    path: &Path,
+    pristine: Option<Pristine>,
+    put_back: impl FnOnce(&mut Json) -> Result<()>,
+) -> Result<bool> {
+    let mut file = JsonFile::open(path)?;
+    let pristine = pristine.filter(|pristine| {
         pristine.fingerprint == file.fingerprint()
             && pristine.backup.as_deref().is_none_or(Path::exists)
-    };
-    let pristine = record.pristine.filter(can_restore);
+    });
     if let Some(pristine) = &pristine {
         file.restore(pristine.backup.as_deref())?;
     }
     // A backup made by a later install has our hooks in it.
-    wiring::unwire(&mut file.json);
-    for (event, group) in record.displaced_hooks {
-        if !wiring::entries(&file.json).any(|entry| entry == (&event, &group["hooks"][0])) {
-            wiring::add_group(&mut file.json, &event, group)?;
-        }
-    }
-    if pristine.is_some() || file.is_changed() {
-        run.console.step(&format!("take our hooks out of {}", run.short(&file.path)));
+    hook_list::unwire(&mut file.json);
+    put_back(&mut file.json)?;
+    let has_changed = pristine.is_some() || file.is_changed();
+    if has_changed {
+        run.console.step(&format!("take our hooks out of {}", run.short(path)));
     }
     if file.is_changed() {
         file.save()?;
     }
-    Ok(())
+    Ok(has_changed)
 }
 
 /// Each config folder that should have our hooks, with what keeps them from running, if anything.
@@ -115,7 +141,7 @@ pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
             Ok(file) => file,
             Err(error) => return Some(format!("{error:#}")),
         };
-        let missing = wiring::unwired_events(&file.json, client.as_ref());
+        let missing = hook_list::unwired(&file.json, &wiring::events(client.as_ref()));
         match missing.len() {
             _ if file.json.get("disableAllHooks") == Some(&true.into()) => {
                 Some("disableAllHooks is on; remove it from settings.json".into())

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use crate::agents::claude::wiring::Json;
+use crate::agents::hook_list::Json;
 use crate::platform::files::{self, TextStyle, if_present, without_bom};
 
 const MAX_BYTES: u64 = 16 << 20;

@@ -13,6 +13,8 @@ use crate::platform::stored::Stored;
 pub struct Manifest {
     /// By Claude Code's config folder.
     pub homes: BTreeMap<PathBuf, Home>,
+    /// The other agents' JSON files.
+    pub agent_files: BTreeMap<PathBuf, Option<Pristine>>,
     /// The version of Claude Code that the hooks were chosen for.
     pub client: Option<String>,
     pub imported_original: bool,

@@ -9,6 +9,7 @@ pub mod manifest;
 mod notifier_app;
 mod original;
 mod original_conf;
+pub mod other_agents;
 pub mod service;
 mod skills;
 mod systemd;
@@ -81,6 +82,7 @@ async fn install_parts(
             homes::remember(run.paths, home)?;
         }
     }
+    other_agents::install(run, manifest);
     original::replace(run, manifest).await?;
     if let Err(error) = notifier_app::install(run).await {
         run.console.warn(&format!("notifications will go through osascript: {error:#}"));
@@ -109,6 +111,7 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
         skills::uninstall(run, &home)?;
         manifest.save(&run.paths.state_dir)?;
     }
+    other_agents::uninstall(run, &mut manifest);
     service::uninstall(run).await?;
     // The marker stays: running sessions keep our hooks for some seconds yet.
     if lifecycle::stop(run.paths).await? {
@@ -132,8 +135,13 @@ fn remove_state(run: &mut Run<'_>, purge: bool) -> Result<()> {
         "install.json",
         "iterm2.json",
         "journal",
+        "kitty.json",
         "last-start",
+        "next.json",
         "notified.json",
+        "quota-alerts.json",
+        "quota-readings.json",
+        "quota.lock",
         "sessions.json",
         "tmux.json",
         "ttys.json",
@@ -142,7 +150,17 @@ fn remove_state(run: &mut Run<'_>, purge: bool) -> Result<()> {
     let paths = run.paths;
     let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
     if purge && run.change("remove the settings and the usage history") {
-        doomed.extend([paths.stopped_marker(), paths.config_file()]);
+        doomed.extend([
+            paths.stopped_marker(),
+            paths.config_file(),
+            paths.config_dir.join("prices.toml"),
+        ]);
+        let entries = fs::read_dir(&paths.state_dir)?.flatten();
+        doomed.extend(
+            entries
+                .filter(|entry| entry.file_name().to_string_lossy().starts_with("ledger."))
+                .map(|entry| entry.path()),
+        );
     }
     doomed.iter().try_for_each(|path| remove_any(path))?;
     for dir in [&paths.state_dir, &paths.config_dir] {

@@ -34,6 +34,20 @@ pub fn attention(wanted: bool) -> String {
     osc(&format!("1337;RequestAttention={}", if wanted { "yes" } else { "no" }))
 }
 
+pub fn user_variable(name: &str, value: &str) -> String {
+    osc(&format!("1337;SetUserVar={name}={}", BASE64_STANDARD.encode(value)))
+}
+
+/// A bar that moves while working, and is full while waiting: red for an error, else paused.
+pub fn progress(state: Option<State>) -> String {
+    osc(match state {
+        None | Some(State::Idle) => "9;4;0",
+        Some(State::Working) => "9;4;3",
+        Some(State::NeedsInput | State::Done) => "9;4;4;100",
+        Some(State::Error) => "9;4;2;100",
+    })
+}
+
 /// iTerm2 3.7's status dot. It sorts and counts sessions by these three words.
 pub fn tab_status(paint: Option<&Paint>) -> String {
     let Some(paint) = paint else { return osc("21337;status=;indicator=;detail=") };

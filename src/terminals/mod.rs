@@ -2,10 +2,14 @@
 
 pub mod escapes;
 pub mod iterm2;
+pub mod kitty;
 mod paint;
 mod pane;
+mod titles;
 pub mod tmux;
 pub mod tty;
+pub mod wezterm;
 
 pub use paint::Paint;
 pub use pane::{Pane, TmuxServer};
+pub use titles::{Title, Titles};

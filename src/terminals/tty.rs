@@ -1,7 +1,7 @@
 //! Painting by escape sequences written to the agent's terminal device.
 //!
-//! This is the route of last resort: it shares the byte stream with the agent, cannot read the
-//! earlier look, and cannot pin a title.
+//! For iTerm2 this is the route of last resort: it shares the byte stream with the agent, cannot
+//! read the earlier look, and cannot pin a title.
 
 use std::fs::OpenOptions;
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -10,36 +10,80 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Paint, Pane, escapes};
+use super::{Paint, Pane, escapes, wezterm};
+use crate::session::State;
 
-/// What has been set besides the colour, and so needs undoing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dialect {
+    #[default]
+    Iterm2,
+    Wezterm,
+    Ghostty,
+}
+
+/// What has been set, and so needs undoing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks {
+    pub dialect: Dialect,
     badge: bool,
     title: bool,
 }
 
 impl Marks {
-    pub fn of(paint: &Paint) -> Self {
-        Self { badge: paint.badge.is_some(), title: paint.title.is_some() }
+    pub fn of(pane: &Pane, paint: Option<&Paint>) -> Self {
+        let dialect = match pane {
+            Pane::Wezterm { .. } => Dialect::Wezterm,
+            Pane::Ghostty(_) => Dialect::Ghostty,
+            _ => Dialect::Iterm2,
+        };
+        let has = |part: fn(&Paint) -> &Option<String>| {
+            paint.and_then(|paint| part(paint).as_ref()).is_some()
+        };
+        Self { dialect, badge: has(|paint| &paint.badge), title: has(|paint| &paint.title) }
     }
 }
 
 /// The device on which escape sequences reach the pane. tmux would swallow them.
 pub fn device<'a>(pane: &'a Pane, paint: &'a Paint) -> Option<&'a Path> {
     match pane {
-        Pane::Iterm2(_) => paint.tty.as_deref(),
-        Pane::Remote(tty) => Some(paint.tty.as_ref().unwrap_or(tty)),
-        Pane::Tmux { .. } => None,
+        Pane::Iterm2(_) | Pane::Wezterm { .. } => paint.tty.as_deref(),
+        Pane::Remote(tty) | Pane::Ghostty(tty) => Some(paint.tty.as_ref().unwrap_or(tty)),
+        Pane::Tmux { .. } | Pane::Kitty { .. } => None,
     }
 }
 
 /// The sequences that turn a terminal with `marks` into `paint`, or with `None` back to its own look.
 pub fn sequences(paint: Option<&Paint>, marks: Marks) -> String {
-    let badge = paint.and_then(|paint| paint.badge.as_deref()).or(marks.badge.then_some(""));
-    let title = paint.and_then(|paint| paint.title.as_deref()).or(marks.title.then_some(""));
-    let color = escapes::tab_color(paint.map(|paint| paint.color));
-    [color].into_iter().chain(badge.map(escapes::badge)).chain(title.map(escapes::title)).collect()
+    let badge = paint.and_then(|paint| paint.badge.clone()).or(marks.badge.then(String::new));
+    let title = paint.and_then(|paint| paint.title.clone()).or(marks.title.then(String::new));
+    match marks.dialect {
+        Dialect::Iterm2 => {
+            let color = escapes::tab_color(paint.map(|paint| paint.color));
+            [color]
+                .into_iter()
+                .chain(badge.as_deref().map(escapes::badge))
+                .chain(title.as_deref().map(escapes::title))
+                .collect()
+        }
+        Dialect::Wezterm => wezterm::sequences(paint),
+        // Its tabs take no colour, so the title carries one.
+        Dialect::Ghostty => {
+            let state = paint.map(|paint| paint.state);
+            let title = title
+                .map(|title| escapes::title(format!("{} {title}", state.map_or("", dot)).trim()));
+            escapes::progress(state) + &title.unwrap_or_default()
+        }
+    }
+}
+
+fn dot(state: State) -> &'static str {
+    match state {
+        State::Idle => "⚪",
+        State::Working => "🔵",
+        State::NeedsInput | State::Done => "🟠",
+        State::Error => "🔴",
+    }
 }
 
 /// One write, so that it is unlikely to land inside the agent's output. It never waits.

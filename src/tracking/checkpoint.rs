@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::roster::{Facts, Label, Role, Roster, Tracked};
+use super::roster::{Facts, Key, Label, PaneSearch, Role, Roster, Tracked};
 use super::source::Source;
 use crate::journal::Position;
 use crate::platform::process::ProcessId;
@@ -46,6 +46,9 @@ struct SavedSession {
     cwd: PathBuf,
     project_dir: Option<PathBuf>,
     home: Option<PathBuf>,
+    thread: Option<String>,
+    search: Option<SavedSearch>,
+    note: Option<String>,
     history: Option<(PathBuf, u64)>,
     state: String,
     since: Time,
@@ -69,6 +72,12 @@ struct SavedDialog {
     subagent: Option<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct SavedSearch {
+    title_mark: Option<String>,
+    near: Option<Pane>,
+}
+
 /// The stored name of each value. A name that is not known reads as the first.
 struct Names<T: 'static>(&'static [(T, &'static str)]);
 
@@ -85,6 +94,7 @@ impl<T: Copy + PartialEq> Names<T> {
 const ROLES: Names<Role> = Names(&[
     (Role::Attended, "attended"),
     (Role::Unattended, "unattended"),
+    (Role::Shell, "shell"),
     (Role::Probe, "probe"),
 ]);
 const ATTENTION: Names<Attention> =
@@ -113,8 +123,8 @@ const ACTIVITIES: Names<Activity> = Names(&[
 ]);
 
 impl Checkpoint {
-    pub fn of(roster: &Roster, sources: &BTreeMap<ProcessId, Source>, journal: Position) -> Self {
-        let history = |process| sources.get(&process).and_then(|source| source.history.clone());
+    pub fn of(roster: &Roster, sources: &BTreeMap<Key, Source>, journal: Position) -> Self {
+        let history = |key| sources.get(key).and_then(|source| source.history.clone());
         let label = |(pane, label): (&Pane, &Label)| SavedLabel {
             pane: pane.clone(),
             text: label.text.clone(),
@@ -122,22 +132,22 @@ impl Checkpoint {
         };
         Self {
             journal,
-            sessions: (roster.sessions())
-                .map(|(process, tracked)| SavedSession::of(process, tracked, history(process)))
+            sessions: (roster.sessions.iter())
+                .map(|(key, tracked)| SavedSession::of(key.process, tracked, history(key)))
                 .collect(),
             labels: roster.labels.iter().map(label).collect(),
         }
     }
 
-    pub fn into_parts(self) -> (Roster, BTreeMap<ProcessId, Source>, Position) {
+    pub fn into_parts(self) -> (Roster, BTreeMap<Key, Source>, Position) {
         let (mut roster, mut sources) = (Roster::default(), BTreeMap::new());
         for mut saved in self.sessions {
             let process = ProcessId { pid: saved.pid, started: saved.started };
+            let key = Key::new(process, saved.thread.as_deref());
             let history = saved.history.take();
             let tracked = saved.into_tracked();
-            sources
-                .insert(process, Source::restored(tracked.session.evidence().published, history));
-            roster.sessions.insert(process, tracked);
+            sources.insert(key, Source::restored(tracked.session.evidence().published, history));
+            roster.sessions.insert(key, tracked);
         }
         for SavedLabel { pane, text, last_used } in self.labels {
             roster.labels.insert(pane, Label { text, last_used });
@@ -160,6 +170,11 @@ impl SavedSession {
             cwd: facts.cwd,
             project_dir: facts.project_dir,
             home: facts.home,
+            thread: facts.thread,
+            search: facts
+                .search
+                .map(|PaneSearch { title_mark, near }| SavedSearch { title_mark, near }),
+            note: facts.note,
             history,
             state: tracked.session.state().name().to_owned(),
             since: tracked.session.since(),
@@ -191,6 +206,11 @@ impl SavedSession {
             cwd: self.cwd,
             project_dir: self.project_dir,
             home: self.home,
+            thread: self.thread,
+            search: self
+                .search
+                .map(|SavedSearch { title_mark, near }| PaneSearch { title_mark, near }),
+            note: self.note,
         };
         let evidence = Evidence {
             published: self.published.map(|name| ACTIVITIES.value(&name)),

@@ -1,6 +1,8 @@
 //! Every live session. It belongs to no actor, so that none can lose it by failing.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
@@ -11,11 +13,32 @@ use crate::session::{Event, Rules, Session, Time};
 use crate::telemetry::Cause;
 use crate::terminals::Pane;
 
+/// Names a session. Most have a process to themselves; a shared server has a thread for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub process: ProcessId,
+    thread: Option<u64>,
+}
+
+impl Key {
+    pub fn new(process: ProcessId, thread: Option<&str>) -> Self {
+        let hash = |thread| BuildHasherDefault::<DefaultHasher>::new().hash_one(thread);
+        Self { process, thread: thread.map(hash) }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.process.pid)?;
+        self.thread.map_or(Ok(()), |thread| write!(f, "/{:08x}", thread as u32))
+    }
+}
+
 /// What one session actor looks after: a pane, or a session that paints none.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Seat {
     Pane(Pane),
-    Alone(ProcessId),
+    Alone(Key),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,8 +47,16 @@ pub enum Role {
     Attended,
     /// Listed, but it neither paints nor alerts.
     Unattended,
+    /// A shell's commands. Any agent in the pane outranks it.
+    Shell,
     /// Paints over everything else, and is not listed.
     Probe,
+}
+
+impl Role {
+    pub fn alerts(self) -> bool {
+        matches!(self, Self::Attended | Self::Shell)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,6 +69,18 @@ pub struct Facts {
     pub cwd: PathBuf,
     pub project_dir: Option<PathBuf>,
     pub home: Option<PathBuf>,
+    pub thread: Option<String>,
+    /// Set for a session in a shared server, whose pane has to be found.
+    pub search: Option<PaneSearch>,
+    /// What a script or a shell says that it is doing.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PaneSearch {
+    pub title_mark: Option<String>,
+    /// Where the server was started, and so where its TUIs are likely to be.
+    pub near: Option<Pane>,
 }
 
 impl Facts {
@@ -52,7 +95,7 @@ impl Facts {
 
     pub fn seat(&self, process: ProcessId) -> Seat {
         let pane = self.pane.clone().filter(|_| self.role != Role::Unattended);
-        pane.map_or(Seat::Alone(process), Seat::Pane)
+        pane.map_or_else(|| Seat::Alone(Key::new(process, self.thread.as_deref())), Seat::Pane)
     }
 }
 
@@ -98,14 +141,14 @@ pub struct Label {
 
 #[derive(Debug, Default)]
 pub struct Roster {
-    pub(super) sessions: BTreeMap<ProcessId, Tracked>,
+    pub(super) sessions: BTreeMap<Key, Tracked>,
     pub(super) labels: BTreeMap<Pane, Label>,
     touched: BTreeSet<Seat>,
 }
 
 impl Roster {
     pub fn sessions(&self) -> impl Iterator<Item = (ProcessId, &Tracked)> {
-        self.sessions.iter().map(|(&process, tracked)| (process, tracked))
+        self.sessions.iter().map(|(key, tracked)| (key.process, tracked))
     }
 
     pub fn seats(&self) -> BTreeSet<Seat> {
@@ -113,11 +156,23 @@ impl Roster {
     }
 
     pub fn seated(&mut self, seat: &Seat) -> impl Iterator<Item = (ProcessId, &mut Tracked)> {
-        let sessions = self.sessions.iter_mut().map(|(&process, tracked)| (process, tracked));
-        sessions.filter(move |(process, Tracked { facts, .. })| match seat {
-            Seat::Pane(pane) => facts.role != Role::Unattended && facts.pane.as_ref() == Some(pane),
-            Seat::Alone(alone) => alone == process && facts.seat(*process) == *seat,
-        })
+        let seated =
+            self.sessions.iter_mut().filter(move |(key, Tracked { facts, .. })| match seat {
+                Seat::Pane(pane) => {
+                    facts.role != Role::Unattended && facts.pane.as_ref() == Some(pane)
+                }
+                Seat::Alone(alone) => alone == *key && facts.seat(key.process) == *seat,
+            });
+        seated.map(|(key, tracked)| (key.process, tracked))
+    }
+
+    /// Whether this is a shell whose pane an agent has taken over.
+    pub fn is_eclipsed(&self, facts: &Facts) -> bool {
+        let is_agent_there =
+            |other: &Tracked| other.facts.role == Role::Attended && other.facts.pane == facts.pane;
+        facts.role == Role::Shell
+            && facts.pane.is_some()
+            && self.sessions.values().any(is_agent_there)
     }
 
     pub fn label(&self, seat: &Seat) -> Option<&str> {
@@ -151,34 +206,34 @@ impl Roster {
         });
     }
 
-    pub(super) fn facts(&self, process: ProcessId) -> Option<&Facts> {
-        self.sessions.get(&process).map(|tracked| &tracked.facts)
+    pub(super) fn facts(&self, key: Key) -> Option<&Facts> {
+        self.sessions.get(&key).map(|tracked| &tracked.facts)
     }
 
     /// Adds the session if it is new. It may move to another seat.
-    pub(super) fn update(&mut self, process: ProcessId, at: Time, change: impl FnOnce(&mut Facts)) {
-        let tracked = self.sessions.get(&process);
+    pub(super) fn update(&mut self, key: Key, at: Time, change: impl FnOnce(&mut Facts)) {
+        let tracked = self.sessions.get(&key);
         let before = tracked.map(|tracked| &tracked.facts);
         let mut facts = before.cloned().unwrap_or_default();
         change(&mut facts);
         if before == Some(&facts) {
             return;
         }
-        self.touched.extend(before.map(|facts| facts.seat(process)));
-        self.touched.insert(facts.seat(process));
+        self.touched.extend(before.map(|facts| facts.seat(key.process)));
+        self.touched.insert(facts.seat(key.process));
         let fresh = || Tracked::new(Facts::default(), Session::new(at));
-        self.sessions.entry(process).or_insert_with(fresh).facts = facts;
+        self.sessions.entry(key).or_insert_with(fresh).facts = facts;
     }
 
-    pub(super) fn queue(&mut self, process: ProcessId, event: Event, cause: Cause) {
-        if let Some(tracked) = self.sessions.get_mut(&process) {
+    pub(super) fn queue(&mut self, key: Key, event: Event, cause: Cause) {
+        if let Some(tracked) = self.sessions.get_mut(&key) {
             tracked.inbox.push_back((event, cause));
-            self.touched.insert(tracked.facts.seat(process));
+            self.touched.insert(tracked.facts.seat(key.process));
         }
     }
 
-    pub(super) fn remove(&mut self, process: ProcessId) {
-        self.touched.extend(self.sessions.remove(&process).map(|gone| gone.facts.seat(process)));
+    pub(super) fn remove(&mut self, key: Key) {
+        self.touched.extend(self.sessions.remove(&key).map(|gone| gone.facts.seat(key.process)));
     }
 
     pub(super) fn set_label(&mut self, pane: Pane, text: Option<String>, at: Time) {

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use crate::agents::Agent;
 use crate::agents::claude::status_file::{self, StatusFile};
-use crate::agents::claude::transcript;
 use crate::platform::files::{Stamp, without_bom};
 use crate::platform::process::{self, ProcessId};
 use crate::session::{Activity, Event, Time};
@@ -30,6 +30,10 @@ pub struct Source {
 impl Source {
     pub fn restored(published: Option<Activity>, history: Option<(PathBuf, u64)>) -> Self {
         Self { published, history, ..Self::default() }
+    }
+
+    pub fn closed() -> Self {
+        Self { closed: true, ..Self::default() }
     }
 
     /// Reads the status file again if it has changed, and returns whether it had.
@@ -67,7 +71,7 @@ impl Source {
     }
 
     /// The events in the history's new lines, and when those were written.
-    pub fn read_history(&mut self) -> Option<(Vec<Event>, Time)> {
+    pub fn read_history(&mut self, agent: &Agent) -> Option<(Vec<Event>, Time)> {
         let (path, offset) = self.history.as_mut()?;
         let stamp = Stamp::of(path).filter(|stamp| stamp.len != *offset)?;
         // A file that has shrunk was rewritten, and holds nothing new.
@@ -77,7 +81,7 @@ impl Source {
         let whole = memchr::memrchr(b'\n', &bytes)? + 1;
         *offset += whole as u64;
         let launched = self.status.as_ref().and_then(|status| status.launched);
-        let events = transcript::events(&String::from_utf8_lossy(&bytes[..whole]), launched);
+        let events = (agent.read_history)(&String::from_utf8_lossy(&bytes[..whole]), launched);
         Some((events, stamp.modified.into()))
     }
 }

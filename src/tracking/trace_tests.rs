@@ -10,7 +10,7 @@ use chrono::TimeDelta;
 use serde_json::Value;
 
 use super::{Collector, Role, Roster};
-use crate::agents::claude;
+use crate::agents::{Caller, claude};
 use crate::journal;
 use crate::journal::record::{Entry, Hook, Record};
 use crate::platform::paths::Paths;
@@ -84,9 +84,10 @@ impl Replay {
         match line["kind"].as_str().unwrap() {
             "hook" => {
                 let variable = |name: &str| line["env"][name].as_str().map(str::to_owned);
-                let Some(report) =
-                    (claude::AGENT.reduce)(&line["payload"].to_string(), &variable, &self.paths)
-                else {
+                let Some(report) = (claude::AGENT.reduce)(
+                    &line["payload"].to_string(),
+                    &Caller { paths: &self.paths, variable: &variable, arguments: &Vec::new },
+                ) else {
                     return;
                 };
                 let pid = self.process(variable("CLAUDE_PID").unwrap().parse().unwrap());

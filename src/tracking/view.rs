@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::roster::Key;
 use super::{Facts, Role, Roster, Seat, Tracked};
-use crate::agents;
+use crate::agents::{self, Agent};
 use crate::platform::process::ProcessId;
 use crate::session::{State, Time, Urgency};
 use crate::settings::{Settings, TemplateValues};
 use crate::telemetry::Cause;
-use crate::terminals::tmux::Paints;
+use crate::terminals::tmux::{Outers, Paints};
 use crate::terminals::{Paint, Pane, TmuxServer};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,9 +35,19 @@ impl SessionView {
             label: label.map_or_else(|| facts.project(), crate::text::plain),
             state: session.state(),
             since: session.since(),
-            detail: session.detail(),
+            detail: match (&facts.note, session.detail()) {
+                (Some(note), Some(detail)) if facts.role == Role::Shell => {
+                    Some(format!("{note}: {detail}"))
+                }
+                (note, detail) => note.clone().or(detail),
+            },
             seen: session.seen(),
         }
+    }
+
+    /// Unique among the live sessions.
+    pub fn id(&self) -> String {
+        Key::new(self.process, self.facts.thread.as_deref()).to_string()
     }
 
     pub fn urgency(&self) -> Urgency {
@@ -50,7 +61,7 @@ impl SessionView {
 
     /// Whether its user has yet to learn that it waits.
     pub fn wants_attention(&self) -> bool {
-        self.facts.role == Role::Attended && self.state.is_wait() && !self.seen
+        self.facts.role.alerts() && self.state.is_wait() && !self.seen
     }
 
     /// The pane that it paints.
@@ -58,8 +69,12 @@ impl SessionView {
         self.facts.pane.as_ref().filter(|_| self.facts.role != Role::Unattended)
     }
 
+    pub fn agent(&self) -> Option<&'static Agent> {
+        agents::named(&self.facts.agent)
+    }
+
     pub fn agent_title(&self) -> &str {
-        agents::named(&self.facts.agent).map_or(&self.facts.agent, |agent| agent.title)
+        self.agent().map_or(&self.facts.agent, |agent| agent.title)
     }
 
     fn paint(&self, settings: &Settings, home: &Path) -> Paint {
@@ -73,6 +88,9 @@ impl SessionView {
             state: state.name(),
             detail: self.detail.as_deref().unwrap_or_default(),
         };
+        // A pinned title would hide what we need to read from the agent's own.
+        let is_title_read = self.facts.search.is_some()
+            || self.agent().is_some_and(|agent| agent.read_title.is_some());
         Paint {
             state,
             since: self.since,
@@ -80,9 +98,10 @@ impl SessionView {
             wants_attention: self.wants_attention(),
             color: settings.color(state, &self.facts.cwd, home),
             badge: settings.tab.badge.render(&values),
-            title: settings.tab.title.render(&values),
+            title: settings.tab.title.render(&values).filter(|_| !is_title_read),
             label: self.label.clone(),
             detail: self.detail.clone(),
+            agent: self.facts.agent.clone(),
             pid: self.process.pid,
             tty: self.facts.tty.clone(),
             agent_home: self.facts.home.clone(),
@@ -96,6 +115,8 @@ pub struct SeatView {
     pub sessions: Vec<SessionView>,
     /// That of the first session.
     pub paint: Paint,
+    /// False for a shell, unless the user has asked for its colours.
+    pub is_painted: bool,
     /// The event behind the latest change of state.
     pub cause: Option<Cause>,
 }
@@ -107,8 +128,11 @@ impl SeatView {
         let mut sessions: Vec<SessionView> = (roster.seated(seat))
             .map(|(process, tracked)| SessionView::of(process, tracked, label.as_deref()))
             .collect();
+        sessions.retain(|session| !roster.is_eclipsed(&session.facts));
         sessions.sort_by_key(SessionView::rank);
-        Some(Self { paint: sessions.first()?.paint(settings, home), sessions, cause: None })
+        let first = sessions.first()?;
+        let is_painted = first.facts.role != Role::Shell || settings.shell.colors;
+        Some(Self { paint: first.paint(settings, home), is_painted, sessions, cause: None })
     }
 }
 
@@ -123,21 +147,47 @@ impl Views {
         Self(seats.into_iter().filter_map(view).collect())
     }
 
+    /// It has every server with a session, even one that paints nothing.
     pub fn tmux_paints(&self) -> BTreeMap<TmuxServer, Paints> {
         let mut by_server: BTreeMap<_, Paints> = BTreeMap::new();
-        for (pane, view) in self.panes() {
-            if let Pane::Tmux { server, id } = pane {
-                by_server.entry(server.clone()).or_default().insert(id.clone(), view.paint.clone());
+        for (seat, view) in &self.0 {
+            if let Seat::Pane(Pane::Tmux { server, id }) = seat {
+                by_server
+                    .entry(server.clone())
+                    .or_default()
+                    .extend(view.is_painted.then(|| (id.clone(), view.paint.clone())));
             }
         }
         by_server
     }
 
+    /// The panes that are to be painted.
     pub fn panes(&self) -> impl Iterator<Item = (&Pane, &SeatView)> {
         self.0.iter().filter_map(|(seat, view)| match seat {
-            Seat::Pane(pane) => Some((pane, view)),
-            Seat::Alone(_) => None,
+            Seat::Pane(pane) if view.is_painted => Some((pane, view)),
+            _ => None,
         })
+    }
+
+    /// The paint of each `wanted` pane, be it a session's own or one around a tmux client.
+    pub fn paints_with(
+        &self,
+        outers: &Outers,
+        wanted: impl Fn(&Pane) -> bool,
+    ) -> Vec<(Pane, Paint)> {
+        let around = outers
+            .iter()
+            .filter_map(|(tty, outer)| outer.as_pane(tty))
+            .filter(|(pane, _)| wanted(pane));
+        let own = self.panes().filter(|(pane, view)| {
+            wanted(pane)
+                && !view
+                    .paint
+                    .tty
+                    .as_ref()
+                    .is_some_and(|tty| outers.contains_key(&*tty.to_string_lossy()))
+        });
+        own.map(|(pane, view)| (pane.clone(), view.paint.clone())).chain(around).collect()
     }
 
     pub fn sessions(&self) -> impl Iterator<Item = &SessionView> {

@@ -12,6 +12,7 @@ use tokio_tungstenite::tungstenite::{Message, WebSocket};
 use super::wire::{self, focus::Change, reply, request};
 
 const WINDOW: &str = "pty-window";
+const PROMPT: i32 = 3;
 const LAYOUT: i32 = 8;
 const FOCUS: i32 = 9;
 const NO_SESSION: i32 = 1;
@@ -35,12 +36,14 @@ pub struct App {
 pub struct Session {
     pub profile: BTreeMap<String, Value>,
     pub injected: String,
-    pub tty: String,
+    pub variables: BTreeMap<&'static str, Value>,
 }
 
 struct Tab {
     sessions: Vec<String>,
     active: String,
+    /// Under `tmux -CC`: the session in which the client runs, which also names the connection.
+    gateway: Option<String>,
 }
 
 struct Connection {
@@ -108,6 +111,31 @@ impl App {
         self.is_in_front.then(|| self.tabs[self.selected].active.clone())
     }
 
+    pub fn set_variable(&mut self, session: &str, name: &'static str, value: impl Into<Value>) {
+        self.sessions.get_mut(session).unwrap().variables.insert(name, value.into());
+    }
+
+    /// Opens a tab for a pane of the `tmux -CC` client that runs in `gateway`.
+    pub fn open_tmux_pane(&mut self, session: &str, gateway: &str, pane: &str) {
+        self.open(session, None);
+        self.tabs.last_mut().unwrap().gateway = Some(gateway.into());
+        self.sessions.get_mut(session).unwrap().variables =
+            [("tmuxWindowPane", json!(pane[1..].parse::<u32>().unwrap()))].into();
+        self.announce_layout();
+    }
+
+    /// What shell integration reports: a command's start, or its exit status.
+    pub fn prompt(&mut self, session: &str, change: Result<&str, i32>) {
+        let prompt = Some(wire::PromptChange {
+            session: Some(session.into()),
+            command_start: change
+                .ok()
+                .map(|command| wire::CommandStart { command: Some(command.into()) }),
+            command_end: change.err().map(|status| wire::Status { status: Some(status) }),
+        });
+        self.notify(PROMPT, wire::Notification { prompt, ..Default::default() });
+    }
+
     pub fn reset_looks(&mut self) {
         self.sessions.values_mut().for_each(|session| session.profile = stock_profile());
     }
@@ -122,14 +150,19 @@ impl App {
                 tab.sessions.push(id.into());
                 tab.active = id.into();
             }
-            None => self.tabs.push(Tab { sessions: vec![id.into()], active: id.into() }),
+            None => {
+                self.tabs.push(Tab { sessions: vec![id.into()], active: id.into(), gateway: None })
+            }
         }
         self.sessions.insert(
             id.into(),
-            Session { profile, injected: String::new(), tty: format!("/dev/tty-{id}") },
+            Session {
+                profile,
+                injected: String::new(),
+                variables: [("tty", json!(format!("/dev/tty-{id}")))].into(),
+            },
         );
-        let layout = Some(wire::LayoutChange { layout: Some(self.layout()) });
-        self.notify(LAYOUT, wire::Notification { layout, ..Default::default() });
+        self.announce_layout();
         self.announce_focus();
     }
 
@@ -172,6 +205,7 @@ impl App {
             Some(request::Body::Focus(_)) => {
                 reply::Body::Focus(wire::FocusReport { changes: self.focus() })
             }
+            Some(request::Body::Tmux(_)) => reply::Body::Tmux(self.tmux_connections()),
             None => reply::Body::Error("unknown request".into()),
         };
         self.connections.get_mut(&connection).unwrap().send(request.id, body);
@@ -271,7 +305,7 @@ impl App {
         let Some(session) = self.sessions.get(request.session()) else {
             return wire::Values { status: Some(NO_SESSION), json: Vec::new() };
         };
-        let value = |name: &String| json!((name == "tty").then_some(&session.tty)).to_string();
+        let value = |name: &String| json!(session.variables.get(name.as_str())).to_string();
         wire::Values { status: None, json: request.get.iter().map(value).collect() }
     }
 
@@ -282,6 +316,7 @@ impl App {
         let tabs = self.tabs.iter().enumerate().map(|(index, tab)| wire::Tab {
             id: Some(index.to_string()),
             root: Some(wire::Node { links: tab.sessions.iter().map(link).collect() }),
+            tmux_connection_id: tab.gateway.clone(),
             minimized: Vec::new(),
         });
         wire::Layout {
@@ -302,6 +337,22 @@ impl App {
             Change::AppActive(self.is_in_front),
         ];
         sessions.chain(rest).map(|change| wire::Focus { change: Some(change) }).collect()
+    }
+
+    fn tmux_connections(&self) -> wire::TmuxReport {
+        let gateways = self.tabs.iter().filter_map(|tab| tab.gateway.clone());
+        let connections = gateways.map(|id| wire::TmuxConnection {
+            connection_id: Some(id.clone()),
+            owning_session_id: Some(id),
+        });
+        wire::TmuxReport {
+            list_connections: Some(wire::TmuxConnections { connections: connections.collect() }),
+        }
+    }
+
+    fn announce_layout(&mut self) {
+        let layout = Some(wire::LayoutChange { layout: Some(self.layout()) });
+        self.notify(LAYOUT, wire::Notification { layout, ..Default::default() });
     }
 
     fn announce_focus(&mut self) {

@@ -1,15 +1,13 @@
 //! Claude Code's hook payloads.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::{error_kind, homes, is_headless};
-use crate::agents::Variables;
 use crate::agents::lenient::Lenient;
+use crate::agents::{Caller, history_so_far};
 use crate::journal::record::{Kind, Report};
-use crate::platform::paths::Paths;
 
 const MAX_BACKGROUND_AGENTS: usize = 100;
 
@@ -41,7 +39,7 @@ struct Task {
     status: Text,
 }
 
-pub fn reduce(payload: &str, variable: Variables, paths: &Paths) -> Option<Report> {
+pub fn reduce(payload: &str, Caller { variable, paths, .. }: &Caller) -> Option<Report> {
     let payload: Payload = serde_json::from_str(payload).ok()?;
     let kind = payload.kind()?;
     let subagent = payload.agent_id.name();
@@ -61,10 +59,7 @@ pub fn reduce(payload: &str, variable: Variables, paths: &Paths) -> Option<Repor
             Some(dir) => std::path::absolute(paths.expand(Path::new(&dir))).ok(),
             None => Some(homes::default(paths)),
         },
-        history: payload.transcript_path.path().map(|path| {
-            let len = fs::metadata(&path).map_or(0, |metadata| metadata.len());
-            (path, len)
-        }),
+        history: payload.transcript_path.path().map(history_so_far),
         subagent,
         tool: payload.tool_name.name(),
         call_id: payload.tool_use_id.name(),
@@ -138,10 +133,21 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::platform::paths::Paths;
 
     fn reduced(payload: &str) -> Option<Report> {
-        let paths = Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() };
-        reduce(payload, &|_| None, &paths)
+        reduce(
+            payload,
+            &Caller {
+                paths: &Paths {
+                    home: "/h".into(),
+                    config_dir: "/c".into(),
+                    state_dir: "/s".into(),
+                },
+                variable: &|_| None,
+                arguments: &Vec::new,
+            },
+        )
     }
 
     #[test]

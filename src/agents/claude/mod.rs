@@ -18,6 +18,8 @@ pub const AGENT: Agent = Agent {
     title: "Claude",
     pid_variable: Some("CLAUDE_PID"),
     reduce: hook::reduce,
+    read_history: transcript::events,
+    ..Agent::BASE
 };
 
 /// `claude -p` and the SDKs, whether nested in a session or not.

@@ -1,6 +1,7 @@
 //! `headsup usage`.
 
 mod export;
+mod gauges;
 mod overview;
 mod spenders;
 mod table;
@@ -31,6 +32,7 @@ use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
 use crate::usage::scan;
 use crate::usage::totals::Totals;
+pub use gauges::{Gauge, gauges};
 use overview::Overview;
 
 #[derive(clap::Args)]

@@ -30,6 +30,11 @@ pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {
     fs::read(format!("/proc/{pid}/environ")).ok()
 }
 
+pub fn arguments(pid: u32) -> Vec<String> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+    String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect()
+}
+
 pub(super) fn exit_watch(pid: u32) -> io::Result<OwnedFd> {
     Ok(pidfd_open(super::os_pid(pid)?, PidfdFlags::empty())?)
 }

@@ -47,6 +47,17 @@ pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {
     (status == 0).then_some(block)
 }
 
+/// The block starts with their count, then the program's path and its padding.
+pub fn arguments(pid: u32) -> Vec<String> {
+    let block = environment(pid).unwrap_or_default();
+    let Some((count, words)) = block.split_first_chunk() else { return Vec::new() };
+    let words = words.split(|&byte| byte == 0).skip(1).skip_while(|word| word.is_empty());
+    words
+        .take(u32::from_ne_bytes(*count) as usize)
+        .map(|word| String::from_utf8_lossy(word).into_owned())
+        .collect()
+}
+
 /// A kqueue of its own, which becomes readable when the process exits.
 pub(super) fn exit_watch(pid: u32) -> io::Result<OwnedFd> {
     let queue = kqueue()?;

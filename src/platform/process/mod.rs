@@ -10,7 +10,7 @@ use std::time::Duration;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-pub use os::{executable, is_author, tty};
+pub use os::{arguments, executable, is_author, tty};
 
 /// A pid with its start time, so that a reused pid is another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,4 +91,8 @@ fn os_pid(pid: u32) -> std::io::Result<rustix::process::Pid> {
 
 pub fn name(pid: u32) -> Option<String> {
     os::info(pid).map(|info| info.name)
+}
+
+pub fn parent(pid: u32) -> Option<u32> {
+    os::info(pid).map(|info| info.parent)
 }

@@ -1,11 +1,12 @@
 //! Requests and replies over one connection.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use futures_util::future::try_join_all;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
@@ -23,11 +24,20 @@ use super::wire::{self, reply, request};
 
 /// iTerm2 drops what it cannot parse without a reply, and answers pings even while it hangs.
 pub(super) const REPLY_DEADLINE: Duration = Duration::from_millis(2500);
+const PROMPT_CHANGED: i32 = 3;
+const COMMAND_START_AND_END: [i32; 2] = [2, 3];
 const SESSION_ENDED: i32 = 7;
 const LAYOUT_CHANGED: i32 = 8;
 const FOCUS_CHANGED: i32 = 9;
 
-/// Called when the layout or the focus changes, and when the connection closes.
+/// What a shell with iTerm2's shell integration has done.
+pub enum Prompt {
+    Started(String),
+    Ended(i32),
+    SessionEnded,
+}
+
+/// Called when the layout, the focus or a prompt changes, and when the connection closes.
 pub type OnChange = Arc<dyn Fn() + Send + Sync>;
 type Socket = WebSocketStream<UnixStream>;
 
@@ -35,6 +45,7 @@ type Socket = WebSocketStream<UnixStream>;
 struct Shared {
     awaited: HashMap<i64, oneshot::Sender<Option<reply::Body>>>,
     layout: Layout,
+    prompts: Vec<(String, Prompt)>,
     is_closed: bool,
 }
 
@@ -66,8 +77,20 @@ impl Client {
     }
 
     pub async fn subscribe(&self) -> Result<()> {
-        for kind in [SESSION_ENDED, LAYOUT_CHANGED, FOCUS_CHANGED] {
-            let subscribe = wire::Subscribe { subscribe: Some(true), kind: Some(kind) };
+        let global = |kind| wire::Subscribe {
+            subscribe: Some(true),
+            kind: Some(kind),
+            ..Default::default()
+        };
+        let prompt_monitor = Some(wire::PromptModes { modes: COMMAND_START_AND_END.into() });
+        let prompts = wire::Subscribe {
+            session: Some("all".into()),
+            prompt_monitor,
+            ..global(PROMPT_CHANGED)
+        };
+        for subscribe in
+            [global(SESSION_ENDED), global(LAYOUT_CHANGED), global(FOCUS_CHANGED), prompts]
+        {
             self.call(request::Body::Subscribe(subscribe)).await?;
         }
         Ok(())
@@ -129,22 +152,50 @@ impl Client {
         Ok(matches!(reply, Some(reply::Body::Activate(reply)) if reply.status() == 0))
     }
 
-    /// The session that runs on this terminal device.
-    pub async fn session_on(&self, tty: &str) -> Result<Option<String>> {
-        for session in self.layout(Layout::sessions) {
-            let request =
-                wire::Variables { session: Some(session.clone()), get: vec!["tty".into()] };
-            if let Some(reply::Body::Variables(values)) =
-                self.call(request::Body::Variables(request)).await?
-                && values
-                    .json
-                    .iter()
-                    .any(|json| serde_json::from_str::<String>(json).is_ok_and(|its| its == tty))
-            {
-                return Ok(Some(session));
-            }
-        }
-        Ok(None)
+    /// Null for each that is not set.
+    pub async fn variables<const N: usize>(
+        &self,
+        session: &str,
+        names: [&str; N],
+    ) -> Result<[Value; N]> {
+        let request =
+            wire::Variables { session: Some(session.into()), get: names.map(str::to_owned).into() };
+        let json = match self.call(request::Body::Variables(request)).await? {
+            Some(reply::Body::Variables(values)) => values.json,
+            _ => Vec::new(),
+        };
+        Ok(std::array::from_fn(|index| {
+            json.get(index).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        }))
+    }
+
+    /// Every session's title.
+    pub async fn titles(&self) -> Result<Vec<(String, String)>> {
+        let sessions = self.layout(Layout::sessions);
+        let names =
+            try_join_all(sessions.iter().map(|session| self.variables(session, ["name"]))).await?;
+        Ok(sessions
+            .into_iter()
+            .zip(names)
+            .map(|(session, [name])| (session, name.as_str().unwrap_or_default().into()))
+            .collect())
+    }
+
+    /// For each `tmux -CC` connection, the session in which its client runs.
+    pub(super) async fn tmux_gateways(&self) -> Result<BTreeMap<String, String>> {
+        let request = wire::TmuxQuery { list_connections: Some(wire::Empty {}) };
+        let Some(reply::Body::Tmux(report)) = self.call(request::Body::Tmux(request)).await? else {
+            return Ok(BTreeMap::new());
+        };
+        let connections = report.list_connections.unwrap_or_default().connections.into_iter();
+        Ok(connections
+            .filter_map(|connection| connection.connection_id.zip(connection.owning_session_id))
+            .collect())
+    }
+
+    /// What shells have done since the last call, by session.
+    pub fn take_prompts(&self) -> Vec<(String, Prompt)> {
+        std::mem::take(&mut self.shared.lock().prompts)
     }
 
     async fn call(&self, body: request::Body) -> Result<Option<reply::Body>> {
@@ -184,6 +235,7 @@ async fn read(mut stream: SplitStream<Socket>, shared: Arc<Mutex<Shared>>, on_ch
             Some(reply::Body::Focus(report)) => shared.layout.set_focus(&report.changes),
             Some(reply::Body::Notification(notification)) => {
                 shared.layout.take_in(notification);
+                shared.prompts.extend(prompt(notification));
                 on_change();
             }
             _ => {}
@@ -196,4 +248,17 @@ async fn read(mut stream: SplitStream<Socket>, shared: Arc<Mutex<Shared>>, on_ch
     shared.is_closed = true;
     shared.awaited.clear();
     on_change();
+}
+
+fn prompt(notification: &wire::Notification) -> Option<(String, Prompt)> {
+    if let Some(ended) = &notification.ended {
+        return Some((ended.session().into(), Prompt::SessionEnded));
+    }
+    let change = notification.prompt.as_ref()?;
+    let started =
+        change.command_start.as_ref().map(|start| Prompt::Started(start.command().into()));
+    Some((
+        change.session().into(),
+        started.or(change.command_end.map(|end| Prompt::Ended(end.status())))?,
+    ))
 }

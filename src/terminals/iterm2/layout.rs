@@ -19,6 +19,7 @@ pub struct Layout {
 struct Tab {
     id: String,
     window: String,
+    tmux_connection: Option<String>,
     sessions: Vec<String>,
 }
 
@@ -32,6 +33,14 @@ impl Layout {
         self.tabs
             .iter()
             .filter_map(|tab| Some((tab.sessions.as_slice(), self.active_session(tab)?)))
+    }
+
+    pub fn tmux_connection(&self, session: &str) -> Option<&String> {
+        self.tabs
+            .iter()
+            .find(|tab| tab.sessions.iter().any(|id| id == session))?
+            .tmux_connection
+            .as_ref()
     }
 
     pub fn watched(&self) -> Option<&String> {
@@ -66,7 +75,12 @@ impl Layout {
                 let mut sessions = Vec::new();
                 tab.root.iter().for_each(|root| collect(root, &mut sessions));
                 sessions.extend(tab.minimized.iter().map(|session| session.id().to_owned()));
-                self.tabs.push(Tab { id: tab.id().into(), window: window.id().into(), sessions });
+                self.tabs.push(Tab {
+                    id: tab.id().into(),
+                    window: window.id().into(),
+                    tmux_connection: tab.tmux_connection_id.clone(),
+                    sessions,
+                });
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod client;
 mod connect;
+mod hosts;
 mod layout;
 mod look;
 mod painter;
@@ -10,6 +11,7 @@ mod wire {
     include!(concat!(env!("OUT_DIR"), "/iterm2.rs"));
 }
 
-pub use client::Client;
+pub use client::{Client, Prompt};
 pub use connect::{Refusal, connect, socket_path};
+pub use hosts::{Hosts, Sight};
 pub use painter::{Painter, Wishes};

@@ -1,32 +1,82 @@
 //! The formats that users put in their status line, and the options that style them.
+//! The names are those of tmux-claude-status, so that its users' tmux.conf keeps working.
 
-use super::options::{PANE_STATUS, WINDOW_STATUS};
+use super::options::{
+    PANE_AGE, PANE_STATUS, SPINNER_FRAME, SUMMARY, WINDOW_AGE, WINDOW_STATUS, WINDOW_WAIT,
+};
+
+pub const FRAMES: &str = "@claude_spinner_frames";
+pub const OLD_SECONDS: &str = "@claude_status_waiting_old_secs";
+pub const STALE_SECONDS: &str = "@claude_status_waiting_stale_secs";
 
 /// Each is set only where the user has not set it.
-pub fn defaults() -> Vec<(&'static str, String)> {
-    let styles = [
-        ("@claude_status_color", "#D97757"),
-        ("@claude_status_error_color", "red"),
-        ("@claude_status_icon_working", "✱"),
-        ("@claude_status_icon_need_input", "?"),
-        ("@claude_status_icon_waiting", "●"),
-        ("@claude_status_icon_error", "✗"),
-    ];
-    let badges =
-        [("@claude_badge_win", badge(WINDOW_STATUS)), ("@claude_badge_pane", badge(PANE_STATUS))];
-    styles.into_iter().map(|(name, value)| (name, value.to_owned())).chain(badges).collect()
+pub const STYLES: &[(&str, &str)] = &[
+    ("@claude_status_color", "#D97757"),
+    ("@claude_status_icon_working", "✱"),
+    ("@claude_status_icon_need_input", "?"),
+    ("@claude_status_icon_waiting", "●"),
+    ("@claude_status_icon_waiting_old", "•"),
+    ("@claude_status_icon_waiting_stale", "·"),
+    ("@claude_status_icon_error", "✗"),
+    (OLD_SECONDS, "300"),
+    (STALE_SECONDS, "1800"),
+    (FRAMES, "✻ ✳ ✶ ✱"),
+];
+
+const COLOR: &str = "#{@claude_status_color}";
+
+/// They read the styles, and a theme's colours, when they are drawn: the order of loading is free.
+pub fn formats() -> [(&'static str, String); 3] {
+    let wait = when(WINDOW_WAIT, &format!(" #{{{WINDOW_WAIT}}}"), "");
+    [
+        ("@claude_badge_win", badge(WINDOW_STATUS, WINDOW_AGE, &wait)),
+        ("@claude_badge_pane", badge(PANE_STATUS, PANE_AGE, "")),
+        ("@claude_badge_summary", summary()),
+    ]
 }
 
-/// The icon for the value of `status` and a space, or nothing when that is not set.
-fn badge(status: &str) -> String {
-    let when = |value, then: &str, otherwise: &str| {
-        format!("#{{?#{{==:#{{{status}}},{value}}},{then},{otherwise}}}")
-    };
-    let color = when("error", "#{@claude_status_error_color}", "#{@claude_status_color}");
-    let icon = ["working", "need_input", "error"]
-        .into_iter()
-        .fold("#{@claude_status_icon_waiting}".to_owned(), |otherwise, value| {
-            when(value, &format!("#{{@claude_status_icon_{value}}}"), &otherwise)
-        });
-    format!("#{{?{status},#[fg={color}]{icon}#[fg=default] ,}}")
+/// An icon and a space, or nothing where there is no session.
+fn badge(status: &str, age: &str, suffix: &str) -> String {
+    let icon = |name: &str| format!("#{{@claude_status_icon_{name}}}");
+    let error_color = or("@claude_status_error_color", &or("@thm_red", "red"));
+    let color = when_is(status, "error", &error_color, COLOR);
+    let stale = format!("#[dim]{}#[nodim]", icon("waiting_stale"));
+    let waiting =
+        when_is(age, "stale", &stale, &when_is(age, "old", &icon("waiting_old"), &icon("waiting")));
+    let chosen = [
+        ("working", or(SPINNER_FRAME, &icon("working"))),
+        ("need_input", icon("need_input")),
+        ("error", icon("error")),
+    ]
+    .into_iter()
+    .fold(waiting, |otherwise, (value, then)| when_is(status, value, &then, &otherwise));
+    when(status, &format!("#[fg={color}]{chosen}{suffix}#[fg=default] "), "")
+}
+
+/// Plain text, or a pill where catppuccin is loaded. Its users have a Nerd Font; others may not.
+fn summary() -> String {
+    const ICON: &str = "@claude_status_summary_icon";
+    let plain = format!(
+        "#[fg={COLOR}]{}#{{{SUMMARY}}}#[fg=default] ",
+        when(ICON, &format!("#{{{ICON}}} "), "")
+    );
+    let pill = format!(
+        "#[fg={COLOR}]{}#[fg=#{{@thm_crust}}]#[bg={COLOR}]{} #[fg=#{{@thm_fg}}]#[bg=#{{@thm_surface_0}}] #{{{SUMMARY}}} #[default]",
+        or("@catppuccin_status_left_separator", "\u{e0b6}"),
+        or(ICON, "\u{f06a9}"),
+    );
+    when(SUMMARY, &when("@thm_crust", &pill, &plain), "")
+}
+
+/// No branch may hold a bare comma, which is why each style has brackets of its own.
+fn when(condition: &str, then: &str, otherwise: &str) -> String {
+    format!("#{{?{condition},{then},{otherwise}}}")
+}
+
+fn when_is(option: &str, value: &str, then: &str, otherwise: &str) -> String {
+    when(&format!("#{{==:#{{{option}}},{value}}}"), then, otherwise)
+}
+
+fn or(option: &str, otherwise: &str) -> String {
+    when(option, &format!("#{{{option}}}"), otherwise)
 }

@@ -5,16 +5,21 @@ mod badges;
 mod client;
 mod in_use;
 mod options;
+mod outer;
+mod plugin;
 mod snapshot;
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use chrono::Utc;
 
 pub use in_use::{save_servers_in_use, servers_in_use};
+pub use options::Wish;
+pub use outer::{Outer, Outers};
 pub use snapshot::Snapshot;
 
-use super::{Paint, TmuxServer};
+use super::{Paint, Pane, TmuxServer};
 use crate::platform::command::shell_word;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::settings::Color;
@@ -52,19 +57,23 @@ impl Server {
         self.snapshot = None;
     }
 
-    /// Writes the options that differ from `paints`, in one batch. While there is any paint,
-    /// tmux runs the shell command `on_change` when its layout or focus changes.
-    pub async fn paint(&mut self, paints: &Paints, on_change: &str) -> Result<()> {
+    /// Whether the spinner needs another frame.
+    pub fn is_spinning(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| options::spinner_frames(snapshot).len() > 1)
+    }
+
+    /// Writes the options that differ from `wish`, in one batch.
+    pub async fn paint(&mut self, wish: &Wish) -> Result<()> {
         // Taken, so that after a failure nothing is assumed.
         let known = self
             .snapshot
             .take()
-            .filter(|known| paints.keys().all(|id| known.panes.contains_key(id)));
+            .filter(|known| wish.paints.keys().all(|id| known.panes.contains_key(id)));
         let mut snapshot = match known {
             Some(snapshot) => snapshot,
             None => Snapshot::read(&mut self.client).await?,
         };
-        self.client.run(options::update(&mut snapshot, paints, on_change)).await?;
+        self.client.run(options::update(&mut snapshot, wish, Utc::now())).await?;
         self.snapshot = Some(snapshot);
         Ok(())
     }
@@ -73,11 +82,12 @@ impl Server {
     /// With no client attached it only selects the pane.
     pub async fn focus(&mut self, pane: &str) -> Result<Option<String>> {
         let snapshot = Snapshot::read(&mut self.client).await?;
-        let session = &snapshot.panes.get(pane).context("that tmux pane is gone")?.session;
+        let sessions = &snapshot.panes.get(pane).context("that tmux pane is gone")?.sessions;
         let viewer = snapshot
             .viewers
             .iter()
-            .max_by_key(|viewer| (viewer.session == *session, viewer.activity));
+            .filter(|viewer| !viewer.tty.is_empty())
+            .max_by_key(|viewer| (sessions.contains(&viewer.session), viewer.activity));
         let mut commands =
             vec![words(["select-window", "-t", pane]), words(["select-pane", "-t", pane])];
         commands
@@ -88,12 +98,35 @@ impl Server {
 
     /// Puts `text` on the status line of every attached client, and returns how many there are.
     pub async fn announce(&mut self, text: &str) -> Result<usize> {
-        let viewers = Snapshot::read(&mut self.client).await?.viewers;
+        let viewers: Vec<_> = Snapshot::read(&mut self.client).await?.screens().cloned().collect();
         // The message is both a tmux format and a strftime format.
         let text = text.replace('#', "##").replace('%', "%%");
         let show = |tty| words(["display-message", "-d", "8000", "-c", tty, "--", &text]);
         self.client.run(viewers.iter().map(|viewer| show(&viewer.tty)).collect()).await?;
         Ok(viewers.len())
+    }
+
+    /// Sets up badges and keys. Returns whether the window list shows badges.
+    pub async fn init(&mut self, jump: &str) -> Result<bool> {
+        plugin::init(&mut self.client, jump).await
+    }
+
+    pub async fn titles(&mut self) -> Result<Vec<(Pane, String)>> {
+        let printed = self
+            .client
+            .run(vec![words(["list-panes", "-a", "-F", "#{pid} #{pane_id} #{pane_title}"])])
+            .await?;
+        let server = &self.client.server;
+        let title = |line: &str| {
+            let (id, title) = line.strip_prefix(&format!("{} ", server.pid))?.split_once(' ')?;
+            Some((Pane::Tmux { server: server.clone(), id: id.into() }, title.into()))
+        };
+        Ok(printed.lines().filter_map(title).collect())
+    }
+
+    /// The text on a pane's screen.
+    pub async fn text(&mut self, pane: &str) -> Result<String> {
+        self.client.run(vec![words(["capture-pane", "-p", "-t", pane])]).await
     }
 
     /// The colour that the pane's options hold now.

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 
 use super::client::{Command, words};
 use super::{Paints, Snapshot, badges};
-use crate::session::State;
+use crate::session::{State, Time};
 use crate::terminals::Paint;
+use crate::text::short_duration;
 
 /// Those that are set.
 pub type Options = BTreeMap<&'static str, String>;
@@ -20,10 +21,18 @@ const FLAVOR: &str = "@claude_pane_flavor";
 const STATE: &str = "@headsup_state";
 pub const COLOR: &str = "@headsup_color";
 const LABEL: &str = "@headsup_label";
-pub const PANE: &[&str] = &[PANE_STATUS, SINCE, PID, FLAVOR, STATE, COLOR, LABEL];
+pub const PANE_AGE: &str = "@headsup_pane_age";
+pub const PANE: &[&str] = &[PANE_STATUS, SINCE, PID, FLAVOR, STATE, COLOR, LABEL, PANE_AGE];
 
 pub const WINDOW_STATUS: &str = "@claude_win_status";
-pub const WINDOW: &[&str] = &[WINDOW_STATUS];
+pub const WINDOW_WAIT: &str = "@claude_win_wait";
+pub const WINDOW_AGE: &str = "@headsup_win_age";
+pub const WINDOW: &[&str] = &[WINDOW_STATUS, WINDOW_WAIT, WINDOW_AGE];
+
+pub const SUMMARY: &str = "@claude_status_summary";
+pub const SPINNER_FRAME: &str = "@claude_spinner_frame";
+/// Set by `headsup tmux init`. Each frame is a full redraw, which nobody should get unasked.
+pub const ANIMATE: &str = "@headsup_animate";
 
 /// The hooks expand this option, so its shell command needs no quoting for tmux.
 const ON_CHANGE: &str = "@headsup_on_change";
@@ -53,38 +62,138 @@ fn status_rank(state: State) -> usize {
     }
 }
 
-pub fn global_names() -> Vec<&'static str> {
-    let badges = badges::defaults().into_iter().map(|(name, _)| name);
-    badges.chain([ON_CHANGE]).chain(HOOKS.iter().copied()).collect()
+/// What a server should show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wish {
+    pub paints: Paints,
+    /// The shell command that tmux runs when its layout or focus changes, if it is to run one.
+    pub on_change: Option<String>,
+    /// Counts the spinner's frames. `None` holds it still.
+    pub frame: Option<usize>,
 }
 
-/// Changes `snapshot` to show `paints`, and returns the commands that do the same to the server.
-pub fn update(snapshot: &mut Snapshot, paints: &Paints, on_change: &str) -> Vec<Command> {
+pub fn global_names() -> Vec<&'static str> {
+    let styles =
+        badges::STYLES.iter().map(|(name, _)| *name).chain(badges::formats().map(|(name, _)| name));
+    styles
+        .chain([SUMMARY, SPINNER_FRAME, ANIMATE, ON_CHANGE])
+        .chain(HOOKS.iter().copied())
+        .collect()
+}
+
+/// Changes `snapshot` to show `wish`, and returns the commands that do the same to the server.
+pub fn update(snapshot: &mut Snapshot, wish: &Wish, now: Time) -> Vec<Command> {
     let mut commands = Vec::new();
-    let mut ranks: BTreeMap<&String, usize> = BTreeMap::new();
+    match &wish.on_change {
+        Some(on_change) => prepare(&mut commands, &mut snapshot.globals, on_change),
+        None => unhook(&mut commands, &mut snapshot.globals),
+    }
+    let globals = &snapshot.globals;
+    let mut by_window: BTreeMap<&String, Vec<&Paint>> = BTreeMap::new();
     for (id, pane) in &mut snapshot.panes {
-        let paint = paints.get(id);
-        let wanted = paint.map(pane_options).unwrap_or_default();
-        write(&mut commands, ["-p", id], &mut pane.options, wanted);
-        if let Some(paint) = paint {
-            let rank = ranks.entry(&pane.window).or_default();
-            *rank = status_rank(paint.state).max(*rank);
-        }
+        let paint = wish.paints.get(id);
+        let mut wanted = paint.map(pane_options).unwrap_or_default();
+        wanted.extend(paint.and_then(|paint| age(paint, globals, now)).map(|age| (PANE_AGE, age)));
+        write(&mut commands, &["-p", "-t", id], &mut pane.options, wanted);
+        by_window.entry(&pane.window).or_default().extend(paint);
     }
     for (id, options) in &mut snapshot.windows {
-        let wanted = ranks.get(id).map(|&rank| (WINDOW_STATUS, STATUSES[rank].to_owned()));
-        write(&mut commands, ["-w", id], options, wanted.into_iter().collect());
+        let wanted = window_options(by_window.get(id).map_or(&[], Vec::as_slice), globals, now);
+        write(&mut commands, &["-w", "-t", id], options, wanted);
     }
-    if paints.is_empty() {
-        unhook(&mut commands, &mut snapshot.globals);
-    } else {
-        prepare(&mut commands, &mut snapshot.globals, on_change);
-    }
+
+    let frames = spinner_frames(snapshot);
+    let frame = wish
+        .frame
+        .filter(|_| !frames.is_empty())
+        .map(|count| (SPINNER_FRAME, frames[count % frames.len()].to_owned()));
+    let wanted: Options =
+        summary(snapshot).map(|text| (SUMMARY, text)).into_iter().chain(frame).collect();
+    let mut current: Options = snapshot
+        .globals
+        .extract_if(.., |name, _| [SUMMARY, SPINNER_FRAME].contains(name))
+        .collect();
+    write(&mut commands, &["-g"], &mut current, wanted);
+    snapshot.globals.extend(current);
     commands
 }
 
+/// Empty unless something works, and somebody is there to see it.
+pub fn spinner_frames(snapshot: &Snapshot) -> Vec<&str> {
+    let is_on = snapshot.globals.get(ANIMATE).is_some_and(|value| value == "on");
+    let is_seen = is_on && snapshot.screens().next().is_some() && count(snapshot, "working") > 0;
+    snapshot
+        .globals
+        .get(badges::FRAMES)
+        .filter(|_| is_seen)
+        .map_or(Vec::new(), |frames| frames.split_whitespace().collect())
+}
+
+fn count(snapshot: &Snapshot, status: &str) -> usize {
+    snapshot
+        .windows
+        .values()
+        .filter(|options| options.get(WINDOW_STATUS).is_some_and(|own| own == status))
+        .count()
+}
+
+/// `?1 ✗1 ✱3 ●2`, counted by window.
+fn summary(snapshot: &Snapshot) -> Option<String> {
+    let icon = |status| {
+        snapshot
+            .globals
+            .get(format!("@claude_status_icon_{status}").as_str())
+            .cloned()
+            .unwrap_or_default()
+    };
+    let counts = STATUSES
+        .into_iter()
+        .rev()
+        .map(|status| (status, count(snapshot, status)))
+        .filter(|(_, count)| *count > 0);
+    let parts: Vec<String> =
+        counts.map(|(status, count)| format!("{}{count}", icon(status))).collect();
+    (!parts.is_empty()).then(|| parts.join(" "))
+}
+
+fn window_options(paints: &[&Paint], globals: &Options, now: Time) -> Options {
+    let Some(rank) = paints.iter().map(|paint| status_rank(paint.state)).max() else {
+        return Options::new();
+    };
+    let leading = paints.iter().filter(|paint| status_rank(paint.state) == rank);
+    // The longest wait for an answer, and the freshest news.
+    let wait = leading
+        .clone()
+        .filter(|paint| paint.state == State::NeedsInput)
+        .map(|paint| now - paint.since)
+        .max();
+    let wait = wait
+        .and_then(|wait| wait.to_std().ok())
+        .filter(|wait| wait.as_secs() >= 60)
+        .map(short_duration);
+    let age = leading.max_by_key(|paint| paint.since).and_then(|paint| age(paint, globals, now));
+    let options =
+        [(WINDOW_STATUS, Some(STATUSES[rank].to_owned())), (WINDOW_WAIT, wait), (WINDOW_AGE, age)];
+    options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// For a session that has been `waiting` past one of the user's thresholds.
+fn age(paint: &Paint, globals: &Options, now: Time) -> Option<String> {
+    let is_past = |name: &str| {
+        globals
+            .get(name)
+            .and_then(|text| text.trim().parse().ok())
+            .is_some_and(|limit| (now - paint.since).num_seconds() >= limit)
+    };
+    let ages = [(badges::STALE_SECONDS, "stale"), (badges::OLD_SECONDS, "old")];
+    ages.into_iter()
+        .find(|(name, _)| status_rank(paint.state) == 0 && is_past(name))
+        .map(|(_, age)| age.to_owned())
+}
+
 fn pane_options(paint: &Paint) -> Options {
-    let home = paint.agent_home.as_ref().and_then(|home| home.file_name()).unwrap_or_default();
+    let home =
+        paint.agent_home.as_ref().and_then(|home| home.file_name()).unwrap_or(paint.agent.as_ref());
     let options = [
         (PANE_STATUS, STATUSES[status_rank(paint.state)].to_owned()),
         (SINCE, paint.since.timestamp().to_string()),
@@ -99,28 +208,29 @@ fn pane_options(paint: &Paint) -> Options {
 }
 
 /// `-q` passes over a pane that has just vanished, which would otherwise cancel the whole batch.
-fn write(
-    commands: &mut Vec<Command>,
-    [scope, id]: [&str; 2],
-    current: &mut Options,
-    wanted: Options,
-) {
-    for name in current.keys().filter(|name| !wanted.contains_key(*name)) {
-        commands.push(words(["set", "-qu", scope, "-t", id, name]));
-    }
-    for (name, value) in wanted.iter().filter(|(name, value)| current.get(*name) != Some(value)) {
-        commands.push(words(["set", "-q", scope, "-t", id, "--", name, value]));
-    }
+fn write(commands: &mut Vec<Command>, target: &[&str], current: &mut Options, wanted: Options) {
+    let set = |flags, rest: &[&str]| {
+        [&["set", flags], target, rest].concat().into_iter().map(str::to_owned).collect()
+    };
+    commands.extend(
+        current.keys().filter(|name| !wanted.contains_key(*name)).map(|name| set("-qu", &[name])),
+    );
+    let changed = wanted.iter().filter(|(name, value)| current.get(*name) != Some(value));
+    commands.extend(changed.map(|(name, value)| set("-q", &["--", name, value])));
     *current = wanted;
 }
 
 /// A config reload can wipe our hooks, so they are checked whenever the server is read.
 fn prepare(commands: &mut Vec<Command>, globals: &mut Options, on_change: &str) {
-    for (name, value) in badges::defaults() {
-        globals.entry(name).or_insert_with(|| {
-            commands.push(words(["set", "-goq", "--", name, &value]));
-            value
-        });
+    // Only when the server is new to us: a style that the user has emptied reads as unset.
+    if !globals.contains_key(ON_CHANGE) {
+        let styles = badges::STYLES.iter().map(|(name, value)| (*name, value.to_string()));
+        for (name, value) in styles.chain(badges::formats()) {
+            globals.entry(name).or_insert_with(|| {
+                commands.push(words(["set", "-goq", "--", name, &value]));
+                value
+            });
+        }
     }
     if globals.insert(ON_CHANGE, on_change.into()).is_none_or(|before| before != on_change) {
         commands.push(words(["set", "-g", "--", ON_CHANGE, on_change]));
@@ -154,8 +264,34 @@ mod tests {
         }
     }
 
-    fn paints(first: State, second: State) -> Paints {
-        [("%1".into(), Paint::sample(first)), ("%2".into(), Paint::sample(second))].into()
+    fn wish(first: State, second: State) -> Wish {
+        let paints =
+            [("%1".into(), Paint::sample(first)), ("%2".into(), Paint::sample(second))].into();
+        Wish { paints, on_change: Some("true".into()), frame: Some(0) }
+    }
+
+    #[test]
+    fn waits_are_timed_and_age() {
+        for (state, seconds, wait, age) in [
+            (State::NeedsInput, 59, None, None),
+            (State::NeedsInput, 3000, Some("50m"), None),
+            (State::Done, 299, None, None),
+            (State::Done, 300, None, Some("old")),
+            (State::Idle, 1800, None, Some("stale")),
+        ] {
+            let mut snapshot = two_panes();
+            update(
+                &mut snapshot,
+                &wish(state, State::Idle),
+                Time::UNIX_EPOCH + chrono::TimeDelta::seconds(seconds),
+            );
+            let option = |name| snapshot.windows["@1"].get(name).map(String::as_str);
+            assert_eq!(
+                (option(WINDOW_WAIT), option(WINDOW_AGE)),
+                (wait, age),
+                "{state:?} {seconds}"
+            );
+        }
     }
 
     #[test]
@@ -167,15 +303,15 @@ mod tests {
             (State::Idle, State::Done, "waiting"),
         ] {
             let mut snapshot = two_panes();
-            update(&mut snapshot, &paints(first, second), "true");
+            update(&mut snapshot, &wish(first, second), Time::UNIX_EPOCH);
             assert_eq!(snapshot.windows["@1"][WINDOW_STATUS], status);
         }
     }
 
     #[test]
     fn nothing_is_written_twice() {
-        let (mut snapshot, paints) = (two_panes(), paints(State::Idle, State::Working));
-        assert!(!update(&mut snapshot, &paints, "true").is_empty());
-        assert_eq!(update(&mut snapshot, &paints, "true"), Vec::<Command>::new());
+        let (mut snapshot, wish) = (two_panes(), wish(State::Idle, State::Working));
+        assert!(!update(&mut snapshot, &wish, Time::UNIX_EPOCH).is_empty());
+        assert_eq!(update(&mut snapshot, &wish, Time::UNIX_EPOCH), Vec::<Command>::new());
     }
 }

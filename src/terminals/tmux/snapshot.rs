@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::client::{Client, words};
 use super::options::{self, Options};
+use crate::terminals::Pane;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
@@ -17,12 +18,13 @@ pub struct Snapshot {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PaneRow {
-    pub session: String,
+    /// A window can be linked into several.
+    pub sessions: Vec<String>,
     pub window: String,
     pub options: Options,
 }
 
-/// An attached client that has a screen.
+/// An attached client.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Viewer {
     pub tty: String,
@@ -31,12 +33,23 @@ pub struct Viewer {
     /// Always true unless the user has `focus-events` on.
     pub is_focused: bool,
     pub activity: u64,
+    pub is_control: bool,
+    /// The pane in which the client itself runs.
+    pub host: Option<Pane>,
 }
 
 impl Snapshot {
     pub(super) async fn read(client: &mut Client) -> Result<Self> {
         let pane = ["pane_id", "session_id", "window_id"];
-        let viewer = ["client_tty", "session_id", "pane_id", "client_flags", "client_activity"];
+        let viewer = [
+            "client_tty",
+            "session_id",
+            "pane_id",
+            "client_flags",
+            "client_activity",
+            "client_pid",
+            "client_termtype",
+        ];
         let globals = options::global_names();
         let commands = vec![
             words([
@@ -54,9 +67,9 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    /// The panes that someone is looking at.
-    pub fn watched(&self) -> impl Iterator<Item = &String> {
-        self.viewers.iter().filter(|viewer| viewer.is_focused).map(|viewer| &viewer.pane)
+    /// The clients that draw tmux's own screen.
+    pub fn screens(&self) -> impl Iterator<Item = &Viewer> {
+        self.viewers.iter().filter(|viewer| !viewer.is_control)
     }
 
     fn parse(printed: &str, globals: &[&'static str]) -> (Self, Option<u32>) {
@@ -67,20 +80,24 @@ impl Snapshot {
                     if values.len() >= options::PANE.len() =>
                 {
                     let (of_pane, of_window) = values.split_at(options::PANE.len());
-                    let (session, window) = (session.to_string(), window.to_string());
-                    snapshot.windows.insert(window.clone(), named(options::WINDOW, of_window));
-                    let options = named(options::PANE, of_pane);
-                    snapshot.panes.insert(id.to_string(), PaneRow { session, window, options });
+                    snapshot.windows.insert(window.to_string(), named(options::WINDOW, of_window));
+                    let pane = snapshot.panes.entry(id.to_string()).or_default();
+                    (pane.window, pane.options) =
+                        (window.to_string(), named(options::PANE, of_pane));
+                    pane.sessions.push(session.to_string());
                 }
-                ["viewer", tty, session, pane, flags, activity]
-                    if !flags.contains("control-mode") =>
-                {
+                ["viewer", tty, session, pane, flags, activity, pid, terminal] => {
+                    // Over ssh no variable names the terminal, but the terminal names itself to tmux.
+                    let by_name =
+                        || terminal.starts_with("iTerm2").then(|| Pane::Iterm2(String::new()));
                     snapshot.viewers.push(Viewer {
                         tty: tty.to_string(),
                         session: session.to_string(),
                         pane: pane.to_string(),
                         is_focused: flags.split(',').any(|flag| flag == "focused"),
                         activity: activity.parse().unwrap_or(0),
+                        is_control: flags.contains("control-mode"),
+                        host: pid.parse().ok().and_then(Pane::of_process).or_else(by_name),
                     });
                 }
                 ["server", its_pid, values @ ..] => {

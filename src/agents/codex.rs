@@ -1,0 +1,157 @@
+//! Codex CLI.
+//!
+//! Its hooks usually run in a background server that all its TUIs share, with the environment of
+//! whichever came first. They report neither a failed turn nor an approval.
+
+use serde::Deserialize;
+
+use super::lenient::Lenient;
+use super::{Agent, Caller, Method, Wiring, history_so_far};
+use crate::journal::record::{Kind, Report};
+use crate::platform::paths::env_path;
+use crate::session::{Activity, Event, Request, Time};
+
+/// How much of a session's id its TUI can be told to put in the title.
+const ID_IN_TITLE: usize = 29;
+
+pub const AGENT: Agent = Agent {
+    name: "codex",
+    title: "Codex",
+    reduce,
+    read_history,
+    read_title: Some(read_title),
+    wiring: Some(Wiring {
+        home: |paths| env_path("CODEX_HOME").unwrap_or_else(|| paths.home.join(".codex")),
+        file: "hooks.json",
+        // Any change to an entry voids the user's trust in it, so these must stay as they are.
+        method: Method::Hooks {
+            events: &[
+                "SessionStart",
+                "SessionEnd",
+                "UserPromptSubmit",
+                "PreToolUse",
+                "PostToolUse",
+                "PermissionRequest",
+                "Stop",
+                "Interrupt",
+                "PreCompact",
+                "PostCompact",
+            ],
+            timeout: 3,
+        },
+        after_install: Some(
+            "Codex runs no hook until you trust it: accept the review at its next start, or use /hooks",
+        ),
+        after_uninstall: Some("Codex may ask you to trust again any hook that came after ours"),
+    }),
+    pane_advice: "put terminal_title = [\"activity\", \"thread-id\", \"run-state\"] under [tui] in Codex's \
+                  config.toml, or run `codex --no-daemon`",
+    ..Agent::BASE
+};
+
+type Text = Lenient<String>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    hook_event_name: Text,
+    session_id: Text,
+    transcript_path: Text,
+    cwd: Text,
+    agent_id: Text,
+    source: Text,
+    trigger: Text,
+    tool_name: Text,
+    tool_use_id: Text,
+}
+
+fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
+    let payload: Payload = serde_json::from_str(payload).ok()?;
+    let subagent = payload.agent_id.name();
+    let is_manual = payload.trigger.as_str() == "manual";
+    let kind = match payload.hook_event_name.as_str() {
+        "PreToolUse" if payload.tool_name.as_str() == "request_user_input" => Kind::AskedQuestion,
+        "PreToolUse" => Kind::ToolStarted,
+        "PostToolUse" => Kind::ToolFinished,
+        "PermissionRequest" => Kind::AskedPermission,
+        // A subagent's prompt comes under its parent's session id.
+        _ if subagent.is_some() => return None,
+        "SessionStart" if payload.source.as_str() != "compact" => Kind::Opened,
+        "SessionEnd" => Kind::Closed,
+        "UserPromptSubmit" => Kind::Prompted,
+        "Stop" => Kind::Finished,
+        "Interrupt" => Kind::Stopped,
+        "PreCompact" if is_manual => Kind::CompactionStarted,
+        "PostCompact" if is_manual => Kind::CompactionFinished,
+        _ => return None,
+    };
+    let session_id = payload.session_id.name();
+    let shared = caller.has_argument(&["app-server"]);
+    Some(Report {
+        kind,
+        shared,
+        unattended: !shared && caller.has_argument(&["exec", "e"]),
+        title_mark: session_id
+            .as_ref()
+            .filter(|_| shared)
+            .map(|id| id.chars().take(ID_IN_TITLE).collect()),
+        session_id,
+        cwd: payload.cwd.path().filter(|_| subagent.is_none()),
+        history: payload.transcript_path.path().filter(|_| subagent.is_none()).map(history_so_far),
+        subagent,
+        tool: payload.tool_name.name(),
+        call_id: payload.tool_use_id.name(),
+        ..Report::default()
+    })
+}
+
+#[derive(Deserialize)]
+struct Line {
+    r#type: String,
+    payload: Step,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    r#type: String,
+    error: Option<Failure>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Failure {
+    codex_error_info: Text,
+}
+
+fn read_history(lines: &str, _launched: Option<Time>) -> Vec<Event> {
+    let lines = lines.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
+    let events =
+        lines.filter(|line| line.r#type == "event_msg").flat_map(|Line { payload, .. }| {
+            match (payload.r#type.as_str(), payload.error) {
+                // The turns of a `/goal` have no prompt, and a `!` command has no hook at all.
+                ("task_started", _) => vec![Event::Continued],
+                ("task_complete", None) => vec![Event::PromptFree],
+                ("task_complete", Some(failure)) => {
+                    let kind = failure.codex_error_info.name().filter(|kind| kind != "other");
+                    vec![Event::Failed {
+                        kind: kind.map_or("API error".into(), |kind| kind.replace('_', " ")),
+                    }]
+                }
+                ("turn_aborted", _) => vec![Event::Output, Event::Interrupted],
+                _ => Vec::new(),
+            }
+        });
+    events.collect()
+}
+
+/// A plain title proves nothing: it may not be Codex's at all.
+fn read_title(title: &str) -> Option<Activity> {
+    let is_braille_spinner = |c: char| ('\u{2801}'..='\u{28ff}').contains(&c);
+    if title.contains("Action Required") {
+        Some(Activity::Dialog(Request::Permission))
+    } else if title.starts_with(is_braille_spinner) {
+        Some(Activity::Busy)
+    } else {
+        title.ends_with("| Ready").then_some(Activity::Free)
+    }
+}

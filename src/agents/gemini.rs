@@ -1,0 +1,119 @@
+//! Gemini CLI. Its hooks report neither Esc, a refusal nor an approval.
+
+use serde::Deserialize;
+
+use super::lenient::Lenient;
+use super::{Agent, Caller, Method, Wiring, history_so_far};
+use crate::journal::record::{Kind, Report};
+use crate::platform::paths::env_path;
+use crate::session::{Activity, Event, Request, Time};
+
+pub const AGENT: Agent = Agent {
+    name: "gemini",
+    title: "Gemini",
+    reduce,
+    read_history,
+    read_title: Some(read_title),
+    wiring: Some(Wiring {
+        home: |paths| {
+            env_path("GEMINI_CLI_HOME").unwrap_or_else(|| paths.home.clone()).join(".gemini")
+        },
+        file: "settings.json",
+        method: Method::Hooks {
+            events: &[
+                "SessionStart",
+                "SessionEnd",
+                "BeforeAgent",
+                "AfterAgent",
+                "BeforeTool",
+                "AfterTool",
+                "Notification",
+            ],
+            timeout: 5000,
+        },
+        after_install: Some("Gemini CLI runs hooks only in folders that you have trusted"),
+        after_uninstall: None,
+    }),
+    ..Agent::BASE
+};
+
+type Text = Lenient<String>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    hook_event_name: Text,
+    session_id: Text,
+    transcript_path: Text,
+    cwd: Text,
+    reason: Text,
+    tool_name: Text,
+    notification_type: Text,
+    prompt_response: Text,
+    details: Lenient<Details>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Details {
+    r#type: Text,
+}
+
+fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
+    let payload: Payload = serde_json::from_str(payload).ok()?;
+    let details = payload.details.0.unwrap_or_default();
+    let kind = match payload.hook_event_name.as_str() {
+        "SessionStart" => Kind::Opened,
+        "SessionEnd" if payload.reason.as_str() != "clear" => Kind::Closed,
+        "BeforeAgent" => Kind::Prompted,
+        "AfterAgent" if payload.prompt_response.as_str() == "[no response text]" => Kind::Failed,
+        "AfterAgent" => Kind::Finished,
+        "BeforeTool" => Kind::ToolStarted,
+        "AfterTool" => Kind::ToolFinished,
+        "Notification" if details.r#type.as_str() == "ask_user" => Kind::AskedQuestion,
+        "Notification" if payload.notification_type.as_str() == "ToolPermission" => {
+            Kind::AskedPermission
+        }
+        _ => return None,
+    };
+    Some(Report {
+        kind,
+        unattended: caller.has_argument(&["-p", "--prompt"]),
+        session_id: payload.session_id.name(),
+        cwd: payload.cwd.path(),
+        history: payload.transcript_path.path().map(history_so_far),
+        call_id: payload.tool_name.name(),
+        error: (kind == Kind::Failed).then(|| "API error".into()),
+        ..Report::default()
+    })
+}
+
+#[derive(Deserialize)]
+struct Line {
+    r#type: String,
+    content: String,
+}
+
+fn read_history(lines: &str, _launched: Option<Time>) -> Vec<Event> {
+    let lines = lines.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
+    let events = lines.flat_map(|line| match line.r#type.as_str() {
+        "info" if line.content.starts_with("Request cancelled") => {
+            vec![Event::Output, Event::Interrupted]
+        }
+        "error" if line.content.starts_with("[API Error") => {
+            vec![Event::Failed { kind: "API error".into() }]
+        }
+        _ => Vec::new(),
+    });
+    events.collect()
+}
+
+/// By the mark, since the words after it can be the model's own.
+fn read_title(title: &str) -> Option<Activity> {
+    match title.trim_start().chars().next()? {
+        '✋' => Some(Activity::Dialog(Request::Permission)),
+        '✦' => Some(Activity::Busy),
+        '◇' => Some(Activity::Free),
+        _ => None,
+    }
+}

@@ -1,0 +1,27 @@
+//! opencode 1 and 2. It has no command hooks: our plugin, `config/opencode/headsup.js`, follows
+//! its events and runs the hook with a plain payload.
+
+use super::{Agent, Caller, Method, Wiring, plain};
+use crate::journal::record::Report;
+
+pub const AGENT: Agent = Agent {
+    name: "opencode",
+    title: "opencode",
+    reduce,
+    wiring: Some(Wiring {
+        home: |paths| paths.xdg_config_home().join("opencode"),
+        file: "plugins/headsup.js",
+        method: Method::Plugin(include_str!("../../config/opencode/headsup.js")),
+        after_install: Some("opencode loads its plugin at its next start"),
+        after_uninstall: None,
+    }),
+    pane_advice: "keep opencode's terminal title on, and give its sessions titles that differ",
+    ..Agent::BASE
+};
+
+fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
+    let report = plain::reduce(payload, caller)?;
+    // The plugin of version 1 is in a shared server too when a TUI attaches to one.
+    let shared = report.shared || caller.has_argument(&["serve", "web"]);
+    Some(Report { shared, unattended: !shared && caller.has_argument(&["run"]), ..report })
+}

@@ -1,0 +1,42 @@
+//! The payload of programs that we write ourselves, which already speak in the journal's kinds.
+
+use serde::Deserialize;
+
+use super::lenient::Lenient;
+use super::{Agent, Caller};
+use crate::journal::record::{Kind, Report};
+
+/// Whatever runs `headsup emit`.
+pub const SCRIPT: Agent = Agent { name: "script", title: "Script", ..Agent::BASE };
+
+type Text = Lenient<String>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    kind: Kind,
+    shared: bool,
+    session_id: Text,
+    cwd: Text,
+    subagent: Text,
+    tool: Text,
+    error: Text,
+    title_mark: Text,
+}
+
+pub fn reduce(payload: &str, _caller: &Caller) -> Option<Report> {
+    let payload: Payload = serde_json::from_str(payload)
+        .ok()
+        .filter(|payload: &Payload| payload.kind != Kind::Unknown)?;
+    Some(Report {
+        kind: payload.kind,
+        shared: payload.shared,
+        session_id: payload.session_id.name(),
+        cwd: payload.cwd.path(),
+        subagent: payload.subagent.name(),
+        tool: payload.tool.name(),
+        error: payload.error.name(),
+        title_mark: payload.title_mark.name(),
+        ..Report::default()
+    })
+}

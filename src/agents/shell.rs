@@ -1,0 +1,64 @@
+//! A shell's commands, as told by the snippets in `config/shell/` or by iTerm2's prompt events.
+
+use super::{Agent, Caller};
+use crate::journal::record::{Kind, Report};
+
+pub const AGENT: Agent = Agent {
+    name: "shell",
+    title: "Shell",
+    pid_variable: Some("HEADSUP_PID"),
+    reduce,
+    ..Agent::BASE
+};
+
+/// The snippets use variables, which need no quoting, rather than a payload.
+fn reduce(_payload: &str, caller: &Caller) -> Option<Report> {
+    let report = match ((caller.variable)("HEADSUP_COMMAND"), (caller.variable)("HEADSUP_EXIT")) {
+        (Some(command), _) => started(&command),
+        (None, Some(status)) => ended(status.parse().ok()?),
+        (None, None) => Report { kind: Kind::Opened, ..Report::default() },
+    };
+    Some(Report { cwd: std::env::current_dir().ok(), ..report })
+}
+
+/// Only the program's name is kept: the rest of a command line can hold a secret.
+pub fn started(command: &str) -> Report {
+    const MAX_CHARS: usize = 40;
+    let program = shlex::Shlex::new(command).find(|word| !word.contains('=')).unwrap_or_default();
+    let name = crate::text::plain(program.rsplit('/').next().unwrap_or_default());
+    let is_a_name = name.chars().count() <= MAX_CHARS
+        && name.chars().all(|c| c.is_alphanumeric() || "._+-".contains(c));
+    Report {
+        kind: Kind::Working,
+        note: Some(if is_a_name { name } else { String::new() }),
+        ..Report::default()
+    }
+}
+
+pub fn ended(status: i32) -> Report {
+    // Ctrl-C, and Ctrl-Z on macOS and on Linux.
+    const BY_THE_USER: [i32; 3] = [130, 146, 148];
+    let kind = match status {
+        0 => Kind::Finished,
+        _ if BY_THE_USER.contains(&status) => Kind::Stopped,
+        _ => Kind::Failed,
+    };
+    Report { kind, error: Some(format!("exit {status}")), ..Report::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::started;
+
+    #[test]
+    fn only_the_programs_name_is_kept() {
+        for (command, name) in [
+            ("TOKEN='a b' ./bin/deploy --key x", "deploy"),
+            ("make", "make"),
+            ("X=1", ""),
+            ("(cd x)", ""),
+        ] {
+            assert_eq!(started(command).note.unwrap(), name);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The sessions as they change, for the commands that keep running.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use chrono::Utc;
+use serde::Serialize;
+
+use super::sessions;
+use crate::control::Subscription;
+use crate::platform::paths::Paths;
+use crate::report::{Session, Status};
+use crate::session::Time;
+use crate::settings::Loaded;
+
+const POLL_WITHOUT_DAEMON: Duration = Duration::from_millis(500);
+pub const ENDED: &str = "ended";
+
+/// It outlives the daemon: while that is down, it reads the files.
+pub struct Feed {
+    paths: Paths,
+    subscription: Option<Subscription>,
+    is_new: bool,
+}
+
+impl Feed {
+    pub fn new(paths: &Paths) -> Self {
+        Self { paths: paths.clone(), subscription: None, is_new: true }
+    }
+
+    /// At once the first time, and then when something may have changed.
+    pub async fn next(&mut self) -> Status {
+        let is_new = std::mem::take(&mut self.is_new);
+        // The daemon ends each subscription after a while, so one failure proves nothing.
+        for _ in 0..2 {
+            if let Some(subscription) = &mut self.subscription
+                && let Some(status) = subscription.next().await
+            {
+                return status;
+            }
+            self.subscription = Subscription::open(&self.paths).await;
+        }
+        if !is_new {
+            tokio::time::sleep(POLL_WITHOUT_DAEMON).await;
+        }
+        sessions::status(&self.paths, &Loaded::read(&self.paths).settings).await
+    }
+}
+
+/// A line of `headsup watch --json`.
+#[derive(Serialize)]
+pub struct Transition {
+    pub at: Time,
+    /// `None` for a session that is new to the watcher.
+    pub from: Option<String>,
+    pub to: String,
+    pub session: Session,
+}
+
+/// Turns a series of statuses into transitions, including those that fell between two of them.
+#[derive(Default)]
+pub struct Transitions(BTreeMap<String, Session>);
+
+impl Transitions {
+    pub fn take(&mut self, sessions: Vec<Session>) -> Vec<Transition> {
+        let mut transitions = Vec::new();
+        let mut add = |at, from: Option<&String>, to: &str, session: &Session| {
+            let session = Session { history: Vec::new(), ..session.clone() };
+            transitions.push(Transition { at, from: from.cloned(), to: to.into(), session });
+        };
+        let mut before = std::mem::take(&mut self.0);
+        for session in sessions {
+            let known = before.remove(&session.id);
+            let mut state = known.as_ref().map(|known| &known.state);
+            let last_told =
+                known.as_ref().map(|known| {
+                    known.history.last().map_or(
+                        Time::from_timestamp_secs(known.since).unwrap_or_default(),
+                        |step| step.at,
+                    )
+                });
+            let steps =
+                session.history.iter().filter(|step| last_told.is_some_and(|told| step.at > told));
+            let since = Time::from_timestamp_secs(session.since).unwrap_or_default();
+            for (at, to) in steps
+                .filter_map(|step| Some((step.at, step.to.as_ref()?)))
+                .chain([(since, &session.state)])
+            {
+                if state != Some(to) {
+                    add(at, state, to, &session);
+                    state = Some(to);
+                }
+            }
+            self.0.insert(session.id.clone(), session);
+        }
+        before.values().for_each(|gone| add(Utc::now(), Some(&gone.state), ENDED, gone));
+        transitions
+    }
+}

@@ -1,0 +1,117 @@
+//! How `top` looks.
+
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length, Max, Min};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, Cell, Paragraph, Row, Table, TableState};
+
+use super::model::Model;
+use crate::cli::status::age;
+use crate::cli::usage::Gauge;
+use crate::report::Session;
+use crate::session::State;
+use crate::text::{self, plain};
+
+const BAR_CELLS: usize = 20;
+
+pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
+    let listed = model.listed();
+    let rows = (listed.len().max(1) + 1).min(usize::from(frame.area().height) / 2 + 1) as u16;
+    let gauges = model.gauges.len() as u16;
+    let [top, list, below, keys] =
+        Layout::vertical([Length(gauges + gauges.min(1)), Length(rows), Fill(1), Length(1)])
+            .areas(frame.area());
+
+    let name_width = model.gauges.iter().map(|gauge| text::width(&gauge.name)).max().unwrap_or(0);
+    frame.render_widget(
+        Paragraph::new(model.gauges.iter().map(|it| gauge(it, name_width)).collect::<Vec<_>>()),
+        top,
+    );
+    if listed.is_empty() {
+        frame.render_widget(
+            if model.filter.is_empty() { "No sessions." } else { "No session matches." },
+            list,
+        );
+    } else {
+        let mut state = TableState::new().with_selected(model.position());
+        frame.render_stateful_widget(table(&listed, model), list, &mut state);
+    }
+    if let Some(session) = model.chosen() {
+        screen(frame, below, session, preview);
+    }
+    frame.render_widget(footer(model), keys);
+}
+
+fn gauge(gauge: &Gauge, name_width: usize) -> Line<'static> {
+    let full =
+        (gauge.percent / 100.0 * BAR_CELLS as f64).round().clamp(0.0, BAR_CELLS as f64) as usize;
+    let color = match gauge.percent {
+        90.0.. => Color::Red,
+        70.0.. => Color::Yellow,
+        _ => Color::Green,
+    };
+    let padding = " ".repeat(name_width - text::width(&gauge.name));
+    let mark = if gauge.is_estimate { "~" } else { " " };
+    Line::from(vec![
+        format!("{}{padding} ", plain(&gauge.name)).into(),
+        "█".repeat(full).fg(color),
+        "░".repeat(BAR_CELLS - full).dim(),
+        format!(" {mark}{:.0}%  ", gauge.percent).into(),
+        gauge.outlook.clone().dim(),
+    ])
+}
+
+fn table(listed: &[&Session], model: &Model) -> Table<'static> {
+    let row = |session: &&Session| {
+        let state = State::named(&session.state).unwrap_or_default();
+        let [red, green, blue] = model.colors.of(state).0;
+        // White would vanish on a light theme.
+        let style = if state == State::Idle {
+            Style::new().dim()
+        } else {
+            Style::new().fg(Color::Rgb(red, green, blue))
+        };
+        let right = |text: String| Cell::from(Line::from(text).right_aligned());
+        Row::new([
+            Cell::from(Span::styled(session.state.clone(), style)),
+            right(age(session.since)),
+            session.agent.clone().into(),
+            session.label.clone().bold().into(),
+            session.detail.clone().unwrap_or_default().into(),
+            right(
+                session
+                    .usage
+                    .filter(|usage| usage.calls > 0)
+                    .map(|usage| usage.cost_text())
+                    .unwrap_or_default(),
+            ),
+        ])
+    };
+    let widths = [Length(11), Length(5), Length(8), Max(20), Min(10), Length(7)];
+    let header = Row::new(["STATE", "  FOR", "AGENT", "PROJECT", "DETAIL", "   COST"]).dim();
+    Table::new(listed.iter().map(row), widths)
+        .header(header)
+        .highlight_symbol("▶ ")
+        .row_highlight_style(Style::new().bold())
+}
+
+/// The end of the screen, where an agent asks its questions.
+fn screen(frame: &mut Frame, area: Rect, session: &Session, text: &str) {
+    let title = format!(" {} ", plain(&session.cwd.to_string_lossy()));
+    let block = Block::new().borders(Borders::TOP).border_style(Style::new().dim()).title(title);
+    let lines: Vec<Line> = text.trim_end().lines().map(|line| plain(line).into()).collect();
+    let hidden = lines.len().saturating_sub(block.inner(area).height.into());
+    frame.render_widget(Paragraph::new(lines[hidden..].to_vec()).block(block), area);
+}
+
+fn footer(model: &Model) -> Line<'static> {
+    let keys = if model.is_typing {
+        format!("/{}▏", model.filter).into()
+    } else {
+        "↑↓ choose   Enter go there   / filter   q quit".dim()
+    };
+    let warning = (!model.has_daemon).then(|| "   the daemon is not running".yellow());
+    [keys].into_iter().chain(warning).collect()
+}

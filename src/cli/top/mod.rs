@@ -1,0 +1,111 @@
+//! `headsup top`: the sessions by urgency, full screen.
+
+mod draw;
+mod model;
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{mpsc, watch};
+
+use super::feed::Feed;
+use super::output::Out;
+use super::{focus, usage};
+use crate::platform::paths::Paths;
+use crate::report::Session;
+use crate::settings::Loaded;
+use crate::terminals::Pane;
+use crate::terminals::tmux::Server;
+use model::{Model, Outcome};
+
+const REFRESH: Duration = Duration::from_secs(1);
+
+pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
+    ensure!(
+        io::stdin().is_terminal() && io::stdout().is_terminal(),
+        "top needs a terminal; try `headsup status` or `headsup watch`"
+    );
+    // It also restores the terminal on a panic.
+    let mut terminal = ratatui::try_init()?;
+    let chosen = interact(&mut terminal, paths).await;
+    drop(terminal);
+    let _ = ratatui::try_restore();
+    match chosen? {
+        Some(session) => focus::go_to(&session, paths, out).await,
+        None => Ok(()),
+    }
+}
+
+/// Returns the session to go to.
+async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Option<Session>> {
+    let [mut terminate, mut hangup, mut interrupt] = [
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::hangup())?,
+        signal(SignalKind::interrupt())?,
+    ];
+    let (sender, mut inputs) = mpsc::unbounded_channel();
+    std::thread::spawn(
+        move || while event::read().is_ok_and(|input| sender.send(input).is_ok()) {},
+    );
+
+    let mut feed = Feed::new(paths);
+    let (sender, mut statuses) = watch::channel(feed.next().await);
+    tokio::spawn(async move { while sender.send(feed.next().await).is_ok() {} });
+    // On a task of its own, so that a terminal which hangs holds up no key.
+    let (wanted_preview, mut previews) = previews(paths.clone());
+
+    let (mut model, mut refresh) = (Model::default(), tokio::time::interval(REFRESH));
+    loop {
+        let is_stale = tokio::select! {
+            _ = refresh.tick() => true,
+            _ = statuses.changed() => true,
+            _ = previews.changed() => false,
+            input = inputs.recv() => match input.map_or(Outcome::Quit, |input| model.handle(&input)) {
+                Outcome::Stay => false,
+                Outcome::Quit => return Ok(None),
+                Outcome::Go => return Ok(model.chosen().cloned()),
+            },
+            _ = terminate.recv() => return Ok(None),
+            _ = hangup.recv() => return Ok(None),
+            _ = interrupt.recv() => return Ok(None),
+        };
+        if is_stale {
+            let status = statuses.borrow();
+            let (mut sessions, settings) = (status.sessions.clone(), Loaded::read(paths).settings);
+            usage::add_spending(paths, &mut sessions);
+            model.gauges = usage::gauges(paths, &settings.quota);
+            (model.colors, model.has_daemon) = (settings.colors, status.daemon.is_some());
+            model.set_sessions(sessions);
+        }
+        let pane = model.chosen().and_then(|session| session.address.clone());
+        wanted_preview
+            .send_if_modified(|wanted| std::mem::replace(wanted, pane) != *wanted || is_stale);
+        terminal.draw(|frame| draw::frame(frame, &model, &previews.borrow()))?;
+    }
+}
+
+fn previews(paths: Paths) -> (watch::Sender<Option<Pane>>, watch::Receiver<String>) {
+    let ((wanted, mut panes), (sender, texts)) =
+        (watch::channel(None), watch::channel(String::new()));
+    tokio::spawn(async move {
+        while panes.changed().await.is_ok() {
+            let pane = panes.borrow().clone();
+            sender.send_replace(
+                screen(&paths, pane).await.unwrap_or_else(|error| format!("No preview: {error:#}")),
+            );
+        }
+    });
+    (wanted, texts)
+}
+
+async fn screen(_paths: &Paths, pane: Option<Pane>) -> Result<String> {
+    match pane {
+        Some(Pane::Tmux { server, id }) => Server::new(server).text(&id).await,
+        Some(pane) => anyhow::bail!("{} cannot be read", pane.terminal()),
+        None => Ok(String::new()),
+    }
+}

@@ -1,0 +1,130 @@
+//! `headsup watch` and `headsup wait`.
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use chrono::Local;
+
+use super::feed::{ENDED, Feed, Transition, Transitions};
+use super::output::{DIM, Out};
+use super::sessions;
+use crate::agents::shell;
+use crate::platform::paths::Paths;
+use crate::session::State;
+
+/// As `timeout` exits.
+const TIMED_OUT: u8 = 124;
+
+#[derive(clap::Args)]
+pub struct WatchArgs {
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct WaitArgs {
+    /// A session's label, pid or pane; by default, any agent's
+    name: Option<String>,
+    /// States, with commas between them; also `waiting` for any that needs you, and `ended`
+    #[arg(long, value_name = "STATE", required = true, value_delimiter = ',', value_parser = wanted_state)]
+    until: Vec<String>,
+    /// Give up with exit status 124 after this long: seconds, or a duration such as 10m
+    #[arg(long, value_name = "T", value_parser = duration)]
+    timeout: Option<Duration>,
+}
+
+pub async fn watch(args: WatchArgs, paths: &Paths, out: &mut Out) -> Result<()> {
+    let (mut feed, mut transitions) = (Feed::new(paths), Transitions::default());
+    loop {
+        for transition in transitions.take(feed.next().await.sessions) {
+            if args.json {
+                writeln!(out, "{}", serde_json::to_string(&transition)?)?;
+            } else {
+                describe(&transition, out)?;
+            }
+        }
+    }
+}
+
+pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    // One look is always taken, so that a timeout of zero asks how things are now.
+    let (mut feed, mut transitions) = (Feed::new(paths), Transitions::default());
+    let timeout = tokio::time::sleep(args.timeout.unwrap_or(Duration::MAX));
+    let mut status = feed.next().await;
+    tokio::pin!(timeout);
+    if let Some(name) = args
+        .name
+        .as_ref()
+        .filter(|name| !status.sessions.iter().any(|session| sessions::is_called(session, name)))
+    {
+        writeln!(
+            anstream::stderr(),
+            "headsup: no session is called {name:?} yet; waiting for one"
+        )?;
+    }
+    loop {
+        let is_meant =
+            |session: &_| args.name.as_ref().is_none_or(|name| sessions::is_called(session, name));
+        status.sessions.retain(|session| {
+            is_meant(session) && (args.name.is_some() || session.agent != shell::AGENT.name)
+        });
+        let is_last = status.sessions.is_empty() && args.name.is_some();
+        for transition in transitions.take(status.sessions) {
+            let is_wait = State::named(&transition.to).is_some_and(State::is_wait);
+            if args
+                .until
+                .iter()
+                .any(|state| *state == transition.to || (state == "waiting" && is_wait))
+            {
+                describe(&transition, out)?;
+                return Ok(ExitCode::SUCCESS);
+            }
+            if transition.to == ENDED && is_last {
+                bail!(
+                    "{} ended before it was {}",
+                    transition.session.label,
+                    args.until.join(" or ")
+                );
+            }
+        }
+        status = tokio::select! {
+            status = feed.next() => status,
+            () = &mut timeout => {
+                writeln!(anstream::stderr(), "headsup: timed out waiting for {}", args.until.join(" or "))?;
+                return Ok(TIMED_OUT.into());
+            }
+        };
+    }
+}
+
+fn describe(
+    Transition { at, from, to, session }: &Transition,
+    out: &mut Out,
+) -> std::io::Result<()> {
+    let from = from.as_ref().map(|from| format!("{from} → ")).unwrap_or_default();
+    let detail = session
+        .detail
+        .as_ref()
+        .filter(|_| *to == session.state)
+        .map(|detail| format!(" ({detail})"));
+    let time = at.with_timezone(&Local).format("%H:%M:%S");
+    writeln!(out, "{DIM}{time}{DIM:#} {}: {from}{to}{}", session.label, detail.unwrap_or_default())
+}
+
+fn wanted_state(text: &str) -> Result<String> {
+    let name = text.trim().to_lowercase().replace('-', "_");
+    if State::named(&name).is_none() && ![ENDED, "waiting"].contains(&name.as_str()) {
+        bail!("use idle, working, needs_input, done, error, waiting or ended");
+    }
+    Ok(name)
+}
+
+fn duration(text: &str) -> Result<Duration> {
+    Ok(match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
+        Err(_) => humantime::parse_duration(text)?,
+    })
+}

@@ -1,0 +1,117 @@
+//! Which iTerm2 sessions show tmux. It goes by ttys, since no variable inside tmux can be trusted.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use serde_json::Value;
+
+use super::client::Client;
+use super::layout::Layout;
+use crate::terminals::tmux::Outers;
+use crate::terminals::{Paint, Pane};
+
+/// Holds for the life of a connection.
+#[derive(Default)]
+pub struct Hosts {
+    ttys: BTreeMap<String, String>,
+    /// Under `tmux -CC`: each session's pane id, and the session in which each connection's client runs.
+    tmux_panes: BTreeMap<String, String>,
+    gateways: BTreeMap<String, String>,
+}
+
+/// What the user can see of tmux, as far as iTerm2 knows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sight {
+    /// Clients in a tab that is not in front. tmux itself cannot tell without `focus-events`.
+    pub hidden_ttys: BTreeSet<String>,
+    /// Under `tmux -CC`, where tmux cannot tell at all.
+    pub watched: Option<Pane>,
+}
+
+impl Hosts {
+    /// Asks about the sessions that are new since the last call.
+    pub async fn learn(&mut self, client: &Client) -> Result<()> {
+        let mut sessions = client.layout(Layout::sessions);
+        let connections = client.layout(|layout| {
+            sessions.iter().filter_map(|id| layout.tmux_connection(id).cloned()).collect::<Vec<_>>()
+        });
+        if connections.iter().any(|id| !self.gateways.contains_key(id)) {
+            self.gateways = client.tmux_gateways().await?;
+        }
+        // A gateway is usually buried, and so in no tab.
+        sessions.extend(self.gateways.values().cloned());
+        for known in [&mut self.ttys, &mut self.tmux_panes] {
+            known.retain(|id, _| sessions.contains(id));
+        }
+        sessions.retain(|id| !self.ttys.contains_key(id) && !self.tmux_panes.contains_key(id));
+        let values =
+            try_join_all(sessions.iter().map(|id| client.variables(id, ["tty", "tmuxWindowPane"])))
+                .await?;
+        for (session, [tty, pane]) in sessions.into_iter().zip(values) {
+            match (tty, pane) {
+                (_, Value::Number(pane)) => self.tmux_panes.insert(session, format!("%{pane}")),
+                (_, Value::String(pane)) => self.tmux_panes.insert(session, format!("%{pane}")),
+                (Value::String(tty), _) => self.ttys.insert(session, tty),
+                _ => None,
+            };
+        }
+        Ok(())
+    }
+
+    /// The paint of each session that shows tmux panes with sessions in them.
+    pub fn paints<'a>(
+        &'a self,
+        layout: &'a Layout,
+        outers: &'a Outers,
+    ) -> impl Iterator<Item = (&'a String, &'a Paint)> {
+        let plain = self.ttys.iter().filter_map(|(session, tty)| {
+            Some((session, outers.get(tty).filter(|outer| !outer.is_control)?.most_urgent()?))
+        });
+        let native = self.tmux_panes.iter().filter_map(|(session, id)| {
+            Some((session, outers.get(self.gateway_tty(layout, session)?)?.paints.get(id)?))
+        });
+        plain.chain(native)
+    }
+
+    /// The sessions in which `pane` can be seen.
+    pub fn showing(&self, layout: &Layout, outers: &Outers, pane: &Pane) -> Vec<String> {
+        let plain = self.ttys.iter().filter(|(_, tty)| {
+            outers.get(*tty).is_some_and(|outer| !outer.is_control && outer.holds(pane))
+        });
+        let native = self.tmux_panes.iter().filter(|(session, _)| {
+            self.native_pane(layout, outers, session).as_ref() == Some(pane)
+        });
+        plain.chain(native).map(|(session, _)| session.clone()).collect()
+    }
+
+    pub fn session_on(&self, tty: &str) -> Option<&String> {
+        self.ttys.iter().find(|(_, known)| *known == tty).map(|(session, _)| session)
+    }
+
+    pub fn sight(&self, layout: &Layout, outers: &Outers) -> Sight {
+        let watched = layout.watched();
+        let hidden = self
+            .ttys
+            .iter()
+            .filter(|(session, tty)| Some(*session) != watched && outers.contains_key(*tty));
+        Sight {
+            hidden_ttys: hidden.map(|(_, tty)| tty.clone()).collect(),
+            watched: watched.and_then(|session| self.native_pane(layout, outers, session)),
+        }
+    }
+
+    /// The clients that are in no session of this iTerm2.
+    pub fn strangers<'a>(&'a self, outers: &'a Outers) -> impl Iterator<Item = &'a String> {
+        outers.keys().filter(|tty| self.session_on(tty).is_none())
+    }
+
+    fn native_pane(&self, layout: &Layout, outers: &Outers, session: &str) -> Option<Pane> {
+        let server = outers.get(self.gateway_tty(layout, session)?)?.server.clone();
+        Some(Pane::Tmux { server, id: self.tmux_panes.get(session)?.clone() })
+    }
+
+    fn gateway_tty(&self, layout: &Layout, session: &str) -> Option<&String> {
+        self.ttys.get(self.gateways.get(layout.tmux_connection(session)?)?)
+    }
+}

@@ -1,0 +1,107 @@
+//! A hook's record: which session it is about, and what it tells us.
+
+use chrono::TimeDelta;
+use tracing::trace_span;
+
+use super::Collector;
+use crate::agents;
+use crate::journal::record::{Hook, Kind, Report};
+use crate::platform::process::{self, ProcessId};
+use crate::session::{Event, Time};
+use crate::telemetry::Cause;
+use crate::tracking::roster::{Facts, Key, PaneSearch, Role, Roster};
+use crate::tracking::source::Source;
+
+/// Nobody has looked away from a command that ends this soon.
+const SHORT_COMMAND: TimeDelta = TimeDelta::seconds(3);
+
+impl Collector {
+    /// Returns the session, if it is still there.
+    pub(super) fn take_hook(&mut self, hook: Hook, at: Time, roster: &mut Roster) -> Option<Key> {
+        let (process, report) = (ProcessId { pid: hook.pid, started: hook.started }, &hook.report);
+        let thread = report.thread.clone().or(report.session_id.clone().filter(|_| report.shared));
+        let key = Key::new(process, thread.as_deref());
+        let is_welcome = self.sources.contains_key(&key) || (process.is_alive() && self.has_room());
+        if !is_welcome {
+            return None;
+        }
+        let source = self.sources.entry(key).or_default();
+        let previous = std::mem::replace(&mut source.stirred, at);
+        source.closed = match report.kind {
+            Kind::Closed => true,
+            Kind::Opened | Kind::Prompted | Kind::Working => false,
+            _ => source.closed,
+        };
+        if source.closed {
+            // The mark keeps stray events from bringing it back. A shared server's would pile up.
+            match thread {
+                Some(_) => drop(self.sources.remove(&key)),
+                None => *source = Source::closed(),
+            }
+            roster.remove(key);
+            return None;
+        }
+
+        let mut events = report.events()?;
+        if let Some((path, length)) = report.history.clone() {
+            source.note_history(path, length, supersedes_history(report));
+        }
+        let is_an_ending = matches!(report.kind, Kind::Finished | Kind::Failed);
+        if role(&hook) == Role::Shell && is_an_ending && at - previous < SHORT_COMMAND {
+            events.push(Event::Seen);
+        }
+        let job = source.status.as_ref().and_then(|status| status.job.clone());
+        let parked =
+            job.and_then(|job| self.find(|status| status.parked_job.as_ref() == Some(&job)));
+        if let Some(home) = report.home.as_ref().filter(|&home| !self.homes.contains(home)) {
+            self.homes.insert(home.clone());
+            self.new_homes.push(home.clone());
+        }
+
+        let span = trace_span!(parent: None, "intake", pid = hook.pid, agent = hook.agent);
+        let cause = Cause::begin("hook", at).leads_to(&span);
+        roster.update(key, at, |facts| learn(facts, hook, thread));
+        for event in events {
+            parked.inspect(|&parked| roster.queue(parked, event.clone(), cause.clone()));
+            roster.queue(key, event, cause.clone());
+        }
+        Some(key)
+    }
+}
+
+/// Whether the event makes all that the history said before it moot.
+fn supersedes_history(report: &Report) -> bool {
+    use Kind::{Failed, Finished, Opened, Prompted, ToolStarted};
+    report.subagent.is_none()
+        && matches!(report.kind, Opened | Prompted | ToolStarted | Finished | Failed)
+}
+
+fn role(hook: &Hook) -> Role {
+    match hook.agent.as_str() {
+        agent if agent == agents::PROBE.name => Role::Probe,
+        agent if agent == agents::shell::AGENT.name => Role::Shell,
+        _ if hook.report.unattended => Role::Unattended,
+        _ => Role::Attended,
+    }
+}
+
+fn learn(facts: &mut Facts, hook: Hook, thread: Option<String>) {
+    facts.role = role(&hook);
+    let Hook { agent, pid, pane, report, .. } = hook;
+    facts.agent = agent;
+    facts.thread = thread;
+    if report.shared {
+        // The server's environment is that of whichever TUI started it: a place to look, no more.
+        let mark = report.title_mark.or(facts.search.take().and_then(|search| search.title_mark));
+        facts.search = Some(PaneSearch { title_mark: mark, near: pane });
+    } else {
+        facts.pane = pane;
+        facts.tty = facts.tty.take().or_else(|| process::tty(pid));
+    }
+    facts.session_id = report.session_id.or(facts.session_id.take());
+    facts.home = report.home;
+    facts.note = report.note.or(facts.note.take()).filter(|note| !note.is_empty());
+    if let Some(cwd) = report.cwd {
+        (facts.cwd, facts.project_dir) = (cwd, report.project_dir);
+    }
+}

@@ -1,0 +1,163 @@
+//! Gathers the journal, status files, histories and titles into the roster.
+
+mod files;
+mod hooks;
+mod titles;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+
+use super::checkpoint::Checkpoint;
+use super::roster::{Key, Roster, Tracked};
+use super::source::Source;
+use crate::agents::claude;
+use crate::journal::record::{Entry, Record};
+use crate::journal::{Position, Reader};
+use crate::platform::paths::Paths;
+use crate::platform::process::ProcessId;
+use crate::platform::stored::Stored;
+use crate::session::{Rules, State, Time};
+
+const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
+/// Sessions past this many are not tracked until others end.
+const MAX_SESSIONS: usize = 2000;
+
+pub struct Collector {
+    paths: Paths,
+    journal: Reader,
+    sources: BTreeMap<Key, Source>,
+    homes: BTreeSet<PathBuf>,
+    /// Homes that a hook has shown us, and that are not yet on disk.
+    new_homes: Vec<PathBuf>,
+}
+
+impl Collector {
+    /// The state as of now: the checkpoint, and all that has happened since. It writes nothing.
+    pub fn restore(paths: &Paths, rules: Rules) -> Result<(Self, Roster)> {
+        let (mut roster, sources, position) = Checkpoint::load(&paths.state_dir)?.into_parts();
+        let mut collector = Self {
+            paths: paths.clone(),
+            journal: Reader::new(paths.journal_dir(), position),
+            sources,
+            homes: claude::homes::known(paths),
+            new_homes: Vec::new(),
+        };
+        collector.drop_dead(&mut roster);
+        let now = Utc::now();
+        while collector.read_records(&mut roster, now, &mut BTreeSet::new()) {
+            roster.settle_all(now, rules);
+        }
+        collector.look_at_all(&mut roster, now);
+        roster.settle_all(now, rules);
+        Ok((collector, roster))
+    }
+
+    /// Takes in the next of the journal's records, and returns whether more are waiting.
+    pub fn read_journal(&mut self, roster: &mut Roster, now: Time) -> bool {
+        let mut heard_from = BTreeSet::new();
+        let more = self.read_records(roster, now, &mut heard_from);
+        if !more {
+            // File events can lag far behind a hook.
+            heard_from.into_iter().for_each(|key| self.look_at(key, roster, now));
+        }
+        more
+    }
+
+    pub fn position(&self) -> Position {
+        self.journal.position()
+    }
+
+    pub fn processes(&self) -> BTreeSet<ProcessId> {
+        self.sources.keys().map(|key| key.process).collect()
+    }
+
+    /// A shared server outlives its TUIs, so a session of one with no pane ends by lying still.
+    pub fn drop_dead(&mut self, roster: &mut Roster) {
+        let now = Utc::now();
+        self.sources.retain(|&key, _| {
+            let is_abandoned =
+                roster.sessions.get(&key).is_some_and(|Tracked { facts, session, .. }| {
+                    let is_over =
+                        matches!(session.state(), State::Idle | State::Done | State::Error);
+                    facts.search.is_some()
+                        && facts.pane.is_none()
+                        && is_over
+                        && now - session.since() > ABANDONED_AFTER
+                });
+            let is_alive = key.process.is_alive() && !is_abandoned;
+            if !is_alive {
+                roster.remove(key);
+            }
+            is_alive
+        });
+    }
+
+    /// The folders whose changes matter: the journal's, then those of the status files.
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let status_folders = self.homes.iter().map(|home| claude::status_file::dir(home));
+        [self.paths.journal_dir()].into_iter().chain(status_folders)
+    }
+
+    pub fn reload_homes(&mut self) {
+        self.homes.extend(claude::homes::known(&self.paths));
+    }
+
+    /// Saves the sessions with the journal position that they reflect, and rotates the journal
+    /// when it is due. Events still queued are applied first, since the position is past them.
+    pub fn save(&mut self, roster: &mut Roster, rules: Rules) -> Result<()> {
+        for home in std::mem::take(&mut self.new_homes) {
+            claude::homes::remember(&self.paths, home)?;
+        }
+        let now = Utc::now();
+        let retired = if self.journal.wants_rotation() { self.journal.rotate()? } else { None };
+        if let Some(retired) = retired {
+            while self.read_journal(roster, now) {
+                roster.settle_all(now, rules);
+            }
+            let saved = self.checkpoint(roster, now, rules);
+            // Even on a full disk: the journal cannot be read past this file until it is gone.
+            self.journal.finish(retired)?;
+            saved?;
+        }
+        self.checkpoint(roster, now, rules)
+    }
+
+    /// While true, call `save` again soon: new records are out of reach until it has finished.
+    pub fn wants_rotation(&self) -> bool {
+        self.journal.wants_rotation()
+    }
+
+    fn checkpoint(&self, roster: &mut Roster, now: Time, rules: Rules) -> Result<()> {
+        roster.settle_all(now, rules);
+        Checkpoint::of(roster, &self.sources, self.journal.position()).save(&self.paths.state_dir)
+    }
+
+    fn read_records(
+        &mut self,
+        roster: &mut Roster,
+        now: Time,
+        heard_from: &mut BTreeSet<Key>,
+    ) -> bool {
+        let mut records = Vec::new();
+        let read: io::Result<bool> = self.journal.read(|line| records.extend(Record::decode(line)));
+        for Record { at, entry, .. } in records {
+            match entry {
+                Entry::Hook(hook) => heard_from.extend(self.take_hook(*hook, at.min(now), roster)),
+                Entry::Label { pane, text } => roster.set_label(pane, text, at),
+            }
+        }
+        read.inspect_err(|error| tracing::warn!(%error, "cannot read the journal")).unwrap_or(false)
+    }
+
+    fn has_room(&self) -> bool {
+        let has_room = self.sources.len() < MAX_SESSIONS;
+        if !has_room {
+            tracing::warn!("ignoring a new session: {MAX_SESSIONS} are tracked already");
+        }
+        has_room
+    }
+}
