@@ -9,6 +9,9 @@ need() {
 }
 need tmux tmux
 need git git
+need zsh zsh
+need fish fish
+need node "$([ "$(uname -s)" = Darwin ] && echo node || echo nodejs)"
 need python3 python3
 if [ "$(uname -s)" = Linux ]; then
     need ps procps

@@ -74,12 +74,53 @@ impl Tmux<'_> {
 
     /// Attaches a client, on a terminal that records what tmux draws.
     pub fn attach(&self) -> (Pty, Running) {
+        self.attach_with(&[])
+    }
+
+    pub fn attach_with(&self, flags: &[&str]) -> (Pty, Running) {
         let pty = Pty::open();
-        let client = Running(pty.control(self.command().arg("attach")).spawn().unwrap());
+        let client =
+            Running(pty.control(self.command().args(flags).arg("attach")).spawn().unwrap());
         wait::until("the client to attach", || {
             self.run(&["list-clients", "-F#{client_tty}"]).contains(&pty.name())
         });
         (pty, client)
+    }
+}
+
+/// What a user attached to a server sees: a client of it, running in a pane of a second server.
+pub struct Screen<'a>(Tmux<'a>);
+
+impl<'a> Screen<'a> {
+    pub fn of(sandbox: &'a Sandbox, inner: &Tmux) -> Self {
+        let outer = sandbox.tmux("screen");
+        outer.run(&[
+            "respawn-pane",
+            "-k",
+            "-t%0",
+            "env",
+            "-u",
+            "TMUX",
+            "tmux",
+            "-u",
+            "-S",
+            inner.socket.to_str().unwrap(),
+            "attach",
+        ]);
+        wait::until("the client to attach", || !inner.run(&["list-clients"]).is_empty());
+        Self(outer)
+    }
+
+    pub fn press(&self, keys: &[&str]) {
+        self.0.run(&[&["send-keys", "-t%0"], keys].concat());
+    }
+
+    #[track_caller]
+    pub fn await_text(&self, text: &str) {
+        wait::until_eq(
+            || Some(self.0.run(&["capture-pane", "-pt%0"])).filter(|screen| !screen.contains(text)),
+            None,
+        );
     }
 }
 

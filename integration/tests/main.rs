@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod acting;
 mod commands;
 mod conformance;
 mod diagnose;
@@ -11,10 +12,14 @@ mod install;
 mod iterm2;
 mod manners;
 mod notifications;
+mod other_agents;
+mod other_terminals;
 mod resilience;
 mod service;
 mod sessions;
+mod shells;
 mod tmux;
+mod tmux_plugin;
 mod traces;
 mod tracing;
 mod update;

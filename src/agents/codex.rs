@@ -78,7 +78,7 @@ fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
         _ if subagent.is_some() => return None,
         "SessionStart" if payload.source.as_str() != "compact" => Kind::Opened,
         "SessionEnd" => Kind::Closed,
-        "UserPromptSubmit" => Kind::Prompted,
+        "UserPromptSubmit" => Kind::Working,
         "Stop" => Kind::Finished,
         "Interrupt" => Kind::Stopped,
         "PreCompact" if is_manual => Kind::CompactionStarted,

@@ -65,7 +65,7 @@ fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
     let kind = match payload.hook_event_name.as_str() {
         "SessionStart" => Kind::Opened,
         "SessionEnd" if payload.reason.as_str() != "clear" => Kind::Closed,
-        "BeforeAgent" => Kind::Prompted,
+        "BeforeAgent" => Kind::Working,
         "AfterAgent" if payload.prompt_response.as_str() == "[no response text]" => Kind::Failed,
         "AfterAgent" => Kind::Finished,
         "BeforeTool" => Kind::ToolStarted,

@@ -108,7 +108,7 @@ impl Event {
             Self::Asked(_) => "dialog opened",
             Self::Answered => "dialog answered",
             Self::Finished { .. } => "turn finished",
-            Self::Continued => "work went on",
+            Self::Continued => "work began",
             Self::Failed { .. } => "turn failed",
             Self::Interrupted => "interrupted",
             Self::PromptFree => "prompt left free",

@@ -71,9 +71,9 @@ impl Collector {
 
 /// Whether the event makes all that the history said before it moot.
 fn supersedes_history(report: &Report) -> bool {
-    use Kind::{Failed, Finished, Opened, Prompted, ToolStarted};
+    use Kind::{Failed, Finished, Opened, Prompted, ToolStarted, Working};
     report.subagent.is_none()
-        && matches!(report.kind, Opened | Prompted | ToolStarted | Finished | Failed)
+        && matches!(report.kind, Opened | Prompted | Working | ToolStarted | Finished | Failed)
 }
 
 fn role(hook: &Hook) -> Role {

@@ -1,0 +1,178 @@
+//! `next`, `watch`, `wait` and `top`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::support::agent::ORANGE;
+use crate::support::sandbox::{HEADSUP, Running, Sandbox, send_signal};
+use crate::support::wait;
+
+#[test]
+fn next_goes_by_urgency_across_terminals_and_cycles() {
+    let sandbox = Sandbox::new();
+    let (iterm, one, two) = (sandbox.iterm(), sandbox.tmux("one"), sandbox.tmux("two"));
+    let _daemon = sandbox.daemon();
+    assert_eq!(sandbox.headsup(&["next"]), "No session is waiting.\n");
+    let panes = [
+        (iterm.tab("A"), "Stop"),
+        (one.env("%0"), "PermissionRequest"),
+        (two.env("%0"), "PermissionRequest"),
+        (iterm.tab("B"), "UserPromptSubmit"),
+    ];
+    let _agents = panes.map(|(env, event)| {
+        let agent = sandbox.agent("api", env);
+        agent.hooks(event);
+        agent
+    });
+    iterm.await_tab("A", ORANGE);
+    two.await_status("%0", "need_input");
+
+    for _ in 0..2 {
+        assert!(sandbox.headsup(&["next"]).ends_with("/one attach -t %0\n"));
+        assert!(sandbox.headsup(&["next"]).ends_with("/two attach -t %0\n"));
+        assert_eq!(sandbox.headsup(&["next"]), "");
+        assert_eq!(iterm.app().in_front().as_deref(), Some("A"));
+        iterm.app().look_at("B");
+        wait::until("the focus to move", || sandbox.status()["sessions"][2]["watched"] == true);
+    }
+}
+
+#[test]
+fn watch_streams_every_transition_and_outlives_the_daemon() {
+    let sandbox = Sandbox::new();
+    let daemon = sandbox.daemon();
+    let agent = sandbox.agent("api", vec![]);
+    agent.hooks("SessionStart");
+    agent.await_state("idle");
+    let mut watch = Running(
+        sandbox.command(HEADSUP).args(["watch", "--json"]).stdout(Stdio::piped()).spawn().unwrap(),
+    );
+    let (sender, lines) = std::sync::mpsc::channel();
+    let stdout = BufReader::new(watch.0.stdout.take().unwrap());
+    std::thread::spawn(move || {
+        stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    let expect = |transitions: &[&str]| {
+        for expected in transitions {
+            let line: Value =
+                serde_json::from_str(&lines.recv_timeout(wait::PATIENCE).unwrap()).unwrap();
+            assert_eq!(line["session"]["label"], "api");
+            assert_eq!(
+                format!(
+                    "{}>{}",
+                    line["from"].as_str().unwrap_or_default(),
+                    line["to"].as_str().unwrap()
+                ),
+                *expected
+            );
+        }
+    };
+    expect(&[">idle"]);
+    daemon.signal(libc::SIGSTOP);
+    agent.hooks("UserPromptSubmit PermissionRequest PostToolUse Stop");
+    daemon.signal(libc::SIGCONT);
+    expect(&["idle>working", "working>needs_input", "needs_input>working", "working>done"]);
+    drop(daemon);
+    agent.hooks("UserPromptSubmit");
+    expect(&["done>working"]);
+    let _daemon = sandbox.daemon();
+    drop(agent);
+    expect(&["working>ended"]);
+}
+
+#[test]
+fn wait_returns_on_its_state_on_the_sessions_end_and_on_time() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    let (api, web) = (sandbox.agent("api", vec![]), sandbox.agent("web", vec![]));
+    api.hooks("UserPromptSubmit");
+    web.hooks("Stop");
+    web.await_state("done");
+    assert!(sandbox.headsup(&["wait", "--until", "waiting"]).ends_with("web: done\n"));
+    assert_eq!(
+        sandbox.run(&["wait", "api", "--until", "done", "--timeout", "0.1"]).code,
+        Some(124)
+    );
+    assert_eq!(sandbox.run(&["wait", "--until", "finished"]).code, Some(2));
+
+    let start = |until| {
+        let mut waiter = sandbox.command(HEADSUP);
+        let mut waiter = Running(
+            waiter
+                .args(["wait", "docs", "--until", until])
+                .stdout(Stdio::null())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        let said =
+            BufReader::new(waiter.0.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert!(said.contains("yet; waiting for one"));
+        waiter
+    };
+    let (mut for_error, mut in_vain) = (start("done,error"), start("needs_input"));
+    let exit =
+        |waiter: &mut Running| wait::until_some("an exit", || waiter.0.try_wait().unwrap()).code();
+    let docs = sandbox.agent("docs", vec![]);
+    docs.hooks("StopFailure");
+    assert_eq!(exit(&mut for_error), Some(0));
+    sandbox.headsup(&["wait", "docs", "--until", "error"]);
+    drop(docs);
+    assert_eq!(exit(&mut in_vain), Some(1));
+}
+
+#[test]
+fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
+    let sandbox = Sandbox::new();
+    let (tmux, viewer) = (sandbox.tmux("tmux"), sandbox.tmux("viewer"));
+    let asking = tmux.run(&["new-window", "-dP", "-F#{pane_id}", "echo May I; sleep 3600"]);
+    let (api, web) = (
+        sandbox.agent("api", tmux.env(&asking)),
+        sandbox.agent("web", tmux.env(&tmux.new_window())),
+    );
+    let daemon = sandbox.daemon();
+    web.hooks("UserPromptSubmit");
+    api.hooks("PermissionRequest");
+
+    let top = viewer.run(&["new-window", "-P", "-F#{pane_id}", "sh"]);
+    let keys = |keys: &[&str]| viewer.run(&[&["send-keys", "-t", &top], keys].concat());
+    let shows = |text: &str| {
+        wait::until_eq(
+            || {
+                Some(viewer.run(&["capture-pane", "-pt", &top]))
+                    .filter(|screen| !screen.contains(text))
+            },
+            None,
+        )
+    };
+    let start = || {
+        keys(&[
+            &format!(
+                "clear; sh -c 'echo $$ >pid; exec {HEADSUP} top'; stty -a | grep -c -e -icanon"
+            ),
+            "Enter",
+        ]);
+        shows("▶ needs_input");
+    };
+    start();
+    shows("May I");
+    drop(daemon);
+    shows("the daemon is not running");
+    let _daemon = sandbox.daemon();
+    web.hooks("StopFailure");
+    shows("rate limit");
+    keys(&["/", "web"]);
+    shows("▶ error");
+    keys(&["Enter"]);
+    tmux.await_format("main", "#{@headsup_label}", "web");
+
+    for signal in [libc::SIGTERM, libc::SIGINT] {
+        viewer.await_format(&top, "#{alternate_on} #{cursor_flag}", "0 1");
+        shows("0\n");
+        start();
+        send_signal(sandbox.read("pid").trim().parse().unwrap(), signal);
+    }
+    viewer.await_format(&top, "#{alternate_on} #{cursor_flag}", "0 1");
+}

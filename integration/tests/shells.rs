@@ -1,0 +1,106 @@
+//! Shell commands and scripts as sessions.
+
+use serde_json::{Value, json};
+
+use crate::support::agent::RED;
+use crate::support::sandbox::{HEADSUP, Sandbox};
+use crate::support::wait;
+
+fn await_session(sandbox: &Sandbox, expected: Value) {
+    let facts =
+        |session: &Value| json!(["agent", "state", "detail", "seen"].map(|key| &session[key]));
+    wait::until_eq(
+        || sandbox.status()["sessions"].as_array().unwrap().iter().map(facts).collect::<Value>(),
+        json!([expected]),
+    );
+}
+
+fn reports_its_commands(shell: &str, rc_file: &str, rc: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.write(rc_file, rc.replace("headsup", HEADSUP));
+    let tmux = sandbox.tmux("tmux");
+    let _daemon = sandbox.daemon();
+    let pane = tmux.run(&["new-window", "-dP", "-F#{pane_id}", shell]);
+    let type_in = |keys: &[&str]| tmux.run(&[&["send-keys", "-t", &pane], keys].concat());
+    await_session(&sandbox, json!(["shell", "idle", null, false]));
+
+    type_in(&["TOKEN=secret sh -c 'exit 3'", "Enter"]);
+    await_session(&sandbox, json!(["shell", "error", "sh: exit 3", true]));
+    type_in(&["sleep 3.2", "Enter"]);
+    await_session(&sandbox, json!(["shell", "working", "sleep", false]));
+    await_session(&sandbox, json!(["shell", "done", "sleep", false]));
+    assert_eq!(tmux.format(&pane, "#{@claude_pane_status}"), "", "not unless the user asks");
+    sandbox.configure("shell.colors = true");
+    tmux.await_status(&pane, "waiting");
+
+    type_in(&["Enter", "cat", "Enter"]);
+    tmux.await_status(&pane, "working");
+    let agent = sandbox.agent("api", tmux.env(&pane));
+    agent.hooks("SessionStart");
+    await_session(&sandbox, json!(["claude", "idle", null, false]));
+    tmux.await_status(&pane, "waiting");
+    drop(agent);
+    type_in(&["C-c"]);
+    await_session(&sandbox, json!(["shell", "done", "cat", true]));
+    assert!(!sandbox.read(sandbox.state("journal/current")).contains("secret"));
+}
+
+#[test]
+fn zsh_reports_its_commands() {
+    reports_its_commands("zsh -d", ".zshrc", "eval \"$(headsup shell-init zsh)\"");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bash_reports_its_commands() {
+    reports_its_commands("bash", ".bashrc", "eval \"$(headsup shell-init bash)\"");
+}
+
+#[test]
+fn fish_reports_its_commands() {
+    reports_its_commands("fish", ".config/fish/config.fish", "headsup shell-init fish | source");
+}
+
+#[test]
+fn iterm2s_prompt_events_make_a_session() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("shell.colors = true");
+    let iterm = sandbox.iterm();
+    iterm.tab("A");
+    iterm.app().set_variable("A", "path", "/src/api");
+    let _daemon = sandbox.daemon();
+    wait::until_eq(|| sandbox.status()["daemon"]["iterm2"]["connected"].clone(), true);
+    iterm.app().prompt("A", Ok("make test"));
+    await_session(&sandbox, json!(["shell", "working", "make", false]));
+    iterm.app().prompt("A", Err(2));
+    await_session(&sandbox, json!(["shell", "error", "make: exit 2", true]));
+    iterm.await_tab("A", RED);
+    assert_eq!(iterm.property("A", "Badge Text"), "api");
+}
+
+#[test]
+fn a_scripts_last_word_outlasts_it() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let _daemon = sandbox.daemon();
+    let pane = tmux.run(&["new-window", "-dP", "-F#{pane_id}", "sh"]);
+    for (arguments, state, detail) in [
+        ("working --detail building", "working", json!("building")),
+        ("needs_input --detail \"ship it?\"", "needs_input", json!("ship it?")),
+        ("error", "error", json!("error")),
+        ("done", "done", Value::Null),
+    ] {
+        tmux.run(&[
+            "send-keys",
+            "-t",
+            &pane,
+            &format!("sh -c '{HEADSUP} emit {arguments}; true'"),
+            "Enter",
+        ]);
+        await_session(&sandbox, json!(["script", state, detail, false]));
+        tmux.await_format(&pane, "#{@headsup_state}", state);
+    }
+    tmux.run(&["send-keys", "-t", &pane, &format!("{HEADSUP} emit ended"), "Enter"]);
+    tmux.await_status(&pane, "");
+    assert!(sandbox.run(&["emit", "busy"]).failure().contains("is not a state"));
+}
