@@ -17,9 +17,10 @@ const START_INTERVAL: Duration = Duration::from_secs(3);
 
 /// Appends `record` to the journal, and sees that a daemon reads it.
 pub fn deliver(paths: &Paths, record: &Record) -> io::Result<()> {
-    journal::append(&paths.journal_dir(), &record.encode()?)?;
+    let appended = journal::append(&paths.journal_dir(), &record.encode()?);
+    // Also after a failure: a journal that has reached its limit needs a daemon most of all.
     wake_or_start(paths, Topic::Journal);
-    Ok(())
+    appended
 }
 
 pub fn wake_or_start(paths: &Paths, topic: Topic) {

@@ -84,6 +84,18 @@ fn an_input_that_never_ends_does_not_hold_the_agent() {
 }
 
 #[test]
+fn a_journal_at_its_limit_is_emptied_by_the_daemon_that_the_next_hook_starts() {
+    let sandbox = Sandbox::new();
+    let journal = sandbox.write(sandbox.state("journal/current"), "");
+    fs::File::options().write(true).open(&journal).unwrap().set_len(65 << 20).unwrap();
+    let agent = sandbox.agent("api", vec![]);
+    wait::until("an event to get through", || {
+        agent.hooks("Stop");
+        agent.session()["state"] == "done"
+    });
+}
+
+#[test]
 fn hooks_start_one_daemon_with_none_of_the_agents_secrets() {
     let sandbox = Sandbox::new();
     let agent = sandbox

@@ -7,6 +7,7 @@ mod acting;
 mod commands;
 mod conformance;
 mod diagnose;
+mod formats;
 mod hook;
 mod install;
 mod iterm2;

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
 use super::sessions;
+use crate::agents::claude;
 use crate::platform::paths::Paths;
 use crate::report::{Daemon, Health, Session, Status};
 use crate::session::State;
@@ -192,7 +193,11 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
         vec![
             Cell::styled(&session.state, style),
             age(session.since).into(),
-            session.label.as_str().into(),
+            if session.agent == claude::AGENT.name {
+                session.label.as_str().into()
+            } else {
+                format!("{} ({})", session.label, session.agent).into()
+            },
             session.detail.as_deref().unwrap_or_default().into(),
             spent.map(|it| compact(it.counts.tokens())).unwrap_or_default().into(),
             spent.map(|it| it.cost_text()).unwrap_or_default().into(),

@@ -93,7 +93,8 @@ pub struct ITermConnection {
     /// A connection on its way, with its timer.
     attempt: Option<[Task; 2]>,
     retry: Option<Task>,
-    failures: u32,
+    breaks: u32,
+    refusals: u32,
     /// The socket at the last attempt. A new one means that iTerm2 has started afresh.
     socket: Option<Stamp>,
     bouncing: BTreeSet<String>,
@@ -121,7 +122,8 @@ impl Worker for ITermConnection {
             client: None,
             attempt: None,
             retry: None,
-            failures: 0,
+            breaks: 0,
+            refusals: 0,
             socket: None,
             bouncing: BTreeSet::new(),
             status_is_taken: BTreeMap::new(),
@@ -133,15 +135,16 @@ impl Worker for ITermConnection {
         if let Err(error) = self.serve(message).await {
             tracing::warn!("lost iTerm2: {error:#}");
             if self.client.take().is_some_and(|(_, since)| since.elapsed() > STABLE_AFTER) {
-                self.failures = 0;
+                self.breaks = 0;
             }
             set_watched(&self.setup.watched, "iterm2", None);
             self.setup.sight.send_replace(Sight::default());
-            self.set_link(match self.failures {
+            self.set_link(match self.breaks {
                 0..3 => Link::Connecting,
                 _ => Link::Down(Refusal::Broken(format!("{error:#}"))),
             });
-            self.retry_within(AFTER_A_BREAK);
+            let delay = back_off(AFTER_A_BREAK, &mut self.breaks);
+            self.retry = Some(self.me.after(delay, Message::Connect));
         }
         Ok(())
     }
@@ -220,12 +223,13 @@ impl ITermConnection {
     }
 
     fn connect(&mut self) {
+        let socket = self.socket_stamp();
+        // A new iTerm2 owes us nothing, and an attempt on the old one may never end.
+        if std::mem::replace(&mut self.socket, socket) != socket {
+            (self.breaks, self.refusals, self.attempt) = (0, 0, None);
+        }
         if self.attempt.is_some() {
             return;
-        }
-        let socket = self.socket_stamp();
-        if std::mem::replace(&mut self.socket, socket) != socket {
-            self.failures = 0;
         }
         self.retry = None;
         if socket.is_none() {
@@ -246,6 +250,7 @@ impl ITermConnection {
         client.subscribe().await?;
         client.refresh().await?;
         tracing::info!("connected to iTerm2");
+        self.refusals = 0;
         (self.client, self.hosts) = (Some((client, Instant::now())), Hosts::default());
         self.painter.forget_what_is_shown();
         self.paint().await
@@ -256,21 +261,13 @@ impl ITermConnection {
         let has_work = self.painter.has_paint_to_undo()
             || (self.socket.is_some() && !self.setup.outers.borrow().is_empty())
             || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
-        match refusal {
-            Refusal::NotListening if has_work => {
-                self.retry = Some(self.me.after(KNOCK_INTERVAL, Message::Connect))
-            }
-            Refusal::NotListening => {}
-            _ if refusal.needs_the_user() => self.retry_within(AFTER_A_REFUSAL),
-            _ => self.retry_within(AFTER_A_BREAK),
-        }
+        let delay = match refusal {
+            Refusal::NotListening => has_work.then_some(KNOCK_INTERVAL),
+            _ if refusal.needs_the_user() => Some(back_off(AFTER_A_REFUSAL, &mut self.refusals)),
+            _ => Some(back_off(AFTER_A_BREAK, &mut self.breaks)),
+        };
+        self.retry = delay.map(|delay| self.me.after(delay, Message::Connect));
         self.set_link(Link::Down(refusal));
-    }
-
-    fn retry_within(&mut self, (first, longest): (Duration, Duration)) {
-        let delay = first.saturating_mul(2u32.saturating_pow(self.failures)).min(longest);
-        self.failures += 1;
-        self.retry = Some(self.me.after(delay, Message::Connect));
     }
 
     async fn paint(&mut self) -> Result<()> {
@@ -380,4 +377,9 @@ impl ITermConnection {
             std::mem::replace(old, link) != *old
         });
     }
+}
+
+fn back_off((first, longest): (Duration, Duration), failures: &mut u32) -> Duration {
+    *failures += 1;
+    first.saturating_mul(2u32.saturating_pow(*failures - 1)).min(longest)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::platform::process;
 
-/// A pane's name. It is stored as it is, so its form is fixed by the format fixture.
+/// A pane's name. It is stored as it is: `integration/tests/formats.rs` pins its form.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Pane {

@@ -15,6 +15,8 @@ use crate::platform::{command, socket};
 const COOKIE_SCRIPT: &str = r#"if application "iTerm2" is running then tell application "iTerm2" to request cookie and key for app named "headsup""#;
 /// The script blocks for as long as macOS's consent prompt is up.
 const COOKIE_DEADLINE: Duration = Duration::from_secs(120);
+/// The app is starting, quitting or hung.
+const PASSING_ERRORS: [&str; 3] = ["(-600)", "(-609)", "(-1712)"];
 /// The first protocol version with a tab status.
 const TAB_STATUS_PROTOCOL: (u32, u32) = (1, 13);
 
@@ -89,6 +91,9 @@ async fn cookie() -> Result<String, Refusal> {
         Ok(printed) => Ok(printed),
         Err(error) if error.contains("-1743") => Err(Refusal::AutomationRefused),
         Err(error) if error.ends_with("(1)") => Err(Refusal::ApiOff),
+        Err(error) if PASSING_ERRORS.iter().any(|code| error.ends_with(code)) => {
+            Err(Refusal::Broken(error))
+        }
         Err(error) => Err(Refusal::Unauthorized(error)),
     }
 }
