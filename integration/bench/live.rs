@@ -9,8 +9,10 @@ use serde_json::json;
 use crate::measure::{Report, Samples, time};
 use crate::support::agent::{Agent, BLUE, ORANGE};
 use crate::support::sandbox::{Ran, Sandbox};
+use crate::support::wait;
 
 const SESSIONS: usize = 20;
+const BURST: usize = 50;
 /// Lets the machine go quiet, as it is between real events.
 const PAUSE: Duration = Duration::from_millis(4);
 
@@ -44,17 +46,18 @@ pub fn hook_and_colour(report: &mut Report) {
     report.ratio("Hook start to colour at iTerm2", &colour, ("`true`", &floor), 4.0);
 }
 
-/// By the daemon's own clock, since watching tmux from outside would cost more than the write.
+/// Watching tmux from outside would cost more than the write. So this adds the hook's whole run to
+/// the daemon's own figure, from the hook's `main` to tmux's reply, and is an upper bound.
 pub fn tmux(report: &mut Report) {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux("tmux");
     let agent = sandbox.agent("api", tmux.env("%0"));
-    let _daemon = sandbox.daemon();
+    let daemon = sandbox.daemon();
     agent.hooks("SessionStart");
     tmux.await_status("%0", "waiting");
     let (payloads, program) = (payloads(&sandbox, &agent), which::which("tmux").unwrap());
 
-    let mut bare = Samples::default();
+    let [mut bare, mut hook] = <[Samples; 2]>::default();
     for payload in payloads.iter().cycle().take(300) {
         sleep(PAUSE);
         let mut set = sandbox.command(&program);
@@ -66,13 +69,50 @@ pub fn tmux(report: &mut Report) {
             .1,
         );
         sleep(PAUSE);
-        time(&mut agent.hook_command(), payload);
+        hook.add(time(&mut agent.hook_command(), payload).1);
         sleep(PAUSE * 5);
     }
-    let latency = &sandbox.status()["daemon"]["latency_ms"];
-    let (median, base) = (latency["median"].as_f64().unwrap(), bare.percentile_ms(50));
-    let detail = format!("{median:.2} ms (p99 {}) against {base:.2} ms", latency["p99"]);
-    report.at_most("Hook's `main` to tmux's reply", median / base, "× `tmux set`", 3.0, &detail);
+    let median = sandbox.status()["daemon"]["latency_ms"]["median"].as_f64().unwrap()
+        + hook.percentile_ms(50);
+    let base = bare.percentile_ms(50);
+    report.at_most(
+        "Hook start to tmux option set",
+        median / base,
+        "× `tmux set`",
+        3.0,
+        &format!("{median:.2} ms against {base:.2} ms"),
+    );
+
+    let agents: Vec<_> =
+        (0..BURST).map(|_| sandbox.agent("api", tmux.env(&tmux.new_window()))).collect();
+    sandbox.logging_stand_in("tmux", &format!("exec {} \"$@\"", program.display()));
+    let writes =
+        || sandbox.system_calls().lines().filter(|call| call.contains(" set ")).count() as f64;
+    // Held back, so that the events come at once however slowly the hooks are started.
+    daemon.signal(libc::SIGSTOP);
+    agents.iter().for_each(|agent| agent.hooks("UserPromptSubmit"));
+    daemon.signal(libc::SIGCONT);
+    wait::until_eq(
+        || tmux.run(&["list-panes", "-aF", "#{@headsup_state}"]).matches("working").count(),
+        BURST,
+    );
+    sandbox.next_heartbeat();
+    let burst = writes();
+    report.at_most(
+        "A burst over 50 panes",
+        burst,
+        "tmux calls that write",
+        10.0,
+        "tmux takes some 100 options a call",
+    );
+    (0..2).for_each(|_| sandbox.next_heartbeat());
+    report.at_most(
+        "With nothing changing",
+        writes() - burst,
+        "tmux calls that write",
+        0.0,
+        "over 14 s",
+    );
 }
 
 pub fn idle(report: &mut Report) {
