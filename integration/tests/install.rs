@@ -94,13 +94,13 @@ fn what_was_changed_after_the_install_is_kept_by_the_uninstall() {
 }
 
 #[test]
-fn a_purge_leaves_an_empty_home_as_it_was() {
+fn a_purge_leaves_only_what_keeps_a_late_hook_from_starting_the_daemon() {
     let sandbox = Sandbox::new();
     sandbox.headsup(&["install"]);
     assert!(sandbox.answering_pid().is_some());
     sandbox.headsup(&["colors", "idle", "000"]);
     sandbox.headsup(&["uninstall", "--yes", "--purge"]);
-    assert_eq!(tree(&sandbox.home).into_keys().collect::<Vec<_>>(), Vec::<PathBuf>::new());
+    assert_eq!(tree(&sandbox.home).into_keys().collect::<Vec<_>>(), [sandbox.state("stopped")]);
     assert_eq!(sandbox.status()["daemon"], Value::Null);
 }
 
@@ -308,4 +308,41 @@ assert struct.unpack(">4sI4sI4s", icon[:20]) == (b"icns", len(icon), b"ic09", le
     assert!(sandbox.headsup(INSTALL).contains("nothing changed"));
     sandbox.headsup(&["uninstall", "--yes"]);
     assert!(!app.exists());
+}
+
+#[test]
+fn a_change_made_while_the_client_is_asked_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, "{}");
+    sandbox
+        .stand_in("claude", &format!("echo '{{\"model\": \"opus\"}}' >{SETTINGS}; echo 2.1.358"));
+    sandbox.headsup(INSTALL);
+    assert_eq!(settings(&sandbox)["model"], "opus");
+}
+
+#[test]
+fn uninstall_keeps_a_later_symlink_and_finds_folders_named_only_at_install() {
+    let sandbox = Sandbox::new();
+    let codex = sandbox.write("elsewhere/hooks.json", "{}");
+    sandbox
+        .run_in(&[("CODEX_HOME", codex.parent().unwrap().display().to_string())], INSTALL)
+        .success();
+    fs::rename(sandbox.home.join(SETTINGS), sandbox.home.join("dotfile")).unwrap();
+    symlink("../dotfile", sandbox.home.join(SETTINGS)).unwrap();
+    sandbox.headsup(&["uninstall", "--yes"]);
+    assert!(sandbox.home.join(SETTINGS).is_symlink());
+    assert_eq!((settings(&sandbox), sandbox.read(codex)), (json!({}), "{}".into()));
+}
+
+#[test]
+fn a_broken_file_holds_up_only_its_own_part_of_the_uninstall() {
+    let sandbox = Sandbox::new();
+    sandbox.headsup(&["install"]);
+    let wired = sandbox.read(SETTINGS);
+    sandbox.write(SETTINGS, "{,");
+    assert!(sandbox.run(&["uninstall", "--yes"]).failure().contains("not valid JSON"));
+    assert_eq!(sandbox.status()["daemon"], Value::Null);
+    sandbox.write(SETTINGS, wired);
+    sandbox.headsup(&["uninstall", "--yes"]);
+    assert!(!sandbox.home.join(SETTINGS).exists());
 }

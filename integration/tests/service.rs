@@ -94,6 +94,19 @@ fn systemds_own_parser_accepts_the_unit() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_login_that_cannot_reach_systemd_leaves_the_service_alone() {
+    let sandbox = Sandbox::new();
+    let _service = sandbox.systemd();
+    sandbox.headsup(&["install"]);
+    let pid = sandbox.answering_pid();
+    sandbox.stand_in("systemctl", "exit 1");
+    assert!(sandbox.headsup(&["install"]).contains("its service was left as it is"));
+    assert!(sandbox.run(&["restart"]).failure().contains("was left running"));
+    assert!(sandbox.state("service").exists() && sandbox.answering_pid() == pid);
+}
+
+#[test]
 fn with_a_service_installed_hooks_start_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write(sandbox.state("service"), "");

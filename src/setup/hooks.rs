@@ -32,8 +32,6 @@ pub(super) fn program() -> Result<String> {
 
 pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
     let hook = program()?;
-    let mut file = JsonFile::open(&wiring::settings_file(home))?;
-
     // A client that cannot be asked today is still the one that was asked before.
     let client = client_version()
         .await
@@ -43,6 +41,7 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
     }
     manifest.client = client.as_ref().map(Version::to_string);
 
+    let mut file = JsonFile::open(&wiring::settings_file(home))?;
     let displaced = hook_list::take_entries(&mut file.json, |_, entry| {
         original::is_its_hook(hook_list::command(entry))
     });
@@ -106,9 +105,10 @@ pub(super) fn take_out(
     put_back: impl FnOnce(&mut Json) -> Result<()>,
 ) -> Result<bool> {
     let mut file = JsonFile::open(path)?;
+    // A file of our making that the user has since linked into their dotfiles is theirs now.
     let pristine = pristine.filter(|pristine| {
         pristine.fingerprint == file.fingerprint()
-            && pristine.backup.as_deref().is_none_or(Path::exists)
+            && pristine.backup.as_deref().map_or(!path.is_symlink(), Path::exists)
     });
     if let Some(pristine) = &pristine {
         file.restore(pristine.backup.as_deref())?;

@@ -84,6 +84,11 @@ impl JsonFile {
     }
 
     fn replace(&mut self, text: Option<String>) -> Result<Option<PathBuf>> {
+        ensure!(
+            if_present(fs::read_to_string(&self.path))? == self.text,
+            "{} has just been changed by another program; it was left alone, so try again",
+            self.path.display()
+        );
         let write = || -> std::io::Result<_> {
             let Some(text) = &text else { return files::remove(&self.path).map(|()| None) };
             let backup = self.text.as_ref().map(|old| self.back_up(old)).transpose()?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rustix::process::Signal;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -59,6 +59,13 @@ pub async fn stop(paths: &Paths) -> Result<bool> {
 }
 
 pub async fn restart(paths: &Paths) -> Result<u32> {
+    if let Some(manager) = Manager::installed(paths) {
+        ensure!(
+            manager.is_reachable().await,
+            "{} cannot be reached from this login, so the daemon was left running",
+            manager.name()
+        );
+    }
     end_daemon(paths).await?;
     start(paths).await
 }

@@ -13,7 +13,7 @@ use crate::platform::stored::Stored;
 pub struct Manifest {
     /// By Claude Code's config folder.
     pub homes: BTreeMap<PathBuf, Home>,
-    /// The other agents' JSON files.
+    /// The files that wire the other agents.
     pub agent_files: BTreeMap<PathBuf, Option<Pristine>>,
     /// The version of Claude Code that the hooks were chosen for.
     pub client: Option<String>,

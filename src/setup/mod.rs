@@ -106,10 +106,14 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
     let mut manifest = Manifest::load(&run.paths.state_dir)?;
     let mut all_homes = homes::known(run.paths);
     all_homes.extend(manifest.homes.keys().cloned());
+    // One file that cannot be read must not keep everything else installed.
+    let mut failure = Ok(());
     for home in all_homes {
-        hooks::uninstall(run, &mut manifest, &home)?;
+        let before = manifest.clone();
+        if let Err(error) = uninstall_from(run, &mut manifest, &home) {
+            (manifest, failure) = (before, Err(error));
+        }
         skills::uninstall(run, &home)?;
-        manifest.save(&run.paths.state_dir)?;
     }
     other_agents::uninstall(run, &mut manifest);
     service::uninstall(run).await?;
@@ -120,7 +124,15 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
     notifier_app::uninstall(run).await?;
     iterm_api::restore(run, &manifest).await;
     original::restore(run).await?;
-    remove_state(run, purge)
+    if failure.is_err() {
+        // What is left to undo stays on record for the next try.
+        Manifest { homes: manifest.homes, ..Manifest::default() }.save(&run.paths.state_dir)?;
+    }
+    failure.and_then(|()| remove_state(run, purge))
+}
+
+fn uninstall_from(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+    hooks::uninstall(run, manifest, home)
 }
 
 /// By name, since `HEADSUP_HOME` may be a folder that holds other things.
@@ -150,11 +162,7 @@ fn remove_state(run: &mut Run<'_>, purge: bool) -> Result<()> {
     let paths = run.paths;
     let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
     if purge && run.change("remove the settings and the usage history") {
-        doomed.extend([
-            paths.stopped_marker(),
-            paths.config_file(),
-            paths.config_dir.join("prices.toml"),
-        ]);
+        doomed.extend([paths.config_file(), paths.config_dir.join("prices.toml")]);
         let entries = fs::read_dir(&paths.state_dir)?.flatten();
         doomed.extend(
             entries

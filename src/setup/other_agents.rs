@@ -68,6 +68,7 @@ fn wire(
                 "{} is not ours",
                 path.display()
             );
+            manifest.agent_files.insert(path.to_owned(), None);
             files::replace_durably(path, source.as_bytes(), 0o644)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
@@ -76,7 +77,15 @@ fn wire(
 }
 
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
-    for (agent, wiring, path) in present(run.paths) {
+    // An agent's folder can depend on variables that were set only for `install`.
+    let recorded = |(agent, wiring): (&'static Agent, &'static Wiring)| {
+        let paths = manifest.agent_files.keys().filter(move |path| path.ends_with(wiring.file));
+        paths.map(move |path| (agent, wiring, path.clone()))
+    };
+    let wired = AGENTS.iter().filter_map(|agent| Some((agent, agent.wiring.as_ref()?)));
+    for (agent, wiring, path) in
+        wired.flat_map(recorded).chain(present(run.paths)).collect::<Vec<_>>()
+    {
         let removed = match wiring.method {
             Method::Hooks { .. } => hooks::take_out(
                 run,

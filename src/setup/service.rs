@@ -40,6 +40,11 @@ impl Manager {
         }
     }
 
+    /// Not so under `su`, or in some ssh logins.
+    pub(super) async fn is_reachable(self) -> bool {
+        self == Self::Launchd || systemd::has_user_manager().await
+    }
+
     /// Starts the daemon now, and at each login.
     pub(super) async fn start(self, paths: &Paths) -> Result<()> {
         match self {
@@ -92,7 +97,14 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
     for manager in
         Manager::ALL.into_iter().filter(|manager| which::which(manager.control_program()).is_ok())
     {
-        if manager == Manager::Systemd && !systemd::has_user_manager().await {
+        if !manager.is_reachable().await {
+            if Manager::installed(paths) == Some(manager) {
+                run.console.warn(&format!(
+                    "{} cannot be reached from this login, so its service was left as it is",
+                    manager.name()
+                ));
+                return Ok(());
+            }
             continue;
         }
         let (file, definition) = (manager.file(paths), manager.definition()?);
