@@ -49,7 +49,7 @@ function report(id, fields) {
     subagent: root === id ? undefined : id,
     cwd: directory,
     // The TUI shortens a title of more than 40 characters to 37.
-    title_mark: title && `OC | ${title.slice(0, 37)}`,
+    title_mark: title && `OC | ${title.length > 40 ? title.slice(0, 37) : title}`,
     ...fields,
   });
 }

@@ -31,6 +31,11 @@ fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
     let first = "$(touch ran)|needs_input|Claude needs your input (permission: Bash)\n";
     wait::until_eq(|| sandbox.read("told"), first);
 
+    for (command, status) in [("disable", ""), ("enable", "working")] {
+        watched.hooks("UserPromptSubmit");
+        sandbox.headsup(&[command]);
+        tmux.await_status("%0", status);
+    }
     drop(daemon);
     let _daemon = sandbox.daemon();
     let later = in_window("later");

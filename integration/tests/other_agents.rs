@@ -168,6 +168,7 @@ fn opencode_2s_recordings_give_the_right_states_and_its_title_gives_the_pane() {
 
     let pane = tmux.new_window();
     tmux.run(&["select-pane", "-t", &pane, "-T", "OC | Reply 1."]);
+    tmux.run(&["select-pane", "-t", "%0", "-T", "OC | Reply 1. And more"]);
     let _daemon = sandbox.daemon();
     tmux.await_format(&pane, "#{@headsup_state} #{@claude_pane_flavor}", "done opencode");
     assert_eq!(tmux.format("%0", "#{@headsup_state}"), "");

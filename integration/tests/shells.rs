@@ -65,7 +65,7 @@ fn fish_reports_its_commands() {
 fn iterm2s_prompt_events_make_a_session() {
     let sandbox = Sandbox::new();
     sandbox.configure("shell.colors = true");
-    let iterm = sandbox.iterm();
+    let mut iterm = sandbox.iterm();
     iterm.tab("A");
     iterm.app().set_variable("A", "path", "/src/api");
     let _daemon = sandbox.daemon();
@@ -76,6 +76,8 @@ fn iterm2s_prompt_events_make_a_session() {
     await_session(&sandbox, json!(["shell", "error", "make: exit 2", true]));
     iterm.await_tab("A", RED);
     assert_eq!(iterm.property("A", "Badge Text"), "api");
+    iterm.quit();
+    wait::until_eq(|| sandbox.status()["sessions"].clone(), json!([]));
 }
 
 #[test]

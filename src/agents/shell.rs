@@ -24,7 +24,12 @@ fn reduce(_payload: &str, caller: &Caller) -> Option<Report> {
 /// Only the program's name is kept: the rest of a command line can hold a secret.
 pub fn started(command: &str) -> Report {
     const MAX_CHARS: usize = 40;
-    let program = shlex::Shlex::new(command).find(|word| !word.contains('=')).unwrap_or_default();
+    // After a substitution, the next word may be an argument inside it.
+    let is_plain_assignment = |word: &String| word.contains('=') && !word.contains(['(', '{', '`']);
+    let program = shlex::Shlex::new(command)
+        .find(|word| !is_plain_assignment(word))
+        .filter(|word| !word.contains('='))
+        .unwrap_or_default();
     let name = crate::text::plain(program.rsplit('/').next().unwrap_or_default());
     let is_a_name = name.chars().count() <= MAX_CHARS
         && name.chars().all(|c| c.is_alphanumeric() || "._+-".contains(c));
@@ -56,6 +61,8 @@ mod tests {
             ("TOKEN='a b' ./bin/deploy --key x", "deploy"),
             ("make", "make"),
             ("X=1", ""),
+            ("PW=$(echo hunter2) deploy", ""),
+            ("PW=`cat a/b` deploy", ""),
             ("(cd x)", ""),
         ] {
             assert_eq!(started(command).note.unwrap(), name);

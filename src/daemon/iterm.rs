@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
-use super::iterm_prompts;
+use super::iterm_prompts::Shells;
 use super::settings::InForce;
 use super::terminals::set_watched;
 use crate::agents::claude::wiring;
@@ -80,6 +80,7 @@ pub struct Setup {
     pub watched: watch::Sender<BTreeSet<Pane>>,
     pub link: watch::Sender<Link>,
     pub outers: watch::Receiver<Outers>,
+    pub shells: Shells,
     pub sight: watch::Sender<Sight>,
     pub health: Health,
 }
@@ -178,20 +179,15 @@ impl ITermConnection {
             (Message::Paint, Some(client)) => {
                 let is_wanted = self.setup.in_force.borrow().settings().shell.iterm2_prompts;
                 for (session, prompt) in client.take_prompts().into_iter().filter(|_| is_wanted) {
-                    iterm_prompts::record(
-                        client,
-                        &self.setup.paths,
-                        &self.setup.views,
-                        session,
-                        prompt,
-                    )
-                    .await?;
+                    self.setup.shells.record(client, session, prompt).await?;
                 }
                 self.paint().await?;
             }
             (Message::Reconcile, Some(client)) => {
                 self.status_is_taken.clear();
                 client.refresh().await?;
+                let open = client.layout(|layout| layout.sessions());
+                self.setup.shells.close(|session| !open.iter().any(|id| id == session));
                 self.painter.check_for_drift(client).await?;
                 self.paint().await?;
             }
@@ -261,6 +257,7 @@ impl ITermConnection {
         let has_work = self.painter.has_paint_to_undo()
             || (self.socket.is_some() && !self.setup.outers.borrow().is_empty())
             || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
+        self.setup.shells.close(|_| refusal == Refusal::NotListening);
         let delay = match refusal {
             Refusal::NotListening => has_work.then_some(KNOCK_INTERVAL),
             _ if refusal.needs_the_user() => Some(back_off(AFTER_A_REFUSAL, &mut self.refusals)),

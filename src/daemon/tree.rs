@@ -13,6 +13,7 @@ use super::gc::{self, Gc};
 use super::health::Health;
 use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link};
+use super::iterm_prompts::Shells;
 use super::kitty::{self, KittyPainter};
 use super::metrics::{self, Metrics};
 use super::notifier::{self, Notifier};
@@ -112,6 +113,7 @@ pub fn assemble(
                 link: link.clone(),
                 outers: outers.subscribe(),
                 sight: sight.clone(),
+                shells: Shells { paths: paths.clone(), roster: roster.clone() },
                 health: health.clone(),
             },
             &terminals.iterm,

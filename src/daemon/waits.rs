@@ -33,6 +33,7 @@ pub struct WaitNotifier {
     setup: Setup,
     me: Mailbox<Look>,
     told: Told,
+    was_disabled: bool,
     _timer: Option<Task>,
     _following: [Task; 2],
 }
@@ -43,10 +44,22 @@ impl Worker for WaitNotifier {
 
     fn start(setup: Setup, me: Mailbox<Look>) -> Result<Self> {
         let _following = [me.follow(&setup.views, || Look), me.follow(&setup.in_force, || Look)];
-        Ok(Self { told: Told::load(&setup.state_dir)?, setup, me, _timer: None, _following })
+        Ok(Self {
+            told: Told::load(&setup.state_dir)?,
+            was_disabled: false,
+            setup,
+            me,
+            _timer: None,
+            _following,
+        })
     }
 
     async fn handle(&mut self, Look: Look) -> Result<()> {
+        // While headsup is disabled no wait is remembered, so enabling it is a replay.
+        let is_disabled = self.setup.in_force.borrow().disabled;
+        if std::mem::replace(&mut self.was_disabled, is_disabled) {
+            self.setup.awake_since = Utc::now();
+        }
         let Setup { state_dir, views, in_force, notifier, awake_since } = &self.setup;
         let (now, views, before) = (Utc::now(), views.borrow(), self.told.clone());
         let waiting: Vec<_> =

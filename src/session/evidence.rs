@@ -121,6 +121,9 @@ impl Evidence {
             Event::PromptRefused if self.turn_queued => self.turn_queued = false,
             Event::PromptRefused => self.end_turn(),
             Event::Output => self.note_output(),
+            Event::ToolStarted(Tool { subagent: None, .. }) if self.is_known_free() => {
+                return Err(STRAY);
+            }
             Event::ToolStarted(tool) => self.start_tool(tool),
             Event::ToolAllowed(tool) => drop(self.close_dialog_about(&tool)),
             Event::ToolFinished(tool) => return self.finish_tool(&tool),
@@ -173,6 +176,10 @@ impl Evidence {
 
     fn in_turn(&self) -> bool {
         matches!(self.turn, Turn::Starting | Turn::Running | Turn::Compacting)
+    }
+
+    fn is_known_free(&self) -> bool {
+        !self.in_turn() && matches!(self.published, Some(Activity::Free | Activity::FreeWithShell))
     }
 
     fn begin_turn(&mut self) {

@@ -195,6 +195,7 @@ fn errors_hold_until_the_next_turn() {
         "prompt fail MENU IDLE =error open =idle",
         "prompt BUSY pre IDLE +600 !1 fail =error +900 !1",
         "prompt fail BUSY IDLE =error",
+        "prompt BUSY fail IDLE pre =error",
         "fail IDLE BUSY taken output IDLE =done",
     ]);
 }

@@ -39,11 +39,11 @@ impl Collector {
     pub fn look_at_lively(&mut self, roster: &mut Roster, now: Time) -> bool {
         let lively: Vec<Key> = (roster.sessions.iter())
             .filter(|(key, tracked)| {
-                matches!(tracked.session.state(), State::Working | State::NeedsInput)
-                    || self
-                        .sources
-                        .get(key)
-                        .is_some_and(|source| (now - source.stirred).abs() < AFTERMATH)
+                let Some(source) = self.sources.get(key) else { return false };
+                let has_files = tracked.facts.home.is_some() || source.history.is_some();
+                let is_active =
+                    matches!(tracked.session.state(), State::Working | State::NeedsInput);
+                has_files && (is_active || (now - source.stirred).abs() < AFTERMATH)
             })
             .map(|(key, _)| *key)
             .collect();

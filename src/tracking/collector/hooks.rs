@@ -88,7 +88,10 @@ fn role(hook: &Hook) -> Role {
 fn learn(facts: &mut Facts, hook: Hook, thread: Option<String>) {
     facts.role = role(&hook);
     let Hook { agent, pid, pane, report, .. } = hook;
-    facts.agent = agent;
+    // After `exec`, the shell's process is the agent's.
+    if std::mem::replace(&mut facts.agent, agent) != facts.agent {
+        facts.note = None;
+    }
     facts.thread = thread;
     if report.shared {
         // The server's environment is that of whichever TUI started it: a place to look, no more.

@@ -39,10 +39,10 @@ fn place(facts: &Facts, titles: &Titles, roster: &Roster) -> Option<Option<Pane>
     let mark = facts.search.as_ref()?.title_mark.as_ref()?;
     let marks =
         roster.sessions().filter_map(|(_, other)| other.facts.search.as_ref()?.title_mark.as_ref());
-    let mut showing = titles.iter().filter(|(_, title)| title.text.contains(mark.as_str()));
+    let mut showing = titles.iter().filter(|(_, title)| bears(&title.text, mark));
     match (showing.next(), showing.next()) {
         (Some((pane, title)), None)
-            if marks.filter(|mark| title.text.contains(*mark)).count() == 1 =>
+            if marks.filter(|mark| bears(&title.text, mark)).count() == 1 =>
         {
             Some(Some(pane.clone()))
         }
@@ -56,6 +56,14 @@ fn place(facts: &Facts, titles: &Titles, roster: &Roster) -> Option<Option<Pane>
         }
         _ => Some(None),
     }
+}
+
+/// The mark must end where a name does, or "Fix tests" would be found in "Fix tests in parser".
+fn bears(title: &str, mark: &str) -> bool {
+    let ends_a_name = |rest: &str| {
+        rest.is_empty() || ["...", "…", " (", " |"].iter().any(|end| rest.starts_with(end))
+    };
+    title.split_once(mark).is_some_and(|(_, rest)| ends_a_name(rest.trim_end()))
 }
 
 fn corrections(state: State, title: Activity) -> Vec<Event> {
