@@ -13,8 +13,11 @@ need zsh zsh
 need fish fish
 need node "$([ "$(uname -s)" = Darwin ] && echo node || echo nodejs)"
 need python3 python3
+need node nodejs
 if [ "$(uname -s)" = Linux ]; then
     need ps procps
+    need npm npm
+    [ -n "${CHROMIUM:-}" ] || need chromium chromium
     need dbus-daemon dbus
     need dunstctl dunst
     need Xvfb xvfb
@@ -37,6 +40,7 @@ else
     exit 1
 fi
 integration/python-tools.sh >/dev/null
+integration/web/tools.sh >/dev/null
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 exec cargo test --locked -- --test-threads "${TEST_THREADS:-6}" "$@"

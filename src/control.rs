@@ -13,7 +13,7 @@ use tokio::net::UnixStream;
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::report::Status;
-use crate::terminals::Pane;
+use crate::terminals::{Pane, TmuxServer};
 
 pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
 
@@ -31,6 +31,13 @@ pub enum Request {
     Focus(Pane),
     /// Answered with the hex digits that the terminal reports, or null.
     ShownColor(Pane),
+    /// Answered with the page's address. `tmux` is a server to mirror.
+    StartDashboard {
+        port: Option<u16>,
+        tmux: Option<TmuxServer>,
+    },
+    /// Answered with whether it was on.
+    StopDashboard,
     /// Refused unless the daemon was started with `HEADSUP_DRILLS=1`.
     Drill {
         actor: String,

@@ -21,6 +21,7 @@ mod terminals;
 mod text;
 mod tracking;
 mod usage;
+mod web;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;

@@ -14,10 +14,10 @@ use crate::support::wait;
 const SESSIONS: usize = 20;
 const BURST: usize = 50;
 /// Lets the machine go quiet, as it is between real events.
-const PAUSE: Duration = Duration::from_millis(4);
+pub const PAUSE: Duration = Duration::from_millis(4);
 
 /// A prompt and a stop of about 4 KB each, as files.
-fn payloads(sandbox: &Sandbox, agent: &Agent) -> [std::path::PathBuf; 2] {
+pub fn payloads(sandbox: &Sandbox, agent: &Agent) -> [std::path::PathBuf; 2] {
     let text = "lorem ipsum ".repeat(320);
     [("UserPromptSubmit", "prompt"), ("Stop", "last_assistant_message")].map(|(event, field)| {
         sandbox.write(sandbox.scratch(event), agent.payload(event, json!({field: text})))

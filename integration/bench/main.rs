@@ -6,6 +6,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod dashboard;
 mod live;
 mod measure;
 mod usage;
@@ -20,6 +21,8 @@ const PARTS: &[Part] = &[
     ("hook", live::hook_and_colour),
     ("tmux", live::tmux),
     ("idle", live::idle),
+    ("dashboard", dashboard::hook_to_page),
+    ("dashboard-idle", dashboard::quiet_panes),
     ("usage", usage::beside_ccusage),
     ("usage-scale", usage::at_scale),
     ("usage-daemon", usage::in_the_daemon),

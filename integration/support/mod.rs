@@ -7,6 +7,7 @@ pub mod agent;
 pub mod collector;
 pub mod corpus;
 pub mod daemon;
+pub mod dashboard;
 pub mod iterm;
 pub mod pty;
 pub mod sandbox;

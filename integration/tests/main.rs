@@ -6,6 +6,7 @@ mod support;
 mod acting;
 mod commands;
 mod conformance;
+mod dashboard;
 mod diagnose;
 mod formats;
 mod hook;

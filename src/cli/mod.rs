@@ -3,6 +3,7 @@
 mod colors;
 mod completions;
 mod config;
+mod dashboard;
 mod demo;
 mod diagnose;
 mod emit;
@@ -57,6 +58,8 @@ enum Command {
     Emit(emit::Args),
     /// Go to a session's pane
     Focus(focus::Args),
+    /// Open a live view of every pane in your browser
+    Dashboard(dashboard::Args),
     /// Name this pane
     Label(label::Args),
     /// Show or change the tab colours
@@ -114,6 +117,7 @@ impl Command {
             Self::Tmux(args) => tmux::run(args, paths, out).await?,
             Self::ShellInit(args) => shell_init::run(args, out)?,
             Self::Focus(args) => focus::run(args, paths, out).await?,
+            Self::Dashboard(args) => dashboard::run(args, paths, out).await?,
             Self::Label(args) => label::run(args, paths, out)?,
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,

@@ -17,7 +17,7 @@ use super::health::Health;
 use super::iterm::Link;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
-use super::{instance, settings, tmux, tty};
+use super::{dashboard, instance, settings, tmux, tty};
 use crate::control::{MAX_REQUEST_BYTES, Request};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
@@ -43,6 +43,7 @@ pub struct Setup {
     pub tmux_servers: watch::Receiver<tmux::Servers>,
     pub terminals: Terminals,
     pub settings: Mailbox<settings::Look>,
+    pub dashboard: Mailbox<dashboard::Message>,
 }
 
 pub struct Control {
@@ -113,6 +114,13 @@ impl Setup {
                 return Ok(to_value(
                     self.terminals.shown_color(pane).await?.map(|color| color.to_string()),
                 )?);
+            }
+            Request::StartDashboard { port, tmux } => {
+                let start = |reply| dashboard::Message::Start { port, tmux, reply };
+                return Ok(self.dashboard.ask(start).await??.into());
+            }
+            Request::StopDashboard => {
+                return Ok(self.dashboard.ask(dashboard::Message::Stop).await??.into());
             }
             Request::Reload => self.settings.nudge(settings::Look),
             Request::Repaint => self.terminals.repaint(),

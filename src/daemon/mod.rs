@@ -2,6 +2,7 @@
 
 mod actor;
 mod control;
+mod dashboard;
 mod folder_watch;
 mod gc;
 mod health;
@@ -21,6 +22,7 @@ mod session;
 mod settings;
 mod supervisor;
 mod terminals;
+mod timeline;
 mod titles;
 mod tmux;
 mod tree;

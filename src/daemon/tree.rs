@@ -9,6 +9,7 @@ use tokio::sync::watch;
 
 use super::actor::Mailbox;
 use super::control::{self, Control};
+use super::dashboard::{self, Dashboard};
 use super::gc::{self, Gc};
 use super::health::Health;
 use super::intake::{self, Intake};
@@ -25,6 +26,7 @@ use super::session;
 use super::settings::{self, InForce, SettingsWatcher};
 use super::supervisor::{Child, Root, Tree};
 use super::terminals::Terminals;
+use super::timeline::{self, Timekeeper};
 use super::titles::{self, TitleReader};
 use super::tmux::{self, TmuxConnection};
 use super::tty::{self, TtyPainter};
@@ -59,6 +61,8 @@ pub fn assemble(
     let notifier = Mailbox::<notifier::Message>::default();
     let alerts = Mailbox::<quota_alerts::Message>::default();
     let settings = Mailbox::<settings::Look>::default();
+    let dashboard = Mailbox::<dashboard::Message>::default();
+    let timeline = Arc::default();
 
     let woken = {
         let (intake, tmux, alerts) = (intake.clone(), terminals.tmux.clone(), alerts.clone());
@@ -187,6 +191,26 @@ pub fn assemble(
             },
             &alerts,
         ),
+        Child::new::<Timekeeper>(
+            "timeline",
+            timeline::Setup {
+                state_dir: paths.state_dir.clone(),
+                views: views.subscribe(),
+                timeline: Arc::clone(&timeline),
+            },
+            &Mailbox::default(),
+        ),
+        Child::new::<Dashboard>(
+            "dashboard",
+            dashboard::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                in_force: in_force.subscribe(),
+                link: link.subscribe(),
+                timeline,
+            },
+            &dashboard,
+        ),
         Child::new::<Reconciler>(
             "reconciler",
             reconciler::Setup {
@@ -221,6 +245,7 @@ pub fn assemble(
                 tmux_servers: tmux_servers.subscribe(),
                 terminals: terminals.clone(),
                 settings,
+                dashboard,
             },
             &control,
         ),

@@ -1,6 +1,7 @@
 //! `config.toml`: what users can set, and how the file becomes values.
 
 mod colors;
+mod dashboard;
 mod edit;
 mod load;
 mod notifications;
@@ -14,6 +15,7 @@ mod values;
 use serde::Deserialize;
 
 pub use colors::{Colors, Project};
+pub use dashboard::Dashboard;
 pub use edit::Editor;
 pub use load::Loaded;
 pub use notifications::Notifications;
@@ -34,6 +36,7 @@ pub struct Settings {
     pub shell: Shell,
     pub notifications: Notifications,
     pub quota: quota::Quota,
+    pub dashboard: Dashboard,
     pub telemetry: Telemetry,
 }
 

@@ -5,6 +5,8 @@ pub mod iterm2;
 pub mod kitty;
 mod paint;
 mod pane;
+pub mod plan;
+pub mod screen;
 mod titles;
 pub mod tmux;
 pub mod tty;

@@ -1,5 +1,7 @@
 //! The stand-in's one window, with its tabs, sessions and profiles.
 
+mod desk;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -27,6 +29,7 @@ pub struct App {
     pub last_write: Instant,
     pub writes: usize,
     pub connections_made: usize,
+    pub desk: desk::Desk,
     tabs: Vec<Tab>,
     selected: usize,
     is_in_front: bool,
@@ -69,6 +72,7 @@ impl App {
             last_write: Instant::now(),
             writes: 0,
             connections_made: 0,
+            desk: desk::Desk::default(),
             tabs: Vec::new(),
             selected: 0,
             is_in_front: false,
@@ -200,12 +204,16 @@ impl App {
                 reply::Body::Activate(status(self.activate(&request)))
             }
             Some(request::Body::Variables(request)) => {
-                reply::Body::Variables(self.variables(&request))
+                reply::Body::Variables(self.desk_variables(&request))
             }
             Some(request::Body::Focus(_)) => {
                 reply::Body::Focus(wire::FocusReport { changes: self.focus() })
             }
             Some(request::Body::Tmux(_)) => reply::Body::Tmux(self.tmux_connections()),
+            Some(request::Body::GetScreen(request)) => self.screen(&request),
+            Some(request::Body::CreateTab(request)) => self.create_tab(&request),
+            Some(request::Body::SplitPane(request)) => self.split_pane(&request),
+            Some(request::Body::Invoke(request)) => self.invoke(&request),
             None => reply::Body::Error("unknown request".into()),
         };
         self.connections.get_mut(&connection).unwrap().send(request.id, body);
@@ -310,12 +318,9 @@ impl App {
     }
 
     fn layout(&self) -> wire::Layout {
-        let link = |id: &String| wire::Link {
-            child: Some(wire::link::Child::Session(wire::Summary { id: Some(id.clone()) })),
-        };
         let tabs = self.tabs.iter().enumerate().map(|(index, tab)| wire::Tab {
             id: Some(index.to_string()),
-            root: Some(wire::Node { links: tab.sessions.iter().map(link).collect() }),
+            root: Some(self.tree(&tab.sessions)),
             tmux_connection_id: tab.gateway.clone(),
             minimized: Vec::new(),
         });

@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use crate::agents::claude;
 use crate::cli::output::{BOLD, DIM, Out};
-use crate::cli::{sessions, status};
+use crate::cli::{dashboard, sessions, status};
 use crate::platform::paths::Paths;
 use crate::probe;
 use crate::settings::Settings;
@@ -60,9 +60,9 @@ pub fn parts() -> impl Iterator<Item = &'static str> {
 }
 
 /// Never returns, but for an error.
-pub async fn play(part: &str, paths: &Paths, out: &mut Out) -> Result<()> {
+pub async fn play(part: &str, with_dashboard: bool, paths: &Paths, out: &mut Out) -> Result<()> {
     if part == GUIDE {
-        return guide(paths, out).await;
+        return guide(with_dashboard, paths, out).await;
     }
     let (_, beats) =
         SCRIPTS.iter().find(|(name, _)| *name == part).context("the demo has no such part")?;
@@ -76,7 +76,8 @@ pub async fn play(part: &str, paths: &Paths, out: &mut Out) -> Result<()> {
     Ok(())
 }
 
-async fn guide(paths: &Paths, out: &mut Out) -> Result<()> {
+async fn guide(with_dashboard: bool, paths: &Paths, out: &mut Out) -> Result<()> {
+    let url = if with_dashboard { Some(dashboard::start(paths, Some(0)).await?) } else { None };
     let settings = Settings::default();
     loop {
         let sessions = sessions::status(paths, &settings).await.sessions;
@@ -86,6 +87,9 @@ async fn guide(paths: &Paths, out: &mut Out) -> Result<()> {
             out,
             "Watch the tabs at the bottom: blue works, orange needs you, red has failed.\n"
         )?;
+        if let Some(url) = &url {
+            writeln!(out, "In your browser: {url}\n")?;
+        }
         status::table(out, &sessions, &settings)?;
         sleep(Duration::from_millis(500)).await;
     }

@@ -35,6 +35,9 @@ bind -n C-c kill-server
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Show the sessions in your browser too
+    #[arg(long)]
+    dashboard: bool,
     /// The part that this process plays inside the demo
     #[arg(long, hide = true)]
     part: Option<String>,
@@ -42,7 +45,7 @@ pub struct Args {
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     if let Some(part) = args.part {
-        return cast::play(&part, paths, out).await;
+        return cast::play(&part, args.dashboard, paths, out).await;
     }
     which::which("tmux")
         .context("the demo needs tmux: `brew install tmux`, or your system's package")?;
@@ -64,6 +67,10 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         let opening: &[&str] =
             if part == cast::GUIDE { &["new-session"] } else { &[";", "new-window", "-d"] };
         show.args(opening).args(["-n", part]).arg(&program).args(["demo", "--part", part]);
+        show.args(args.dashboard.then_some("--dashboard"));
+    }
+    if args.dashboard {
+        tokio::spawn(super::dashboard::open_when_on(private.state_dir.clone()));
     }
     let (mut hangup, mut terminate) =
         (signal(SignalKind::hangup())?, signal(SignalKind::terminate())?);

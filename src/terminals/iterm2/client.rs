@@ -1,6 +1,6 @@
 //! Requests and replies over one connection.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
@@ -46,6 +46,7 @@ struct Shared {
     awaited: HashMap<i64, oneshot::Sender<Option<reply::Body>>>,
     layout: Layout,
     prompts: Vec<(String, Prompt)>,
+    redrawn: BTreeSet<String>,
     is_closed: bool,
 }
 
@@ -158,8 +159,11 @@ impl Client {
         session: &str,
         names: [&str; N],
     ) -> Result<[Value; N]> {
-        let request =
-            wire::Variables { session: Some(session.into()), get: names.map(str::to_owned).into() };
+        let request = wire::Variables {
+            session: Some(session.into()),
+            get: names.map(str::to_owned).into(),
+            ..Default::default()
+        };
         let json = match self.call(request::Body::Variables(request)).await? {
             Some(reply::Body::Variables(values)) => values.json,
             _ => Vec::new(),
@@ -198,7 +202,12 @@ impl Client {
         std::mem::take(&mut self.shared.lock().prompts)
     }
 
-    async fn call(&self, body: request::Body) -> Result<Option<reply::Body>> {
+    /// The sessions whose screens have changed since the last call, if that was subscribed to.
+    pub(super) fn take_redrawn(&self) -> BTreeSet<String> {
+        std::mem::take(&mut self.shared.lock().redrawn)
+    }
+
+    pub(super) async fn call(&self, body: request::Body) -> Result<Option<reply::Body>> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let (sender, reply) = oneshot::channel();
         {
@@ -234,6 +243,7 @@ async fn read(mut stream: SplitStream<Socket>, shared: Arc<Mutex<Shared>>, on_ch
             Some(reply::Body::ListSessions(layout)) => shared.layout.set_tree(layout),
             Some(reply::Body::Focus(report)) => shared.layout.set_focus(&report.changes),
             Some(reply::Body::Notification(notification)) => {
+                shared.redrawn.extend(notification.redrawn.iter().map(|it| it.session().into()));
                 shared.layout.take_in(notification);
                 shared.prompts.extend(prompt(notification));
                 on_change();

@@ -2,9 +2,12 @@
 
 mod client;
 mod connect;
+mod contents;
+mod geometry;
 mod hosts;
 mod layout;
 mod look;
+mod mirror;
 mod painter;
 
 mod wire {
@@ -14,4 +17,5 @@ mod wire {
 pub use client::{Client, Prompt};
 pub use connect::{Refusal, connect, socket_path};
 pub use hosts::{Hosts, Sight};
+pub use mirror::Mirror;
 pub use painter::{Painter, Wishes};

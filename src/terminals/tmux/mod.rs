@@ -2,8 +2,10 @@
 //! attached and focused, and changes how the user's own commands behave.
 
 mod badges;
+mod capture;
 mod client;
 mod in_use;
+mod mirror;
 mod options;
 mod outer;
 mod plugin;
@@ -15,6 +17,7 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 
 pub use in_use::{save_servers_in_use, servers_in_use};
+pub use mirror::Mirror;
 pub use options::Wish;
 pub use outer::{Outer, Outers};
 pub use snapshot::Snapshot;

@@ -1,0 +1,147 @@
+//! The routes for scripts, and what goes over the websocket.
+
+use serde_json::{Value, json};
+
+use crate::support::agent::{BLUE, ORANGE};
+use crate::support::sandbox::Sandbox;
+use crate::support::wait;
+
+#[test]
+fn posted_events_colour_a_pane_and_can_be_traced() {
+    let sandbox = Sandbox::new();
+    let (tmux, iterm) = (sandbox.tmux("tmux"), sandbox.iterm());
+    let agent = sandbox.agent("api", iterm.tab("A"));
+    let _daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&tmux.env("%0"));
+    let post = |source, event, pane, data| {
+        dashboard.post(
+            "/api/hook",
+            json!({"source": source, "event": event, "pane_id": pane, "data": data}),
+        )
+    };
+
+    let pid =
+        post("shell", "command_start", "%0", json!({"command": "make"})).json()["pid"].clone();
+    assert_eq!(pid.to_string(), tmux.format("%0", "#{pane_pid}"));
+    tmux.await_status("%0", "working");
+    post("shell", "command_end", "%0", json!({"exit_code": 2})).json();
+    tmux.await_status("%0", "error");
+
+    agent.hooks("UserPromptSubmit");
+    iterm.await_tab("A", BLUE);
+    assert_eq!(post("claude-code", "Stop", "w0t0p0:A", json!({})).json()["pid"], agent.pid());
+    iterm.await_tab("A", ORANGE);
+    post("claude-code", "PostToolUse", "A", Value::Null).json();
+    let last = || dashboard.get("/api/debug/state/A?max_history=1")["history"].clone();
+    wait::until_eq(|| last()[0]["ignored"].clone(), "the turn is already over");
+    assert_eq!(dashboard.get("/api/debug/state/%250")["detail"], "exit 2");
+    assert_eq!(dashboard.get("/api/debug/states")["sessions"].as_array().unwrap().len(), 2);
+
+    assert_eq!(post("shell", "command_start", "%9", json!({})).status, 404);
+    assert_eq!(post("shell", "nonsense", "%0", json!({})).status, 422);
+    assert_eq!(dashboard.send("GET /api/debug/state/nobody", "").status, 404);
+}
+
+#[test]
+fn screens_are_fetched_only_for_a_page_that_shows_them() {
+    let sandbox = Sandbox::new();
+    let (tmux, iterm) = (sandbox.tmux("tmux"), sandbox.iterm());
+    let agent = sandbox.agent("api", iterm.tab("A"));
+    let captures = tmux.count_captures();
+    let fetched = || (captures(), iterm.app().desk.screens_fetched);
+    let _daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&tmux.env("%0"));
+    let mut in_the_background = dashboard.page(false);
+    agent.hooks("UserPromptSubmit");
+    in_the_background.next_with("board", "working");
+    sandbox.next_heartbeat();
+    assert_eq!(fetched(), (0, 0));
+
+    let mut page = dashboard.page(true);
+    page.next("screen");
+    page.next("screen");
+    drop(page);
+    dashboard.await_pages(1);
+    // An errand waits for any fetch that is under way.
+    assert_eq!(dashboard.post("/page/focus", json!({"key": "none"})).status, 404);
+    let before = fetched();
+    assert!(before.0 > 0 && before.1 > 0);
+    tmux.play("%0", "echo news");
+    iterm.app().print("A", "news");
+    sandbox.next_heartbeat();
+    assert_eq!(fetched(), before);
+}
+
+#[test]
+fn a_spinner_does_not_stream_and_an_excluded_pane_is_never_read() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("dashboard.exclude = ['vault']");
+    let tmux = sandbox.tmux("tmux");
+    // No frame comes twice, so none can look settled.
+    let spinner = r"for a in 240 241 242 243; do for b in $(seq 200 277 | grep -v '[89]'); do
+        [ -e go ] && break 2; printf '\r\342\'$a'\'$b' Thinking'; sleep 0.1; done; done; echo Finished";
+    tmux.play("%0", spinner);
+    let secret = tmux.new_window();
+    tmux.run(&["rename-window", "-t", &secret, "My Vault"]);
+    tmux.run(&["set-hook", "-t", "main", "after-capture-pane", "set -agF @read '#{pane_id}'"]);
+    let _daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&tmux.env("%0"));
+    let mut page = dashboard.page(true);
+    assert!(!page.next("layout").contains("Vault"));
+    page.next_with("screen", "Thinking");
+    let read = || tmux.run(&["show", "-gqv", "@read"]);
+    wait::until("more looks at the spinner", || read().matches("%0").count() >= 5);
+    sandbox.write("go", "");
+    assert!(page.next("screen").contains("Finished"));
+    assert!(!read().contains(&secret), "{}", read());
+}
+
+#[test]
+fn a_stalled_page_holds_up_nothing_and_is_dropped() {
+    let sandbox = Sandbox::new();
+    let iterm = sandbox.iterm();
+    let agent = sandbox.agent("api", iterm.tab("A"));
+    let _daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&Vec::new());
+    let (_stalled, mut page) = (dashboard.page(true), dashboard.page(true));
+    // Megabytes a screen, since each letter has a style of its own: the socket's buffers soon fill.
+    let flood = format!("{}\n", "aB".repeat(900)).repeat(60);
+    let pages = || dashboard.get("/api/debug/states")["dashboard"]["pages"].clone();
+    let turns = [("UserPromptSubmit", BLUE), ("Stop", ORANGE)].into_iter().cycle();
+    for (round, (event, color)) in (1..=4).zip(turns) {
+        let word = format!("round{}", "x".repeat(round));
+        iterm.app().print("A", &format!("{word}\n{flood}"));
+        page.next_with("screen", &word);
+        agent.hooks(event);
+        iterm.await_tab("A", color);
+    }
+    wait::until_eq(pages, 1);
+    agent.hooks("UserPromptSubmit");
+    page.next_with("board", "working");
+}
+
+#[test]
+fn the_timeline_is_kept_while_the_dashboard_is_off_and_across_a_restart() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.agent("api", Vec::new());
+    let mut daemon = sandbox.daemon();
+    for (event, state) in [
+        ("UserPromptSubmit", "working"),
+        ("PermissionRequest", "needs_input"),
+        ("PostToolUse", "working"),
+    ] {
+        agent.hooks(event);
+        agent.await_state(state);
+    }
+    daemon.signal(libc::SIGTERM);
+    daemon.0.wait().unwrap();
+    let _daemon = sandbox.daemon();
+    let lane = sandbox.dashboard(&Vec::new()).get("/page/timeline")["lanes"][0].clone();
+    let spans = lane["spans"].as_array().unwrap();
+    let phases: Vec<_> = spans.iter().map(|span| span["phase"].as_str().unwrap()).collect();
+    assert_eq!(phases, ["working", "waiting", "working"]);
+    assert_eq!(
+        lane["waited"],
+        spans[2]["from"].as_i64().unwrap() - spans[0]["to"].as_i64().unwrap()
+    );
+}

@@ -1,0 +1,54 @@
+// Headless Chromium for the Rust tests. Each line on stdin is `[command, ...arguments]`, and each
+// gets one line on stdout: `{"value": …}` or `{"error": "…"}`.
+
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+const [executablePath, patience] = process.argv.slice(2);
+const browser = await chromium.launch({
+  executablePath,
+  args: ["--disable-gpu", "--disable-quic"],
+});
+const problems = [];
+let page;
+
+const commands = {
+  async open(url, options) {
+    await page?.context().close();
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const usual = { viewport: { width: 1440, height: 900 }, locale: "en-US", permissions };
+    page = await (await browser.newContext({ ...usual, ...options })).newPage();
+    page.setDefaultTimeout(Number(patience));
+    page.on("pageerror", (error) => problems.push(String(error)));
+    page.on("console", (message) => {
+      // A daemon that a test has stopped is no fault of the page's.
+      const isExpected = /Failed to load resource|WebSocket connection/.test(message.text());
+      if (message.type() === "error" && !isExpected) problems.push(message.text());
+    });
+    page.on("request", (request) => {
+      if (!request.url().startsWith(new URL(url).origin)) problems.push(`loaded ${request.url()}`);
+    });
+    await page.goto(url);
+  },
+  // Anything that a Playwright locator can do.
+  on(selector, method, ...rest) {
+    const element = page.locator(selector).first();
+    return element[method](...rest);
+  },
+  texts: (selector) => page.locator(selector).allTextContents(),
+  press: (key) => page.keyboard.press(key),
+  type: (text) => page.keyboard.insertText(text),
+  evaluate: (expression) => page.evaluate(expression),
+  screenshot: async (path) => void (await page.screenshot({ path, fullPage: true })),
+  problems: () => problems,
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [command, ...rest] = JSON.parse(line);
+  try {
+    console.log(JSON.stringify({ value: (await commands[command](...rest)) ?? null }));
+  } catch (error) {
+    console.log(JSON.stringify({ error: [error, ...problems].join("\n") }));
+  }
+}
+await browser.close();

@@ -1,0 +1,82 @@
+//! `headsup dashboard`.
+
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::output::{Out, WARNING};
+use crate::control::{self, Request};
+use crate::daemon::instance;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::setup::lifecycle;
+use crate::terminals::Pane;
+use crate::web::Switch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// The port to listen on; 0 takes any that is free [default: the setting, or 8766]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Close the port and forget the token
+    #[arg(long, conflicts_with_all = ["no_open", "port"])]
+    stop: bool,
+}
+
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
+    if args.stop {
+        let was_on = match instance::holder(paths) {
+            Some(_) => control::ask(paths, &Request::StopDashboard).await?,
+            None => Switch::turn_off(&paths.state_dir)?,
+        };
+        return Ok(writeln!(
+            out,
+            "The dashboard {}.",
+            if was_on { "has stopped" } else { "was not on" }
+        )?);
+    }
+    let url = start(paths, args.port).await?;
+    writeln!(out, "{url}")?;
+    if !args.no_open && !open_browser(&url) {
+        let advice = "found no browser to start; open the address yourself";
+        let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {advice}");
+    }
+    Ok(())
+}
+
+/// Starts the daemon too, if need be. Returns the page's address.
+pub async fn start(paths: &Paths, port: Option<u16>) -> Result<String> {
+    lifecycle::start(paths).await?;
+    // The settings may have been saved a moment ago, to name another port.
+    control::reload(paths).await;
+    let tmux = match Pane::here() {
+        Some(Pane::Tmux { server, .. }) => Some(server),
+        _ => None,
+    };
+    control::ask(paths, &Request::StartDashboard { port, tmux }).await
+}
+
+/// Opens the page once another process has switched the dashboard on.
+pub async fn open_when_on(state_dir: PathBuf) {
+    loop {
+        if let Ok(Switch { on: Some(address), .. }) = Switch::load(&state_dir) {
+            open_browser(&address.url());
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
+
+/// Not waited for, since `xdg-open` may become the browser. Returns whether it could be started.
+fn open_browser(url: &str) -> bool {
+    let mut opener = Command::new(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
+    opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    opener.process_group(0).spawn().is_ok()
+}

@@ -1,0 +1,93 @@
+//! A terminal's windows, tabs and splits, in one form for every terminal.
+
+use serde::Deserialize;
+
+use super::Pane;
+
+/// In tmux, a session.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub id: String,
+    pub name: String,
+    pub tabs: Vec<Tab>,
+}
+
+/// In tmux, a window.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tab {
+    pub id: String,
+    pub name: String,
+    /// In the unit of its tiles' frames, which is the same across and down.
+    pub size: (u32, u32),
+    pub tiles: Vec<Tile>,
+}
+
+/// A pane in its place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tile {
+    pub pane: Pane,
+    pub title: String,
+    pub path: String,
+    /// The name of the program in the foreground.
+    pub command: String,
+    /// The process that the terminal started, usually a shell.
+    pub pid: Option<u32>,
+    /// `None` while a maximised pane covers it.
+    pub frame: Option<Frame>,
+    /// Columns and rows.
+    pub grid: (u32, u32),
+    /// Whether typing into the terminal would land here.
+    pub is_focused: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub left: u32,
+    pub top: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Window {
+    pub fn tiles(&self) -> impl Iterator<Item = &Tile> {
+        self.tabs.iter().flat_map(|tab| &tab.tiles)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Window,
+    Tab,
+    Pane,
+}
+
+/// How a new tab is divided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Preset {
+    Single,
+    TwoRows,
+    TwoColumns,
+    Grid,
+    OneBesideTwo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    SideBySide,
+    Stacked,
+}
+
+impl Preset {
+    /// Which pane to halve at each step, counting panes in the order that they are made.
+    pub fn splits(self) -> &'static [(usize, Split)] {
+        use Split::{SideBySide, Stacked};
+        match self {
+            Self::Single => &[],
+            Self::TwoRows => &[(0, Stacked)],
+            Self::TwoColumns => &[(0, SideBySide)],
+            Self::Grid => &[(0, SideBySide), (0, Stacked), (1, Stacked)],
+            Self::OneBesideTwo => &[(0, SideBySide), (1, Stacked)],
+        }
+    }
+}

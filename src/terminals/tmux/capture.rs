@@ -1,0 +1,149 @@
+//! The output of `capture-pane -e`, as a screen.
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+use vte::ansi::{Attr, CharsetIndex, Color, Handler, Processor, StandardCharset};
+
+use crate::terminals::screen::{Ink, Line, Screen, Style};
+
+const TAB_STOP: usize = 8;
+
+/// Styles carry over the ends of lines, so a capture is read as one stream.
+pub fn parse(capture: &str) -> Screen {
+    let mut pen = Pen::default();
+    <Processor>::new().advance(&mut pen, capture.as_bytes());
+    pen.linefeed();
+    while pen.screen.lines.pop_if(|line| line.runs.is_empty()).is_some() {}
+    pen.screen
+}
+
+#[derive(Default)]
+struct Pen {
+    screen: Screen,
+    line: Line,
+    /// Text in the present style, held until it can be cut into whole characters.
+    text: String,
+    style: Style,
+    charset: StandardCharset,
+}
+
+impl Pen {
+    fn flush(&mut self) {
+        for glyph in self.text.graphemes(true) {
+            let cells = glyph.width().min(2);
+            if cells > 0 {
+                self.line.push(glyph, cells, self.style);
+            }
+        }
+        self.text.clear();
+    }
+}
+
+impl Handler for Pen {
+    fn input(&mut self, c: char) {
+        self.text.push(self.charset.map(c));
+    }
+
+    fn linefeed(&mut self) {
+        self.flush();
+        self.screen.lines.push(std::mem::take(&mut self.line).trimmed());
+    }
+
+    fn put_tab(&mut self, _count: u16) {
+        self.flush();
+        self.line.push("", TAB_STOP - self.line.end() % TAB_STOP, self.style);
+    }
+
+    /// tmux shifts out for line drawing without ever saying what it shifts to.
+    fn set_active_charset(&mut self, index: CharsetIndex) {
+        self.charset = match index {
+            CharsetIndex::G0 => StandardCharset::Ascii,
+            _ => StandardCharset::SpecialCharacterAndLineDrawing,
+        };
+    }
+
+    fn terminal_attribute(&mut self, attribute: Attr) {
+        self.flush();
+        let style = &mut self.style;
+        match attribute {
+            Attr::Reset => *style = Style::default(),
+            Attr::Foreground(color) => style.foreground = ink(color),
+            Attr::Background(color) => style.background = ink(color),
+            Attr::Bold => style.bold = true,
+            Attr::Dim => style.faint = true,
+            Attr::CancelBold => style.bold = false,
+            Attr::CancelBoldDim => (style.bold, style.faint) = (false, false),
+            Attr::Italic | Attr::CancelItalic => style.italic = attribute == Attr::Italic,
+            Attr::Reverse | Attr::CancelReverse => style.inverse = attribute == Attr::Reverse,
+            Attr::Hidden | Attr::CancelHidden => style.concealed = attribute == Attr::Hidden,
+            Attr::Strike | Attr::CancelStrike => style.strikethrough = attribute == Attr::Strike,
+            Attr::Underline
+            | Attr::DoubleUnderline
+            | Attr::Undercurl
+            | Attr::DottedUnderline
+            | Attr::DashedUnderline => style.underline = true,
+            Attr::CancelUnderline => style.underline = false,
+            _ => {}
+        }
+    }
+}
+
+fn ink(color: Color) -> Option<Ink> {
+    match color {
+        // The names past the first sixteen are the default colours.
+        Color::Named(name) => u8::try_from(name as usize).ok().map(Ink::Indexed),
+        Color::Indexed(index) => Some(Ink::Indexed(index)),
+        Color::Spec(rgb) => Some(Ink::Rgb([rgb.r, rgb.g, rgb.b])),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn every_character_is_in_its_column() {
+        for (capture, placed) in [
+            ("a日本b  ", vec![(0, "a"), (1, "日"), (3, "本"), (5, "b")]),
+            ("e\u{301}x👍🏽y", vec![(0, "e\u{301}"), (1, "x"), (2, "👍🏽"), (4, "y")]),
+            ("ab\tc", vec![(0, "ab      c")]),
+            ("\x0elqk\x0f lqk", vec![(0, "┌─┐ lqk")]),
+            ("\x1b]8;;http://x\x1b\\link\x1b]8;;\x1b\\!", vec![(0, "link!")]),
+            ("\x1b[8msecret\x1b[0m.", vec![(0, "      "), (6, ".")]),
+        ] {
+            assert_eq!(parse(capture).lines[0].placed(), placed, "{capture:?}");
+        }
+    }
+
+    #[test]
+    fn styles_carry_over_the_end_of_a_line() {
+        let screen = parse("\x1b[38;2;1;2;3m\x1b[4:3m\x1b[101ma\nb\x1b[39mc\n\n");
+        let style = Style {
+            foreground: Some(Ink::Rgb([1, 2, 3])),
+            background: Some(Ink::Indexed(9)),
+            underline: true,
+            ..Style::default()
+        };
+        let styles: Vec<_> = screen.lines[1].runs.iter().map(|run| run.style).collect();
+        assert_eq!(styles, [style, Style { foreground: None, ..style }]);
+        assert_eq!(screen.lines.len(), 2);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn runs_abut_and_hold_no_control(capture in "([a 日\u{301}\t\n\x0e\x0f\x7f\x1b]|\x1b\\[[0-9;:]{0,6}m){0,40}") {
+            for line in parse(&capture).lines {
+                prop_assert!(!line.chars().any(char::is_control));
+                let mut column = 0;
+                for run in &line.runs {
+                    prop_assert_eq!(run.column, column);
+                    column += run.cells;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Who may ask. The page shows people's terminals, so every request passes through here.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
+
+use super::hub::Hub;
+use super::routes::Refusal;
+
+const HEADERS: [(&str, &str); 6] = [
+    // The page has a policy of its own, which allows its script and its style.
+    ("content-security-policy", "default-src 'none'; frame-ancestors 'none'"),
+    // Addresses hold the token.
+    ("referrer-policy", "no-referrer"),
+    ("cache-control", "no-store"),
+    ("x-content-type-options", "nosniff"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cross-origin-opener-policy", "same-origin"),
+];
+
+pub async fn guard(State(hub): State<Arc<Hub>>, request: Request, next: Next) -> Response {
+    let mut response = match check(request.headers(), request.uri(), &hub.token) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    for (name, value) in HEADERS {
+        response
+            .headers_mut()
+            .entry(HeaderName::from_static(name))
+            .or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// There is no cookie, since a browser would send it to every other port of this machine too.
+fn check(headers: &HeaderMap, uri: &Uri, token: &str) -> Result<(), Refusal> {
+    let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let host = header(header::HOST).unwrap_or_default();
+    if !is_loopback(host) {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "the Host must be 127.0.0.1 or localhost"));
+    }
+    if header(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "requests from other sites are refused"));
+    }
+    let is_right =
+        |given: &str| !given.is_empty() && bool::from(given.as_bytes().ct_eq(token.as_bytes()));
+    let in_query =
+        uri.query().unwrap_or_default().split('&').find_map(|pair| pair.strip_prefix("token="));
+    let as_bearer = header(header::AUTHORIZATION)
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    if in_query.is_some_and(is_right) || as_bearer.is_some_and(|(_, given)| is_right(given.trim()))
+    {
+        return Ok(());
+    }
+    let why = "the token is missing or wrong; run `headsup dashboard` for the right address";
+    Err(Refusal::new(StatusCode::UNAUTHORIZED, why))
+}
+
+/// With any port, since the near end of an ssh tunnel may have another.
+fn is_loopback(host: &str) -> bool {
+    let is_port = |port: &str| port.parse::<u16>().is_ok();
+    let name =
+        host.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(host, |(name, _)| name);
+    ["127.0.0.1", "localhost", "[::1]"].iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn only_this_machine_is_a_host() {
+        for host in ["127.0.0.1:8766", "LocalHost:9000", "[::1]:1", "[::1]", "localhost"] {
+            assert!(is_loopback(host), "{host}");
+        }
+        for host in
+            ["", "localhost.example", "127.0.0.1.example:80", "localhost:80@example", "a@localhost"]
+        {
+            assert!(!is_loopback(host), "{host}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_query_passes_only_with_the_whole_token(query in "(token=|ab|c|&){0,5}") {
+            let headers = HeaderMap::from_iter([(header::HOST, HeaderValue::from_static("localhost"))]);
+            if check(&headers, &format!("/?{query}").parse().unwrap(), "abc").is_ok() {
+                prop_assert!(query.split('&').any(|pair| pair == "token=abc"));
+            }
+        }
+    }
+}

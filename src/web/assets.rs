@@ -1,0 +1,51 @@
+//! The page and its files, which are inside the program.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse};
+use serde_json::{Map, json};
+
+use super::hub::Hub;
+use super::routes::Refusal;
+use super::switch::random_word;
+
+macro_rules! embedded {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = embedded!(
+    "actions.js" "api.js" "debug.js" "dialogs.js" "dom.js" "format.js" "icons.js" "i18n.js"
+    "keyboard.js" "main.js" "menu.js" "mirror.js" "needs.js" "notices.js" "pane.js" "prefs.js"
+    "screen.js" "socket.js" "store.js" "timeline.js" "usage.js" "words-en.js" "words-zh.js"
+    "base.css" "mirror.css" "overlays.css" "reports.css"
+);
+
+pub async fn page(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {
+    // An import cannot name the token, so a map adds it.
+    let with_token = |(name, _): &(&str, _)| {
+        (format!("/assets/{name}"), json!(format!("/assets/{name}?token={}", hub.token)))
+    };
+    let imports: Map<_, _> =
+        FILES.iter().filter(|file| file.0.ends_with(".js")).map(with_token).collect();
+    let nonce = random_word()?;
+    let page = include_str!("assets/index.html")
+        .replace("{ \"imports\": {} }", &json!({"imports": imports}).to_string())
+        .replace("{nonce}", &nonce)
+        .replace("{token}", &hub.token);
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'nonce-{nonce}'; style-src 'self'; img-src data:; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+         require-trusted-types-for 'script'"
+    );
+    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(page)))
+}
+
+pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse, Refusal> {
+    let found = FILES.iter().find(|file| file.0 == name);
+    let (_, text) =
+        found.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such file"))?;
+    let kind = if name.ends_with(".css") { "text/css" } else { "text/javascript" };
+    Ok(([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], *text))
+}

@@ -1,0 +1,66 @@
+// Requests to the daemon.
+
+import { emptyState, fill } from "./dom.js";
+import { t } from "./i18n.js";
+import { follow, isInSight, store } from "./store.js";
+
+/** @import { VIEWS } from "./store.js" */
+
+export const token = new URLSearchParams(location.search).get("token") ?? "";
+
+const DEADLINE = 15_000;
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
+export function send(path, options = {}) {
+  const headers = { Authorization: `Bearer ${token}` };
+  return fetch(path, { headers, signal: AbortSignal.timeout(DEADLINE), ...options });
+}
+
+/**
+ * Gets `path`, or posts `body` to it. Throws an error that is fit to show.
+ * @param {string} path
+ * @param {object} [body]
+ */
+export async function ask(path, body) {
+  const response = await send(path, body && { method: "POST", body: JSON.stringify(body) }).catch(
+    () => Promise.reject(new Error(t("unreachable"))),
+  );
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+/**
+ * Keeps a view current while it is in sight, with one request under way at most.
+ * @template T
+ * @param {object} report
+ * @param {(typeof VIEWS)[number]} report.view
+ * @param {() => string} report.path
+ * @param {number} report.every Milliseconds between requests.
+ * @param {boolean} report.isLive Whether a change of any session makes it stale.
+ * @param {HTMLElement} report.problem Where a failure is shown.
+ * @param {(answer: T) => void} report.show
+ * @returns {() => void} Asks again now.
+ */
+export function keepFresh({ view, path, every, isLive, problem, show }) {
+  let [isAsking, isStale] = [false, false];
+  async function refresh() {
+    isStale = true;
+    while (isStale && !isAsking && isInSight(view) && store.connection === "live") {
+      [isAsking, isStale] = [true, false];
+      try {
+        show(await ask(path()));
+        fill(problem);
+      } catch (error) {
+        fill(problem, emptyState(/** @type {Error} */ (error).message));
+      }
+      isAsking = false;
+    }
+  }
+  follow(isLive ? ["view", "connection", "board"] : ["view", "connection"], refresh);
+  setInterval(refresh, every);
+  return refresh;
+}

@@ -1,0 +1,45 @@
+// The notifications panel. The server decides what is in it.
+
+import { dismiss } from "./actions.js";
+import { button, fill, h, list, set } from "./dom.js";
+import { t } from "./i18n.js";
+import { icon } from "./icons.js";
+import { createCard } from "./needs.js";
+import { follow, store } from "./store.js";
+
+/** @import { Session } from "./types.js" */
+
+/**
+ * Returns the button that opens the panel.
+ * @param {HTMLElement} panel
+ */
+export function mountNotices(panel) {
+  const [count, entries] = [h("span", { class: "count" }), h("ol")];
+  const bell = h(
+    "button",
+    { id: "bell", class: "tool", popovertarget: panel.id },
+    icon("bell"),
+    count,
+  );
+  const clear = button({ class: "button" }, () => dismiss(null), t("dismissAll"));
+  const empty = h("p", { class: "quiet" }, t("noNotices"));
+  const showEntries = list(entries, (notice) => notice.pid, createEntry);
+  fill(panel, h("header", {}, h("h2", {}, t("notifications")), clear), entries, empty);
+
+  follow(["board"], () => {
+    const { length } = store.notices;
+    showEntries(store.notices);
+    fill(count, length > 0 && String(length));
+    set(bell, { "aria-label": `${t("notifications")}: ${length}`, title: t("notifications") });
+    [clear.hidden, empty.hidden] = [length === 0, length > 0];
+  });
+  return bell;
+}
+
+/** @param {Session} notice */
+function createEntry(notice) {
+  const entry = createCard(notice);
+  const attributes = { class: "tool", "aria-label": t("dismiss") };
+  entry.element.append(button(attributes, () => dismiss(notice.pid), icon("close")));
+  return entry;
+}

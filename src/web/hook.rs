@@ -1,0 +1,140 @@
+//! `POST /api/hook`, which takes TermSupervisor's events and puts them in the journal.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::hub::Hub;
+use super::mirror::{Errand, names_pane};
+use super::routes::{self, Answer, Body, Refusal};
+use crate::agents::claude;
+use crate::journal::record::{Entry, Hook, Kind, Report};
+use crate::platform::paths::Paths;
+use crate::platform::process::ProcessId;
+
+const SHELL: &str = "shell";
+
+#[derive(Deserialize)]
+pub struct Posted {
+    source: String,
+    event: String,
+    pane_id: String,
+    #[serde(default)]
+    data: Option<Map<String, Value>>,
+}
+
+pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) -> Answer {
+    let (agent, mut report) = posted.reduce(&hub.feeds.paths).ok_or_else(|| {
+        let why = "headsup has no use for that source and event; see docs/dashboard.md";
+        Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, why)
+    })?;
+    // An agent that is already known there must not be listed twice.
+    let mut known = hub.sessions();
+    known.retain(|it| {
+        it.facts.agent == agent && it.pane().is_some_and(|pane| names_pane(&posted.pane_id, pane))
+    });
+    let (ProcessId { pid, started }, pane) = match known.as_slice() {
+        [session] => {
+            report.home.clone_from(&session.facts.home);
+            (session.process, session.facts.pane.clone())
+        }
+        _ => {
+            let find = |reply| Errand::Find(posted.pane_id, reply);
+            let tile = routes::ask(&hub, StatusCode::NOT_FOUND, find).await?;
+            let dead = || Refusal::new(StatusCode::NOT_FOUND, "that pane has no live process");
+            report.cwd.get_or_insert(tile.path.into());
+            (tile.pid.and_then(ProcessId::of).ok_or_else(dead)?, Some(tile.pane))
+        }
+    };
+    let hook = Hook { agent: agent.into(), pid, started, pane, report };
+    routes::append(&hub, Entry::Hook(Box::new(hook)))?;
+    Ok(Json(json!({"success": true, "pid": pid})))
+}
+
+impl Posted {
+    /// The agent's name, and what it reports.
+    fn reduce(&self, paths: &Paths) -> Option<(&'static str, Report)> {
+        let mut data = self.data.clone().unwrap_or_default();
+        match self.source.as_str() {
+            "claude-code" => {
+                let (event, kind) = self.event.split_once(':').unwrap_or((&self.event, ""));
+                data.insert("hook_event_name".into(), event.into());
+                if !kind.is_empty() {
+                    data.insert("notification_type".into(), kind.into());
+                }
+                // No request can make the daemon open a file.
+                data.remove("transcript_path");
+                let report =
+                    (claude::AGENT.reduce)(&Value::from(data).to_string(), &|_| None, paths)?;
+                Some((claude::AGENT.name, Report { home: None, ..report }))
+            }
+            SHELL => {
+                let code = data
+                    .get("exit_code")
+                    .and_then(|code| code.as_i64().or_else(|| code.as_str()?.parse().ok()));
+                let (kind, error) = match (self.event.as_str(), code) {
+                    ("command_start", _) => (Kind::Prompted, None),
+                    ("command_end", None | Some(0)) => (Kind::Finished, None),
+                    ("command_end", Some(code)) => (Kind::Failed, Some(format!("exit {code}"))),
+                    _ => return None,
+                };
+                Some((SHELL, Report { kind, error, ..Report::default() }))
+            }
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn reduced(source: &str, event: &str, data: Value) -> Option<Report> {
+        let paths = Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() };
+        let body = json!({"source": source, "event": event, "pane_id": "A", "data": data});
+        Some(serde_json::from_value::<Posted>(body).unwrap().reduce(&paths)?.1)
+    }
+
+    #[test]
+    fn events_become_kinds() {
+        for (source, event, data, kind) in [
+            ("claude-code", "PreToolUse", json!({"tool_name": "Bash"}), Some(Kind::ToolStarted)),
+            (
+                "claude-code",
+                "Notification:permission_prompt",
+                json!(null),
+                Some(Kind::AskedPermission),
+            ),
+            (
+                "claude-code",
+                "Notification",
+                json!({"notification_type": "idle_prompt"}),
+                Some(Kind::PromptFree),
+            ),
+            ("shell", "command_end", json!({"exit_code": 0}), Some(Kind::Finished)),
+            ("shell", "command_end", json!({"exit_code": "2"}), Some(Kind::Failed)),
+            ("shell", "Stop", json!({}), None),
+            ("iterm", "focus", json!({}), None),
+        ] {
+            assert_eq!(reduced(source, event, data).map(|report| report.kind), kind, "{event}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_text_and_no_file_reaches_the_journal(key in "transcript_path|prompt|command|tool_input", text in "/secret[a-z]{1,8}") {
+            for (source, event) in [("claude-code", "UserPromptSubmit"), ("shell", "command_start")] {
+                let report = reduced(source, event, json!({&key: text})).unwrap();
+                prop_assert_eq!(report, Report { kind: Kind::Prompted, ..Report::default() });
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What the parts of the server share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use axum::extract::ws::Utf8Bytes;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, mpsc, watch};
+
+use super::mirror::Errand;
+use super::notices::Notices;
+use super::timeline::Timeline;
+use crate::platform::paths::Paths;
+use crate::settings::Settings;
+use crate::terminals::TmuxServer;
+use crate::tracking::{SessionView, Views};
+
+/// Requests that may wait for a terminal at one time.
+const MAX_ERRANDS: usize = 32;
+
+/// What the daemon tells the dashboard. All else is asked for as a command would ask.
+#[derive(Clone)]
+pub struct Feeds {
+    pub paths: Paths,
+    pub views: watch::Receiver<Views>,
+    pub settings: watch::Receiver<Settings>,
+    pub timeline: Arc<Mutex<Timeline>>,
+    /// Servers to mirror besides those that hold a session.
+    pub tmux_servers: watch::Receiver<BTreeSet<TmuxServer>>,
+    pub is_iterm2_connected: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Audience {
+    pub pages: usize,
+    /// The pages that have the mirror in sight.
+    pub viewers: usize,
+}
+
+pub struct Hub {
+    pub feeds: Feeds,
+    pub token: String,
+    pub audience: watch::Sender<Audience>,
+    /// The latest messages for pages. An empty one is not known yet.
+    pub board: watch::Sender<Utf8Bytes>,
+    pub layout: watch::Sender<Utf8Bytes>,
+    pub screens: watch::Sender<BTreeMap<String, Utf8Bytes>>,
+    pub notices: Mutex<Notices>,
+    pub notice_dismissed: Notify,
+    pub errands: mpsc::Sender<Errand>,
+    pub screens_fetched: AtomicU64,
+}
+
+impl Hub {
+    pub fn new(feeds: Feeds, token: String) -> (Self, mpsc::Receiver<Errand>) {
+        let (errands, inbox) = mpsc::channel(MAX_ERRANDS);
+        let hub = Self {
+            feeds,
+            token,
+            audience: watch::Sender::default(),
+            board: watch::Sender::default(),
+            layout: watch::Sender::default(),
+            screens: watch::Sender::default(),
+            notices: Mutex::default(),
+            notice_dismissed: Notify::new(),
+            errands,
+            screens_fetched: AtomicU64::new(0),
+        };
+        (hub, inbox)
+    }
+
+    /// The most urgent first. They are copied, since the daemon cannot publish while they are held.
+    pub fn sessions(&self) -> Vec<SessionView> {
+        let mut sessions: Vec<_> = self.feeds.views.borrow().sessions().cloned().collect();
+        sessions.sort_by_key(SessionView::rank);
+        sessions
+    }
+}
+
+/// Wakes the pages only if `message` is new.
+pub fn publish(channel: &watch::Sender<Utf8Bytes>, message: Utf8Bytes) {
+    channel.send_if_modified(|old| std::mem::replace(old, message) != *old);
+}

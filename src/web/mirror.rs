@@ -1,0 +1,217 @@
+//! The task that looks at the terminals while a page is open, and runs errands in them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use futures_util::future::join_all;
+use tokio::sync::{mpsc, oneshot};
+
+use super::changes::Changes;
+use super::hub::{self, Hub};
+use super::sources::{Source, Terminal, pane_key};
+use super::wire;
+use crate::settings::Dashboard;
+use crate::terminals::plan::{Level, Preset, Tile, Window};
+use crate::terminals::{Pane, TmuxServer};
+use crate::tracking::SessionView;
+
+const INTERVAL: Duration = Duration::from_secs(1);
+/// How long the terminals' connections outlive the last page, which may only be reloading.
+const LINGER: Duration = Duration::from_secs(30);
+
+/// Windows, tabs and panes are named by key, and only those in the layout can be reached.
+pub enum Errand {
+    Look,
+    /// Also takes the id that the pane has in its terminal.
+    Find(String, oneshot::Sender<Result<Tile>>),
+    /// Answers with the pane, if that is what was renamed.
+    Rename {
+        key: String,
+        name: String,
+        reply: oneshot::Sender<Result<Option<Pane>>>,
+    },
+    NewTab {
+        window: String,
+        preset: Preset,
+        reply: oneshot::Sender<Result<()>>,
+    },
+}
+
+#[derive(Default)]
+struct Mirror {
+    sources: BTreeMap<Terminal, Source>,
+    changes: BTreeMap<String, Changes>,
+    /// A server stays in view after its last agent has gone.
+    tmux_servers: BTreeSet<TmuxServer>,
+}
+
+pub async fn keep_current(hub: &Hub, mut errands: mpsc::Receiver<Errand>) {
+    let (mut mirror, mut audience) = (Mirror::default(), hub.audience.subscribe());
+    loop {
+        let has_viewers = audience.borrow_and_update().viewers > 0;
+        if has_viewers {
+            mirror.survey(hub).await;
+            mirror.show(hub).await;
+        }
+        tokio::select! {
+            Some(errand) = errands.recv() => mirror.run(errand, hub).await,
+            _ = audience.changed() => {}
+            () = tokio::time::sleep(INTERVAL), if has_viewers => {}
+            () = tokio::time::sleep(LINGER), if !has_viewers && !mirror.sources.is_empty() => mirror.rest(hub),
+        }
+    }
+}
+
+impl Mirror {
+    async fn survey(&mut self, hub: &Hub) {
+        self.tmux_servers.extend(hub.feeds.tmux_servers.borrow().iter().cloned());
+        self.tmux_servers.extend(hub.feeds.views.borrow().panes().filter_map(
+            |(pane, _)| match pane {
+                Pane::Tmux { server, .. } => Some(server.clone()),
+                _ => None,
+            },
+        ));
+        self.tmux_servers.retain(TmuxServer::is_running);
+        let iterm2 = (hub.feeds.is_iterm2_connected)().then_some(Terminal::Iterm2);
+        let terminals = self.tmux_servers.iter().cloned().map(Terminal::Tmux).chain(iterm2);
+        let mut before = std::mem::take(&mut self.sources);
+        self.sources =
+            terminals.map(|it| (it.clone(), before.remove(&it).unwrap_or_default())).collect();
+        let home = &hub.feeds.paths.home;
+        join_all(self.sources.iter_mut().map(|(terminal, source)| source.survey(terminal, home)))
+            .await;
+    }
+
+    /// Publishes the layout, and then the screens that have changed.
+    async fn show(&mut self, hub: &Hub) {
+        let (settings, sessions) = (hub.feeds.settings.borrow().dashboard.clone(), hub.sessions());
+        let shown: Vec<_> = (self.sources.iter())
+            .map(|(terminal, source)| {
+                (terminal.clone(), in_view(&source.windows, &settings, &sessions))
+            })
+            .collect();
+        let problems = self.sources.values().filter_map(|source| source.problem.as_deref());
+        hub::publish(&hub.layout, wire::layout(&shown, problems.collect(), &hub.feeds.paths));
+
+        let tiles: Vec<Vec<&Tile>> = shown
+            .iter()
+            .map(|(_, windows)| windows.iter().flat_map(Window::tiles).collect())
+            .collect();
+        let fetches =
+            self.sources.values_mut().zip(&tiles).map(|(source, tiles)| source.screens(tiles));
+        let (fetched, now) = (join_all(fetches).await, Instant::now());
+        for (pane, screen) in fetched.into_iter().flatten() {
+            hub.screens_fetched.fetch_add(1, Ordering::Relaxed);
+            self.changes.entry(pane_key(&pane)).or_default().observe(screen, now);
+        }
+        let keys: BTreeSet<_> = tiles.iter().flatten().map(|tile| pane_key(&tile.pane)).collect();
+        self.changes.retain(|key, _| keys.contains(key));
+        hub.screens.send_if_modified(|screens| {
+            let count = screens.len();
+            screens.retain(|key, _| keys.contains(key));
+            let mut is_modified = screens.len() != count;
+            for (key, changes) in &mut self.changes {
+                if let Some(screen) = changes.take_due(now) {
+                    screens.insert(key.clone(), wire::screen(key, screen));
+                    is_modified = true;
+                }
+            }
+            is_modified
+        });
+    }
+
+    /// Lets go of the connections, and of all that was read through them.
+    fn rest(&mut self, hub: &Hub) {
+        self.sources.clear();
+        self.changes.clear();
+        hub.layout.send_replace(Default::default());
+        hub.screens.send_replace(BTreeMap::new());
+    }
+
+    async fn run(&mut self, errand: Errand, hub: &Hub) {
+        match errand {
+            Errand::Look => {}
+            Errand::Find(id, reply) => {
+                self.survey(hub).await;
+                let _ = reply.send(self.find(&id));
+            }
+            Errand::Rename { key, name, reply } => {
+                self.survey(hub).await;
+                let _ = reply.send(self.rename(&key, &name).await);
+            }
+            Errand::NewTab { window, preset, reply } => {
+                self.survey(hub).await;
+                let _ = reply.send(self.new_tab(&window, preset).await);
+            }
+        }
+    }
+
+    fn find(&self, id: &str) -> Result<Tile> {
+        let tiles =
+            self.sources.values().flat_map(|source| &source.windows).flat_map(Window::tiles);
+        let mut found = tiles.filter(|tile| names_pane(id, &tile.pane));
+        let tile = found.next().context("there is no such pane")?;
+        ensure!(
+            found.next().is_none(),
+            "several tmux servers have that pane; write tmux:SERVER_PID:{id}"
+        );
+        Ok(tile.clone())
+    }
+
+    async fn rename(&mut self, key: &str, name: &str) -> Result<Option<Pane>> {
+        for (terminal, source) in &mut self.sources {
+            let parts = source.windows.iter().flat_map(|window| {
+                let tabs = window.tabs.iter().map(|tab| (Level::Tab, tab.id.clone(), None));
+                let panes = window
+                    .tiles()
+                    .map(|it| (Level::Pane, it.pane.to_string(), Some(it.pane.clone())));
+                [(Level::Window, window.id.clone(), None)].into_iter().chain(tabs).chain(panes)
+            });
+            let found = { parts }.find(|(_, id, _)| terminal.key(id) == key);
+            if let Some((level, id, pane)) = found {
+                return source.rename(level, &id, name).await.map(|()| pane);
+            }
+        }
+        bail!("that window, tab or pane is gone")
+    }
+
+    /// It starts in the folder of the window's focused pane, or else of its last.
+    async fn new_tab(&mut self, key: &str, preset: Preset) -> Result<()> {
+        for (terminal, source) in &mut self.sources {
+            if let Some(window) = source.windows.iter().find(|it| terminal.key(&it.id) == key) {
+                let beside = window.tiles().max_by_key(|tile| tile.is_focused);
+                let (id, directory) = (window.id.clone(), beside.map(|tile| tile.path.clone()));
+                return source.new_tab(&id, &directory.unwrap_or_default(), preset).await;
+            }
+        }
+        bail!("that window is gone")
+    }
+}
+
+/// Whether `id` is the pane's key, its id in its terminal, or its `ITERM_SESSION_ID`.
+pub fn names_pane(id: &str, pane: &Pane) -> bool {
+    id == pane_key(pane)
+        || id == pane.to_string()
+        || matches!(pane, Pane::Iterm2(uuid) if id.rsplit(':').next() == Some(uuid))
+}
+
+/// `windows` without what is excluded by name or covered by a maximised pane.
+fn in_view(windows: &[Window], settings: &Dashboard, sessions: &[SessionView]) -> Vec<Window> {
+    let is_shown = |tile: &Tile| {
+        let mut here = sessions.iter().filter(|session| session.pane() == Some(&tile.pane));
+        tile.frame.is_some()
+            && !settings.excludes(&tile.title)
+            && !here.any(|session| settings.excludes(&session.label))
+    };
+    let mut windows = windows.to_vec();
+    windows.retain_mut(|window| {
+        window.tabs.retain_mut(|tab| {
+            tab.tiles.retain(is_shown);
+            !tab.tiles.is_empty() && !settings.excludes(&tab.name)
+        });
+        !window.tabs.is_empty() && !settings.excludes(&window.name)
+    });
+    windows
+}

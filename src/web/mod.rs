@@ -1,0 +1,26 @@
+//! The dashboard: a web server on the loopback address, and the page that it serves.
+//!
+//! It runs on a thread of its own, so that nothing a browser does can delay a tab's colour. Pages
+//! are given the latest of each kind of message, never a queue.
+
+mod access;
+mod assets;
+mod board;
+mod changes;
+mod debug;
+mod hook;
+mod hub;
+mod mirror;
+mod notices;
+mod routes;
+mod server;
+mod socket;
+mod sources;
+mod switch;
+pub mod timeline;
+mod usage;
+mod wire;
+
+pub use hub::Feeds;
+pub use server::Server;
+pub use switch::{Address, Switch};

@@ -1,0 +1,208 @@
+//! The routes, and the actions behind the page's controls. None of them types into a pane.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use chrono::Utc;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::hub::Hub;
+use super::mirror::Errand;
+use super::sources::pane_key;
+use super::timeline::{Lane, Phase};
+use super::{access, assets, debug, hook, socket, usage};
+use crate::control::{self, Focused};
+use crate::journal::record::{Entry, Record};
+use crate::platform::command::shell_word;
+use crate::terminals::Pane;
+use crate::terminals::plan::Preset;
+use crate::usage::calendar::{self, Zone};
+use crate::{launch, text};
+
+const MAX_BODY_BYTES: usize = 256 << 10;
+const MAX_NAME_CHARS: usize = 100;
+
+pub type Answer = Result<Json<Value>, Refusal>;
+
+pub fn router(hub: Arc<Hub>) -> Router {
+    Router::new()
+        .route("/", get(assets::page))
+        .route("/assets/{name}", get(assets::file))
+        .route("/ws", get(socket::open))
+        .route("/api/debug/states", get(debug::states))
+        .route("/api/debug/state/{id}", get(debug::state))
+        .route("/api/hook", post(hook::receive))
+        .route("/page/usage", get(usage::report))
+        .route("/page/timeline", get(timeline))
+        .route("/page/focus", post(focus))
+        .route("/page/rename", post(rename))
+        .route("/page/new-tab", post(new_tab))
+        .route("/page/dismiss", post(dismiss))
+        .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route"))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(Arc::clone(&hub), access::guard))
+        .with_state(hub)
+}
+
+/// An answer of the form `{"error": "why"}`.
+#[derive(Debug)]
+pub struct Refusal(StatusCode, String);
+
+impl Refusal {
+    pub fn new(status: StatusCode, why: impl Into<String>) -> Self {
+        Self(status, why.into())
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(json!({"error": self.1}))).into_response()
+    }
+}
+
+/// A JSON body, whatever its `Content-Type`: `curl -d` claims to send a form.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+        let bytes =
+            Bytes::from_request(request, state).await.map_err(|rejection| {
+                match rejection.status() {
+                    status @ StatusCode::PAYLOAD_TOO_LARGE => Refusal::new(
+                        status,
+                        format!("the body is over {} KiB", MAX_BODY_BYTES >> 10),
+                    ),
+                    status => Refusal::new(status, rejection.body_text()),
+                }
+            })?;
+        let parsed = serde_json::from_slice(&bytes).map(Self);
+        parsed.map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format!("bad body: {error}")))
+    }
+}
+
+/// Has the mirror run an errand. If that fails, the refusal has the status `on_failure`.
+pub async fn ask<T>(
+    hub: &Hub,
+    on_failure: StatusCode,
+    errand: impl FnOnce(oneshot::Sender<anyhow::Result<T>>) -> Errand,
+) -> Result<T, Refusal> {
+    let (reply, answer) = oneshot::channel();
+    let busy =
+        |_| Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests wait for the terminal");
+    hub.errands.try_send(errand(reply)).map_err(busy)?;
+    let answer = answer.await.context("the dashboard is stopping")?;
+    answer.map_err(|error| Refusal::new(on_failure, format!("{error:#}")))
+}
+
+pub fn append(hub: &Hub, entry: Entry) -> Result<(), Refusal> {
+    let record = Record::new(Utc::now(), entry);
+    Ok(launch::deliver(&hub.feeds.paths, &record).context("cannot write to the journal")?)
+}
+
+#[derive(Deserialize)]
+struct Focus {
+    key: String,
+}
+
+async fn focus(State(hub): State<Arc<Hub>>, Body(Focus { key }): Body<Focus>) -> Answer {
+    // A session's pane need not be in the layout: iTerm2 can bury one.
+    let of_session = hub
+        .sessions()
+        .iter()
+        .find_map(|it| it.pane().filter(|pane| pane_key(pane) == key).cloned());
+    let pane = match of_session {
+        Some(pane) => pane,
+        None => ask(&hub, StatusCode::NOT_FOUND, |reply| Errand::Find(key, reply)).await?.pane,
+    };
+    let focused = control::ask(&hub.feeds.paths, &control::Request::Focus(pane.clone())).await;
+    let focused =
+        focused.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
+    let _ = hub.errands.try_send(Errand::Look);
+    let attach = match (focused, pane) {
+        (Focused::Detached, Pane::Tmux { server, id }) => {
+            Some(format!("tmux -S {} attach -t {id}", shell_word(&server.socket.to_string_lossy())))
+        }
+        _ => None,
+    };
+    Ok(Json(json!({"attach": attach})))
+}
+
+#[derive(Deserialize)]
+struct Rename {
+    key: String,
+    name: String,
+}
+
+async fn rename(State(hub): State<Arc<Hub>>, Body(Rename { key, name }): Body<Rename>) -> Answer {
+    let name = text::plain(name.trim());
+    if name.chars().count() > MAX_NAME_CHARS {
+        let why = format!("a name has at most {MAX_NAME_CHARS} characters");
+        return Err(Refusal::new(StatusCode::BAD_REQUEST, why));
+    }
+    let errand = |reply| Errand::Rename { key, name: name.clone(), reply };
+    // A program can overwrite its pane's title, but not its label.
+    if let Some(pane) = ask(&hub, StatusCode::CONFLICT, errand).await? {
+        append(&hub, Entry::Label { pane, text: Some(name).filter(|name| !name.is_empty()) })?;
+    }
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+struct NewTab {
+    window: String,
+    preset: Preset,
+}
+
+async fn new_tab(
+    State(hub): State<Arc<Hub>>,
+    Body(NewTab { window, preset }): Body<NewTab>,
+) -> Answer {
+    ask(&hub, StatusCode::CONFLICT, |reply| Errand::NewTab { window, preset, reply }).await?;
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+struct Dismiss {
+    pid: Option<u32>,
+}
+
+async fn dismiss(State(hub): State<Arc<Hub>>, Body(Dismiss { pid }): Body<Dismiss>) -> Answer {
+    hub.notices.lock().dismiss(pid);
+    hub.notice_dismissed.notify_one();
+    Ok(Json(json!({})))
+}
+
+async fn timeline(State(hub): State<Arc<Hub>>) -> Answer {
+    const QUARTER: i64 = calendar::HOUR / 4;
+    let (zone, now) = (Zone::local(), calendar::now());
+    // Zones differ by quarters of an hour, and a change of the clocks can skip midnight itself.
+    let quarters = (0..).map(|count| (now / QUARTER - count) * QUARTER);
+    let today = quarters.take_while(|&at| zone.date(at) == zone.date(now)).last().unwrap_or(now);
+    let lanes = hub.feeds.timeline.lock().between(calendar::instant(today), calendar::instant(now));
+    let lane = |lane: &Lane| {
+        let [worked, waited] =
+            [Phase::Working, Phase::Waiting].map(|it| lane.total(it).num_milliseconds());
+        json!({
+            "pid": lane.pid, "agent": lane.agent, "label": lane.label, "spans": lane.spans,
+            "worked": worked, "waited": waited,
+        })
+    };
+    Ok(Json(json!({"now": now, "lanes": lanes.iter().map(lane).collect::<Value>()})))
+}

@@ -1,0 +1,57 @@
+//! `dashboard.json`: whether the dashboard is on, and where. It holds the token, and like every
+//! stored file it is readable by its owner alone.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::platform::files;
+use crate::platform::stored::Stored;
+use crate::terminals::TmuxServer;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Switch {
+    pub on: Option<Address>,
+    /// The servers in which `headsup dashboard` was run. They are mirrored with or without agents.
+    #[serde(default)]
+    pub tmux_servers: BTreeSet<TmuxServer>,
+}
+
+impl Stored for Switch {
+    const FILE: &'static str = "dashboard.json";
+    const VERSION: u32 = 1;
+}
+
+impl Switch {
+    /// Forgets the token too. Returns whether the dashboard was on.
+    pub fn turn_off(state_dir: &Path) -> Result<bool> {
+        let was_on = Self::load(state_dir)?.on.is_some();
+        files::remove(&state_dir.join(Self::FILE))?;
+        Ok(was_on)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Address {
+    pub port: u16,
+    pub token: String,
+}
+
+impl Address {
+    pub fn with_new_token(port: u16) -> Result<Self> {
+        Ok(Self { port, token: random_word()? })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
+    }
+}
+
+/// 128 random bits, in hex.
+pub(super) fn random_word() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}

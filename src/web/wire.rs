@@ -1,0 +1,139 @@
+//! The messages that go to the page, whose types are in `assets/types.js`. Server and page ship
+//! together, so these are no public format. Times are in milliseconds since 1970.
+
+use std::path::Path;
+
+use axum::extract::ws::Utf8Bytes;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::notices::Notices;
+use super::sources::{Terminal, pane_key};
+use crate::platform::paths::Paths;
+use crate::terminals::plan::{Tab, Tile, Window};
+use crate::terminals::screen::{Ink, Run, Screen};
+use crate::text::plain;
+use crate::tracking::{Role, SessionView};
+
+/// Not a `Value`, since it is built on the way from every event to the page.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "board")]
+struct Board<'a> {
+    sessions: Vec<Session<'a>>,
+    notices: Vec<Session<'a>>,
+}
+
+#[derive(Serialize)]
+struct Session<'a> {
+    pid: u32,
+    agent: &'a str,
+    label: &'a str,
+    path: String,
+    pane: Option<String>,
+    state: &'static str,
+    detail: Option<&'a str>,
+    since: i64,
+    /// Whether it belongs under "Needs you".
+    waits: bool,
+}
+
+impl<'a> Session<'a> {
+    fn of(view: &'a SessionView, paths: &Paths) -> Self {
+        // A look does not answer a dialog.
+        let is_blocked =
+            view.state == crate::session::State::NeedsInput && view.facts.role == Role::Attended;
+        Self {
+            pid: view.process.pid,
+            agent: view.agent_title(),
+            label: &view.label,
+            path: folder(&view.facts.cwd, paths),
+            pane: view.pane().map(pane_key),
+            state: view.state.name(),
+            detail: view.detail.as_deref(),
+            since: view.since.timestamp_millis(),
+            waits: is_blocked || view.wants_attention(),
+        }
+    }
+}
+
+pub fn folder(path: &Path, paths: &Paths) -> String {
+    let folder = plain(&paths.abbreviate(path));
+    if folder == "~/" { "~".into() } else { folder }
+}
+
+fn message(value: &impl Serialize) -> Utf8Bytes {
+    serde_json::to_string(value).unwrap_or_default().into()
+}
+
+pub fn board(sessions: &[SessionView], notices: &Notices, paths: &Paths) -> Utf8Bytes {
+    let notices = notices.newest_first().into_iter();
+    message(&Board {
+        sessions: sessions.iter().map(|session| Session::of(session, paths)).collect(),
+        notices: notices
+            .map(|it| Session { waits: it.settled_at.is_none(), ..Session::of(&it.session, paths) })
+            .collect(),
+    })
+}
+
+pub fn layout(
+    terminals: &[(Terminal, Vec<Window>)],
+    problems: Vec<&str>,
+    paths: &Paths,
+) -> Utf8Bytes {
+    let pane = |tile: &Tile| {
+        json!({
+            "key": pane_key(&tile.pane),
+            "id": tile.pane.to_string(),
+            "title": plain(&tile.title),
+            "path": folder(Path::new(&tile.path), paths),
+            "command": plain(&tile.command),
+            "pid": tile.pid,
+            "frame": tile.frame.map(|frame| [frame.left, frame.top, frame.width, frame.height]),
+            "grid": tile.grid,
+            "focused": tile.is_focused,
+        })
+    };
+    let windows = terminals.iter().flat_map(|(terminal, windows)| {
+        let tab = move |tab: &Tab| {
+            let panes: Value = tab.tiles.iter().map(pane).collect();
+            json!({"key": terminal.key(&tab.id), "name": plain(&tab.name), "size": tab.size, "panes": panes})
+        };
+        windows.iter().map(move |window| {
+            json!({
+                "key": terminal.key(&window.id),
+                "terminal": terminal.name(),
+                "name": plain(&window.name),
+                "tabs": window.tabs.iter().map(tab).collect::<Value>(),
+            })
+        })
+    });
+    message(&json!({"type": "layout", "windows": windows.collect::<Value>(), "problems": problems}))
+}
+
+pub fn screen(key: &str, screen: &Screen) -> Utf8Bytes {
+    let ink = |ink: Option<Ink>| match ink {
+        Some(Ink::Indexed(index)) => json!(index),
+        Some(Ink::Rgb([red, green, blue])) => json!(format!("#{red:02x}{green:02x}{blue:02x}")),
+        None => Value::Null,
+    };
+    let run = |Run { column, cells, text, style }: &Run| {
+        let flags = [
+            (style.bold, 'b'),
+            (style.faint, 'f'),
+            (style.italic, 'i'),
+            (style.underline, 'u'),
+            (style.strikethrough, 's'),
+            (style.inverse, 'r'),
+        ];
+        let flags: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
+        json!([column, cells, text, ink(style.foreground), ink(style.background), flags])
+    };
+    let lines = screen.lines.iter().map(|line| line.runs.iter().map(run).collect::<Value>());
+    message(&json!({"type": "screen", "pane": key, "lines": lines.collect::<Value>()}))
+}
+
+/// Lets the page tell a quiet server from a dead tunnel, and its own clock from ours.
+pub fn pulse() -> Utf8Bytes {
+    let now = chrono::Utc::now().timestamp_millis();
+    message(&json!({"type": "pulse", "now": now, "version": env!("CARGO_PKG_VERSION")}))
+}
