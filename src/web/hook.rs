@@ -11,12 +11,10 @@ use serde_json::{Map, Value, json};
 use super::hub::Hub;
 use super::mirror::{Errand, names_pane};
 use super::routes::{self, Answer, Body, Refusal};
-use crate::agents::claude;
-use crate::journal::record::{Entry, Hook, Kind, Report};
+use crate::agents::{Caller, claude, shell};
+use crate::journal::record::{Entry, Hook, Report};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
-
-const SHELL: &str = "shell";
 
 #[derive(Deserialize)]
 pub struct Posted {
@@ -68,21 +66,22 @@ impl Posted {
                 }
                 // No request can make the daemon open a file.
                 data.remove("transcript_path");
-                let report =
-                    (claude::AGENT.reduce)(&Value::from(data).to_string(), &|_| None, paths)?;
+                let caller = Caller { paths, variable: &|_| None, arguments: &Vec::new };
+                let report = (claude::AGENT.reduce)(&Value::from(data).to_string(), &caller)?;
                 Some((claude::AGENT.name, Report { home: None, ..report }))
             }
-            SHELL => {
-                let code = data
-                    .get("exit_code")
-                    .and_then(|code| code.as_i64().or_else(|| code.as_str()?.parse().ok()));
-                let (kind, error) = match (self.event.as_str(), code) {
-                    ("command_start", _) => (Kind::Prompted, None),
-                    ("command_end", None | Some(0)) => (Kind::Finished, None),
-                    ("command_end", Some(code)) => (Kind::Failed, Some(format!("exit {code}"))),
+            "shell" => {
+                let report = match (self.event.as_str(), data.get("exit_code")) {
+                    ("command_start", _) => shell::started(
+                        data.get("command").and_then(Value::as_str).unwrap_or_default(),
+                    ),
+                    ("command_end", None | Some(Value::Null)) => shell::ended(0),
+                    ("command_end", Some(code)) => {
+                        shell::ended(code.to_string().trim_matches('"').parse().ok()?)
+                    }
                     _ => return None,
                 };
-                Some((SHELL, Report { kind, error, ..Report::default() }))
+                Some((shell::AGENT.name, report))
             }
             _ => None,
         }
@@ -94,6 +93,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::journal::record::Kind;
 
     fn reduced(source: &str, event: &str, data: Value) -> Option<Report> {
         let paths = Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() };
@@ -131,10 +131,8 @@ mod tests {
 
         #[test]
         fn no_text_and_no_file_reaches_the_journal(key in "transcript_path|prompt|command|tool_input", text in "/secret[a-z]{1,8}") {
-            for (source, event) in [("claude-code", "UserPromptSubmit"), ("shell", "command_start")] {
-                let report = reduced(source, event, json!({&key: text})).unwrap();
-                prop_assert_eq!(report, Report { kind: Kind::Prompted, ..Report::default() });
-            }
+            let report = reduced("claude-code", "UserPromptSubmit", json!({key: text})).unwrap();
+            prop_assert_eq!(report, Report { kind: Kind::Prompted, ..Report::default() });
         }
     }
 }

@@ -67,12 +67,11 @@ pub async fn keep_current(hub: &Hub, mut errands: mpsc::Receiver<Errand>) {
 impl Mirror {
     async fn survey(&mut self, hub: &Hub) {
         self.tmux_servers.extend(hub.feeds.tmux_servers.borrow().iter().cloned());
-        self.tmux_servers.extend(hub.feeds.views.borrow().panes().filter_map(
-            |(pane, _)| match pane {
-                Pane::Tmux { server, .. } => Some(server.clone()),
-                _ => None,
-            },
-        ));
+        let server_of = |session: &SessionView| match session.pane()? {
+            Pane::Tmux { server, .. } => Some(server.clone()),
+            _ => None,
+        };
+        self.tmux_servers.extend(hub.sessions().iter().filter_map(server_of));
         self.tmux_servers.retain(TmuxServer::is_running);
         let iterm2 = (hub.feeds.is_iterm2_connected)().then_some(Terminal::Iterm2);
         let terminals = self.tmux_servers.iter().cloned().map(Terminal::Tmux).chain(iterm2);

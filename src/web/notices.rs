@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::platform::process::ProcessId;
 use crate::session::{State, Time};
 use crate::settings::Dashboard;
 use crate::tracking::SessionView;
 
 #[derive(Default)]
 pub struct Notices {
-    /// One a session at most: the latest replaces the one before.
-    entries: BTreeMap<ProcessId, Notice>,
-    known: BTreeMap<ProcessId, Known>,
+    /// By session id, so one a session at most: the latest replaces the one before.
+    entries: BTreeMap<String, Notice>,
+    known: BTreeMap<String, Known>,
 }
 
 pub struct Notice {
@@ -37,11 +36,11 @@ impl Notices {
     ) -> Option<Time> {
         let before = std::mem::take(&mut self.known);
         for session in sessions {
-            let known = before.get(&session.process);
+            let known = before.get(&session.id());
             let began = known.and_then(|known| known.busy_since);
             let is_busy = matches!(session.state, State::Working | State::NeedsInput);
             let busy_since = is_busy.then(|| began.unwrap_or(session.since));
-            self.known.insert(session.process, Known { since: session.since, busy_since });
+            self.known.insert(session.id(), Known { since: session.since, busy_since });
 
             let is_news = known.is_some_and(|known| known.since != session.since);
             // A dialog blocks however soon it comes.
@@ -49,12 +48,13 @@ impl Notices {
                 || began.is_some_and(|began| began + settings.short_task.0 <= session.since);
             if is_news && was_worth_leaving && session.wants_attention() {
                 self.entries
-                    .insert(session.process, Notice { session: session.clone(), settled_at: None });
+                    .insert(session.id(), Notice { session: session.clone(), settled_at: None });
             }
         }
-        for (process, notice) in &mut self.entries {
+        for (id, notice) in &mut self.entries {
             let is_same_wait = |session: &SessionView| {
-                (session.process, session.since) == (*process, notice.session.since)
+                session.since == notice.session.since
+                    && session.id() == *id
                     && session.wants_attention()
             };
             match sessions.iter().find(|session| is_same_wait(session)) {
@@ -67,9 +67,9 @@ impl Notices {
         self.entries.values().filter_map(expiry).min()
     }
 
-    /// Dismisses the entry of one process, or all of them.
-    pub fn dismiss(&mut self, pid: Option<u32>) {
-        self.entries.retain(|process, _| pid.is_some_and(|pid| pid != process.pid));
+    /// Dismisses the entry of one session, or all of them.
+    pub fn dismiss(&mut self, id: Option<&str>) {
+        self.entries.retain(|other, _| id.is_some_and(|id| id != other));
     }
 
     pub fn newest_first(&self) -> Vec<&Notice> {

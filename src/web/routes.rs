@@ -180,11 +180,11 @@ async fn new_tab(
 
 #[derive(Deserialize)]
 struct Dismiss {
-    pid: Option<u32>,
+    id: Option<String>,
 }
 
-async fn dismiss(State(hub): State<Arc<Hub>>, Body(Dismiss { pid }): Body<Dismiss>) -> Answer {
-    hub.notices.lock().dismiss(pid);
+async fn dismiss(State(hub): State<Arc<Hub>>, Body(Dismiss { id }): Body<Dismiss>) -> Answer {
+    hub.notices.lock().dismiss(id.as_deref());
     hub.notice_dismissed.notify_one();
     Ok(Json(json!({})))
 }
@@ -200,7 +200,7 @@ async fn timeline(State(hub): State<Arc<Hub>>) -> Answer {
         let [worked, waited] =
             [Phase::Working, Phase::Waiting].map(|it| lane.total(it).num_milliseconds());
         json!({
-            "pid": lane.pid, "agent": lane.agent, "label": lane.label, "spans": lane.spans,
+            "agent": lane.agent, "label": lane.label, "spans": lane.spans,
             "worked": worked, "waited": waited,
         })
     };

@@ -27,8 +27,8 @@ impl Stored for Timeline {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Lane {
-    pub pid: u32,
-    started: u64,
+    /// The session, and when its process started.
+    id: (String, u64),
     pub agent: String,
     pub label: String,
     pub spans: Vec<Span>,
@@ -63,7 +63,7 @@ impl Phase {
 }
 
 impl Timeline {
-    /// Returns whether anything changed.
+    /// Returns whether anything changed. Shells are no agents, and get no lane.
     pub fn update<'a>(
         &mut self,
         sessions: impl Iterator<Item = &'a SessionView>,
@@ -71,17 +71,16 @@ impl Timeline {
     ) -> bool {
         let mut has_changed = false;
         let mut is_live = vec![false; self.lanes.len()];
-        for session in sessions {
-            let id = (session.process.pid, session.process.started);
-            match self.lanes.iter().rposition(|lane| (lane.pid, lane.started) == id) {
+        for session in sessions.filter(|session| session.facts.role != Role::Shell) {
+            let id = (session.id(), session.process.started);
+            match self.lanes.iter().rposition(|lane| lane.id == id) {
                 Some(index) => {
                     is_live[index] = true;
                     has_changed |= self.lanes[index].follow(session, now);
                 }
                 None if Phase::of(session).is_some() => {
                     let (agent, label) = (session.agent_title().into(), String::new());
-                    let mut lane =
-                        Lane { pid: id.0, started: id.1, agent, label, spans: Vec::new() };
+                    let mut lane = Lane { id, agent, label, spans: Vec::new() };
                     has_changed |= lane.follow(session, now);
                     self.lanes.push(lane);
                     is_live.push(true);

@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use super::notices::Notices;
 use super::sources::{Terminal, pane_key};
 use crate::platform::paths::Paths;
+use crate::session::State;
 use crate::terminals::plan::{Tab, Tile, Window};
 use crate::terminals::screen::{Ink, Run, Screen};
 use crate::text::plain;
-use crate::tracking::{Role, SessionView};
+use crate::tracking::SessionView;
 
 /// Not a `Value`, since it is built on the way from every event to the page.
 #[derive(Serialize)]
@@ -25,7 +26,7 @@ struct Board<'a> {
 
 #[derive(Serialize)]
 struct Session<'a> {
-    pid: u32,
+    id: String,
     agent: &'a str,
     label: &'a str,
     path: String,
@@ -40,10 +41,9 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn of(view: &'a SessionView, paths: &Paths) -> Self {
         // A look does not answer a dialog.
-        let is_blocked =
-            view.state == crate::session::State::NeedsInput && view.facts.role == Role::Attended;
+        let is_blocked = view.state == State::NeedsInput && view.facts.role.alerts();
         Self {
-            pid: view.process.pid,
+            id: view.id(),
             agent: view.agent_title(),
             label: &view.label,
             path: folder(&view.facts.cwd, paths),

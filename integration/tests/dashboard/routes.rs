@@ -9,6 +9,7 @@ use crate::support::wait;
 #[test]
 fn posted_events_colour_a_pane_and_can_be_traced() {
     let sandbox = Sandbox::new();
+    sandbox.configure("shell.colors = true");
     let (tmux, iterm) = (sandbox.tmux("tmux"), sandbox.iterm());
     let agent = sandbox.agent("api", iterm.tab("A"));
     let _daemon = sandbox.daemon();
@@ -34,7 +35,7 @@ fn posted_events_colour_a_pane_and_can_be_traced() {
     post("claude-code", "PostToolUse", "A", Value::Null).json();
     let last = || dashboard.get("/api/debug/state/A?max_history=1")["history"].clone();
     wait::until_eq(|| last()[0]["ignored"].clone(), "the turn is already over");
-    assert_eq!(dashboard.get("/api/debug/state/%250")["detail"], "exit 2");
+    assert_eq!(dashboard.get("/api/debug/state/%250")["detail"], "make: exit 2");
     assert_eq!(dashboard.get("/api/debug/states")["sessions"].as_array().unwrap().len(), 2);
 
     assert_eq!(post("shell", "command_start", "%9", json!({})).status, 404);

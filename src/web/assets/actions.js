@@ -38,8 +38,8 @@ export async function copyId(id) {
  */
 export const newTab = (window, preset) => act("new-tab", { window, preset });
 
-/** @param {number | null} pid `null` for every notification. */
-export const dismiss = (pid) => act("dismiss", { pid });
+/** @param {string | null} id `null` for every notification. */
+export const dismiss = (id) => act("dismiss", { id });
 
 /**
  * What can be done to a window, a tab and a pane alike.

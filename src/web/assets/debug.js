@@ -14,7 +14,11 @@ import { serverNow } from "./store.js";
 export function mountDebug(root) {
   const [problem, figures, tree, sessions] = [h("div"), h("div"), h("div"), h("div")];
   const none = h("p", { class: "quiet" }, t("noSessions"));
-  const showSessions = list(sessions, (session) => session.pid, createHistory);
+  const showSessions = list(
+    sessions,
+    ({ pid, session_id }) => `${pid} ${session_id}`,
+    createHistory,
+  );
   const panels = [
     h("article", { class: "panel" }, h("header", {}, h("h3", {}, t("tree"))), tree),
     h(

@@ -15,7 +15,7 @@ export function mountNeeds(root) {
   const count = h("span", { class: "count" });
   const title = h("h2", { id: "needs-title", "aria-live": "polite" }, t("needsYou"), count);
   const [cards, calm] = [h("ol", { class: "cards" }), h("p", { class: "calm" })];
-  const showCards = list(cards, (session) => session.pid, createCard);
+  const showCards = list(cards, (session) => session.id, createCard);
   fill(root, title, cards, calm);
 
   follow(["board", "connection"], () => {

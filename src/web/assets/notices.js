@@ -23,7 +23,7 @@ export function mountNotices(panel) {
   );
   const clear = button({ class: "button" }, () => dismiss(null), t("dismissAll"));
   const empty = h("p", { class: "quiet" }, t("noNotices"));
-  const showEntries = list(entries, (notice) => notice.pid, createEntry);
+  const showEntries = list(entries, (notice) => notice.id, createEntry);
   fill(panel, h("header", {}, h("h2", {}, t("notifications")), clear), entries, empty);
 
   follow(["board"], () => {
@@ -40,6 +40,6 @@ export function mountNotices(panel) {
 function createEntry(notice) {
   const entry = createCard(notice);
   const attributes = { class: "tool", "aria-label": t("dismiss") };
-  entry.element.append(button(attributes, () => dismiss(notice.pid), icon("close")));
+  entry.element.append(button(attributes, () => dismiss(notice.id), icon("close")));
   return entry;
 }

@@ -5,7 +5,7 @@
  * @typedef {"idle" | "working" | "needs_input" | "done" | "error"} State
  *
  * @typedef {object} Session
- * @property {number} pid
+ * @property {string} id
  * @property {string} agent
  * @property {string} label
  * @property {string} path
@@ -61,7 +61,8 @@
  * @typedef {{now: number, lanes: Lane[]}} Timeline
  *
  * @typedef {{at: string, event: string, from?: State, to?: State, ignored?: string}} Step
- * @typedef {{pid: number, label: string, pane?: string, state: State, history?: Step[]}} Traced
+ * @typedef {{pid: number, session_id: string | null, label: string,
+ *   pane?: string, state: State, history?: Step[]}} Traced
  *
  * @typedef {object} Diagnostics
  * @property {Traced[]} sessions
