@@ -2,6 +2,7 @@
 
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -25,6 +26,15 @@ const ROUTES: [&str; 13] = [
     "POST /page/dismiss",
     "GET /nowhere",
 ];
+
+/// Stands in for the program that opens a browser. Returns the file that gets the address.
+fn opener(sandbox: &Sandbox) -> PathBuf {
+    let opened = sandbox.scratch("opened");
+    for program in ["open", "xdg-open"] {
+        sandbox.stand_in(program, &format!("echo \"$1\" >'{}'", opened.display()));
+    }
+    opened
+}
 
 #[test]
 fn every_route_needs_the_token_and_refuses_other_sites() {
@@ -92,10 +102,7 @@ fn it_stays_on_with_one_token_until_it_is_stopped() {
     assert_eq!((mode & 0o777, dashboard.token.len()), (0o600, 32));
     assert!(dashboard.host.starts_with("127.0.0.1:"));
 
-    let opened = sandbox.scratch("opened");
-    for opener in ["open", "xdg-open"] {
-        sandbox.stand_in(opener, &format!("echo \"$1\" >'{}'", opened.display()));
-    }
+    let opened = opener(&sandbox);
     assert_eq!(sandbox.headsup(&["dashboard"]).trim(), dashboard.url);
     wait::until_eq(|| sandbox.read(&opened).trim().to_owned(), dashboard.url.as_str());
 
@@ -131,10 +138,7 @@ fn a_port_in_use_is_named_with_the_cure() {
 #[test]
 fn the_demo_can_show_it() {
     let sandbox = Sandbox::new();
-    let opened = sandbox.scratch("opened");
-    for opener in ["open", "xdg-open"] {
-        sandbox.stand_in(opener, &format!("echo \"$1\" >'{}'", opened.display()));
-    }
+    let opened = opener(&sandbox);
     let pty = Pty::open();
     let mut demo = Running(
         pty.control(sandbox.command(HEADSUP).args(["demo", "--dashboard"])).spawn().unwrap(),
