@@ -10,7 +10,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The agent waits for the hook, whose time goes mostly on loading libraries.
     if env::var("CARGO_CFG_TARGET_OS")? == "macos" {
         // Every program of a package is linked to the frameworks that any of them needs.
-        println!("cargo::rustc-link-arg-bins=-Wl,-dead_strip_dylibs");
+        // A cross-linker that is no C compiler takes the flag bare.
+        let is_bare = env::var("RUSTC_LINKER").is_ok_and(|linker| linker.ends_with("ld"));
+        println!(
+            "cargo::rustc-link-arg-bins={}-dead_strip_dylibs",
+            if is_bare { "" } else { "-Wl," }
+        );
     } else if env::var("CARGO_CFG_TARGET_ENV")? == "gnu" && has_static_unwinder() {
         // With the unwinder linked in, libgcc_s is not loaded.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
