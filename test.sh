@@ -13,7 +13,6 @@ need zsh zsh
 need fish fish
 need node "$([ "$(uname -s)" = Darwin ] && echo node || echo nodejs)"
 need python3 python3
-need node nodejs
 if [ "$(uname -s)" = Linux ]; then
     need ps procps
     need npm npm

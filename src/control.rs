@@ -31,6 +31,8 @@ pub enum Request {
     Focus(Pane),
     /// Answered with the hex digits that the terminal reports, or null.
     ShownColor(Pane),
+    /// Answered with the text on the screen.
+    Text(Pane),
     /// Answered with the page's address. `tmux` is a server to mirror.
     StartDashboard {
         port: Option<u16>,
@@ -61,7 +63,7 @@ pub enum Focused {
 
 pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
     let patience = Duration::from_secs(match request {
-        Request::Focus(_) | Request::ShownColor(_) => 10,
+        Request::Focus(_) | Request::ShownColor(_) | Request::Text(_) => 10,
         _ => 2,
     });
     let exchange = async {

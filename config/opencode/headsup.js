@@ -10,15 +10,20 @@ const HOOK = "headsup-hook";
  * @typedef {{ parent?: string, directory?: string, title?: string }} Session
  */
 
+/** @type {any} */
+const shared = globalThis;
+
 /**
  * Version 2 sets a plugin up once for each open folder, and gives every copy every event.
  * @type {{ sessions: Map<string, Session>, heard: Set<string>, sent: Promise<unknown> }}
  */
-const state = (/** @type {any} */ (globalThis)[Symbol.for("headsup")] ??= {
-  sessions: new Map(),
-  heard: new Set(),
-  sent: Promise.resolve(),
-});
+const state = /** @type {any} */ (
+  globalThis[Symbol.for("headsup")] ??= {
+    sessions: new Map(),
+    heard: new Set(),
+    sent: Promise.resolve(),
+  }
+);
 
 /** Hooks run one at a time, so that they reach the journal in order. @param {object} payload */
 function runHook(payload) {
@@ -42,7 +47,7 @@ function session(id) {
 /** A subagent's events count under the session that started it. @param {string} id @param {object} fields */
 function report(id, fields) {
   let root = id;
-  for (let parent; (parent = session(root).parent); ) root = parent;
+  for (let parent; (parent = session(root).parent);) root = parent;
   const { directory, title } = session(root);
   return runHook({
     session_id: root,
@@ -56,9 +61,11 @@ function report(id, fields) {
 
 /** @param {string} type @param {any} data @returns {object | undefined} */
 function dialog(type, data) {
-  if (type === "permission.asked") return { kind: "asked_permission", tool: data.permission ?? data.action };
+  if (type === "permission.asked")
+    return { kind: "asked_permission", tool: data.permission ?? data.action };
   if (type === "question.asked" || type === "form.created") return { kind: "asked_question" };
-  if (/^(permission|question|form)\.(replied|rejected|cancelled)$/.test(type)) return { kind: "answered" };
+  if (/^(permission|question|form)\.(replied|rejected|cancelled)$/.test(type))
+    return { kind: "answered" };
 }
 
 /** Version 1 runs inside the TUI, so its sessions share one pane. @param {{ directory: string }} input */
@@ -128,7 +135,8 @@ function hear({ id: eventId, type, data, location }, directory) {
 function setup(context) {
   if (!context?.event) return;
   (async () => {
-    for await (const event of await context.event.subscribe()) hear(event, context.location?.directory);
+    for await (const event of await context.event.subscribe())
+      hear(event, context.location?.directory);
   })().catch(() => {});
 }
 

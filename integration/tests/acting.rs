@@ -163,6 +163,13 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     let _daemon = sandbox.daemon();
     web.hooks("StopFailure");
     shows("rate limit");
+    let iterm = sandbox.iterm();
+    let docs = sandbox.agent("docs", iterm.tab("A"));
+    iterm.app().print("A", "Proofreading");
+    docs.hooks("UserPromptSubmit");
+    shows("docs");
+    keys(&["Down", "Down"]);
+    shows("Proofreading");
     keys(&["/", "web"]);
     shows("▶ error");
     keys(&["Enter"]);

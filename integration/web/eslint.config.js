@@ -21,5 +21,8 @@ export default [
     },
   },
   { files: ["src/web/assets/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["integration/web/*.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["integration/web/*.js", "config/opencode/*.js"],
+    languageOptions: { globals: globals.node },
+  },
 ];

@@ -122,6 +122,7 @@ impl Setup {
             Request::StopDashboard => {
                 return Ok(self.dashboard.ask(dashboard::Message::Stop).await??.into());
             }
+            Request::Text(pane) => return Ok(self.terminals.text(pane).await?.into()),
             Request::Reload => self.settings.nudge(settings::Look),
             Request::Repaint => self.terminals.repaint(),
             Request::Drill { actor, drill } => {

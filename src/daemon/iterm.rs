@@ -69,6 +69,7 @@ pub enum Message {
     Titles(oneshot::Sender<Vec<(Pane, String)>>),
     /// With the tty of the tmux client that shows the pane, if it is tmux's.
     Focus(Pane, Option<String>, oneshot::Sender<Result<()>>),
+    Text(String, oneshot::Sender<Result<String>>),
     ShownColor(String, oneshot::Sender<Result<Option<Color>>>),
 }
 
@@ -166,6 +167,7 @@ impl ITermConnection {
                 let _ = reply
                     .send(titles.map(|(session, title)| (Pane::Iterm2(session), title)).collect());
             }
+            (Message::Text(session, reply), _) => drop(reply.send(self.text(&session).await)),
             (Message::ShownColor(session, reply), _) => {
                 let _ = reply
                     .send(async { Painter::shown_color(self.connection()?, &session).await }.await);
@@ -349,6 +351,12 @@ impl ITermConnection {
         let session = session.context("that pane is not in iTerm2")?;
         ensure!(client.activate(&session).await?, "that iTerm2 pane is gone");
         Ok(())
+    }
+
+    async fn text(&self, session: &str) -> Result<String> {
+        let screen =
+            self.connection()?.screen(session).await?.context("that iTerm2 pane is gone")?;
+        Ok(screen.lines.iter().map(|line| line.text() + "\n").collect())
     }
 
     fn connection(&self) -> Result<&Client> {

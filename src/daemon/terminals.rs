@@ -67,6 +67,17 @@ impl Terminals {
         Ok(Focused::Shown)
     }
 
+    /// The text on the pane's screen.
+    pub async fn text(&self, pane: Pane) -> Result<String> {
+        match pane {
+            Pane::Iterm2(session) => {
+                self.iterm.ask(|reply| iterm::Message::Text(session, reply)).await?
+            }
+            Pane::Tmux { server, id } => Server::new(server).text(&id).await,
+            _ => bail!("only iTerm2 and tmux can be read back"),
+        }
+    }
+
     /// The colour that the terminal itself says the pane has.
     pub async fn shown_color(&self, pane: Pane) -> Result<Option<Color>> {
         match pane {

@@ -91,6 +91,16 @@ impl Line {
         self
     }
 
+    /// Without its styles, and with spaces for its gaps.
+    pub fn text(&self) -> String {
+        let ends = [0].into_iter().chain(self.runs.iter().map(|run| run.column + run.cells));
+        self.runs
+            .iter()
+            .zip(ends)
+            .map(|(run, end)| " ".repeat(run.column.saturating_sub(end)) + &run.text)
+            .collect()
+    }
+
     pub fn chars(&self) -> impl Iterator<Item = char> {
         self.runs.iter().flat_map(|run| run.text.chars())
     }

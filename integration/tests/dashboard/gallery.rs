@@ -1,5 +1,5 @@
 //! The page with 1, 8 and 40 panes, from a phone to a wide screen. It leaves its screenshots in
-//! `target/tmp/dashboard/`, from where `docs/dashboard.png` comes.
+//! `target/tmp/dashboard/`, from where `docs/images/dashboard.png` comes.
 
 use std::path::Path;
 

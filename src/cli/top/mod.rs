@@ -15,11 +15,11 @@ use tokio::sync::{mpsc, watch};
 use super::feed::Feed;
 use super::output::Out;
 use super::{focus, usage};
+use crate::control::{self, Request};
 use crate::platform::paths::Paths;
 use crate::report::Session;
 use crate::settings::Loaded;
 use crate::terminals::Pane;
-use crate::terminals::tmux::Server;
 use model::{Model, Outcome};
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -102,10 +102,9 @@ fn previews(paths: Paths) -> (watch::Sender<Option<Pane>>, watch::Receiver<Strin
     (wanted, texts)
 }
 
-async fn screen(_paths: &Paths, pane: Option<Pane>) -> Result<String> {
+async fn screen(paths: &Paths, pane: Option<Pane>) -> Result<String> {
     match pane {
-        Some(Pane::Tmux { server, id }) => Server::new(server).text(&id).await,
-        Some(pane) => anyhow::bail!("{} cannot be read", pane.terminal()),
+        Some(pane) => control::ask(paths, &Request::Text(pane)).await,
         None => Ok(String::new()),
     }
 }

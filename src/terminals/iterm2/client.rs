@@ -18,9 +18,11 @@ use tokio::task::AbortHandle;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 
+use super::contents;
 use super::layout::Layout;
 use super::look::Properties;
 use super::wire::{self, reply, request};
+use crate::terminals::screen::Screen;
 
 /// iTerm2 drops what it cannot parse without a reply, and answers pings even while it hangs.
 pub(super) const REPLY_DEADLINE: Duration = Duration::from_millis(2500);
@@ -171,6 +173,21 @@ impl Client {
         Ok(std::array::from_fn(|index| {
             json.get(index).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
         }))
+    }
+
+    /// `None` for an unknown session.
+    pub async fn screen(&self, session: &str) -> Result<Option<Screen>> {
+        let request = wire::GetScreen {
+            session: Some(session.into()),
+            line_range: Some(wire::LineRange { screen_only: Some(true) }),
+            include_styles: Some(true),
+        };
+        Ok(match self.call(request::Body::GetScreen(request)).await? {
+            Some(reply::Body::GetScreen(reply)) if reply.status() == 0 => {
+                Some(contents::screen(&reply.lines))
+            }
+            _ => None,
+        })
     }
 
     /// Every session's title.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::wire::{self, focus::Change, reply, request};
-use super::{Client, connect, contents, geometry};
+use super::{Client, connect, geometry};
 use crate::terminals::Pane;
 use crate::terminals::escapes::literal;
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
@@ -145,17 +145,8 @@ impl Mirror {
             if !self.captured.insert(pane.to_string()) {
                 continue;
             }
-            let request = wire::GetScreen {
-                session: Some(pane.to_string()),
-                line_range: Some(wire::LineRange { screen_only: Some(true) }),
-                include_styles: Some(true),
-            };
-            if let Some(reply::Body::GetScreen(reply)) =
-                self.client.call(request::Body::GetScreen(request)).await?
-                && reply.status() == 0
-            {
-                screens.push((pane.clone(), contents::screen(&reply.lines)));
-            }
+            let screen = self.client.screen(&pane.to_string()).await?;
+            screens.extend(screen.map(|screen| (pane.clone(), screen)));
         }
         Ok(screens)
     }
