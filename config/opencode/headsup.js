@@ -17,13 +17,11 @@ const shared = globalThis;
  * Version 2 sets a plugin up once for each open folder, and gives every copy every event.
  * @type {{ sessions: Map<string, Session>, heard: Set<string>, sent: Promise<unknown> }}
  */
-const state = /** @type {any} */ (
-  globalThis[Symbol.for("headsup")] ??= {
-    sessions: new Map(),
-    heard: new Set(),
-    sent: Promise.resolve(),
-  }
-);
+const state = (shared[Symbol.for("headsup")] ??= {
+  sessions: new Map(),
+  heard: new Set(),
+  sent: Promise.resolve(),
+});
 
 /** Hooks run one at a time, so that they reach the journal in order. @param {object} payload */
 function runHook(payload) {
