@@ -20,6 +20,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         // With the unwinder linked in, libgcc_s is not loaded.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
+    // Linux's loader would fix up the 30,000 pointers of the time zone and Unicode tables on each
+    // run of the status line. At a fixed address there are none, and untouched pages stay unread.
+    if env::var("TARGET")?.ends_with("linux-gnu")
+        && !env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static")
+    {
+        println!("cargo::rustc-link-arg-bin=headsup-statusline=-no-pie");
+    }
     Ok(())
 }
 

@@ -66,6 +66,22 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// As [`replace`], for a file that is written while an agent waits. ext4 starts a write to disk
+/// for a rename over a file, but not for a swap, so a power cut may leave this one empty.
+pub fn replace_quickly(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let file = staged(path, contents)?;
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            // Dropping `file` removes what now has its name.
+            return Ok(());
+        }
+    }
+    file.persist(path)?;
+    Ok(())
+}
+
 /// Replaces a file with the given mode, and syncs it first.
 pub fn replace_durably(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
     let file = staged(path, contents)?;

@@ -13,6 +13,7 @@ use super::files;
 pub trait Stored: Serialize + DeserializeOwned + Default {
     const FILE: &'static str;
     const VERSION: u32;
+    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace;
 
     /// A missing or damaged file reads as empty. One from a newer headsup is an error.
     fn load(state_dir: &Path) -> Result<Self> {
@@ -39,7 +40,7 @@ pub trait Stored: Serialize + DeserializeOwned + Default {
     fn save(&self, state_dir: &Path) -> Result<()> {
         let path = path::<Self>(state_dir);
         let bytes = serde_json::to_vec(&Versioned { version: Self::VERSION, contents: self })?;
-        files::replace(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))
+        (Self::REPLACE)(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// For the daemon, which carries on from memory when the disk is full.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Account, Window};
+use crate::platform::files;
 use crate::platform::paths::create_private_dir;
 use crate::platform::stored::Stored;
 use crate::usage::calendar::{DAY, MINUTE};
@@ -128,6 +129,7 @@ pub struct Readings {
 impl Stored for Readings {
     const FILE: &'static str = "quota-readings.json";
     const VERSION: u32 = 1;
+    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace_quickly;
 }
 
 impl Readings {
