@@ -9,6 +9,7 @@ mod support;
 mod dashboard;
 mod live;
 mod measure;
+mod statusline;
 mod usage;
 
 use std::process::ExitCode;
@@ -23,6 +24,7 @@ const PARTS: &[Part] = &[
     ("idle", live::idle),
     ("dashboard", dashboard::hook_to_page),
     ("dashboard-idle", dashboard::quiet_panes),
+    ("statusline", statusline::render),
     ("usage", usage::beside_ccusage),
     ("usage-scale", usage::at_scale),
     ("usage-daemon", usage::in_the_daemon),

@@ -61,7 +61,8 @@ impl Sandbox {
 
     #[track_caller]
     pub fn statusline(&self, payload: &Value) -> String {
-        feed(&mut self.command(STATUSLINE), payload.to_string().as_bytes()).success()
+        feed(self.command(STATUSLINE).env("NO_COLOR", "1"), payload.to_string().as_bytes())
+            .success()
     }
 
     /// Gives the only account's five-hour window a past: percentages, by minutes ago.

@@ -21,7 +21,7 @@ fn sessions_share_the_newest_reading_and_accounts_do_not() {
     let (mut sandbox, reset) = (without_daemon(), now() + 3600);
     sandbox.log_in("a@example.com");
     let idle = payload("idle", 1, 23.5, reset);
-    assert!(sandbox.statusline(&idle).starts_with("Opus 5 · 5h 23% (resets "));
+    assert!(sandbox.statusline(&idle).starts_with("Opus 5\n5h 23% resets "));
     sandbox.statusline(&payload("busy", 9, 57.0, reset));
     assert!(sandbox.statusline(&idle).contains("5h 57%"));
     assert!(sandbox.statusline(&json!({"session_id": "new"})).contains("5h 57%"));
@@ -104,13 +104,17 @@ fn the_status_line_prints_one_clean_line_whatever_it_is_given() {
     for (stdin, expected) in [
         (&b""[..], "headsup\n"),
         (b"{\"model\": \xff", "headsup\n"),
+        (b"{}", "headsup\n"),
         (b"[]", "headsup\n"),
         (wrong_types, "headsup\n"),
         (&vec![b'['; 3 << 20], "headsup\n"),
         (br#"{"model": {"id": "a\u001b[2J\nb"}}"#, "a[2J b\n"),
         (b"\xef\xbb\xbf{\"context_window\": {\"used_percentage\": 6}}\r\n", "context 6%\n"),
     ] {
-        assert_eq!(feed(&mut sandbox.command(STATUSLINE), stdin).success(), expected);
+        assert_eq!(
+            feed(sandbox.command(STATUSLINE).env("NO_COLOR", "1"), stdin).success(),
+            expected
+        );
     }
 }
 
@@ -145,7 +149,8 @@ fn a_recorded_session_gives_the_clients_own_cost_and_quotas() {
     }
     let line = sandbox.statusline(&last);
     assert!(
-        line.starts_with("Sonnet 5.6 · context 6% · 5h 57% (") && line.ends_with("7d 44%\n"),
+        line.starts_with("Sonnet 5.6 medium │ project │ ~$0.01 est\ncontext 6% │ 5h 57% resets ")
+            && line.contains(" │ 7d 44% resets "),
         "{line}"
     );
     let report = sandbox.json(&["usage", "daily", "--json"]);

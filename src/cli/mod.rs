@@ -20,6 +20,7 @@ mod resync;
 mod sessions;
 mod shell_init;
 mod status;
+mod statusline;
 mod tmux;
 mod top;
 mod usage;
@@ -69,6 +70,8 @@ enum Command {
     Notifications(notifications::Args),
     /// Find, show, check or edit the settings
     Config(config::Args),
+    /// Preview or configure the status line
+    Statusline(statusline::Args),
     /// Watch scripted sessions in a private tmux; needs no agent or account
     Demo(demo::Args),
     /// Test every link from the hook to this tab
@@ -122,6 +125,7 @@ impl Command {
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,
             Self::Config(args) => config::run(args, paths, out)?,
+            Self::Statusline(args) => statusline::run(args, paths, out)?,
             Self::Demo(args) => demo::run(args, paths, out).await?,
             Self::Diagnose(args) => return diagnose::run(args, paths, out).await,
             Self::Explain(args) => explain::run(args, paths, out).await?,

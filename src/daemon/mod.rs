@@ -20,6 +20,7 @@ mod reconciler;
 mod seats;
 mod session;
 mod settings;
+mod statusline;
 mod supervisor;
 mod terminals;
 mod timeline;

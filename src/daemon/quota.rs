@@ -18,6 +18,7 @@ use crate::agents::claude::{calls, history};
 use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::session::State;
+use crate::statusline::spending::SpendingWriter;
 use crate::tracking::Views;
 use crate::usage::ledger::Keeper;
 use crate::usage::scan;
@@ -95,7 +96,8 @@ impl Worker for QuotaAggregator {
             }
         });
         let keeper = Keeper::new(&paths.state_dir);
-        let books = Books { paths, keeper, watch, is_current, problems: Vec::new() };
+        let (spending, problems) = Default::default();
+        let books = Books { paths, keeper, watch, is_current, spending, problems };
         Ok(Self {
             _next: me.after(Duration::ZERO, Message::Pass),
             books: Arc::new(Mutex::new(books)),
@@ -154,11 +156,17 @@ struct Books {
     keeper: Keeper,
     watch: FolderWatch,
     is_current: watch::Sender<bool>,
+    spending: SpendingWriter,
     /// Those last logged, so that one which lasts is logged once.
     problems: Vec<String>,
 }
 
 impl Books {
+    fn rest(&mut self) {
+        self.keeper.close();
+        background::return_freed_memory();
+    }
+
     fn pass(&mut self, changes: Changes) {
         /// More than a few sessions write between two passes.
         const LARGE_BYTES: u64 = 1 << 20;
@@ -170,16 +178,23 @@ impl Books {
         let changed: Vec<_> = changes.paths.into_iter().chain(unheard).collect();
         let mut only = (!changes.everything).then_some(&changed[..]);
         // A deleted state folder is for the daemon as a whole to make anew.
-        if only.is_some_and(<[_]>::is_empty) || !self.paths.state_dir.exists() {
+        if !self.paths.state_dir.exists() {
+            return;
+        }
+        if only.is_some_and(<[_]>::is_empty) {
+            if self.spending.refresh(&self.paths, &mut self.keeper) {
+                self.rest();
+            }
             return;
         }
         let scanned = self.keeper.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
             scan::catch_up::<calls::Parser>(ledger, &sources, only.take(), |_, _| {})
         });
+        self.spending.note_scan();
+        self.spending.refresh(&self.paths, &mut self.keeper);
         if changes.everything || scanned.as_ref().is_ok_and(|it| it.bytes > LARGE_BYTES) {
-            self.keeper.close();
-            background::return_freed_memory();
+            self.rest();
         }
         self.is_current.send_if_modified(|is| scanned.is_ok() && !std::mem::replace(is, true));
         let problems = scanned.map_or_else(|error| vec![format!("{error:#}")], |it| it.problems);

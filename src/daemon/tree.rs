@@ -24,6 +24,7 @@ use super::reconciler::{self, Reconciler};
 use super::seats::Seats;
 use super::session;
 use super::settings::{self, InForce, SettingsWatcher};
+use super::statusline::{self, StatuslineFeed};
 use super::supervisor::{Child, Root, Tree};
 use super::terminals::Terminals;
 use super::timeline::{self, Timekeeper};
@@ -59,6 +60,7 @@ pub fn assemble(
     let intake = Mailbox::<intake::Message>::default();
     let control = Mailbox::<control::Reopen>::default();
     let notifier = Mailbox::<notifier::Message>::default();
+    let feed = Mailbox::<statusline::Message>::default();
     let alerts = Mailbox::<quota_alerts::Message>::default();
     let settings = Mailbox::<settings::Look>::default();
     let dashboard = Mailbox::<dashboard::Message>::default();
@@ -66,9 +68,11 @@ pub fn assemble(
 
     let woken = {
         let (intake, tmux, alerts) = (intake.clone(), terminals.tmux.clone(), alerts.clone());
+        let feed = feed.clone();
         move |topic| match topic {
             Topic::Journal => intake.nudge(intake::Message::Journal),
             Topic::Tmux => tmux.nudge(tmux::Message::Reread),
+            Topic::Statusline => feed.nudge(statusline::Message::Rendered),
             Topic::Quota => alerts.nudge(quota_alerts::Message::Review),
         }
     };
@@ -210,6 +214,16 @@ pub fn assemble(
                 timeline,
             },
             &dashboard,
+        ),
+        Child::new::<StatuslineFeed>(
+            "statusline",
+            statusline::Setup {
+                paths: paths.clone(),
+                views: views.subscribe(),
+                in_force: in_force.subscribe(),
+                notifier: notifier.clone(),
+            },
+            &feed,
         ),
         Child::new::<Reconciler>(
             "reconciler",

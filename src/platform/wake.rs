@@ -19,13 +19,22 @@ pub enum Topic {
     Journal = b'j',
     Tmux = b't',
     Quota = b'q',
+    Statusline = b's',
 }
 
 /// Returns whether a daemon listens. Never blocks, even when that daemon is stalled.
 pub fn send(pipe: &Path, topic: Topic) -> bool {
-    let opened = OpenOptions::new().write(true).custom_flags(libc::O_NONBLOCK).open(pipe);
     // A full pipe already holds a wake-up, so a failed write loses nothing.
-    opened.map(|mut pipe| pipe.write(&[topic as u8])).is_ok()
+    open(pipe).map(|mut pipe| pipe.write(&[topic as u8])).is_ok()
+}
+
+/// Whether a daemon listens, which this does not wake.
+pub fn is_heard(pipe: &Path) -> bool {
+    open(pipe).is_ok()
+}
+
+fn open(pipe: &Path) -> io::Result<std::fs::File> {
+    OpenOptions::new().write(true).custom_flags(libc::O_NONBLOCK).open(pipe)
 }
 
 pub struct Listener {
@@ -50,7 +59,7 @@ impl Listener {
     pub async fn next(&mut self, mut woken: impl FnMut(Topic)) -> io::Result<()> {
         let mut bytes = [0; 4096];
         let count = tokio::io::AsyncReadExt::read(&mut self.receiver, &mut bytes).await?;
-        for topic in [Topic::Journal, Topic::Tmux, Topic::Quota] {
+        for topic in [Topic::Journal, Topic::Tmux, Topic::Quota, Topic::Statusline] {
             if bytes[..count].contains(&(topic as u8)) {
                 woken(topic);
             }

@@ -7,6 +7,7 @@ mod load;
 mod notifications;
 pub mod quota;
 mod shell;
+pub mod statusline;
 mod tab;
 #[cfg(test)]
 mod tests;
@@ -37,6 +38,7 @@ pub struct Settings {
     pub notifications: Notifications,
     pub quota: quota::Quota,
     pub dashboard: Dashboard,
+    pub statusline: statusline::Statusline,
     pub telemetry: Telemetry,
 }
 

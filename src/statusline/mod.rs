@@ -1,68 +1,124 @@
-//! `headsup-statusline`: records the quota figures on its stdin, and prints one line.
+//! `headsup-statusline`: prints what its stdin and the daemon's snapshots hold.
 //!
-//! It prints and exits 0 whatever is broken, since anything else blanks the line in Claude Code.
+//! `gather` makes a `Scene` from those, `segments` word it, and `layout` fits it to the width.
+//! The program reads no transcript and starts no git. It prints and exits 0 whatever is broken,
+//! since anything else blanks the line in Claude Code.
 
+pub mod activity;
+mod gather;
+mod layout;
+pub mod repo;
+pub mod sample;
+mod scene;
+mod segments;
+pub mod shared;
+pub mod spending;
+#[cfg(test)]
+mod tests;
+
+use std::env;
+use std::ffi::c_int;
 use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
 
 use crate::agents::claude::status_payload::Payload;
-use crate::agents::claude::{account, history, homes};
-use crate::launch;
 use crate::platform::paths::Paths;
-use crate::platform::wake::Topic;
-use crate::text;
+use crate::platform::stored::Stored;
+use crate::settings::Loaded;
+use crate::settings::statusline::Statusline;
 use crate::usage::calendar::{self, Zone};
-use crate::usage::call::Millis;
-use crate::usage::figures::percent;
-use crate::usage::quota::Window;
-use crate::usage::quota::forecast::Forecast;
-use crate::usage::quota::readings::{Reading, Readings};
+pub use scene::Report;
+use scene::Scene;
 
 /// A payload has some 2 kB. One beyond this reads as empty.
 const MAX_PAYLOAD_BYTES: u64 = 1 << 20;
-const WITH_NOTHING_TO_SAY: &str = "headsup";
+const GIVE_UP_SECONDS: u32 = 3;
+const WITH_NOTHING_TO_SAY: &str = "headsup\n";
+const DEFAULT_COLUMNS: usize = 120;
+/// Claude Code keeps two columns free on each side.
+const PADDING: usize = 4;
 
 pub fn main() {
-    let line = std::panic::catch_unwind(|| line(&read_payload())).ok().flatten();
-    let _ = writeln!(io::stdout(), "{}", line.as_deref().unwrap_or(WITH_NOTHING_TO_SAY));
+    print_something_on_any_trouble();
+    let bytes = read_stdin();
+    if ["HEADSUP_STATUSLINE_DISABLE", "CLAUDE_HUD_DISABLE"].into_iter().any(gather::is_switched_on)
+    {
+        return;
+    }
+    let (payload, paths) = (Payload::parse(&bytes), Paths::from_env().ok());
+    let settings =
+        paths.as_ref().map(|it| Loaded::read(it).settings.statusline).unwrap_or_default();
+    let mut scene = Scene::of(payload.report(), calendar::now(), Zone::local());
+    if let Some(paths) = &paths {
+        gather::complete(&mut scene, &payload.observation(), paths, &settings);
+    }
+    let columns = env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
+    let has_color = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let lines = render(&scene, &settings, columns, has_color);
+    let lines = if lines.is_empty() { WITH_NOTHING_TO_SAY } else { &lines };
+    let _ = io::stdout().write_all(lines.as_bytes());
 }
 
-fn read_payload() -> Payload {
+/// The lines for a terminal of `columns`, each ended by a newline.
+pub fn render(
+    scene: &Scene,
+    settings: &Statusline,
+    columns: Option<usize>,
+    has_color: bool,
+) -> String {
+    let columns = columns.filter(|&columns| columns > 0).unwrap_or(DEFAULT_COLUMNS);
+    let (width, context) =
+        (columns.saturating_sub(PADDING).max(1), segments::Context { scene, settings });
+    let (separator, mut output) = (context.separator(), String::new());
+    for line in settings.lines() {
+        let said = line.iter().filter_map(|&segment| Some((segment, context.forms(segment)?)));
+        let line = layout::fit(said.collect(), &separator, width, context.ellipsis());
+        if line.width() > 0 {
+            line.write(&mut output, has_color);
+            output.push('\n');
+        }
+    }
+    output
+}
+
+/// The branch that `dir` is on, or the start of a detached commit's id. It starts no program.
+#[allow(dead_code, reason = "for lists of sessions")]
+pub fn branch_of(dir: &Path) -> Option<String> {
+    repo::Checkout::around(dir)?.head.name().map(crate::text::plain)
+}
+
+/// How full a session's context was when its status line last ran.
+#[allow(dead_code, reason = "for lists of sessions")]
+pub fn context_percent(paths: &Paths, session_id: &str) -> Option<u8> {
+    shared::Card::load(&shared::session_dir(paths, session_id)?).ok()?.context_percent
+}
+
+fn read_stdin() -> Vec<u8> {
     let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::with_capacity(4096));
     if !stdin.is_terminal() {
         let _ = stdin.by_ref().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes);
-        let _ = io::copy(&mut stdin, &mut io::sink());
-    }
-    Payload::parse(&bytes)
-}
-
-fn line(payload: &Payload) -> Option<String> {
-    let model = payload.model().map(text::plain);
-    let context = payload.context_percent().map(|used| format!("context {}", percent(used)));
-    let quotas = Paths::from_env().map(|paths| quotas(&paths, payload)).unwrap_or_default();
-    let segments: Vec<_> = model.into_iter().chain(context).chain(quotas).collect();
-    Some(segments.join(" · ")).filter(|line| !line.is_empty())
-}
-
-fn quotas(paths: &Paths, payload: &Payload) -> Vec<String> {
-    let (account, now) = (account::of(paths, &homes::current(paths)), calendar::now());
-    let (readings, has_changed) =
-        Readings::record(&paths.state_dir, &account, &payload.observation(), now);
-    if has_changed && !paths.disabled_switch().exists() {
-        if account.home != history::normal(&homes::default(paths)) {
-            let _ = homes::remember(paths, account.home.clone());
+        if bytes.len() as u64 == MAX_PAYLOAD_BYTES {
+            let _ = io::copy(&mut stdin, &mut io::sink());
         }
-        launch::wake_or_start(paths, Topic::Quota);
     }
-    let segment = |window| Some(quota(window, readings.live(&account, window, now)?, now));
-    Window::ALL.into_iter().filter_map(segment).collect()
+    bytes
 }
 
-fn quota(window: Window, reading: &Reading, now: Millis) -> String {
-    let (used, forecast) = (percent(reading.percent), Forecast::new(window, reading, now));
-    let outlook = || forecast.outlook(reading.resets_at, Zone::local(), now);
-    match window {
-        Window::FiveHour => format!("5h {used} ({})", outlook()),
-        Window::SevenDay if forecast.full_at.is_some() => format!("7d {used} ({})", outlook()),
-        Window::SevenDay => format!("7d {used}"),
+/// Covers a panic, a closed pipe, a limit on file sizes, and an input or a disk that never answers.
+fn print_something_on_any_trouble() {
+    extern "C" fn give_up(_signal: c_int) {
+        // SAFETY: both calls are allowed in a signal handler, and the text is static.
+        unsafe {
+            libc::write(1, WITH_NOTHING_TO_SAY.as_ptr().cast(), WITH_NOTHING_TO_SAY.len());
+            libc::_exit(0)
+        }
+    }
+    std::panic::set_hook(Box::new(|_| give_up(0)));
+    // SAFETY: the handler only writes and exits.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        libc::signal(libc::SIGALRM, give_up as *const () as libc::sighandler_t);
+        libc::alarm(GIVE_UP_SECONDS);
     }
 }

@@ -1,14 +1,18 @@
 //! Who is logged in to a config folder.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memchr::memmem;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::loose::Loose;
 use super::{history, homes};
+use crate::platform::files;
 use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::statusline::shared;
 use crate::usage::quota::Account;
 
 /// The detail of a session whose turn a limit has refused.
@@ -23,12 +27,65 @@ struct WireAccount<'a> {
 }
 
 pub fn of(paths: &Paths, home: &Path) -> Account {
+    let json = file(paths, home).and_then(|file| fs::read(file).ok());
+    parse(&history::normal(home), &json.unwrap_or_default())
+}
+
+/// The `.claude.json` of a config folder.
+pub fn file(paths: &Paths, home: &Path) -> Option<PathBuf> {
     let home = history::normal(home);
     let is_default = home == history::normal(&homes::default(paths));
     // The usual folder has its file beside it, unless `CLAUDE_CONFIG_DIR` names that folder.
     let folders = is_default.then_some(&paths.home).into_iter().chain([&home]);
-    let json = folders.into_iter().find_map(|dir| fs::read(dir.join(".claude.json")).ok());
-    parse(&home, &json.unwrap_or_default())
+    folders.map(|dir| dir.join(".claude.json")).find(|file| file.is_file())
+}
+
+/// As [`of`], but reads the file only if it has changed since the last time.
+pub fn remembered(paths: &Paths, home: &Path) -> Account {
+    let Some(file) = file(paths, home) else { return parse(&history::normal(home), b"") };
+    let (dir, home, mark) = (shared::dir(paths), history::normal(home), shared::mark_of([file]));
+    let Ok(mut logins) = Logins::load(&dir) else { return of(paths, &home) };
+    if let Some(login) = logins.homes.get(&home).filter(|login| login.mark == mark) {
+        let Login { id, email, subscribes, .. } = login.clone();
+        return Account { home, id, email, subscribes };
+    }
+    let account = of(paths, &home);
+    let Account { id, email, subscribes, .. } = account.clone();
+    logins.homes.insert(home, Login { mark, id, email, subscribes });
+    // With no lock, a rival may undo this, which costs one more read.
+    let _ = logins.save(&dir);
+    account
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Logins {
+    homes: BTreeMap<PathBuf, Login>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Login {
+    mark: u64,
+    id: String,
+    email: Option<String>,
+    subscribes: bool,
+}
+
+impl Stored for Logins {
+    const FILE: &'static str = "logins.json";
+    const VERSION: u32 = 1;
+    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace_quickly;
+}
+
+/// Who bills a session by the token, whatever its folder's login, going by its environment.
+pub fn provider(is_set: impl Fn(&str) -> bool) -> Option<&'static str> {
+    const VARIABLES: [(&str, &str); 5] = [
+        ("CLAUDE_CODE_USE_BEDROCK", "Bedrock"),
+        ("CLAUDE_CODE_USE_VERTEX", "Vertex"),
+        ("CLAUDE_CODE_USE_FOUNDRY", "Foundry"),
+        ("ANTHROPIC_AUTH_TOKEN", "API"),
+        ("ANTHROPIC_API_KEY", "API"),
+    ];
+    VARIABLES.into_iter().find(|(variable, _)| is_set(variable)).map(|(_, name)| name)
 }
 
 fn parse(home: &Path, json: &[u8]) -> Account {
@@ -49,8 +106,8 @@ fn parse(home: &Path, json: &[u8]) -> Account {
     }
 }
 
-/// The text from a key's value on. The file grows to megabytes, and the status line reads it on
-/// every run, so it is searched rather than parsed.
+/// The text from a key's value on. The file grows to megabytes, and the status line waits for
+/// it, so it is searched rather than parsed.
 fn value_of<'a>(quoted_key: &str, json: &'a [u8]) -> Option<&'a [u8]> {
     let mut values = memmem::find_iter(json, quoted_key)
         .filter_map(|at| json[at + quoted_key.len()..].trim_ascii_start().strip_prefix(b":"));

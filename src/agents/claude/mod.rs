@@ -1,7 +1,9 @@
 //! Claude Code.
 
 pub mod account;
+pub mod activity;
 pub mod calls;
+pub mod configured;
 pub mod history;
 pub mod homes;
 mod hook;

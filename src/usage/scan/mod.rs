@@ -3,7 +3,7 @@
 //! Files are cut into pieces, which all cores parse while the calling thread writes the results
 //! in order. A file's cursor is committed together with the calls before it.
 
-mod lines;
+pub mod lines;
 mod plan;
 
 use std::fs::File;

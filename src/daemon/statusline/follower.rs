@@ -1,0 +1,199 @@
+//! Keeps one session's snapshots current.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crate::agents::claude::{activity, configured};
+use crate::notices::Notice;
+use crate::platform::background;
+use crate::platform::files::Stamp;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::session::State;
+use crate::settings::quota::Percent;
+use crate::settings::statusline::{Segment, Statusline};
+use crate::statusline::repo::Status;
+use crate::statusline::shared::{Card, Digest, Surveyed};
+use crate::text;
+use crate::tracking::SessionView;
+use crate::usage::scan::lines::LineFinder;
+
+const ACTIVITY: [Segment; 5] =
+    [Segment::Tools, Segment::Skills, Segment::Mcp, Segment::Agents, Segment::Todos];
+/// Counting parses files of megabytes that seldom change.
+const RECOUNT_AFTER: Duration = Duration::from_secs(30);
+/// Context alerts are armed again this far below the lowest.
+const REARM_POINTS: u8 = 5;
+
+pub struct Follower {
+    dir: PathBuf,
+    card: Card,
+    state: Option<State>,
+    transcript: Transcript,
+    counted_at: Option<Instant>,
+    /// The thread that asks git, which ends only once git may be asked again.
+    survey: Option<JoinHandle<()>>,
+    owes_survey: bool,
+}
+
+impl Follower {
+    pub fn new(dir: PathBuf) -> Self {
+        Self {
+            dir,
+            card: Card::default(),
+            state: None,
+            transcript: Transcript::default(),
+            counted_at: None,
+            survey: None,
+            owes_survey: false,
+        }
+    }
+
+    /// Whether things can change with no word from the status line.
+    pub fn is_busy(&self) -> bool {
+        self.owes_survey || self.state == Some(State::Working)
+    }
+
+    /// Returns the context alert that is due.
+    pub fn catch_up(
+        &mut self,
+        paths: &Paths,
+        settings: &Statusline,
+        view: Option<&SessionView>,
+        has_new_settings: bool,
+    ) -> Option<Notice> {
+        let (card, state) =
+            (Card::load(&self.dir).unwrap_or_default(), view.map(|view| view.state));
+        let stamp = card.transcript.as_deref().and_then(Stamp::of);
+        let has_news = has_new_settings
+            || (&card, state, stamp) != (&self.card, self.state, self.transcript.stamp);
+        if has_new_settings || card.project_dir != self.card.project_dir {
+            self.counted_at = None;
+        }
+        (self.card, self.state, self.transcript.stamp) = (card, state, stamp);
+        self.owes_survey = (self.owes_survey || has_news) && settings.shows_any(&[Segment::Git]);
+        if self.owes_survey && self.survey.as_ref().is_none_or(JoinHandle::is_finished) {
+            (self.survey, self.owes_survey) = (self.begin_survey(settings.jujutsu), false);
+        }
+        let percent = has_news.then(|| self.digest(paths, settings))??;
+        Some(self.alert(percent, view))
+    }
+
+    /// Returns the context's percentage if it calls for an alert.
+    fn digest(&mut self, paths: &Paths, settings: &Statusline) -> Option<u8> {
+        let saved = Digest::load(&self.dir).ok()?;
+        let mut digest = saved.clone();
+        if let Some(path) = self.card.transcript.as_ref().filter(|_| settings.shows_any(&ACTIVITY))
+        {
+            self.transcript.read_on(path);
+            digest.activity = self.transcript.tracker.activity();
+            // Whatever the transcript leaves open, nothing runs at a free prompt.
+            if matches!(self.state, Some(State::Idle | State::Done | State::Error)) {
+                digest.activity.running.clear();
+                digest.activity.agents.clear();
+            }
+        }
+        if let Some(project) = self.card.project_dir.as_ref().or(self.card.dir.as_ref())
+            && settings.shows_any(&[Segment::Counts])
+            && self.counted_at.is_none_or(|at| at.elapsed() > RECOUNT_AFTER)
+        {
+            digest.counts = configured::count(paths, &self.card.home, project);
+            self.counted_at = Some(Instant::now());
+        }
+        if let Some(percent) = self.card.context_percent {
+            digest.alerted_at = alert_level(saved.alerted_at, percent, &settings.context_alert_at);
+        }
+        // Saved first, since an alert that cannot be remembered would come with every reply.
+        if digest != saved {
+            digest.save(&self.dir).inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
+        }
+        self.card.context_percent.filter(|_| digest.alerted_at > saved.alerted_at)
+    }
+
+    /// On a thread of its own, so that a slow repository holds up nothing else.
+    fn begin_survey(&self, prefers_jujutsu: bool) -> Option<JoinHandle<()>> {
+        /// Git gets at most a fifth of the time, however large the repository.
+        const REST_FACTOR: u32 = 4;
+        let (dir, session_dir) = (self.card.dir.clone()?, self.dir.clone());
+        let survey = move || {
+            let (began, mut runtime) =
+                (Instant::now(), tokio::runtime::Builder::new_current_thread());
+            let Ok(runtime) = runtime.enable_all().build() else { return };
+            let surveyed =
+                Surveyed { status: runtime.block_on(Status::ask(&dir, prefers_jujutsu)), dir };
+            if session_dir.exists() && Surveyed::load(&session_dir).is_ok_and(|it| it != surveyed) {
+                surveyed.save_or_log(&session_dir);
+            }
+            thread::sleep(began.elapsed() * REST_FACTOR);
+        };
+        thread::Builder::new().name("statusline-git".into()).spawn(survey).ok()
+    }
+
+    fn alert(&self, percent: u8, view: Option<&SessionView>) -> Notice {
+        let name = |dir: &Path| text::plain(&dir.file_name().unwrap_or_default().to_string_lossy());
+        let label = view.map(|view| view.label.clone()).or(self.card.dir.as_deref().map(name));
+        let label = label.unwrap_or("A session".into());
+        Notice {
+            id: format!("context/{}", name(&self.dir)),
+            title: format!("Context at {percent}%"),
+            body: format!("{label} is running out of context; /compact frees some."),
+            facts: vec![("KIND", "context".into()), ("LABEL", label)],
+        }
+    }
+}
+
+/// The highest threshold reached since the context was last low.
+fn alert_level(before: u8, percent: u8, thresholds: &[Percent]) -> u8 {
+    let thresholds = || thresholds.iter().map(|threshold| threshold.0);
+    if thresholds().all(|threshold| percent + REARM_POINTS < threshold) {
+        return 0;
+    }
+    thresholds().filter(|&threshold| threshold <= percent).fold(before, u8::max)
+}
+
+/// A transcript, of which each byte is read once.
+#[derive(Default)]
+struct Transcript {
+    stamp: Option<Stamp>,
+    /// The inode that was read, and how far.
+    read: (u64, u64),
+    tracker: activity::Tracker,
+}
+
+impl Transcript {
+    fn read_on(&mut self, path: &Path) {
+        const BUFFER_BYTES: usize = 256 << 10;
+        const LARGE_BYTES: u64 = 1 << 20;
+        let (inode, len) = self.stamp.map_or((0, 0), |stamp| (stamp.inode, stamp.len));
+        if inode != self.read.0 || len < self.read.1 {
+            (self.read, self.tracker) = ((inode, 0), activity::Tracker::default());
+        }
+        let part = self.read.1..len;
+        let Some(Ok(file)) = (!part.is_empty()).then(|| File::open(path)) else { return };
+        let end =
+            LineFinder::new(activity::MARKER, BUFFER_BYTES).each(&file, part.clone(), |line| {
+                line.json().iter().for_each(|line| self.tracker.take(line));
+            });
+        self.read.1 = end.ok().flatten().unwrap_or(part.start);
+        if part.end - part.start > LARGE_BYTES {
+            background::return_freed_memory();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_threshold_counts_once_until_the_context_is_below_85() {
+        let (thresholds, mut level) = (Statusline::default().context_alert_at, 0);
+        let levels = [89, 90, 94, 98, 85, 96, 100, 84, 91].map(|percent| {
+            level = alert_level(level, percent, &thresholds);
+            level
+        });
+        assert_eq!(levels, [0, 90, 90, 97, 97, 97, 99, 0, 90]);
+    }
+}

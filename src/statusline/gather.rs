@@ -1,0 +1,140 @@
+//! Adds to a scene what stdin does not hold, and tells the daemon what has changed.
+
+use std::env;
+
+use super::repo::{Checkout, Repo};
+use super::scene::{Gauge, Quota, Scene};
+use super::shared::{self, Card, Digest, Spending, Spent, Surveyed, Waiting};
+use crate::agents::claude::{account, history, homes};
+use crate::launch;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::platform::wake::{self, Topic};
+use crate::settings::statusline::{Segment, Statusline};
+use crate::usage::call::Millis;
+use crate::usage::quota::Window;
+use crate::usage::quota::forecast::Forecast;
+use crate::usage::quota::readings::{Observation, Reading, Readings, is_same_window};
+
+pub fn is_switched_on(variable: &str) -> bool {
+    env::var(variable).is_ok_and(|value| {
+        !matches!(value.trim().to_lowercase().as_str(), "" | "0" | "false" | "no" | "off")
+    })
+}
+
+pub fn complete(
+    scene: &mut Scene,
+    observation: &Observation,
+    paths: &Paths,
+    settings: &Statusline,
+) {
+    // What a dead daemon left behind would never change again.
+    let has_daemon = wake::is_heard(&paths.wake_pipe());
+    let is_enabled = !paths.disabled_switch().exists();
+    scene.home = Some(paths.home.clone());
+    let has_new_reading = add_account(scene, observation, paths, has_daemon);
+
+    let checkout = scene.report.dir.as_deref().and_then(Checkout::around);
+    let session = scene.report.session_id.as_ref().and_then(|id| shared::session_dir(paths, id));
+    let card = card(scene, checkout.as_ref(), paths, settings);
+    let has_new_card = session.as_ref().is_some_and(|dir| {
+        is_enabled && Card::load(dir).is_ok_and(|last| last != card) && card.save(dir).is_ok()
+    });
+    if is_enabled && has_new_reading {
+        if card.home != history::normal(&homes::default(paths)) {
+            let _ = homes::remember(paths, card.home.clone());
+        }
+        launch::wake_or_start(paths, Topic::Quota);
+    }
+    if is_enabled && session.is_some() && (has_new_card || !has_daemon) {
+        launch::wake_or_start(paths, Topic::Statusline);
+    }
+
+    let mut status = None;
+    if let Some(dir) = session.filter(|_| has_daemon && is_enabled) {
+        let Digest { activity, counts, .. } = Digest::load(&dir).unwrap_or_default();
+        (scene.activity, scene.counts) = (activity, counts);
+        let surveyed = Surveyed::load(&dir).ok().filter(|it| Some(&it.dir) == card.dir.as_ref());
+        status = surveyed.and_then(|it| it.status);
+    }
+    scene.repo = Repo::of(checkout, status);
+    if has_daemon && settings.shows_any(&[Segment::Waiting]) {
+        scene.waiting = others_waiting(paths, scene.report.session_id.as_deref());
+    }
+}
+
+fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &Statusline) -> Card {
+    let report = &scene.report;
+    let mut telltales: Vec<_> = checkout.into_iter().flat_map(Checkout::telltales).collect();
+    if settings.jujutsu {
+        telltales.extend(report.dir.as_deref().and_then(super::repo::jujutsu_telltale));
+    }
+    Card {
+        dir: report.dir.clone(),
+        project_dir: report.project_dir.clone(),
+        transcript: report.transcript.clone(),
+        home: history::normal(&homes::current(paths)),
+        context_percent: report.context_percent.map(|percent| percent.min(100.0) as u8),
+        mark: shared::mark_of(telltales.iter().chain(&report.transcript)),
+    }
+}
+
+/// Returns whether the shared readings have changed.
+fn add_account(
+    scene: &mut Scene,
+    observation: &Observation,
+    paths: &Paths,
+    has_daemon: bool,
+) -> bool {
+    let (account, now) = (account::remembered(paths, &homes::current(paths)), scene.now);
+    let (readings, has_changed) = Readings::record(&paths.state_dir, &account, observation, now);
+    // Quota figures prove a plan, also where a key is set that the user has declined.
+    let provider = account::provider(is_switched_on).filter(|_| observation.figures.is_empty());
+    let was_read = Window::ALL.into_iter().any(|window| readings.last(&account, window).is_some());
+    scene.subscribes = provider.is_none() && (account.subscribes || was_read);
+    scene.email = account.email.clone().filter(|_| provider.is_none());
+    scene.provider = provider;
+
+    let spending = has_daemon.then(|| Spending::load(&shared::dir(paths)).ok()).flatten();
+    let mut spent = spending.and_then(|mut it| it.accounts.remove(&account.key()));
+    scene.quotas = Window::ALL.map(|window| {
+        let spent = spent.as_mut().and_then(|windows| windows.remove(&window));
+        let spent = spent.filter(|spent| spent.ends_at.is_none_or(|end| end > now));
+        if scene.subscribes {
+            quota(window, readings.live(&account, window, now), spent, now)
+        } else {
+            Quota { gauge: None, spent }
+        }
+    });
+    has_changed
+}
+
+fn quota(window: Window, reading: Option<&Reading>, spent: Option<Spent>, now: Millis) -> Quota {
+    let Some(reading @ &Reading { percent, resets_at, .. }) = reading else {
+        let estimate = |spent: &Spent| {
+            Some(Gauge {
+                percent: 100.0 * spent.output_tokens as f64 / spent.limit? as f64,
+                resets_at: spent.ends_at?,
+                full_at: None,
+                estimated_of: spent.limit,
+            })
+        };
+        return Quota { gauge: spent.as_ref().and_then(estimate), spent };
+    };
+    let full_at = Forecast::new(window, reading, now).full_at;
+    Quota {
+        gauge: Some(Gauge { percent, resets_at, full_at, estimated_of: None }),
+        // The daemon may not have seen this window yet.
+        spent: spent.filter(|it| it.ends_at.is_some_and(|end| is_same_window(end, resets_at))),
+    }
+}
+
+fn others_waiting(paths: &Paths, session_id: Option<&str>) -> Vec<String> {
+    let pid = env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
+    let sessions = Waiting::load(&shared::dir(paths)).unwrap_or_default().sessions.into_iter();
+    sessions
+        .filter(|it| Some(it.pid) != pid)
+        .filter(|it| session_id.is_none() || it.session_id.as_deref() != session_id)
+        .map(|it| it.label)
+        .collect()
+}

@@ -1,0 +1,81 @@
+//! Everything that a status line can show, as plain values.
+
+use std::path::PathBuf;
+
+use super::activity::Activity;
+use super::repo::Repo;
+use super::shared::{Counts, Spent};
+use crate::usage::calendar::Zone;
+use crate::usage::call::Millis;
+
+/// What the agent itself says of its session.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub session_id: Option<String>,
+    pub transcript: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
+    pub project_dir: Option<PathBuf>,
+    pub model: Option<String>,
+    pub model_id: Option<String>,
+    pub effort: Option<String>,
+    pub context_percent: Option<f64>,
+    pub context_tokens: Option<i64>,
+    pub dollars: Option<f64>,
+    pub duration: Option<Millis>,
+    pub lines_added: u64,
+    pub lines_removed: u64,
+    pub cache_expires_at: Option<Millis>,
+}
+
+pub struct Scene {
+    pub now: Millis,
+    pub zone: Zone,
+    pub report: Report,
+    pub home: Option<PathBuf>,
+    pub email: Option<String>,
+    /// Who serves the model, if it is not the usual plan or key.
+    pub provider: Option<&'static str>,
+    /// Whether costs are only what the API would have charged.
+    pub subscribes: bool,
+    /// By `Window`.
+    pub quotas: [Quota; 2],
+    pub repo: Option<Repo>,
+    pub activity: Activity,
+    pub counts: Counts,
+    /// The labels of the other sessions that need their user, most urgent first.
+    pub waiting: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Quota {
+    /// `None` for someone who pays by the token.
+    pub gauge: Option<Gauge>,
+    pub spent: Option<Spent>,
+}
+
+pub struct Gauge {
+    pub percent: f64,
+    pub resets_at: Millis,
+    pub full_at: Option<Millis>,
+    /// The limit in output tokens, if `percent` is only our estimate against it.
+    pub estimated_of: Option<u64>,
+}
+
+impl Scene {
+    pub fn of(report: Report, now: Millis, zone: Zone) -> Self {
+        Self {
+            now,
+            zone,
+            report,
+            home: None,
+            email: None,
+            provider: None,
+            subscribes: false,
+            quotas: Default::default(),
+            repo: None,
+            activity: Activity::default(),
+            counts: Counts::default(),
+            waiting: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The small files through which status lines and the daemon speak. Each has one writer.
+//!
+//! They lie under `statusline/` in the state folder, and a session's own in a folder below that.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::activity::Activity;
+use super::repo::Status;
+use crate::platform::files::{self, Stamp};
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::usage::call::Millis;
+use crate::usage::quota::Window;
+
+pub fn dir(paths: &Paths) -> PathBuf {
+    paths.state("statusline")
+}
+
+/// `None` for an id that is not fit to name a folder.
+pub fn session_dir(paths: &Paths, session_id: &str) -> Option<PathBuf> {
+    let is_fit = (1..=128).contains(&session_id.len())
+        && session_id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    is_fit.then(|| dir(paths).join(session_id))
+}
+
+/// A number that changes when any of the files does.
+pub fn mark_of<P: AsRef<Path>>(files: impl IntoIterator<Item = P>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for file in files {
+        Stamp::of(file.as_ref()).map(|it| (it.inode, it.len, it.modified)).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+macro_rules! stored {
+    ($($contents:ty: $file:literal),+ $(,)?) => {$(
+        impl Stored for $contents {
+            const FILE: &'static str = $file;
+            const VERSION: u32 = 1;
+    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace_quickly;
+        }
+    )+};
+}
+
+stored! {
+    Card: "card.json",
+    Digest: "digest.json",
+    Surveyed: "repo.json",
+    Waiting: "waiting.json",
+    Spending: "spending.json",
+}
+
+/// What a session's status line tells the daemon. Any change asks for fresh snapshots.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub dir: Option<PathBuf>,
+    pub project_dir: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    /// The agent's config folder.
+    pub home: PathBuf,
+    pub context_percent: Option<u8>,
+    /// Of the transcript, and of the files that a commit, a checkout or a fetch touches.
+    pub mark: u64,
+}
+
+/// What the daemon has learnt of a session.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Digest {
+    pub activity: Activity,
+    pub counts: Counts,
+    /// The highest context alert given since the context was last low.
+    pub alerted_at: u8,
+}
+
+/// What is configured for a session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    pub memories: usize,
+    pub rules: usize,
+    pub mcp_servers: usize,
+    pub hooks: usize,
+}
+
+/// What git or Jujutsu last said of a session's folder.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Surveyed {
+    pub dir: PathBuf,
+    pub status: Option<Status>,
+}
+
+/// The sessions that need their user, most urgent first.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub sessions: Vec<Waiter>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Waiter {
+    pub pid: u32,
+    pub session_id: Option<String>,
+    pub label: String,
+}
+
+/// What the ledger holds for each window, by the account's key.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Spending {
+    pub accounts: BTreeMap<String, BTreeMap<Window, Spent>>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    /// `None` for a period that simply ends now.
+    pub ends_at: Option<Millis>,
+    pub output_tokens: i64,
+    /// `None` if no call has a price.
+    pub dollars: Option<f64>,
+    pub has_unpriced_calls: bool,
+    /// The limit of the estimate, where the server has given no figure.
+    pub limit: Option<u64>,
+}

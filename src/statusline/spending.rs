@@ -1,0 +1,86 @@
+//! The daemon's sums of what each account has spent in each window, saved for the status lines.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::agents::claude::{account, history};
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::settings::Loaded;
+use crate::statusline::shared::{self, Spending, Spent};
+use crate::usage::calendar;
+use crate::usage::call::Millis;
+use crate::usage::ledger::{Keeper, Ledger};
+use crate::usage::prices::Prices;
+use crate::usage::quota::Window;
+use crate::usage::quota::readings::Readings;
+use crate::usage::quota::standing::{Facts, Level, Standing};
+
+/// Sessions at work bring a scan twice a second, which is more than these sums deserve.
+const MIN_INTERVAL: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct SpendingWriter {
+    /// Of the files that the last sums came from. `None` once the ledger may have grown.
+    mark: Option<u64>,
+    first_end: Option<Millis>,
+    written_at: Option<Instant>,
+}
+
+impl SpendingWriter {
+    pub fn note_scan(&mut self) {
+        self.mark = None;
+    }
+
+    /// Returns whether it has read the ledger.
+    pub fn refresh(&mut self, paths: &Paths, keeper: &mut Keeper) -> bool {
+        let dir = shared::dir(paths);
+        // Without the folder, no status line has run.
+        if !dir.exists() || self.written_at.is_some_and(|at| at.elapsed() < MIN_INTERVAL) {
+            return false;
+        }
+        let sources = [paths.state(Readings::FILE), paths.config_file(), Prices::file(paths)];
+        let (mark, now) = (Some(shared::mark_of(sources)), calendar::now());
+        if mark == self.mark && self.first_end.is_none_or(|end| end > now) {
+            return false;
+        }
+        *self = Self { mark, first_end: None, written_at: Some(Instant::now()) };
+        match keeper.with(|ledger| spending(paths, ledger, now)) {
+            Ok(spending) => {
+                let windows = spending.accounts.values().flat_map(|windows| windows.values());
+                self.first_end = windows.filter_map(|spent| spent.ends_at).min();
+                if Spending::load(&dir).is_ok_and(|saved| saved != spending) {
+                    spending.save_or_log(&dir);
+                }
+            }
+            Err(error) => tracing::debug!("no totals for the status line: {error:#}"),
+        }
+        true
+    }
+}
+
+fn spending(paths: &Paths, ledger: &Ledger, now: Millis) -> Result<Spending> {
+    let (prices, readings) = (&Prices::load(paths).0, &Readings::load(&paths.state_dir)?);
+    let facts =
+        Facts { ledger, prices, readings, settings: &Loaded::read(paths).settings.quota, now };
+    let mut spending = Spending::default();
+    for home in history::all_homes(paths) {
+        let account = account::remembered(paths, &home);
+        let windows = spending.accounts.entry(account.key()).or_default();
+        for window in Window::ALL {
+            windows.insert(window, spent(&facts.standing(&account, window)?));
+        }
+    }
+    Ok(spending)
+}
+
+fn spent(Standing { level, period, totals, .. }: &Standing) -> Spent {
+    Spent {
+        ends_at: (*level != Level::Unmetered).then_some(period.end),
+        output_tokens: totals.counts.output,
+        dollars: totals.cost(),
+        has_unpriced_calls: totals.unpriced_calls > 0,
+        limit: if let Level::Estimated { limit } = level { Some(*limit) } else { None },
+    }
+}
