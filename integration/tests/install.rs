@@ -50,7 +50,7 @@ fn all_that_is_not_ours_survives_and_a_second_run_changes_nothing() {
 
     sandbox.headsup(INSTALL);
     let wired = settings(&sandbox);
-    assert_eq!(keys(&wired), ["zebra", "hooks", "apple"]);
+    assert_eq!(keys(&wired), ["zebra", "hooks", "apple", "statusLine"]);
     assert_eq!(wired["hooks"]["Stop"][0]["hooks"][0]["command"], "/opt/iTerm/cc-status");
     assert_eq!(
         wired["hooks"]["Stop"][1],

@@ -20,6 +20,7 @@ mod resilience;
 mod service;
 mod sessions;
 mod shells;
+mod statusline;
 mod tmux;
 mod tmux_plugin;
 mod traces;

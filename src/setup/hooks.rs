@@ -75,8 +75,11 @@ pub(super) fn save(
 ) -> Result<()> {
     let first = pristine.take().filter(|pristine| pristine.fingerprint == file.fingerprint());
     let backup = file.save()?;
-    if let Some(backup) = &backup {
-        run.console.step(&format!("keep a backup in {}", run.short(backup)));
+    match &backup {
+        // Only we have written since the first backup, so this one has nothing more of the user's.
+        Some(backup) if first.is_some() => std::fs::remove_file(backup)?,
+        Some(backup) => run.console.step(&format!("keep a backup in {}", run.short(backup))),
+        None => {}
     }
     let backup = first.map_or(backup, |first| first.backup);
     *pristine = Some(Pristine { backup, fingerprint: file.fingerprint() });

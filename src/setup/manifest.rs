@@ -19,6 +19,8 @@ pub struct Manifest {
     pub client: Option<String>,
     pub imported_original: bool,
     pub enabled_iterm2_api: bool,
+    /// The `statusLine` that ours took the place of, by config folder.
+    pub replaced_statuslines: BTreeMap<PathBuf, Value>,
     /// The inode of the installed `headsup`, and the commit that it was built from.
     pub source_revision: Option<(u64, String)>,
 }

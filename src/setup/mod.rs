@@ -12,6 +12,7 @@ mod original_conf;
 pub mod other_agents;
 pub mod service;
 mod skills;
+mod statusline;
 mod systemd;
 pub mod update;
 
@@ -77,6 +78,7 @@ async fn install_parts(
     let others = manifest.homes.keys().filter(|home| **home != current && home.exists()).cloned();
     for home in [current.clone()].into_iter().chain(others.collect::<Vec<_>>()) {
         hooks::install(run, manifest, &home).await?;
+        statusline::install(run, manifest, &home)?;
         skills::install(run, &home)?;
         if !run.dry_run {
             homes::remember(run.paths, home)?;
@@ -126,13 +128,16 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
     original::restore(run).await?;
     if failure.is_err() {
         // What is left to undo stays on record for the next try.
-        Manifest { homes: manifest.homes, ..Manifest::default() }.save(&run.paths.state_dir)?;
+        let Manifest { homes, replaced_statuslines, .. } = manifest;
+        Manifest { homes, replaced_statuslines, ..Manifest::default() }
+            .save(&run.paths.state_dir)?;
     }
     failure.and_then(|()| remove_state(run, purge))
 }
 
 fn uninstall_from(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
-    hooks::uninstall(run, manifest, home)
+    hooks::uninstall(run, manifest, home)?;
+    statusline::uninstall(run, manifest, home)
 }
 
 /// By name, since `HEADSUP_HOME` may be a folder that holds other things.
@@ -156,6 +161,7 @@ fn remove_state(run: &mut Run<'_>, purge: bool) -> Result<()> {
         "quota-readings.json",
         "quota.lock",
         "sessions.json",
+        "statusline",
         "timeline.json",
         "tmux.json",
         "ttys.json",

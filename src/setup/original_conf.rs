@@ -4,6 +4,7 @@
 use toml_edit::Value;
 
 use crate::platform::files::without_bom;
+use crate::settings::quota::Percent;
 use crate::settings::{Color, Span};
 
 #[derive(Debug)]
@@ -23,7 +24,19 @@ const VARIABLES: &[(&str, &str, &str, Convert)] = &[
     ("ENABLED", "notifications", "enabled", switch),
     ("THRESHOLD_MIN", "notifications", "after", minutes),
     ("NOTIFICATION_SOUND", "notifications", "sound", |text| Some(text.into())),
+    ("WARN_AT", "statusline", "warn_at", percent),
+    ("DANGER_AT", "statusline", "danger_at", percent),
+    ("HEADSUP_SESSION_LIMIT", "quota", "session_limit", tokens),
+    ("HEADSUP_WEEK_LIMIT", "quota", "week_limit", tokens),
 ];
+
+fn percent(text: &str) -> Option<Value> {
+    Some(i64::from(Percent::try_from(text.to_owned()).ok()?.0).into())
+}
+
+fn tokens(text: &str) -> Option<Value> {
+    text.parse::<i64>().ok().filter(|&count| count >= 0).map(Value::from)
+}
 
 fn color(text: &str) -> Option<Value> {
     Some(text.parse::<Color>().ok()?.to_string().into())

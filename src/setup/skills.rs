@@ -23,6 +23,7 @@ const SKILLS: &[(&str, &str)] = skills![
     "headsup-notifications",
     "headsup-resync-tab",
     "headsup-status",
+    "headsup-statusline",
     "headsup-update",
 ];
 

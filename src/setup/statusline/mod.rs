@@ -1,0 +1,146 @@
+//! Our `statusLine` in each of Claude Code's config folders, and the one that it replaces.
+
+mod claude_hud;
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::json_file::JsonFile;
+use super::manifest::Manifest;
+use super::{Run, hooks};
+use crate::agents::claude::wiring;
+use crate::platform::command::shell_word;
+use crate::platform::paths::sibling_program;
+use crate::text;
+
+const KEY: &str = "statusLine";
+const PROGRAM: &str = "headsup-statusline";
+/// Without a timer, the line would not learn of other sessions or of the daemon's snapshots.
+const REFRESH_SECONDS: u32 = 3;
+
+/// Whose status line a command is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Owner {
+    Nobody,
+    Us,
+    Original,
+    ClaudeHud,
+    Other(&'static str),
+}
+
+impl Owner {
+    fn of(entry: &Value) -> Self {
+        let command = entry["command"].as_str().or(entry.as_str()).unwrap_or_default();
+        let has = |marks: &[&str]| marks.iter().any(|mark| command.contains(mark));
+        match () {
+            () if command.trim().is_empty() => Self::Nobody,
+            () if has(&[PROGRAM]) => Self::Us,
+            () if has(&["headsup-context-bar.sh"]) => Self::Original,
+            () if has(&["claude-hud"]) => Self::ClaudeHud,
+            () if has(&["claude-pace"]) => Self::Other("claude-pace"),
+            () if has(&["cc-statusline", "ccstatusline"]) => Self::Other("cc-statusline"),
+            () if has(&["statusline.sh", "statusline.js", "statusline.py"]) => {
+                Self::Other("a status line script")
+            }
+            () => Self::Other("a custom command"),
+        }
+    }
+
+    /// `None` where nobody need be asked.
+    fn stranger(self) -> Option<&'static str> {
+        match self {
+            Self::ClaudeHud => Some("Claude HUD"),
+            Self::Other(name) => Some(name),
+            Self::Nobody | Self::Us | Self::Original => None,
+        }
+    }
+}
+
+pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+    let mut file = JsonFile::open(&wiring::settings_file(home))?;
+    let (place, before) = (run.short(&file.path), file.json.get(KEY).cloned());
+    let owner = before.as_ref().map_or(Owner::Nobody, Owner::of);
+    if let Some(name) = owner.stranger().filter(|_| !run.dry_run) {
+        let command = before.as_ref().and_then(|entry| entry["command"].as_str());
+        let command = text::fit(&text::plain(command.unwrap_or_default()), 60);
+        let question = format!("{place} has a status line from {name} ({command}). Replace it?");
+        if !run.console.confirm(&question) {
+            run.console.warn(&format!(
+                "the status line from {name} stays, so headsup gets no quota figures; \
+                 `headsup install --yes` replaces it"
+            ));
+            return Ok(());
+        }
+    }
+
+    let command = shell_word(&sibling_program(PROGRAM)?.to_string_lossy());
+    match file.json.get_mut(KEY).and_then(|entry| entry.get_mut("command")) {
+        // A command that the user has built around ours is theirs to keep.
+        Some(old) if owner == Owner::Us => {
+            if old.as_str().and_then(shlex::split).is_some_and(|words| words.len() == 1) {
+                *old = command.into();
+            }
+        }
+        _ => {
+            let entry =
+                json!({"type": "command", "command": command, "refreshInterval": REFRESH_SECONDS});
+            file.json.insert(KEY.into(), entry);
+        }
+    }
+    let replaced =
+        owner.stranger().or((owner == Owner::Original).then_some("the original headsup"));
+    let instead = replaced.map(|name| format!(", and keep the one from {name} for `uninstall`"));
+    if file.is_changed()
+        && run.change(format!("set the status line in {place}{}", instead.unwrap_or_default()))
+    {
+        hooks::save(run, &mut file, &mut manifest.homes.entry(home.into()).or_default().pristine)?;
+        if owner != Owner::Us {
+            manifest.replaced_statuslines.remove(home);
+            manifest.replaced_statuslines.extend(before.map(|entry| (home.to_owned(), entry)));
+        }
+    }
+    if owner == Owner::ClaudeHud
+        && let Err(error) = claude_hud::import(run, home)
+    {
+        run.console.warn(&format!("Claude HUD's settings were not imported: {error:#}"));
+    }
+    Ok(())
+}
+
+/// Runs after the hooks are out, since the backup which that restores may have our line in it.
+pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+    let mut file = JsonFile::open(&wiring::settings_file(home))?;
+    if file.json.get(KEY).map(Owner::of) == Some(Owner::Us) {
+        match manifest.replaced_statuslines.get(home) {
+            Some(entry) => file.json.insert(KEY.into(), entry.clone()),
+            None => file.json.shift_remove(KEY),
+        };
+        run.console.step(&format!("take our status line out of {}", run.short(&file.path)));
+        file.save()?;
+    }
+    manifest.replaced_statuslines.remove(home);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_line_is_known_by_its_command() {
+        for (command, owner) in [
+            (" ", Owner::Nobody),
+            ("'/my bin/headsup-statusline'", Owner::Us),
+            ("\"$HOME/.claude/hooks/headsup-context-bar.sh\"", Owner::Original),
+            ("node ~/.claude/plugins/cache/claude-hud/dist/index.js", Owner::ClaudeHud),
+            ("claude-pace", Owner::Other("claude-pace")),
+            ("npx -y ccstatusline@latest", Owner::Other("cc-statusline")),
+            ("~/statusline.py", Owner::Other("a status line script")),
+            ("date", Owner::Other("a custom command")),
+        ] {
+            assert_eq!(Owner::of(&json!({"command": command})), owner);
+        }
+    }
+}
