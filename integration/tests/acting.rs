@@ -3,10 +3,10 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::agent::ORANGE;
-use crate::support::sandbox::{HEADSUP, Running, Sandbox, send_signal};
+use crate::support::sandbox::{HEADSUP, Running, Sandbox, feed, send_signal};
 use crate::support::wait;
 
 #[test]
@@ -135,6 +135,11 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     let daemon = sandbox.daemon();
     web.hooks("UserPromptSubmit");
     api.hooks("PermissionRequest");
+    sandbox.write("api/.git/HEAD", "ref: refs/heads/topic\n");
+    let limits = json!({"five_hour": {"used_percentage": 50, "resets_at": chrono::Utc::now().timestamp() + 3600}});
+    let payload = json!({"session_id": api.session_id, "context_window": {"used_percentage": 42}, "rate_limits": limits});
+    let mut status_line = sandbox.command(env!("CARGO_BIN_EXE_headsup-statusline"));
+    feed(&mut status_line, payload.to_string().as_bytes()).success();
 
     let top = viewer.run(&["new-window", "-P", "-F#{pane_id}", "sh"]);
     let keys = |keys: &[&str]| viewer.run(&[&["send-keys", "-t", &top], keys].concat());
@@ -157,7 +162,7 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
         shows("▶ needs_input");
     };
     start();
-    shows("May I");
+    ["May I", "topic", "42%", "██████████░░░░░░░░░░  50%"].into_iter().for_each(shows);
     drop(daemon);
     shows("the daemon is not running");
     let _daemon = sandbox.daemon();

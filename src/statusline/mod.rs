@@ -82,13 +82,11 @@ pub fn render(
 }
 
 /// The branch that `dir` is on, or the start of a detached commit's id. It starts no program.
-#[allow(dead_code, reason = "for lists of sessions")]
 pub fn branch_of(dir: &Path) -> Option<String> {
     repo::Checkout::around(dir)?.head.name().map(crate::text::plain)
 }
 
 /// How full a session's context was when its status line last ran.
-#[allow(dead_code, reason = "for lists of sessions")]
 pub fn context_percent(paths: &Paths, session_id: &str) -> Option<u8> {
     shared::Card::load(&shared::session_dir(paths, session_id)?).ok()?.context_percent
 }

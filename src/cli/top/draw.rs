@@ -1,7 +1,7 @@
 //! How `top` looks.
 
 use ratatui::Frame;
-use ratatui::layout::Constraint::{Fill, Length, Max, Min};
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
@@ -73,13 +73,21 @@ fn table(listed: &[&Session], model: &Model) -> Table<'static> {
         } else {
             Style::new().fg(Color::Rgb(red, green, blue))
         };
+        let extra = model.extras.get(&session.id);
         let right = |text: String| Cell::from(Line::from(text).right_aligned());
         Row::new([
             Cell::from(Span::styled(session.state.clone(), style)),
             right(age(session.since)),
             session.agent.clone().into(),
             session.label.clone().bold().into(),
+            extra.and_then(|extra| extra.branch.clone()).unwrap_or_default().into(),
             session.detail.clone().unwrap_or_default().into(),
+            right(
+                extra
+                    .and_then(|extra| extra.context_percent)
+                    .map(|percent| format!("{percent}%"))
+                    .unwrap_or_default(),
+            ),
             right(
                 session
                     .usage
@@ -89,8 +97,11 @@ fn table(listed: &[&Session], model: &Model) -> Table<'static> {
             ),
         ])
     };
-    let widths = [Length(11), Length(5), Length(8), Max(20), Min(10), Length(7)];
-    let header = Row::new(["STATE", "  FOR", "AGENT", "PROJECT", "DETAIL", "   COST"]).dim();
+    let widths =
+        [Length(11), Length(5), Length(8), Fill(2), Fill(2), Fill(3), Length(4), Length(7)];
+    let header =
+        Row::new(["STATE", "  FOR", "AGENT", "PROJECT", "BRANCH", "DETAIL", " CTX", "   COST"])
+            .dim();
     Table::new(listed.iter().map(row), widths)
         .header(header)
         .highlight_symbol("▶ ")

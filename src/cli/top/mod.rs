@@ -19,8 +19,9 @@ use crate::control::{self, Request};
 use crate::platform::paths::Paths;
 use crate::report::Session;
 use crate::settings::Loaded;
+use crate::statusline;
 use crate::terminals::Pane;
-use model::{Model, Outcome};
+use model::{Extra, Model, Outcome};
 
 const REFRESH: Duration = Duration::from_secs(1);
 
@@ -79,12 +80,23 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
             usage::add_spending(paths, &mut sessions);
             model.gauges = usage::gauges(paths, &settings.quota);
             (model.colors, model.has_daemon) = (settings.colors, status.daemon.is_some());
+            model.extras = sessions.iter().map(|it| (it.id.clone(), extra(paths, it))).collect();
             model.set_sessions(sessions);
         }
         let pane = model.chosen().and_then(|session| session.address.clone());
         wanted_preview
             .send_if_modified(|wanted| std::mem::replace(wanted, pane) != *wanted || is_stale);
         terminal.draw(|frame| draw::frame(frame, &model, &previews.borrow()))?;
+    }
+}
+
+fn extra(paths: &Paths, session: &Session) -> Extra {
+    Extra {
+        branch: statusline::branch_of(&session.cwd),
+        context_percent: session
+            .session_id
+            .as_ref()
+            .and_then(|id| statusline::context_percent(paths, id)),
     }
 }
 

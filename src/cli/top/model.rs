@@ -1,5 +1,7 @@
 //! What `top` shows, and what keys do to it.
 
+use std::collections::HashMap;
+
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use crate::cli::usage::Gauge;
@@ -12,8 +14,16 @@ pub enum Outcome {
     Go,
 }
 
+/// What is known of a session from outside the daemon.
+pub struct Extra {
+    pub branch: Option<String>,
+    pub context_percent: Option<u8>,
+}
+
 #[derive(Default)]
 pub struct Model {
+    /// By session.
+    pub extras: HashMap<String, Extra>,
     pub gauges: Vec<Gauge>,
     pub colors: Colors,
     pub has_daemon: bool,
