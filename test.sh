@@ -42,4 +42,4 @@ integration/python-tools.sh >/dev/null
 integration/web/tools.sh >/dev/null
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
-exec cargo test --locked -- --test-threads "${TEST_THREADS:-6}" "$@"
+exec cargo test --locked -- --test-threads "${TEST_THREADS:-4}" "$@"

@@ -9,6 +9,7 @@ mod support;
 mod dashboard;
 mod live;
 mod measure;
+mod recovery;
 mod statusline;
 mod usage;
 
@@ -21,6 +22,7 @@ type Part = (&'static str, fn(&mut Report));
 const PARTS: &[Part] = &[
     ("hook", live::hook_and_colour),
     ("tmux", live::tmux),
+    ("recovery", recovery::iterm2),
     ("idle", live::idle),
     ("dashboard", dashboard::hook_to_page),
     ("dashboard-idle", dashboard::quiet_panes),

@@ -159,11 +159,8 @@ fn a_daemon_whose_tree_stops_answering_exits() {
     let mut daemon = sandbox.daemon();
     sandbox.drill("intake", "hang");
     // The watchdog allows half a minute, which is longer than the usual patience.
-    let exit = (0..600).find_map(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        daemon.0.try_wait().unwrap()
-    });
-    assert_eq!(exit.and_then(|status| status.code()), Some(1));
+    wait::until_within(wait::PATIENCE * 3, "the exit", || daemon.0.try_wait().unwrap().is_some());
+    assert_eq!(daemon.0.wait().unwrap().code(), Some(1));
 }
 
 #[test]

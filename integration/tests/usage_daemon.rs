@@ -36,7 +36,8 @@ fn a_report_beside_a_scanning_daemon_or_after_a_killed_one_is_exact() {
     let sandbox = Sandbox::new();
     let corpus = Corpus::write(&sandbox.home.join(".claude"), 200, 10 << 20, &QUIRKS);
     let killed = sandbox.daemon();
-    wait::until("a commit", || sandbox.calls_in_ledger() > 0);
+    // The scan yields to every other process, so beside busy tests it may get little time.
+    wait::until_within(wait::PATIENCE * 8, "a commit", || sandbox.calls_in_ledger() > 0);
     drop(killed);
     let _daemon = sandbox.daemon();
     assert_eq!(reported(&sandbox.json(&DAILY)), corpus.truth);
