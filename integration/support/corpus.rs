@@ -112,7 +112,7 @@ impl Corpus {
     fn thread(&mut self, at: i64) -> Thread {
         let hex = format!("{:032x}", self.rng.u128(..));
         let session = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
-        let cwd = format!("/work/app{}", self.rng.u8(..8));
+        let cwd = format!("/home/dev/app{}", self.rng.u8(..8));
         Thread { session, cwd, is_side: false, is_relayed: self.sometimes(OneIdForAll), at }
     }
 

@@ -23,7 +23,7 @@ pub fn minutes_ago(minutes: i64) -> String {
 /// A reply of Opus 5, whose output costs $25 a million tokens.
 pub fn reply(id: &str, at: &str, output: u64) -> Value {
     json!({
-        "type": "assistant", "timestamp": at, "requestId": format!("req_{id}"), "cwd": "/work/api",
+        "type": "assistant", "timestamp": at, "requestId": format!("req_{id}"), "cwd": "/home/dev/api",
         "message": {
             "id": id, "model": "claude-opus-5", "stop_reason": "end_turn",
             "usage": {"output_tokens": output},
@@ -41,10 +41,10 @@ pub fn payload(session: &str, replies: u64, percent: f64, resets_at: i64) -> Val
 }
 
 impl Sandbox {
-    /// Appends to a session's transcript in the project `/work/api`.
+    /// Appends to a session's transcript in the project `/home/dev/api`.
     pub fn spend(&self, session: &str, lines: &[Value]) -> PathBuf {
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
-        self.append(&format!(".claude/projects/-work-api/{session}.jsonl"), &text)
+        self.append(&format!(".claude/projects/-home-dev-api/{session}.jsonl"), &text)
     }
 
     pub fn append(&self, path: &str, text: &str) -> PathBuf {

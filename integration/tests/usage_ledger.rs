@@ -14,7 +14,7 @@ use crate::support::wait;
 
 const DAILY: [&str; 5] = ["usage", "daily", "--json", "--timezone", "UTC"];
 const NOON: &str = "2026-03-02T12:00:00Z";
-const TRANSCRIPT: &str = ".claude/projects/-work-api/s.jsonl";
+const TRANSCRIPT: &str = ".claude/projects/-home-dev-api/s.jsonl";
 
 fn with_corpus(seed: u64, bytes: usize, quirks: &[Quirk]) -> (Sandbox, Corpus) {
     let sandbox = Sandbox::new();
@@ -130,13 +130,13 @@ fn a_last_line_counts_as_soon_as_it_is_whole() {
 #[test]
 fn claude_config_dir_alone_is_counted_when_set() {
     let mut sandbox = Sandbox::new();
-    for (home, output) in [(".claude", 1), (".config/claude", 2), ("work", 4), ("play", 8)] {
+    for (home, output) in [(".claude", 1), (".config/claude", 2), ("job", 4), ("play", 8)] {
         sandbox.write(
             format!("{home}/projects/p/{output}.jsonl"),
             reply(home, NOON, output).to_string(),
         );
     }
-    for (value, expected) in [("~/work", 4), ("~/work/projects, ~/play/ ,~/none", 12), ("", 3)] {
+    for (value, expected) in [("~/job", 4), ("~/job/projects, ~/play/ ,~/none", 12), ("", 3)] {
         sandbox.env.insert("CLAUDE_CONFIG_DIR", value.into());
         assert_eq!(sandbox.output_tokens(), expected, "{value:?}");
     }

@@ -101,7 +101,7 @@ fn a_session_has_its_subagents_calls_and_a_fork_only_its_own() {
         reply("d", "2026-03-03T00:00:00Z", 8).to_string(),
     );
     assert_eq!(rows(&sandbox, "session"), "parent=5 fork=2 x=8");
-    assert_eq!(rows(&sandbox, "project"), "-other=8 /work/api=7");
+    assert_eq!(rows(&sandbox, "project"), "-other=8 /home/dev/api=7");
     assert_eq!(rows(&sandbox, "model"), "claude-opus-5=11 claude-haiku-4-5=4");
 }
 

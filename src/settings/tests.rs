@@ -71,13 +71,13 @@ fn an_unknown_key_is_reported_and_the_rest_applies() {
 fn projects_match_by_glob_home_or_name() {
     let settings = settings(
         "[[projects]]\npath = '*/api-server*'\ncolors.working = '111111'\n\
-         [[projects]]\npath = '~/work/*'\ncolors = { working = '222222', done = '333333' }\n\
+         [[projects]]\npath = '~/src/*'\ncolors = { working = '222222', done = '333333' }\n\
          [[projects]]\npath = 'web'\ncolors.working = '444444'",
     );
     let color = |state, dir| settings.color(state, Path::new(dir), Path::new("/h")).to_string();
-    assert_eq!(color(State::Working, "/h/work/api-server-2/src"), "111111");
-    assert_eq!(color(State::Done, "/h/work/api-server"), "333333");
-    assert_eq!(color(State::Working, "/h/work/x"), "222222");
+    assert_eq!(color(State::Working, "/h/src/api-server-2/src"), "111111");
+    assert_eq!(color(State::Done, "/h/src/api-server"), "333333");
+    assert_eq!(color(State::Working, "/h/src/x"), "222222");
     assert_eq!(color(State::Working, "/srv/web/src"), "444444");
     assert_eq!(color(State::Working, "/srv/webby"), "3a82f5");
 }

@@ -104,7 +104,7 @@ fn iterm2_is_mirrored_and_answers_the_keyboard() {
     let iterm = sandbox.iterm();
     let agent = sandbox.agent("api", iterm.tab("A"));
     iterm.tab("B");
-    iterm.app().desk.paths.insert("B".into(), "/work/b".into());
+    iterm.app().desk.paths.insert("B".into(), "/home/dev/b".into());
     let _daemon = sandbox.daemon();
     browser.open(&sandbox.dashboard(&Vec::new()).url, json!({}));
     browser.see(&pane("B"));
@@ -116,7 +116,7 @@ fn iterm2_is_mirrored_and_answers_the_keyboard() {
 
     browser.on(&format!("{} .go", pane("A")), "focus");
     browser.press("ArrowRight");
-    browser.see("#tooltip:has-text('/work/b')");
+    browser.see("#tooltip:has-text('/home/dev/b')");
     browser.press("Enter");
     wait::until_eq(|| iterm.app().in_front(), Some("B".to_owned()));
     browser.see(&format!("{} .mark", pane("B")));
@@ -136,7 +136,7 @@ fn iterm2_is_mirrored_and_answers_the_keyboard() {
     browser.press("Enter End Enter");
     let places = ["NEW2", "NEW3", "NEW4"].map(|id| browser.place(&pane(id), ".splits >> nth=2"));
     assert_eq!(places, [[0, 0, 50, 100], [50, 0, 50, 50], [50, 50, 50, 50]]);
-    assert_eq!(iterm.app().desk.paths["NEW4"], "/work/b");
+    assert_eq!(iterm.app().desk.paths["NEW4"], "/home/dev/b");
 
     browser.on(".tab >> nth=1 >> .more", "focus");
     browser.press("Enter h");
@@ -223,7 +223,7 @@ fn usage_the_timeline_and_the_debug_view_show_the_daemons_figures() {
     browser.open(&format!("{}#usage", sandbox.dashboard(&Vec::new()).url), json!({}));
     browser.await_texts(".quota strong, #by-day b", &["80%", "$2.00"]);
     browser.see(".quota :text('At this rate, full at')");
-    browser.await_texts(".ranking span", &["claude-opus-5", "/work/api"]);
+    browser.await_texts(".ranking span", &["claude-opus-5", "/home/dev/api"]);
     browser.click("input[value=tokens]");
     browser.await_texts("#by-model b", &["80K"]);
 
