@@ -129,6 +129,25 @@ fn drift_is_mended_and_a_quiet_server_is_only_read() {
 }
 
 #[test]
+fn a_server_that_has_not_run_is_left_asleep_and_its_drift_is_still_mended() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    let _daemon = sandbox.daemon();
+    agent.hooks("UserPromptSubmit Stop");
+    tmux.await_format("%0", "#{@headsup_state}", "done");
+    let real = which::which("tmux").unwrap();
+    sandbox.logging_stand_in("tmux", &format!("exec {} \"$@\"", real.display()));
+    wait::until_within(wait::PATIENCE * 4, "a reconcile that starts no client", || {
+        let before = sandbox.system_calls();
+        (0..2).for_each(|_| sandbox.next_heartbeat());
+        sandbox.system_calls() == before
+    });
+    tmux.run(&["set", "-p", "-t", "%0", "@claude_pane_status", "error"]);
+    tmux.await_status("%0", "waiting");
+}
+
+#[test]
 fn looking_at_a_pane_marks_it_seen() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux("tmux");

@@ -152,7 +152,11 @@ impl<M: Send + 'static> Mailbox<M> {
 
     /// Nudges once, after `delay`. Dropping the task cancels it.
     pub fn after(&self, delay: Duration, message: M) -> Task {
-        let (me, at) = (self.clone(), Instant::now() + delay);
+        self.at(Instant::now() + delay, message)
+    }
+
+    pub fn at(&self, at: Instant, message: M) -> Task {
+        let me = self.clone();
         Task::spawn(async move {
             tokio::time::sleep_until(at).await;
             me.nudge(message);

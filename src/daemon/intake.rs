@@ -8,9 +8,11 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::folder_watch::FolderWatch;
+use super::pulse;
 use super::seats::Seats;
 use super::settings::InForce;
 use super::supervisor::{self, Root};
@@ -22,7 +24,6 @@ use crate::tracking::{Collector, Roster, Views};
 
 /// An approval fires no hook, and file events can lag by seconds on a busy Mac.
 const LIVELY_POLL: Duration = Duration::from_millis(150);
-const QUIET_POLL: Duration = Duration::from_secs(1);
 /// The journal covers what happens in between.
 const SAVE_DELAY: Duration = Duration::from_millis(300);
 
@@ -190,7 +191,8 @@ impl Intake {
 
     fn poll_again(&mut self, is_lively: bool) {
         self.is_lively = is_lively;
-        self._poll = self.me.after(if is_lively { LIVELY_POLL } else { QUIET_POLL }, Message::Poll);
+        let at = if is_lively { Instant::now() + LIVELY_POLL } else { pulse::next() };
+        self._poll = self.me.at(at, Message::Poll);
     }
 
     fn save_soon(&mut self) {

@@ -14,6 +14,7 @@ mod kitty;
 mod logging;
 mod metrics;
 mod notifier;
+mod pulse;
 mod quota;
 mod quota_alerts;
 mod reconciler;
@@ -47,8 +48,6 @@ use instance::Instance;
 use settings::InForce;
 use supervisor::{Message, Supervisor};
 
-const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
-
 #[derive(Debug)]
 enum Ending {
     Asked,
@@ -80,7 +79,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
             _ = terminate.recv() => break Ending::Asked,
             _ = interrupt.recv() => break Ending::Asked,
             _ = &mut root_ended => bail!("the supervisor has failed"),
-            () = tokio::time::sleep(UPKEEP_INTERVAL) => {}
+            () = tokio::time::sleep_until(pulse::next()) => {}
         }
         if !instance.is_intact() {
             let reclaimed = paths.home.exists().then(|| Instance::claim(paths));

@@ -1,18 +1,17 @@
 //! The actor that catches what events miss: dead processes, unheard files and drifted paint.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use tokio::sync::oneshot;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
-use super::intake;
 use super::seats::Seats;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
+use super::{intake, pulse};
 
-const INTERVAL: Duration = Duration::from_secs(7);
+/// Seven seconds.
+const PULSES: u32 = 8;
 
 pub struct Reconcile;
 
@@ -37,11 +36,16 @@ impl Worker for Reconciler {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Reconcile>) -> Result<Self> {
-        Ok(Self { setup, _timer: me.after(INTERVAL, Reconcile), me, roll_call: None })
+        Ok(Self {
+            setup,
+            _timer: me.at(pulse::next_of_every(PULSES), Reconcile),
+            me,
+            roll_call: None,
+        })
     }
 
     async fn handle(&mut self, Reconcile: Reconcile) -> Result<()> {
-        self._timer = self.me.after(INTERVAL, Reconcile);
+        self._timer = self.me.at(pulse::next_of_every(PULSES), Reconcile);
         let Setup { root, intake, seats, terminals, health } = self.setup.clone();
         if self.roll_call.as_ref().is_none_or(Task::is_finished) {
             let (reply, all_answered) = oneshot::channel();

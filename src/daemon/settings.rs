@@ -6,13 +6,10 @@ use anyhow::Result;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::logging;
+use super::{logging, pulse};
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::settings::{Loaded, Settings};
-
-/// Polled, because the file may be a symlink, or in a folder that does not exist yet.
-const INTERVAL: Duration = Duration::from_millis(700);
 
 #[derive(Debug, PartialEq)]
 pub struct InForce {
@@ -56,7 +53,8 @@ impl Worker for SettingsWatcher {
     }
 
     async fn handle(&mut self, Look: Look) -> Result<()> {
-        self._timer = self.me.after(INTERVAL, Look);
+        // Polled, because the file may be a symlink, or in a folder that does not exist yet.
+        self._timer = self.me.at(pulse::next(), Look);
         let paths = &self.setup.paths;
         logging::set_debug(paths.debug_switch().exists());
         let now = (Stamp::of(&paths.config_file()), paths.disabled_switch().exists());

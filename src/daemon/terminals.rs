@@ -30,7 +30,7 @@ impl Terminals {
     /// Looks for drift, and mends it.
     pub fn reconcile(&self) {
         self.iterm.nudge(iterm::Message::Reconcile);
-        self.tmux.nudge(tmux::Message::Reread);
+        self.tmux.nudge(tmux::Message::Audit);
         self.tty.nudge(tty::Message::Refresh);
     }
 

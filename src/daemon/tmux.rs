@@ -23,8 +23,10 @@ pub type Servers = BTreeMap<TmuxServer, Option<String>>;
 
 pub enum Message {
     Paint,
-    /// A server may have changed behind our back.
+    /// A server has changed.
     Reread,
+    /// A server may have changed behind our back.
+    Audit,
     NextFrame,
     Painted(TmuxServer, Box<Result<Server>>),
 }
@@ -46,6 +48,7 @@ struct Link {
     sent: Option<Wish>,
     batch: Option<Task>,
     is_stale: bool,
+    is_due_an_audit: bool,
     error: Option<String>,
     causes: FreshCauses,
 }
@@ -58,6 +61,7 @@ impl Link {
             sent: None,
             batch: None,
             is_stale: false,
+            is_due_an_audit: false,
             error: None,
             causes,
         }
@@ -68,6 +72,8 @@ pub struct TmuxConnection {
     setup: Setup,
     me: Mailbox<Message>,
     links: BTreeMap<TmuxServer, Link>,
+    /// What the views asked for when they last changed.
+    wanted: BTreeMap<TmuxServer, Paints>,
     on_change: String,
     frame: usize,
     next_frame: Option<Task>,
@@ -80,7 +86,9 @@ impl Worker for TmuxConnection {
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let in_use = tmux::servers_in_use(&setup.paths.state_dir)?;
+        let wanted = setup.views.borrow().tmux_paints();
         Ok(Self {
+            wanted,
             links: in_use.into_iter().map(|id| (id.clone(), Link::new(id))).collect(),
             on_change: tmux::on_change(&setup.paths)?,
             frame: 0,
@@ -97,7 +105,8 @@ impl Worker for TmuxConnection {
     async fn handle(&mut self, message: Message) -> Result<()> {
         let in_use_before: Vec<TmuxServer> = self.links.keys().cloned().collect();
         match message {
-            Message::Paint => {}
+            Message::Paint => self.wanted = self.setup.views.borrow().tmux_paints(),
+            Message::Audit => self.links.values_mut().for_each(|link| link.is_due_an_audit = true),
             Message::Reread => self.links.values_mut().for_each(|link| link.is_stale = true),
             Message::NextFrame => (self.frame, self.next_frame) = (self.frame + 1, None),
             Message::Painted(id, result) => self.take_result(id, *result),
@@ -117,10 +126,10 @@ impl Worker for TmuxConnection {
     }
 
     async fn stop(&mut self) {
-        let mut wanted = self.setup.views.borrow().tmux_paints();
+        self.wanted = self.setup.views.borrow().tmux_paints();
         self.publish();
         let finish = |id: TmuxServer| {
-            let wish = wish(wanted.remove(&id), &self.on_change, None);
+            let wish = wish(self.wanted.get(&id), &self.on_change, None);
             async move { Server::new(id).paint(&wish).await }
         };
         join_all(std::mem::take(&mut self.links).into_keys().map(finish)).await;
@@ -129,8 +138,7 @@ impl Worker for TmuxConnection {
 
 impl TmuxConnection {
     fn start_batches(&mut self) {
-        let mut wanted = self.setup.views.borrow().tmux_paints();
-        for id in wanted.keys() {
+        for id in self.wanted.keys() {
             self.links.entry(id.clone()).or_insert_with(|| Link::new(id.clone()));
         }
         let views = self.setup.views.borrow();
@@ -141,8 +149,9 @@ impl TmuxConnection {
                 .as_ref()
                 .and_then(|sent| sent.frame)
                 .filter(|_| !link.server.is_spinning());
-            let wish = wish(wanted.remove(id), &self.on_change, last_frame.or(Some(self.frame)));
-            if link.sent.as_ref() == Some(&wish) && !link.is_stale {
+            let wish = wish(self.wanted.get(id), &self.on_change, last_frame.or(Some(self.frame)));
+            let is_audit = std::mem::take(&mut link.is_due_an_audit);
+            if link.sent.as_ref() == Some(&wish) && !link.is_stale && !is_audit {
                 continue;
             }
             let mut server = link.server.clone();
@@ -160,7 +169,8 @@ impl TmuxConnection {
             let (me, id) = (self.me.clone(), id.clone());
             link.sent = Some(wish.clone());
             link.batch = Some(Task::spawn(async move {
-                let result = server.paint(&wish).await;
+                let result =
+                    if is_audit { server.audit(&wish).await } else { server.paint(&wish).await };
                 if result.is_ok() {
                     deliveries.into_iter().for_each(Delivery::arrived);
                 }
@@ -191,7 +201,6 @@ impl TmuxConnection {
     fn publish(&self) {
         let sight = self.setup.sight.borrow();
         let (mut watched, mut outers) = (Vec::from_iter(sight.watched.clone()), Outers::new());
-        let mut wanted = self.setup.views.borrow().tmux_paints();
         for (server, link) in &self.links {
             let Some(snapshot) = link.server.snapshot() else { continue };
             let in_front = snapshot
@@ -201,7 +210,11 @@ impl TmuxConnection {
                 in_front
                     .map(|viewer| Pane::Tmux { server: server.clone(), id: viewer.pane.clone() }),
             );
-            outers.extend(Outer::all(server, snapshot, &wanted.remove(server).unwrap_or_default()));
+            outers.extend(Outer::all(
+                server,
+                snapshot,
+                self.wanted.get(server).unwrap_or(&Paints::new()),
+            ));
         }
         set_watched(&self.setup.watched, "tmux", watched);
         self.setup.outers.send_if_modified(|old| std::mem::replace(old, outers) != *old);
@@ -212,10 +225,10 @@ impl TmuxConnection {
 }
 
 /// A server with no session at all gets no hooks either.
-fn wish(paints: Option<Paints>, on_change: &str, frame: Option<usize>) -> Wish {
+fn wish(paints: Option<&Paints>, on_change: &str, frame: Option<usize>) -> Wish {
     Wish {
         on_change: paints.is_some().then(|| on_change.into()),
-        paints: paints.unwrap_or_default(),
+        paints: paints.cloned().unwrap_or_default(),
         frame,
     }
 }

@@ -26,6 +26,12 @@ fn parse_stat(stat: &str) -> Option<Info> {
     Some(Info { started, parent, name: name.to_owned() })
 }
 
+/// In the kernel's own unit, fine enough to show that the process has run at all.
+pub fn cpu_time(pid: u32) -> Option<u64> {
+    let schedstat = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
+    schedstat.split(' ').next()?.parse().ok().filter(|&nanoseconds| nanoseconds > 0)
+}
+
 pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {
     fs::read(format!("/proc/{pid}/environ")).ok()
 }

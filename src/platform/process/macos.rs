@@ -33,6 +33,20 @@ pub(super) fn info(pid: u32) -> Option<Info> {
     })
 }
 
+/// In the kernel's own unit, fine enough to show that the process has run at all.
+pub fn cpu_time(pid: u32) -> Option<u64> {
+    let mut info = MaybeUninit::<libc::proc_taskinfo>::zeroed();
+    let size = size_of::<libc::proc_taskinfo>() as i32;
+    let pid = pid.try_into().ok()?;
+    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid `proc_taskinfo`.
+    let info = unsafe {
+        let filled =
+            libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, info.as_mut_ptr().cast(), size);
+        (filled == size).then(|| info.assume_init())
+    }?;
+    Some(info.pti_total_user + info.pti_total_system)
+}
+
 /// The arguments come first in the same block; none of them is named like a variable we want.
 pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {
     const ARG_MAX: usize = 1 << 20;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-pub use os::{arguments, executable, is_author, tty};
+pub use os::{arguments, cpu_time, executable, is_author, tty};
 
 /// A pid with its start time, so that a reused pid is another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -12,6 +12,7 @@ mod plugin;
 mod snapshot;
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use chrono::Utc;
@@ -25,8 +26,14 @@ pub use snapshot::Snapshot;
 use super::{Paint, Pane, TmuxServer};
 use crate::platform::command::shell_word;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::process;
 use crate::settings::Color;
 use client::{Client, words};
+
+/// A server has seen our client out within this time.
+const SETTLE: Duration = Duration::from_millis(5);
+/// Bounds how long a change that was made while it settled can go unnoticed.
+const TRUSTED_FOR: Duration = Duration::from_secs(60);
 
 /// By pane id.
 pub type Paints = BTreeMap<String, Paint>;
@@ -44,11 +51,13 @@ pub fn on_change(paths: &Paths) -> Result<String> {
 pub struct Server {
     client: Client,
     snapshot: Option<Snapshot>,
+    /// When an audit last found nothing amiss, and the CPU time that the server had used by then.
+    found_intact: Option<(Instant, u64)>,
 }
 
 impl Server {
     pub fn new(id: TmuxServer) -> Self {
-        Self { client: Client::new(id), snapshot: None }
+        Self { client: Client::new(id), snapshot: None, found_intact: None }
     }
 
     pub fn snapshot(&self) -> Option<&Snapshot> {
@@ -57,7 +66,7 @@ impl Server {
 
     /// Makes the next `paint` read the server first.
     pub fn forget(&mut self) {
-        self.snapshot = None;
+        (self.snapshot, self.found_intact) = (None, None);
     }
 
     /// Whether the spinner needs another frame.
@@ -78,6 +87,28 @@ impl Server {
         };
         self.client.run(options::update(&mut snapshot, wish, Utc::now())).await?;
         self.snapshot = Some(snapshot);
+        Ok(())
+    }
+
+    /// Paints, having read the server anew. Starting a client is the dearest thing that an idle
+    /// daemon does, and a server that has not run at all since the last audit cannot have changed.
+    pub async fn audit(&mut self, wish: &Wish) -> Result<()> {
+        let pid = self.client.server.pid;
+        let is_untouched = self.found_intact.is_some_and(|(at, used)| {
+            at.elapsed() < TRUSTED_FOR && process::cpu_time(pid) == Some(used)
+        });
+        if is_untouched {
+            return self.paint(wish).await;
+        }
+        let mut found = Snapshot::read(&mut self.client).await?;
+        let mending = options::update(&mut found, wish, Utc::now());
+        self.found_intact = None;
+        if mending.is_empty() {
+            tokio::time::sleep(SETTLE).await;
+            self.found_intact = process::cpu_time(pid).map(|used| (Instant::now(), used));
+        }
+        self.client.run(mending).await?;
+        self.snapshot = Some(found);
         Ok(())
     }
 
