@@ -8,7 +8,9 @@ use super::output::Out;
 use crate::control;
 use crate::platform::files;
 use crate::platform::paths::Paths;
+use crate::settings::Loaded;
 use crate::setup::lifecycle;
+use crate::tracking::Views;
 
 pub async fn start(paths: &Paths, out: &mut Out) -> Result<()> {
     let pid = lifecycle::start(paths).await?;
@@ -35,7 +37,8 @@ pub async fn disable(paths: &Paths, out: &mut Out) -> Result<()> {
     files::replace(&paths.disabled_switch(), b"")?;
     if !control::reload(paths).await {
         // No daemon is there to clear what an earlier one painted.
-        super::resync::without_daemon(paths).await?;
+        super::resync::without_daemon(paths, &Views::default(), &Loaded::read(paths).settings)
+            .await?;
     }
     Ok(writeln!(
         out,

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::output::Out;
 use crate::control::{self, Request};
 use crate::platform::paths::Paths;
-use crate::settings::Loaded;
+use crate::settings::{Loaded, Settings};
 use crate::terminals::iterm2::{self, Painter, Refusal, Wishes};
 use crate::terminals::tmux::{self, Server, Wish};
 use crate::terminals::tty::{self, Marks};
@@ -16,29 +16,33 @@ use crate::terminals::{Pane, escapes};
 use crate::tracking::{Collector, Views};
 
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
+    let settings = Loaded::read(paths).settings;
+    let views = views(paths, &settings)?;
     let mut lines = match control::ask::<()>(paths, &Request::Repaint).await {
         Ok(()) => vec!["daemon: repainting every pane".to_owned()],
-        Err(_) => without_daemon(paths).await?,
+        Err(_) => without_daemon(paths, &views, &settings).await?,
     };
-    lines.extend(this_tty(&views(paths)?));
+    lines.extend(this_tty(&views));
     if lines.is_empty() {
         lines.push("There is nothing to paint.".into());
     }
     Ok(writeln!(out, "{}", lines.join("\n"))?)
 }
 
-fn views(paths: &Paths) -> Result<Views> {
+fn views(paths: &Paths, settings: &Settings) -> Result<Views> {
     if paths.disabled_switch().exists() {
         return Ok(Views::default());
     }
-    let settings = Loaded::read(paths).settings;
     let (_, mut roster) = Collector::restore(paths, settings.sessions.rules())?;
-    Ok(Views::of(&mut roster, &settings, &paths.home))
+    Ok(Views::of(&mut roster, settings, &paths.home))
 }
 
 /// Does once what the daemon's terminal actors would. Returns a line for each route that it tried.
-pub async fn without_daemon(paths: &Paths) -> Result<Vec<String>> {
-    let views = views(paths)?;
+pub async fn without_daemon(
+    paths: &Paths,
+    views: &Views,
+    settings: &Settings,
+) -> Result<Vec<String>> {
     let outcome = |route: &str, result: Result<()>| match result {
         Ok(()) => format!("{route}: repainted"),
         Err(error) => format!("{route}: {error:#}"),
@@ -62,7 +66,7 @@ pub async fn without_daemon(paths: &Paths) -> Result<Vec<String>> {
     let in_iterm2 = views.panes().filter(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
     let paints =
         in_iterm2.map(|(pane, view)| (pane.to_string(), (view.paint.clone(), false))).collect();
-    let wishes = Wishes { paints, palette: Loaded::read(paths).settings.palette() };
+    let wishes = Wishes { paints, palette: settings.palette() };
     if !wishes.paints.is_empty() || painter.has_paint_to_undo() {
         let paint = async {
             let refused =
