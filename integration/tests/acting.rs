@@ -155,7 +155,7 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     let start = || {
         keys(&[
             &format!(
-                "clear; sh -c 'echo $$ >pid; exec {HEADSUP} top'; stty -a | grep -c -e -icanon"
+                "clear; sh -c 'echo $$ >pid; HEADSUP_DRILLS=1 exec {HEADSUP} top'; stty -a | grep -c -e -icanon"
             ),
             "Enter",
         ]);
@@ -180,11 +180,13 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     keys(&["Enter"]);
     tmux.await_format("main", "#{@headsup_label}", "web");
 
-    for signal in [libc::SIGTERM, libc::SIGINT] {
+    // The last makes a background task panic.
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGUSR1] {
         viewer.await_format(&top, "#{alternate_on} #{cursor_flag}", "0 1");
         shows("0\n");
         start();
         send_signal(sandbox.read("pid").trim().parse().unwrap(), signal);
     }
     viewer.await_format(&top, "#{alternate_on} #{cursor_flag}", "0 1");
+    ["a drill", "\n0\n"].into_iter().for_each(shows);
 }

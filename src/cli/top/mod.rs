@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use ratatui::DefaultTerminal;
-use ratatui::crossterm::event;
+use ratatui::crossterm::{cursor, event, execute};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
 
@@ -30,8 +30,12 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "top needs a terminal; try `headsup status` or `headsup watch`"
     );
-    // It also restores the terminal on a panic.
     let mut terminal = ratatui::try_init()?;
+    exit_on_any_panic();
+    if std::env::var_os("HEADSUP_DRILLS").is_some() {
+        let mut drill = signal(SignalKind::user_defined1())?;
+        tokio::spawn(async move { assert!(drill.recv().await.is_none(), "a drill") });
+    }
     let chosen = interact(&mut terminal, paths).await;
     drop(terminal);
     let _ = ratatui::try_restore();
@@ -39,6 +43,16 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
         Some(session) => focus::go_to(&session, paths, out).await,
         None => Ok(()),
     }
+}
+
+/// ratatui's hook leaves the full screen whichever task panics, so the others must not draw on.
+fn exit_on_any_panic() {
+    let restore_and_report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        restore_and_report(panic);
+        let _ = execute!(io::stdout(), cursor::Show);
+        std::process::exit(101);
+    }));
 }
 
 /// Returns the session to go to.
