@@ -12,6 +12,7 @@ mod formats;
 mod hook;
 mod install;
 mod iterm2;
+mod layers;
 mod manners;
 mod notifications;
 mod other_agents;

@@ -9,6 +9,7 @@ mod lenient;
 mod opencode;
 pub mod plain;
 pub mod shell;
+pub mod vitals;
 
 use std::path::PathBuf;
 

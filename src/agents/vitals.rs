@@ -1,9 +1,40 @@
-//! What a session is doing: its tools, agents and todos.
+//! What an agent tells of a running session, for the status line.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::usage::call::Millis;
 
+/// What the agent itself says of its session.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub session_id: Option<String>,
+    pub transcript: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
+    pub project_dir: Option<PathBuf>,
+    pub model: Option<String>,
+    pub model_id: Option<String>,
+    pub effort: Option<String>,
+    pub context_percent: Option<f64>,
+    pub context_tokens: Option<i64>,
+    pub dollars: Option<f64>,
+    pub duration: Option<Millis>,
+    pub lines_added: u64,
+    pub lines_removed: u64,
+    pub cache_expires_at: Option<Millis>,
+}
+
+/// What is configured for a session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    pub memories: usize,
+    pub rules: usize,
+    pub mcp_servers: usize,
+    pub hooks: usize,
+}
+
+/// What a session is doing: its tools, agents and todos.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     /// Oldest first.

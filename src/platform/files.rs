@@ -1,6 +1,7 @@
 //! Reading and replacing files without ever leaving one half written.
 
 use std::fs::{self, Metadata, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -27,6 +28,15 @@ impl From<&Metadata> for Stamp {
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
         Self { inode: metadata.ino(), len: metadata.len(), modified }
     }
+}
+
+/// A number that changes when any of the files does.
+pub fn mark_of<P: AsRef<Path>>(files: impl IntoIterator<Item = P>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for file in files {
+        Stamp::of(file.as_ref()).map(|it| (it.inode, it.len, it.modified)).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 /// Turns "not found" into `None`.

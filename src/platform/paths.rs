@@ -60,6 +60,10 @@ impl Paths {
         self.state("journal")
     }
 
+    pub fn statusline_dir(&self) -> PathBuf {
+        self.state("statusline")
+    }
+
     pub fn wake_pipe(&self) -> PathBuf {
         self.state("wake")
     }

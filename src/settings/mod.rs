@@ -22,7 +22,7 @@ pub use load::Loaded;
 pub use notifications::Notifications;
 pub use shell::Shell;
 pub use tab::{Sessions, Tab, TemplateValues};
-pub use values::{Color, Span};
+pub use values::{Color, Span, zone_named};
 
 /// Every setting at its default, with comments. It is what `headsup config edit` starts from.
 pub const TEMPLATE: &str = include_str!("../../config/config.toml");

@@ -6,8 +6,7 @@ use chrono::{NaiveTime, Weekday};
 use chrono_tz::Tz;
 use serde::Deserialize;
 
-use super::Span;
-use crate::usage::calendar::zone_named;
+use super::{Span, zone_named};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]

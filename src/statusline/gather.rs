@@ -7,6 +7,7 @@ use super::scene::{Gauge, Quota, Scene};
 use super::shared::{self, Card, Digest, Spending, Spent, Surveyed, Waiting};
 use crate::agents::claude::{account, history, homes};
 use crate::launch;
+use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::platform::wake::{self, Topic};
@@ -75,7 +76,7 @@ fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &St
         transcript: report.transcript.clone(),
         home: history::normal(&homes::current(paths)),
         context_percent: report.context_percent.map(|percent| percent.min(100.0) as u8),
-        mark: shared::mark_of(telltales.iter().chain(&report.transcript)),
+        mark: files::mark_of(telltales.iter().chain(&report.transcript)),
     }
 }
 
@@ -95,7 +96,7 @@ fn add_account(
     scene.email = account.email.clone().filter(|_| provider.is_none());
     scene.provider = provider;
 
-    let spending = has_daemon.then(|| Spending::load(&shared::dir(paths)).ok()).flatten();
+    let spending = has_daemon.then(|| Spending::load(&paths.statusline_dir()).ok()).flatten();
     let mut spent = spending.and_then(|mut it| it.accounts.remove(&account.key()));
     scene.quotas = Window::ALL.map(|window| {
         let spent = spent.as_mut().and_then(|windows| windows.remove(&window));
@@ -131,7 +132,7 @@ fn quota(window: Window, reading: Option<&Reading>, spent: Option<Spent>, now: M
 
 fn others_waiting(paths: &Paths, session_id: Option<&str>) -> Vec<String> {
     let pid = env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
-    let sessions = Waiting::load(&shared::dir(paths)).unwrap_or_default().sessions.into_iter();
+    let sessions = Waiting::load(&paths.statusline_dir()).unwrap_or_default().sessions.into_iter();
     sessions
         .filter(|it| Some(it.pid) != pid)
         .filter(|it| session_id.is_none() || it.session_id.as_deref() != session_id)

@@ -4,7 +4,6 @@
 //! The program reads no transcript and starts no git. It prints and exits 0 whatever is broken,
 //! since anything else blanks the line in Claude Code.
 
-pub mod activity;
 mod gather;
 mod layout;
 pub mod repo;
@@ -27,7 +26,6 @@ use crate::platform::stored::Stored;
 use crate::settings::Loaded;
 use crate::settings::statusline::Statusline;
 use crate::usage::calendar::{self, Zone};
-pub use scene::Report;
 use scene::Scene;
 
 /// A payload has some 2 kB. One beyond this reads as empty.

@@ -1,9 +1,9 @@
 //! A made-up session in which every segment has something to say.
 
-use super::activity::{Activity, RunningAgent, RunningTool, Tally, Todos};
 use super::repo::{Repo, Status};
-use super::scene::{Gauge, Quota, Report, Scene};
-use super::shared::{Counts, Spent};
+use super::scene::{Gauge, Quota, Scene};
+use super::shared::Spent;
+use crate::agents::vitals::{Activity, Counts, Report, RunningAgent, RunningTool, Tally, Todos};
 use crate::usage::calendar::{DAY, HOUR, MINUTE, Zone};
 use crate::usage::call::Millis;
 

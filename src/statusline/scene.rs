@@ -2,30 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::activity::Activity;
 use super::repo::Repo;
-use super::shared::{Counts, Spent};
+use super::shared::Spent;
+use crate::agents::vitals::{Activity, Counts, Report};
 use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
-
-/// What the agent itself says of its session.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
-    pub session_id: Option<String>,
-    pub transcript: Option<PathBuf>,
-    pub dir: Option<PathBuf>,
-    pub project_dir: Option<PathBuf>,
-    pub model: Option<String>,
-    pub model_id: Option<String>,
-    pub effort: Option<String>,
-    pub context_percent: Option<f64>,
-    pub context_tokens: Option<i64>,
-    pub dollars: Option<f64>,
-    pub duration: Option<Millis>,
-    pub lines_added: u64,
-    pub lines_removed: u64,
-    pub cache_expires_at: Option<Millis>,
-}
 
 pub struct Scene {
     pub now: Millis,

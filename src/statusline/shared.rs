@@ -3,37 +3,23 @@
 //! They lie under `statusline/` in the state folder, and a session's own in a folder below that.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::activity::Activity;
 use super::repo::Status;
-use crate::platform::files::{self, Stamp};
+use crate::agents::vitals::{Activity, Counts};
+use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::usage::call::Millis;
 use crate::usage::quota::Window;
 
-pub fn dir(paths: &Paths) -> PathBuf {
-    paths.state("statusline")
-}
-
 /// `None` for an id that is not fit to name a folder.
 pub fn session_dir(paths: &Paths, session_id: &str) -> Option<PathBuf> {
     let is_fit = (1..=128).contains(&session_id.len())
         && session_id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    is_fit.then(|| dir(paths).join(session_id))
-}
-
-/// A number that changes when any of the files does.
-pub fn mark_of<P: AsRef<Path>>(files: impl IntoIterator<Item = P>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for file in files {
-        Stamp::of(file.as_ref()).map(|it| (it.inode, it.len, it.modified)).hash(&mut hasher);
-    }
-    hasher.finish()
+    is_fit.then(|| paths.statusline_dir().join(session_id))
 }
 
 macro_rules! stored {
@@ -41,7 +27,7 @@ macro_rules! stored {
         impl Stored for $contents {
             const FILE: &'static str = $file;
             const VERSION: u32 = 1;
-    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace_quickly;
+            const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace_quickly;
         }
     )+};
 }
@@ -74,15 +60,6 @@ pub struct Digest {
     pub counts: Counts,
     /// The highest context alert given since the context was last low.
     pub alerted_at: u8,
-}
-
-/// What is configured for a session.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counts {
-    pub memories: usize,
-    pub rules: usize,
-    pub mcp_servers: usize,
-    pub hooks: usize,
 }
 
 /// What git or Jujutsu last said of a session's folder.

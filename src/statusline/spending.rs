@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::agents::claude::{account, history};
+use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Loaded;
-use crate::statusline::shared::{self, Spending, Spent};
+use crate::statusline::shared::{Spending, Spent};
 use crate::usage::calendar;
 use crate::usage::call::Millis;
 use crate::usage::ledger::{Keeper, Ledger};
@@ -35,13 +36,13 @@ impl SpendingWriter {
 
     /// Returns whether it has read the ledger.
     pub fn refresh(&mut self, paths: &Paths, keeper: &mut Keeper) -> bool {
-        let dir = shared::dir(paths);
+        let dir = paths.statusline_dir();
         // Without the folder, no status line has run.
         if !dir.exists() || self.written_at.is_some_and(|at| at.elapsed() < MIN_INTERVAL) {
             return false;
         }
         let sources = [paths.state(Readings::FILE), paths.config_file(), Prices::file(paths)];
-        let (mark, now) = (Some(shared::mark_of(sources)), calendar::now());
+        let (mark, now) = (Some(files::mark_of(sources)), calendar::now());
         if mark == self.mark && self.first_end.is_none_or(|end| end > now) {
             return false;
         }

@@ -3,6 +3,7 @@ use serde_json::Value;
 
 use super::scene::Gauge;
 use super::*;
+use crate::agents::vitals::Report;
 use crate::settings::statusline::{Language, Preset, Segment, TimeFormat};
 use crate::text;
 use crate::usage::calendar::{HOUR, MINUTE};

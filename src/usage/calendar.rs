@@ -1,9 +1,10 @@
 //! Instants as people read them.
 
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, Utc};
-use chrono_tz::{TZ_VARIANTS, Tz};
+use chrono_tz::Tz;
 
 use super::call::Millis;
+use crate::settings::zone_named;
 
 pub const MINUTE: Millis = 60_000;
 pub const HOUR: Millis = 60 * MINUTE;
@@ -23,10 +24,6 @@ pub fn rfc3339(at: Millis) -> String {
 
 pub fn utc_midnight(date: NaiveDate) -> Millis {
     date.and_time(NaiveTime::MIN).and_utc().timestamp_millis()
-}
-
-pub fn zone_named(name: &str) -> Option<Tz> {
-    TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
 }
 
 #[derive(Clone, Copy)]

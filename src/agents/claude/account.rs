@@ -12,7 +12,6 @@ use super::{history, homes};
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::statusline::shared;
 use crate::usage::quota::Account;
 
 /// The detail of a session whose turn a limit has refused.
@@ -43,7 +42,7 @@ pub fn file(paths: &Paths, home: &Path) -> Option<PathBuf> {
 /// As [`of`], but reads the file only if it has changed since the last time.
 pub fn remembered(paths: &Paths, home: &Path) -> Account {
     let Some(file) = file(paths, home) else { return parse(&history::normal(home), b"") };
-    let (dir, home, mark) = (shared::dir(paths), history::normal(home), shared::mark_of([file]));
+    let (dir, home, mark) = (paths.statusline_dir(), history::normal(home), files::mark_of([file]));
     let Ok(mut logins) = Logins::load(&dir) else { return of(paths, &home) };
     if let Some(login) = logins.homes.get(&home).filter(|login| login.mark == mark) {
         let Login { id, email, subscribes, .. } = login.clone();

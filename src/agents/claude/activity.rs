@@ -4,7 +4,7 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::statusline::activity::{Activity, RunningAgent, RunningTool, Todos};
+use crate::agents::vitals::{Activity, RunningAgent, RunningTool, Todos};
 use crate::text;
 use crate::usage::prices::bare_model;
 

@@ -9,9 +9,9 @@ use serde::de::IgnoredAny;
 use walkdir::WalkDir;
 
 use super::account;
+use crate::agents::vitals::Counts;
 use crate::platform::files::without_bom;
 use crate::platform::paths::Paths;
-use crate::statusline::shared::Counts;
 
 /// What the settings files, `.mcp.json` and `.claude.json` have in common.
 #[derive(Default, Deserialize)]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::agents::vitals::Report;
 use crate::platform::files::without_bom;
-use crate::statusline::Report;
 use crate::usage::call::Millis;
 use crate::usage::quota::Window;
 use crate::usage::quota::readings::{Figure, Observation};

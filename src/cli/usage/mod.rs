@@ -101,7 +101,7 @@ fn date(text: &str) -> Result<NaiveDate, &'static str> {
 }
 
 fn zone(text: &str) -> Result<Tz, &'static str> {
-    calendar::zone_named(text).ok_or("write a zone's name, such as Europe/Paris or UTC")
+    crate::settings::zone_named(text).ok_or("write a zone's name, such as Europe/Paris or UTC")
 }
 
 fn weekday(text: &str) -> Result<Weekday, &'static str> {

@@ -13,7 +13,7 @@ use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::session::State;
 use crate::settings::statusline::Statusline;
-use crate::statusline::shared::{self, Card, Waiter, Waiting};
+use crate::statusline::shared::{Card, Waiter, Waiting};
 use crate::tracking::{Role, SessionView};
 
 const WHILE_BUSY: Duration = Duration::from_secs(1);
@@ -37,7 +37,7 @@ impl Desk {
 
     /// Returns how soon the next pass is due, if nothing asks for one.
     pub fn pass(&mut self, mut sessions: Vec<SessionView>, settings: Statusline) -> Duration {
-        let dir = shared::dir(&self.paths);
+        let dir = self.paths.statusline_dir();
         // Without the folder, no status line has run.
         let Ok(entries) = fs::read_dir(&dir) else { return AT_REST };
         sessions.sort_by_key(SessionView::rank);

@@ -1,7 +1,7 @@
 //! What the session is doing, and what it has to work with.
 
 use super::{Context, Forms, PLAIN, Text, list};
-use crate::statusline::activity::{RunningAgent, RunningTool, Tally, Todos};
+use crate::agents::vitals::{RunningAgent, RunningTool, Tally, Todos};
 use crate::text::counted;
 
 pub fn tools(cx: &Context) -> Option<Forms> {

@@ -1,0 +1,51 @@
+//! The order of the top-level modules, as `docs/architecture.md` gives it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+/// Each module's distance from the top.
+fn depths() -> BTreeMap<&'static str, usize> {
+    let page = include_str!("../../docs/architecture.md");
+    let list = page.split_once("```layers").unwrap().1.split_once("```").unwrap().0;
+    let modules =
+        |(depth, line): (_, &'static str)| line.split_whitespace().map(move |it| (it, depth));
+    list.lines().enumerate().flat_map(modules).collect()
+}
+
+/// The first word of each path from the crate's root, in a file that is `nesting` modules below it.
+fn used(source: &str, nesting: usize) -> impl Iterator<Item = &str> {
+    let product = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let by_super: Vec<_> = product.split(&"super::".repeat(nesting)).skip(1).collect();
+    let paths = source.split("crate::").skip(1).chain(by_super).flat_map(|rest| {
+        let group = rest.strip_prefix('{').and_then(|group| group.split(';').next());
+        group.map_or(vec![rest], |group| group.split(',').map(str::trim).collect())
+    });
+    paths.filter_map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next())
+}
+
+#[test]
+fn a_module_uses_only_the_layers_below_it() {
+    let (depths, root) = (depths(), Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let (mut found, mut faults) = (BTreeSet::new(), Vec::new());
+    for file in WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {
+        let path = file.strip_prefix(&root).unwrap().to_str().unwrap();
+        let Some(stem) = path.strip_suffix(".rs") else { continue };
+        let parts: Vec<_> = stem.trim_end_matches("/mod").split('/').collect();
+        let module = parts[0];
+        if ["bin", "lib"].contains(&module) {
+            continue;
+        }
+        found.insert(module.to_owned());
+        let depth = depths.get(module).unwrap_or_else(|| panic!("{module} has no layer"));
+        for other in used(&fs::read_to_string(&file).unwrap(), parts.len()) {
+            if other != module && depths.get(other).is_some_and(|it| it <= depth) {
+                faults.push(format!("src/{path} uses crate::{other}"));
+            }
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(found.iter().eq(depths.keys()), "the list names a module that is gone");
+}
