@@ -21,7 +21,7 @@ use crate::report::Status;
 use crate::session::State;
 use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
-use crate::setup::{hooks, lifecycle, other_agents};
+use crate::setup::{hooks, lifecycle, newer_files, other_agents};
 use crate::terminals::Pane;
 use crate::text::plain;
 
@@ -116,6 +116,10 @@ impl Diagnosis<'_> {
             .unknown
             .iter()
             .for_each(|problem| self.note("settings", Verdict::Warning, problem.to_string()));
+
+        for refusal in newer_files(paths) {
+            self.note("state", Verdict::Fail, refusal);
+        }
 
         let client =
             hooks::client_version().await.context("`claude` is not on PATH, or does not run");

@@ -17,7 +17,7 @@ use crate::report::{Daemon, Health, Session, Status};
 use crate::session::State;
 use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
-use crate::setup::{hooks, other_agents};
+use crate::setup::{hooks, newer_files, other_agents};
 use crate::text::{counted, plain, short_duration};
 use crate::usage::figures::compact;
 use crate::usage::ledger::set_aside_notices;
@@ -35,6 +35,7 @@ struct Report {
     status: Status,
     disabled: bool,
     settings_problems: Vec<String>,
+    newer_files: Vec<String>,
     service: Option<Service>,
     wiring: Vec<Wiring>,
 }
@@ -60,6 +61,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         status,
         disabled: paths.disabled_switch().exists(),
         settings_problems: loaded.problems().map(ToString::to_string).collect(),
+        newer_files: newer_files(paths),
         service: match Manager::installed(paths) {
             Some(manager) => {
                 Some(Service { manager: manager.name(), loaded: manager.is_loaded().await })
@@ -87,7 +89,8 @@ type Line = (&'static str, Style, String);
 fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
     let Status { daemon, sessions, problem } = &report.status;
     let mut lines = vec![daemon_line(daemon.as_ref())];
-    lines.extend(problem.clone().map(|problem| ("state", BAD, problem)));
+    let problem = problem.iter().filter(|problem| !report.newer_files.contains(problem));
+    lines.extend(problem.chain(&report.newer_files).map(|it| ("state", BAD, it.clone())));
     if report.disabled {
         lines.push(("switch", WARNING, "disabled; run `headsup enable`".into()));
     }

@@ -21,16 +21,7 @@ pub trait Stored: Serialize + DeserializeOwned + Default {
         let bytes = files::if_present(fs::read(&path))
             .with_context(|| format!("cannot read {}", path.display()))?;
         let Some(bytes) = bytes else { return Ok(Self::default()) };
-        if let Ok(Header { version }) = serde_json::from_slice(&bytes)
-            && version > Self::VERSION
-        {
-            bail!(
-                "{} was written by a newer headsup (format {version}, this one reads {}); \
-                 upgrade headsup",
-                path.display(),
-                Self::VERSION
-            );
-        }
+        refuse_newer(&path, &bytes, Self::VERSION)?;
         Ok(serde_json::from_slice(&bytes).unwrap_or_else(|error| {
             tracing::warn!(path = %path.display(), %error, "ignoring a damaged file");
             Self::default()
@@ -48,6 +39,17 @@ pub trait Stored: Serialize + DeserializeOwned + Default {
         if let Err(error) = self.save(state_dir) {
             tracing::warn!("{error:#}");
         }
+    }
+}
+
+pub fn refuse_newer(path: &Path, contents: &[u8], known: u32) -> Result<()> {
+    match serde_json::from_slice(contents) {
+        Ok(Header { version }) if version > known => bail!(
+            "{} was written by a newer headsup (format {version}, this one reads {known}); \
+             upgrade headsup",
+            path.display()
+        ),
+        _ => Ok(()),
     }
 }
 

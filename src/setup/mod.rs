@@ -21,11 +21,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::agents::claude::homes;
 use crate::platform::files;
 use crate::platform::paths::Paths;
-use crate::platform::stored::Stored;
+use crate::platform::stored::{self, Stored};
 use manifest::Manifest;
 
 /// For the system's own quick programs.
@@ -141,32 +142,46 @@ fn uninstall_from(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Re
 }
 
 /// By name, since `HEADSUP_HOME` may be a folder that holds other things.
+const WORKING_FILES: &[&str] = &[
+    "claude-homes.json",
+    "config.last-good.toml",
+    "control",
+    "daemon.lock",
+    "dashboard.json",
+    "headsup.log",
+    "headsup.log.1",
+    "install.json",
+    "iterm2.json",
+    "journal",
+    "kitty.json",
+    "last-start",
+    "next.json",
+    "notified.json",
+    "quota-alerts.json",
+    "quota-readings.json",
+    "quota.lock",
+    "sessions.json",
+    "statusline",
+    "timeline.json",
+    "tmux.json",
+    "ttys.json",
+    "wake",
+];
+
+/// Of every JSON file among them. Raising one's `Stored::VERSION` makes this a table.
+const FORMAT: u32 = 1;
+
+/// A refusal for each working file that a newer headsup wrote.
+pub fn newer_files(paths: &Paths) -> Vec<String> {
+    let entries = WORKING_FILES.iter().flat_map(|name| WalkDir::new(paths.state(name))).flatten();
+    (entries.map(DirEntry::into_path))
+        .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
+        .filter_map(|file| stored::refuse_newer(&file, &fs::read(&file).ok()?, FORMAT).err())
+        .map(|refusal| refusal.to_string())
+        .collect()
+}
+
 fn remove_state(run: &mut Run<'_>, purge: bool) -> Result<()> {
-    const WORKING_FILES: &[&str] = &[
-        "claude-homes.json",
-        "config.last-good.toml",
-        "control",
-        "daemon.lock",
-        "dashboard.json",
-        "headsup.log",
-        "headsup.log.1",
-        "install.json",
-        "iterm2.json",
-        "journal",
-        "kitty.json",
-        "last-start",
-        "next.json",
-        "notified.json",
-        "quota-alerts.json",
-        "quota-readings.json",
-        "quota.lock",
-        "sessions.json",
-        "statusline",
-        "timeline.json",
-        "tmux.json",
-        "ttys.json",
-        "wake",
-    ];
     let paths = run.paths;
     let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
     if purge && run.change("remove the settings and the usage history") {
