@@ -9,7 +9,6 @@ mod health;
 pub mod instance;
 mod intake;
 mod iterm;
-mod iterm_prompts;
 mod kitty;
 mod logging;
 mod metrics;

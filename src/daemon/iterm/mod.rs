@@ -1,0 +1,183 @@
+//! The actor that holds the one connection to iTerm2.
+
+mod connector;
+mod painting;
+mod prompts;
+mod requests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tokio::sync::{oneshot, watch};
+
+pub use connector::Link;
+pub use prompts::Shells;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::health::{FreshCauses, Health};
+use super::settings::InForce;
+use super::terminals::set_watched;
+use crate::platform::paths::Paths;
+use crate::settings::Color;
+use crate::terminals::iterm2::{Client, Hosts, Painter, Refusal, Sight};
+use crate::terminals::tmux::Outers;
+use crate::terminals::{Pane, escapes};
+use crate::tracking::Views;
+use connector::Connector;
+
+pub enum Message {
+    Paint,
+    Reconcile,
+    Repaint,
+    Connect,
+    StillConnecting,
+    Connected(Result<Client, Refusal>),
+    Attention(Pane),
+    Titles(oneshot::Sender<Vec<(Pane, String)>>),
+    /// With the tty of the tmux client that shows the pane, if it is tmux's.
+    Focus(Pane, Option<String>, oneshot::Sender<Result<()>>),
+    Text(String, oneshot::Sender<Result<String>>),
+    ShownColor(String, oneshot::Sender<Result<Option<Color>>>),
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub views: watch::Receiver<Views>,
+    pub in_force: watch::Receiver<InForce>,
+    pub watched: watch::Sender<BTreeSet<Pane>>,
+    pub link: watch::Sender<Link>,
+    pub outers: watch::Receiver<Outers>,
+    pub shells: Shells,
+    pub sight: watch::Sender<Sight>,
+    pub health: Health,
+}
+
+pub struct ITermConnection {
+    setup: Setup,
+    connector: Connector,
+    painter: Painter,
+    hosts: Hosts,
+    client: Option<Client>,
+    bouncing: BTreeSet<String>,
+    /// By agent home: whether iTerm2's own hooks set the tab status.
+    status_is_taken: BTreeMap<PathBuf, bool>,
+    causes: FreshCauses,
+    _following: [Task; 2],
+}
+
+impl Worker for ITermConnection {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        me.send(Message::Connect);
+        Ok(Self {
+            painter: Painter::load(setup.paths.state_dir.clone())?,
+            hosts: Hosts::default(),
+            _following: [
+                me.follow(&setup.views, || Message::Paint),
+                me.follow(&setup.outers, || Message::Paint),
+            ],
+            connector: Connector::new(setup.paths.home.clone(), setup.link.clone(), me),
+            setup,
+            client: None,
+            bouncing: BTreeSet::new(),
+            status_is_taken: BTreeMap::new(),
+            causes: FreshCauses::default(),
+        })
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        if let Err(error) = self.serve(message).await {
+            self.client = None;
+            set_watched(&self.setup.watched, "iterm2", None);
+            self.setup.sight.send_replace(Sight::default());
+            self.connector.lost(&error);
+        }
+        Ok(())
+    }
+
+    async fn stop(&mut self) {
+        let _ = self.paint().await;
+    }
+}
+
+impl ITermConnection {
+    /// An error means that the connection is lost.
+    async fn serve(&mut self, message: Message) -> Result<()> {
+        match (message, self.client.as_ref()) {
+            (Message::Focus(pane, tty, reply), _) => drop(reply.send(self.focus(&pane, tty).await)),
+            (Message::Titles(reply), Some(client)) => {
+                let titles = client.titles().await?.into_iter();
+                let _ = reply
+                    .send(titles.map(|(session, title)| (Pane::Iterm2(session), title)).collect());
+            }
+            (Message::Text(session, reply), _) => drop(reply.send(self.text(&session).await)),
+            (Message::ShownColor(session, reply), _) => {
+                drop(reply.send(self.shown_color(&session).await))
+            }
+            (Message::Attention(pane), Some(client)) => {
+                for session in self.showing(client, &pane) {
+                    client.inject(&session, &escapes::attention(true)).await?;
+                    self.bouncing.insert(session);
+                }
+            }
+            (Message::Paint, Some(client)) => {
+                let is_wanted = self.setup.in_force.borrow().settings().shell.iterm2_prompts;
+                for (session, prompt) in client.take_prompts().into_iter().filter(|_| is_wanted) {
+                    self.setup.shells.record(client, session, prompt).await?;
+                }
+                self.paint().await?;
+            }
+            (Message::Reconcile, Some(client)) => {
+                self.status_is_taken.clear();
+                client.refresh().await?;
+                let open = client.layout(|layout| layout.sessions());
+                self.setup.shells.close(|session| !open.iter().any(|id| id == session));
+                self.painter.check_for_drift(client).await?;
+                self.paint().await?;
+            }
+            (Message::Repaint, Some(_)) => {
+                self.painter.forget_what_is_shown();
+                self.paint().await?;
+            }
+            (Message::Paint | Message::Reconcile, None) => {
+                if self.connector.is_worth_trying() {
+                    self.connector.connect();
+                }
+            }
+            (Message::Connect | Message::Repaint, None) => self.connector.connect(),
+            (Message::StillConnecting, None) => self.connector.still_connecting(),
+            (Message::Connected(Ok(client)), _) => self.take_up(client).await?,
+            (Message::Connected(Err(refusal)), _) => self.refused(refusal),
+            (
+                Message::Attention(_)
+                | Message::Titles(_)
+                | Message::Connect
+                | Message::StillConnecting,
+                _,
+            ) => {}
+        }
+        Ok(())
+    }
+
+    async fn take_up(&mut self, client: Client) -> Result<()> {
+        client.subscribe().await?;
+        client.refresh().await?;
+        tracing::info!("connected to iTerm2");
+        self.connector.connected();
+        (self.client, self.hosts) = (Some(client), Hosts::default());
+        self.painter.forget_what_is_shown();
+        self.paint().await
+    }
+
+    fn refused(&mut self, refusal: Refusal) {
+        let has_work = self.painter.has_paint_to_undo()
+            || (self.connector.has_found_a_socket() && !self.setup.outers.borrow().is_empty())
+            || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
+        self.setup.shells.close(|_| refusal == Refusal::NotListening);
+        self.connector.refused(refusal, has_work);
+    }
+}
