@@ -27,7 +27,6 @@ pub struct Setup {
     pub watched: watch::Receiver<BTreeSet<Pane>>,
     pub views: watch::Sender<Views>,
     pub terminals: Terminals,
-    pub awake_since: Time,
 }
 
 pub struct SessionActor {
@@ -68,7 +67,7 @@ impl SessionActor {
     }
 
     fn update(&mut self) {
-        let Setup { home, roster, in_force, watched, views, terminals, awake_since } = &self.setup;
+        let Setup { home, roster, in_force, watched, views, terminals } = &self.setup;
         let (now, in_force, mut roster) = (Utc::now(), in_force.borrow(), roster.lock());
         let (settings, rules) = (in_force.settings(), in_force.settings().sessions.rules());
         let pane = if let Seat::Pane(pane) = &self.seat { Some(pane) } else { None };
@@ -80,7 +79,7 @@ impl SessionActor {
             if is_watched && tracked.session.state().is_wait() {
                 tracked.session.apply(Event::Seen, now, rules);
             }
-            alert |= tracked.session.take_alert(now, *awake_since) && tracked.facts.role.alerts();
+            alert |= tracked.session.take_alert(now) && tracked.facts.role.alerts();
             deadline = deadline.into_iter().chain(tracked.session.deadline()).min();
         }
         self._timer =

@@ -44,7 +44,8 @@ pub fn assemble(
     in_force: InForce,
     health: &Health,
 ) -> Result<(Tree, impl Fn() + use<>)> {
-    let (collector, roster) = Collector::restore(paths, in_force.settings().sessions.rules())?;
+    let (collector, mut roster) = Collector::restore(paths, in_force.settings().sessions.rules())?;
+    roster.forgo_alerts();
     let (collector, roster) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(roster)));
 
     let in_force = watch::Sender::new(in_force);
@@ -281,7 +282,6 @@ pub fn assemble(
         watched: watched.subscribe(),
         views,
         terminals,
-        awake_since: health.started,
     };
     let reopen = move || {
         intake.send(intake::Message::Reopen);

@@ -60,6 +60,8 @@ impl Worker for WaitNotifier {
         if std::mem::replace(&mut self.was_disabled, is_disabled) {
             self.setup.awake_since = Utc::now();
         }
+        // The clock can step back.
+        self.setup.awake_since = self.setup.awake_since.min(Utc::now());
         let Setup { state_dir, views, in_force, notifier, awake_since } = &self.setup;
         let (now, views, before) = (Utc::now(), views.borrow(), self.told.clone());
         let waiting: Vec<_> =

@@ -140,13 +140,20 @@ impl Session {
         }
     }
 
-    /// True once for each wait that deserves an alert, and never for one older than `awake_since`.
-    pub fn take_alert(&mut self, now: Time, awake_since: Time) -> bool {
+    /// True once for each wait that deserves an alert.
+    pub fn take_alert(&mut self, now: Time) -> bool {
         if self.alert_at().is_none_or(|at| now < at) {
             return false;
         }
         self.attention = Attention::Raised;
-        self.since >= awake_since && now - self.since < ALERT_BEFORE
+        now - self.since < ALERT_BEFORE
+    }
+
+    /// For a wait that is being replayed, whose alert may have been raised already.
+    pub fn forgo_alert(&mut self) {
+        if self.alert_at().is_some() {
+            self.attention = Attention::Raised;
+        }
     }
 
     /// When `advance` or `take_alert` next has something to do.

@@ -64,7 +64,7 @@ impl Run {
         while self.now < end {
             self.now = self.session.deadline().map_or(end, |at| at.clamp(self.now, end));
             self.session.advance(self.now, self.rules);
-            self.alerts += usize::from(self.session.take_alert(self.now, Time::UNIX_EPOCH));
+            self.alerts += usize::from(self.session.take_alert(self.now));
         }
     }
 
@@ -223,10 +223,13 @@ fn a_look_ends_the_alert_and_lowers_the_urgency() {
 #[test]
 fn a_replayed_wait_raises_no_alert() {
     let second = |n| Time::UNIX_EPOCH + TimeDelta::seconds(n);
-    for (now, awake_since, alerts) in [(1, 0, true), (1, 1, false), (10, 0, false)] {
+    for (now, is_replayed, alerts) in [(1, false, true), (1, true, false), (10, false, false)] {
         let mut run = Run::new(Rules::default());
         run.play("prompt stop");
-        assert_eq!(run.session.take_alert(second(now), second(awake_since)), alerts);
+        if is_replayed {
+            run.session.forgo_alert();
+        }
+        assert_eq!(run.session.take_alert(second(now)), alerts);
         assert_eq!(run.session.deadline(), None);
     }
 }

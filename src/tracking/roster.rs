@@ -186,6 +186,10 @@ impl Roster {
         }
     }
 
+    pub fn forgo_alerts(&mut self) {
+        self.sessions.values_mut().for_each(|tracked| tracked.session.forgo_alert());
+    }
+
     pub fn queued_events(&self) -> usize {
         self.sessions.values().map(|tracked| tracked.inbox.len()).sum()
     }
