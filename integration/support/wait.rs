@@ -36,14 +36,23 @@ pub fn until(what: &str, holds: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-pub fn until_eq<T: PartialEq<U> + Debug, U: Debug>(mut look: impl FnMut() -> T, expected: U) {
+pub fn until_eq<T: PartialEq<U> + Debug, U: Debug>(look: impl FnMut() -> T, expected: U) {
+    until_eq_within(PATIENCE, look, expected);
+}
+
+#[track_caller]
+pub fn until_eq_within<T: PartialEq<U> + Debug, U: Debug>(
+    patience: Duration,
+    mut look: impl FnMut() -> T,
+    expected: U,
+) {
     let start = Instant::now();
     loop {
         let actual = look();
         if actual == expected {
             return;
         }
-        assert!(start.elapsed() < PATIENCE, "expected {expected:?}, but it stays {actual:?}");
+        assert!(start.elapsed() < patience, "expected {expected:?}, but it stays {actual:?}");
         sleep(POLL);
     }
 }

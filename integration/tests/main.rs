@@ -8,6 +8,8 @@ mod commands;
 mod conformance;
 mod dashboard;
 mod diagnose;
+#[cfg(target_os = "linux")]
+mod faults;
 mod formats;
 mod hook;
 mod install;

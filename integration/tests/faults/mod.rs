@@ -1,0 +1,12 @@
+//! The fault run and the soak. `docs/limits.md` says how to run them at full length.
+
+mod machine;
+mod model;
+mod run;
+mod soak;
+mod troubles;
+mod world;
+
+fn number_from(variable: &str) -> Option<u64> {
+    Some(std::env::var(variable).ok()?.parse().expect(variable))
+}

@@ -1,0 +1,264 @@
+//! Rounds of events under random faults. After each the faults stop, and all must come right.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread::{scope, sleep};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use super::machine::{self, Machine};
+use super::model::Step;
+use super::number_from;
+use super::troubles::{self, Fault};
+use super::world::{Pane, World};
+use crate::support::sandbox::Sandbox;
+use crate::support::wait;
+
+const WRITERS: usize = 4;
+const BOUNCE: &str = "RequestAttention=yes";
+
+struct Size {
+    sessions: usize,
+    rounds: u64,
+    events: u64,
+    /// The longest that a fault lasts, and the longest pause before one, in milliseconds.
+    fault_ms: (u64, u64),
+    pause: Duration,
+}
+
+const SHORT: Size = Size {
+    sessions: 20,
+    rounds: 2,
+    events: 1000,
+    fault_ms: (1200, 1000),
+    pause: Duration::from_millis(25),
+};
+const LONG: Size = Size {
+    sessions: 200,
+    rounds: 20,
+    events: 100_000,
+    fault_ms: (4000, 9000),
+    pause: Duration::ZERO,
+};
+
+#[test]
+fn every_tab_comes_right_when_the_faults_stop() {
+    if machine::has_run_in_a_namespace() {
+        return;
+    }
+    let is_long = std::env::var("HEADSUP_FAULTS").is_ok_and(|size| size == "long");
+    if !machine::may_mount() {
+        assert!(!is_long, "the long run needs user namespaces, for its disk");
+        println!("no user namespaces here, so the disk is never filled");
+    }
+    let size = if is_long { LONG } else { SHORT };
+    let seed = number_from("HEADSUP_SEED").unwrap_or(1);
+    let (sandbox, start) = (Sandbox::new(), Instant::now());
+    let world = World::new(&sandbox, size.sessions, Machine::new(&sandbox));
+    let mut run = Run { world, size, rng: Rng::with_seed(seed), struck: BTreeMap::new() };
+    let mut slowest = Duration::ZERO;
+    for round in 1..=run.size.rounds {
+        let took = run.round(round);
+        if is_long {
+            eprintln!(
+                "round {round}: {} events, right after {took:.1?}",
+                run.world.hooks.load(SeqCst)
+            );
+        }
+        slowest = slowest.max(took);
+    }
+    let world = &run.world;
+    let bounces: usize = run.bounces().values().sum();
+    println!(
+        "seed {seed}: {} events and {} calls in {:.0?}; {} waits, {bounces} bounces, {} notifications; \
+         right within {slowest:.1?}; {:?}",
+        world.hooks.load(SeqCst),
+        world.calls.load(SeqCst),
+        start.elapsed(),
+        world.waits.lock().unwrap().values().sum::<usize>(),
+        sandbox.read("told").lines().count(),
+        run.struck
+    );
+}
+
+struct Run<'a> {
+    world: World<'a>,
+    size: Size,
+    rng: Rng,
+    struck: BTreeMap<Fault, usize>,
+}
+
+/// One pane in five has a single wait in each round, which shows up any alert that is repeated.
+fn sits(index: usize) -> bool {
+    index % 5 == 4
+}
+
+impl Run<'_> {
+    /// Returns how long the tabs took to come right.
+    fn round(&mut self, round: u64) -> Duration {
+        let may_lose_events = round.is_multiple_of(2);
+        for (index, mut pane) in self.world.each_pane().enumerate() {
+            if sits(index) {
+                self.world.act(&mut pane, Step::Relaunch);
+                self.world.act(&mut pane, Step::Prompt);
+            }
+            pane.waits = usize::from(pane.last.begins_a_wait());
+        }
+        self.await_calm();
+        let bounces_before = self.bounces();
+
+        self.storm(self.size.events * round / self.size.rounds, may_lose_events);
+        if may_lose_events {
+            self.await_one_daemon();
+            for mut pane in self.world.each_pane() {
+                let step = pane.last.next_that_decides(&mut self.rng);
+                self.world.act(&mut pane, step);
+            }
+        }
+        let start = Instant::now();
+        self.await_calm();
+        let took = start.elapsed();
+        self.check_that_alerts_still_come();
+        self.check_that_no_alert_was_doubled(&bounces_before);
+        self.check_the_state_folder();
+        took
+    }
+
+    /// Lasts until there have been that many events in all, and each fault has struck.
+    fn storm(&mut self, events: u64, may_lose_events: bool) {
+        let (world, size, struck) = (&self.world, &self.size, Mutex::new(&mut self.struck));
+        let lanes = troubles::lanes(may_lose_events);
+        let lanes_to_finish = AtomicUsize::new(lanes.len());
+        let is_over = || lanes_to_finish.load(SeqCst) == 0 && world.hooks.load(SeqCst) >= events;
+        let lane = |mut faults: Vec<Fault>, mut rng: Rng| {
+            rng.shuffle(&mut faults);
+            for (count, fault) in (1..).zip(faults.iter().cycle()) {
+                let (longest, longest_pause) = size.fault_ms;
+                sleep(Duration::from_millis(rng.u64(..longest_pause)));
+                if is_over() {
+                    break;
+                }
+                if count == faults.len() {
+                    lanes_to_finish.fetch_sub(1, SeqCst);
+                }
+                fault.strike(world, Duration::from_millis(rng.u64(300..longest)), &mut rng);
+                *struck.lock().unwrap().entry(*fault).or_default() += 1;
+            }
+        };
+        let writer = |mut rng: Rng| {
+            while !is_over() {
+                let index = rng.usize(..world.panes.len());
+                let Ok(mut pane) = world.panes[index].try_lock() else { continue };
+                let step = match pane.last {
+                    last if !sits(index) => last.next(&mut rng),
+                    Step::Prompt if rng.u8(..8) == 0 => {
+                        rng.choice([Step::Ask, Step::Finish, Step::Fail]).unwrap()
+                    }
+                    _ => continue,
+                };
+                world.act(&mut pane, step);
+                drop(pane);
+                sleep(size.pause);
+            }
+        };
+        // A thread that fails must not leave the others waiting for it.
+        let guarded = |work: &mut dyn FnMut()| {
+            if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+                world.hooks.store(u64::MAX / 2, SeqCst);
+                lanes_to_finish.store(0, SeqCst);
+                std::panic::resume_unwind(panic);
+            }
+        };
+        let (lane, writer, guarded) = (&lane, &writer, &guarded);
+        scope(|scope| {
+            for faults in lanes {
+                let mut rng = self.rng.fork();
+                scope.spawn(move || guarded(&mut || lane(faults.clone(), rng.fork())));
+            }
+            for _ in 0..WRITERS {
+                let mut rng = self.rng.fork();
+                scope.spawn(move || guarded(&mut || writer(rng.fork())));
+            }
+        });
+    }
+
+    fn await_calm(&self) {
+        self.await_one_daemon();
+        self.world.await_the_model();
+        self.await_one_daemon();
+    }
+
+    /// With no more hooks to start one, this does as a service would.
+    fn await_one_daemon(&self) {
+        let World { sandbox, machine, .. } = &self.world;
+        wait::until("one daemon, which answers", || {
+            let daemons = machine.daemons();
+            if daemons.is_empty() {
+                let mut daemon = machine.headsup();
+                let mut daemon = daemon.arg("daemon").spawn().unwrap();
+                std::thread::spawn(move || daemon.wait());
+            }
+            sandbox.answering_pid().is_some_and(|pid| daemons == [pid])
+        });
+    }
+
+    fn bounces(&self) -> BTreeMap<String, usize> {
+        let iterm = self.world.iterm.lock().unwrap();
+        let tabs = self.world.each_pane().filter(|pane| !pane.is_in_tmux());
+        tabs.map(|pane| (pane.name.clone(), iterm.injected(&pane.name, BOUNCE))).collect()
+    }
+
+    /// A wait that is noticed late gets no bounce, so on a loaded machine it may take a second one.
+    fn check_that_alerts_still_come(&self) {
+        let world = &self.world;
+        let pane: &mut Pane = &mut world.panes[world.panes.len() - 2].lock().unwrap();
+        let bounces = |pane: &Pane| world.iterm.lock().unwrap().injected(&pane.name, BOUNCE);
+        wait::until("a new wait to bounce and be told", || {
+            let before = bounces(pane);
+            for step in [Step::Relaunch, Step::Prompt, Step::Fail] {
+                world.act(pane, step);
+            }
+            let (told, start) = (format!("{} error", pane.agent.session_id), Instant::now());
+            wait::until_some("the alerts", || {
+                let has_both = bounces(pane) > before && world.sandbox.read("told").contains(&told);
+                (has_both || start.elapsed() > Duration::from_secs(5)).then_some(has_both)
+            })
+        });
+    }
+
+    fn check_that_no_alert_was_doubled(&self, bounces_before: &BTreeMap<String, usize>) {
+        let bounces = self.bounces();
+        for pane in self.world.each_pane().filter(|pane| !pane.is_in_tmux()) {
+            let (name, waits) = (&pane.name, pane.waits);
+            let bounces = bounces[name] - bounces_before[name];
+            assert!(bounces <= waits, "{name} bounced {bounces} times for {waits} waits");
+        }
+        let (told, waits) = (self.world.sandbox.read("told"), self.world.waits.lock().unwrap());
+        let (mut counts, mut lines) = (BTreeMap::<_, usize>::new(), BTreeSet::new());
+        // A summary of several waits names no session.
+        for line in told.lines().filter(|line| !line.starts_with(' ')) {
+            *counts.entry(line.split(' ').next().unwrap()).or_default() += 1;
+            // A status file can begin a wait that no hook has given a folder of its own.
+            assert!(lines.insert(line) || line.starts_with("published"), "told twice: {line}");
+        }
+        for (session, count) in counts {
+            let waits = waits.get(session).copied().unwrap_or(0);
+            assert!(count <= waits, "{session} was told of {count} times for {waits} waits");
+        }
+    }
+
+    fn check_the_state_folder(&self) {
+        let World { sandbox, calls, output_tokens, .. } = &self.world;
+        assert_eq!(sandbox.output_tokens(), output_tokens.load(SeqCst));
+        assert_eq!(sandbox.calls_in_ledger(), calls.load(SeqCst));
+        wait::until("the journal to have been rotated", || {
+            let length = fs::metadata(sandbox.state("journal/current")).map_or(0, |it| it.len());
+            length < 1 << 20 && !sandbox.state("journal/retired").exists()
+        });
+        let log = sandbox.read(sandbox.state("headsup.log"));
+        assert_eq!(log.lines().find(|line| line.contains("panic")), None);
+    }
+}
