@@ -1,6 +1,6 @@
 //! Instants as people read them.
 
-use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, Utc};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, Utc};
 use chrono_tz::Tz;
 
 use super::call::Millis;
@@ -35,16 +35,25 @@ pub enum Zone {
 impl Zone {
     /// A name in `TZ` is looked up in our own tables, since containers often lack the system's.
     pub fn local() -> Self {
-        std::env::var("TZ")
-            .ok()
-            .and_then(|name| zone_named(&name))
-            .map_or(Self::System, Self::Named)
+        unsafe extern "C" {
+            fn tzset();
+        }
+        if let Some(zone) = std::env::var("TZ").ok().and_then(|name| zone_named(&name)) {
+            return Self::Named(zone);
+        }
+        // A daemon outlives a change of the system's zone.
+        // SAFETY: it reads the environment, which headsup never changes.
+        unsafe { tzset() };
+        Self::System
     }
 
     pub fn time(self, at: Millis) -> NaiveDateTime {
         match self {
             Self::Named(zone) => instant(at).with_timezone(&zone).naive_local(),
-            Self::System => instant(at).with_timezone(&Local).naive_local(),
+            Self::System => {
+                let utc = instant(at).naive_utc();
+                utc.checked_add_signed(system_offset(at)).unwrap_or(utc)
+            }
         }
     }
 
@@ -68,4 +77,15 @@ impl Zone {
         };
         self.time(at).format(format).to_string()
     }
+}
+
+/// From libc, since chrono's `Local` would have the status line load CoreFoundation on macOS.
+fn system_offset(at: Millis) -> TimeDelta {
+    // SAFETY: all zeros is a valid `tm`, and both pointers are to locals. A failure leaves it UTC.
+    let local = unsafe {
+        let mut local: libc::tm = std::mem::zeroed();
+        libc::localtime_r(&(instant(at).timestamp() as _), &mut local);
+        local
+    };
+    TimeDelta::seconds(local.tm_gmtoff as _)
 }
