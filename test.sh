@@ -1,45 +1,76 @@
 #!/bin/sh
 # Installs what the tests need, and runs them. Arguments go to the test runner, as filters.
+#
+# Where a package cannot be installed, the tests that need it are left out, and named at the end.
+# With CI set, that is a failure.
 set -eu
 cd "$(dirname "$0")"
+system=$(uname -s)
 
-packages=
-need() {
-    command -v "$1" >/dev/null || packages="$packages $2"
+has() {
+    for program; do command -v "$program" >/dev/null && return; done
+    return 1
 }
-need tmux tmux
-need git git
-need zsh zsh
-need fish fish
-need node "$([ "$(uname -s)" = Darwin ] && echo node || echo nodejs)"
-need python3 python3
-if [ "$(uname -s)" = Linux ]; then
-    need ps procps
-    need npm npm
-    [ -n "${CHROMIUM:-}" ] || need chromium chromium
-    need dbus-daemon dbus
-    need dunstctl dunst
-    need Xvfb xvfb
-    need systemd-analyze systemd
-    python3 -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv"
-fi
 
-# The list is meant to be split into words.
-# shellcheck disable=SC2086
-if [ -z "$packages" ]; then
-    :
-elif [ "$(uname -s)" = Darwin ]; then
-    brew install $packages
-elif command -v apt-get >/dev/null; then
-    [ "$(id -u)" = 0 ] && as_root= || as_root=sudo
-    $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $packages
-else
-    echo "test.sh: install these with your package manager (Debian's names):$packages" >&2
-    exit 1
+# lack PACKAGE [TESTS THAT NEED IT]. With no tests named, too many do.
+lack() {
+    packages="$packages $1"
+    shift
+    [ $# != 0 ] || can_run=
+    left_out="$left_out $*"
+}
+
+survey() {
+    packages='' left_out='' can_run=yes
+    in_browser="dashboard::page dashboard::gallery"
+    has tmux || lack tmux
+    has git || lack git
+    has python3 || lack python3
+    has zsh || lack zsh zsh_
+    has fish || lack fish fish_
+    if [ "$system" = Darwin ]; then
+        has node || lack node "$in_browser" other_agents::opencode
+        has "${CHROMIUM:-}" chromium "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" ||
+            lack google-chrome "$in_browser"
+        return
+    fi
+    has ps || lack procps
+    has node || lack nodejs "$in_browser" other_agents::opencode
+    has npm || lack npm "$in_browser"
+    has "${CHROMIUM:-}" chromium chromium-browser google-chrome || lack chromium "$in_browser"
+    has dbus-daemon || lack dbus a_real_server
+    has dunstctl || lack dunst a_real_server
+    has Xvfb || lack xvfb a_real_server
+    has systemd-analyze || lack systemd systemds_own_parser
+    python3 -c 'import ensurepip' 2>/dev/null || lack python3-venv conformance::
+}
+
+install() {
+    echo "test.sh: installing $*" >&2
+    if [ "$system" = Darwin ]; then
+        has brew && brew install "$@"
+    else
+        [ "$(id -u)" = 0 ] && as_root='env' || as_root=sudo
+        has apt-get && has "$as_root" && $as_root apt-get update -qq &&
+            $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
+    fi
+}
+
+has cargo || { echo "test.sh: Rust is missing. Get it from https://rustup.rs" >&2; exit 1; }
+survey
+if [ -n "$packages" ]; then
+    # shellcheck disable=SC2086 # a list of words
+    install $packages || true
+    survey
 fi
-integration/python-tools.sh >/dev/null
-integration/web/tools.sh >/dev/null
+if [ -n "$packages" ]; then
+    echo "test.sh: cannot install:$packages. Ask for them, or put their programs on PATH" >&2
+    [ -n "$can_run" ] && [ -z "${CI:-}" ] || exit 1
+fi
+case $left_out in *conformance*) ;; *) integration/python-tools.sh >/dev/null ;; esac
+case $left_out in *dashboard*) ;; *) integration/web/tools.sh >/dev/null ;; esac
+for name in $left_out; do set -- "$@" --skip "$name"; done
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
-exec cargo test --locked -- --test-threads "${TEST_THREADS:-4}" "$@"
+cargo test --locked -- --test-threads "${TEST_THREADS:-4}" "$@"
+[ -z "$packages" ] || echo "test.sh: for want of$packages, these tests were NOT run:$left_out" >&2
