@@ -1,13 +1,13 @@
 //! A JSON file of the user's, edited without losing anything that is not ours.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::agents::hook_list::Json;
 use crate::platform::files::{self, TextStyle, if_present, without_bom};
@@ -48,12 +48,9 @@ impl JsonFile {
         self.json != self.as_read
     }
 
-    /// Tells whether the file has been written since. Another compiler may hash otherwise, which
-    /// only makes it look as if it had.
+    /// Tells whether the file has been written since.
     pub fn fingerprint(&self) -> String {
-        let mut hasher = DefaultHasher::new();
-        self.text.hash(&mut hasher);
-        format!("{:016x}", hasher.finish())
+        format!("{:016x}", self.text.as_ref().map_or(0, |text| xxh3_64(text.as_bytes())))
     }
 
     /// Writes `json` in the file's own style. Returns the backup, if there was a file.

@@ -10,6 +10,7 @@ mod notifier_app;
 mod original;
 mod original_conf;
 pub mod other_agents;
+mod reversible;
 pub mod service;
 mod skills;
 mod statusline;

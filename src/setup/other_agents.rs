@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
-use super::{Run, hooks};
+use super::{Run, hooks, reversible};
 use crate::agents::{AGENTS, Agent, Method, Wiring, hook_list};
 use crate::platform::command::shell_word;
 use crate::platform::files;
@@ -56,7 +56,11 @@ fn wire(
             if !file.is_changed() || !run.change(step) {
                 return Ok(false);
             }
-            hooks::save(run, &mut file, manifest.agent_files.entry(path.to_owned()).or_default())?;
+            reversible::save(
+                run,
+                &mut file,
+                manifest.agent_files.entry(path.to_owned()).or_default(),
+            )?;
         }
         Method::Plugin(template) => {
             let source = template.replacen("\"headsup-hook\"", &serde_json::to_string(&hook)?, 1);
@@ -87,7 +91,7 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
         wired.flat_map(recorded).chain(present(run.paths)).collect::<Vec<_>>()
     {
         let removed = match wiring.method {
-            Method::Hooks { .. } => hooks::take_out(
+            Method::Hooks { .. } => reversible::take_out(
                 run,
                 &path,
                 manifest.agent_files.remove(&path).flatten(),

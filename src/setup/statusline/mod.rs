@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
-use super::{Run, hooks};
+use super::{Run, reversible};
 use crate::agents::claude::wiring;
 use crate::platform::command::shell_word;
 use crate::platform::paths::sibling_program;
@@ -95,7 +95,11 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
     if file.is_changed()
         && run.change(format!("set the status line in {place}{}", instead.unwrap_or_default()))
     {
-        hooks::save(run, &mut file, &mut manifest.homes.entry(home.into()).or_default().pristine)?;
+        reversible::save(
+            run,
+            &mut file,
+            &mut manifest.homes.entry(home.into()).or_default().pristine,
+        )?;
         if owner != Owner::Us {
             manifest.replaced_statuslines.remove(home);
             manifest.replaced_statuslines.extend(before.map(|entry| (home.to_owned(), entry)));
