@@ -163,6 +163,9 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     };
     start();
     ["May I", "topic", "42%", "██████████░░░░░░░░░░  50%"].into_iter().for_each(shows);
+    viewer.run(&["resize-window", "-t", &top, "-x", "53"]);
+    shows("FOR PROJECT       DETAIL");
+    viewer.run(&["resize-window", "-t", &top, "-x", "100"]);
     drop(daemon);
     shows("the daemon is not running");
     let _daemon = sandbox.daemon();

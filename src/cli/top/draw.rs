@@ -1,7 +1,7 @@
 //! How `top` looks.
 
 use ratatui::Frame;
-use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::Constraint::{self, Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
@@ -15,6 +15,17 @@ use crate::session::State;
 use crate::text::{self, plain};
 
 const BAR_CELLS: usize = 20;
+/// Each with the width of screen that it needs to show, since a popup has half of one.
+const COLUMNS: [(&str, Constraint, u16); 8] = [
+    ("STATE", Length(11), 0),
+    ("  FOR", Length(5), 0),
+    ("AGENT", Length(8), 76),
+    ("PROJECT", Fill(2), 0),
+    ("BRANCH", Fill(2), 76),
+    ("DETAIL", Fill(3), 0),
+    (" CTX", Length(4), 60),
+    ("   COST", Length(7), 60),
+];
 
 pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
     let listed = model.listed();
@@ -36,7 +47,7 @@ pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
         );
     } else {
         let mut state = TableState::new().with_selected(model.position());
-        frame.render_stateful_widget(table(&listed, model), list, &mut state);
+        frame.render_stateful_widget(table(&listed, model, list.width), list, &mut state);
     }
     if let Some(session) = model.chosen() {
         screen(frame, below, session, preview);
@@ -63,7 +74,11 @@ fn gauge(gauge: &Gauge, name_width: usize) -> Line<'static> {
     ])
 }
 
-fn table(listed: &[&Session], model: &Model) -> Table<'static> {
+fn that_fit<T>(width: u16, cells: [T; COLUMNS.len()]) -> impl Iterator<Item = T> {
+    cells.into_iter().zip(COLUMNS).filter(move |(_, column)| column.2 <= width).map(|it| it.0)
+}
+
+fn table(listed: &[&Session], model: &Model, width: u16) -> Table<'static> {
     let row = |session: &&Session| {
         let state = State::named(&session.state).unwrap_or_default();
         let [red, green, blue] = model.colors.of(state).0;
@@ -75,35 +90,35 @@ fn table(listed: &[&Session], model: &Model) -> Table<'static> {
         };
         let extra = model.extras.get(&session.id);
         let right = |text: String| Cell::from(Line::from(text).right_aligned());
-        Row::new([
-            Cell::from(Span::styled(session.state.clone(), style)),
-            right(age(session.since)),
-            session.agent.clone().into(),
-            session.label.clone().bold().into(),
-            extra.and_then(|extra| extra.branch.clone()).unwrap_or_default().into(),
-            session.detail.clone().unwrap_or_default().into(),
-            right(
-                extra
-                    .and_then(|extra| extra.context_percent)
-                    .map(|percent| format!("{percent}%"))
-                    .unwrap_or_default(),
-            ),
-            right(
-                session
-                    .usage
-                    .filter(|usage| usage.calls > 0)
-                    .map(|usage| usage.cost_text())
-                    .unwrap_or_default(),
-            ),
-        ])
+        Row::new(that_fit(
+            width,
+            [
+                Cell::from(Span::styled(session.state.clone(), style)),
+                right(age(session.since)),
+                session.agent.clone().into(),
+                session.label.clone().bold().into(),
+                extra.and_then(|extra| extra.branch.clone()).unwrap_or_default().into(),
+                session.detail.clone().unwrap_or_default().into(),
+                right(
+                    extra
+                        .and_then(|extra| extra.context_percent)
+                        .map(|percent| format!("{percent}%"))
+                        .unwrap_or_default(),
+                ),
+                right(
+                    session
+                        .usage
+                        .filter(|usage| usage.calls > 0)
+                        .map(|usage| usage.cost_text())
+                        .unwrap_or_default(),
+                ),
+            ],
+        ))
     };
-    let widths =
-        [Length(11), Length(5), Length(8), Fill(2), Fill(2), Fill(3), Length(4), Length(7)];
-    let header =
-        Row::new(["STATE", "  FOR", "AGENT", "PROJECT", "BRANCH", "DETAIL", " CTX", "   COST"])
-            .dim();
+    let (headings, widths): (Vec<_>, Vec<_>) =
+        that_fit(width, COLUMNS.map(|it| (it.0, it.1))).unzip();
     Table::new(listed.iter().map(row), widths)
-        .header(header)
+        .header(Row::new(headings).dim())
         .highlight_symbol("▶ ")
         .row_highlight_style(Style::new().bold())
 }
