@@ -42,5 +42,5 @@ case " $* " in *" --dry-run "*) ;; *) "$prefix/bin/headsup" start ;; esac
 
 case :$PATH: in
 *:"$prefix/bin":*) ;;
-*) echo "setup: note: add $prefix/bin to your PATH to run headsup by name" ;;
+*) echo "setup: note: to run headsup by name, put this in your shell's profile: export PATH=\"$prefix/bin:\$PATH\"" ;;
 esac

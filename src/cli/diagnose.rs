@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::time::{Instant, sleep};
 
 use super::output::{self, BAD, GOOD, Out, WARNING};
-use super::sessions;
+use super::{sessions, tmux};
 use crate::control::{self, Request};
 use crate::daemon::instance;
 use crate::notices::notifier_program;
@@ -177,6 +177,11 @@ impl Diagnosis<'_> {
             .map(|_| format!("{} pane {pane}", pane.terminal()))
             .map_err(|error| anyhow!("{error:#}"));
         let (true, Ok(before)) = (self.require("terminal", reachable), before) else { return };
+        if tmux::is_without_plugin().await
+            && let Ok(advice) = tmux::advice(paths)
+        {
+            self.note("plugin", Verdict::Warning, format!("tmux shows no badges; {advice}"));
+        }
         let true_states = true_states(paths, pane).await;
 
         let cwd = std::env::current_dir().unwrap_or_default();

@@ -68,6 +68,9 @@ pub async fn install(args: InstallArgs, paths: &Paths, out: &mut Out) -> Result<
         !args.no_service,
     )
     .await?;
+    if console.steps > 0 && !args.dry_run && super::tmux::is_without_plugin().await {
+        console.warn(&format!("for badges in tmux, {}", super::tmux::advice(paths)?));
+    }
     let closing = match console.steps {
         0 => "headsup is already installed; nothing changed.",
         _ if args.dry_run => "That was a dry run; nothing changed.",
