@@ -57,8 +57,22 @@ pub fn start_detached(program: &Path) -> io::Result<()> {
 
 /// The part of this environment that a daemon gets. An agent's holds its credentials.
 pub fn daemon_environment() -> impl Iterator<Item = (OsString, OsString)> {
-    const NAMES: [&str; 7] =
-        ["HOME", "PATH", "LANG", "TZ", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"];
+    const NAMES: &[&str] = &[
+        "HOME",
+        "PATH",
+        "LANG",
+        "TZ",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+        "GEMINI_DIR",
+        "WORKBUDDY_HOME",
+        "HEADROOM_AGENTS_CONFIG",
+        "HEADROOM_BACKEND",
+        "HEADROOM_LANG",
+        "HEADROOM_SPENT_SOURCE",
+        "HEADROOM_STATE_PATH",
+    ];
     /// A shell's hook is told these, and a command line can hold a secret.
     const FOR_THE_HOOK: [&str; 3] = ["HEADSUP_COMMAND", "HEADSUP_EXIT", "HEADSUP_PID"];
     const PREFIXES: [&str; 5] = ["LC_", "HEADSUP_", "XDG_", "DBUS_", "OTEL_"];

@@ -2,6 +2,7 @@
 //! the commands and their JSON are the public interface. See `docs/architecture.md` for a map.
 
 mod agents;
+mod budget;
 mod cli;
 mod control;
 mod daemon;

@@ -1,4 +1,4 @@
-//! An OTLP/HTTP receiver on loopback.
+//! HTTP on loopback: an OTLP receiver, and the server under it.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -13,16 +13,17 @@ pub struct Collector {
 
 impl Collector {
     pub fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let collector = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Requests::default(),
-        };
-        let requests = collector.requests.clone();
-        std::thread::spawn(move || {
-            listener.incoming().flatten().for_each(|stream| drop(receive(stream, &requests)))
+        let requests = Requests::default();
+        let seen = requests.clone();
+        let port = serve(move |path, body| {
+            seen.lock().unwrap().push((path.to_owned(), body));
+            ("200 OK", String::new())
         });
-        collector
+        Self { url: format!("http://127.0.0.1:{port}"), requests }
+    }
+
+    pub fn bodies(&self) -> Vec<Vec<u8>> {
+        self.requests.lock().unwrap().iter().map(|request| request.1.clone()).collect()
     }
 
     /// The bodies posted to `path`, decoded.
@@ -36,7 +37,23 @@ impl Collector {
     }
 }
 
-fn receive(mut stream: TcpStream, requests: &Requests) -> std::io::Result<()> {
+/// A status line and a body.
+type Reply = (&'static str, String);
+
+/// Answers each request by its path and body, and returns the port.
+pub fn serve(answer: impl Fn(&str, Vec<u8>) -> Reply + Clone + Send + 'static) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let answer = answer.clone();
+            std::thread::spawn(move || receive(stream, answer));
+        }
+    });
+    port
+}
+
+fn receive(mut stream: TcpStream, answer: impl Fn(&str, Vec<u8>) -> Reply) -> std::io::Result<()> {
     let mut reader = BufReader::new(&stream);
     let head: Vec<String> =
         reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
@@ -46,6 +63,7 @@ fn receive(mut stream: TcpStream, requests: &Requests) -> std::io::Result<()> {
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let path = head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
-    requests.lock().unwrap().push((path.to_owned(), body));
-    stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\nconnection: close\r\n\r\n")
+    let (status, body) = answer(path, body);
+    let head = format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\nconnection: close", body.len());
+    stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())
 }

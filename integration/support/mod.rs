@@ -8,6 +8,7 @@ pub mod collector;
 pub mod corpus;
 pub mod daemon;
 pub mod dashboard;
+pub mod histories;
 pub mod iterm;
 pub mod pty;
 pub mod sandbox;

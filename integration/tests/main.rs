@@ -4,6 +4,7 @@
 mod support;
 
 mod acting;
+mod budget;
 mod commands;
 mod conformance;
 mod dashboard;

@@ -196,7 +196,7 @@ fn a_newer_ledger_is_refused_and_left_untouched() {
     let (sandbox, _) = with_corpus(105, 1, &[]);
     sandbox.headsup(&DAILY);
     let path = sandbox.state("ledger.sqlite");
-    Connection::open(&path).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
     let before = fs::read(&path).unwrap();
     assert!(sandbox.run(&DAILY).failure().contains("newer headsup"));
     assert!(fs::read(&path).unwrap() == before);

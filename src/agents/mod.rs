@@ -1,15 +1,19 @@
 //! One module for each agent, which turns what it writes into our events.
-//! To add an agent, write its module and put it in [`AGENTS`].
+//! To add an agent, write its module and put it in [`AGENTS`], or in `histories` for its usage.
 
+mod antigravity;
 pub mod claude;
-mod codex;
+pub mod codex;
 mod gemini;
+pub mod histories;
 pub mod hook_list;
-mod lenient;
+mod hook_payload;
+mod loose;
 mod opencode;
 pub mod plain;
 pub mod shell;
 pub mod vitals;
+mod workbuddy;
 
 use std::path::PathBuf;
 

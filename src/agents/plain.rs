@@ -2,14 +2,12 @@
 
 use serde::Deserialize;
 
-use super::lenient::Lenient;
+use super::loose::Text;
 use super::{Agent, Caller};
 use crate::journal::record::{Kind, Report};
 
 /// Whatever runs `headsup emit`.
 pub const SCRIPT: Agent = Agent { name: "script", title: "Script", ..Agent::BASE };
-
-type Text = Lenient<String>;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

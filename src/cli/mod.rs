@@ -1,5 +1,7 @@
 //! The `headsup` command: one file for each subcommand.
 
+mod agents;
+mod budget;
 mod colors;
 mod completions;
 mod config;
@@ -104,6 +106,10 @@ enum Command {
     Daemon,
     /// Show quotas, tokens and cost
     Usage(usage::Args),
+    /// Show your own points left today, for fun
+    Budget(budget::Args),
+    /// List the agents: whose history is readable, their hooks, and prompts a day
+    Agents(agents::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -140,6 +146,8 @@ impl Command {
             Self::Disable => lifecycle::disable(paths, out).await?,
             Self::Daemon => crate::daemon::run(paths).await?,
             Self::Usage(args) => return usage::run(args, paths, out).await,
+            Self::Budget(args) => budget::run(args, paths, out)?,
+            Self::Agents(args) => agents::run(args, paths, out)?,
             Self::Completions(args) => completions::run(args, out)?,
         }
         Ok(ExitCode::SUCCESS)

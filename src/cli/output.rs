@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
+use textwrap::WordSplitter::NoHyphenation;
 
 use crate::text;
 
@@ -93,4 +94,23 @@ pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Res
         writeln!(out, "{}", cells.collect::<Vec<_>>().join(GAP).trim_end())?;
     }
     Ok(())
+}
+
+/// A gauge of `width` columns.
+pub fn bar(percent: f64, width: usize, style: Style) -> String {
+    let filled = ((percent / 100.0 * width as f64).round() as usize).min(width);
+    format!("{style}{}{style:#}{DIM}{}{DIM:#}", "█".repeat(filled), "░".repeat(width - filled))
+}
+
+/// A problem that the command has gone on in spite of.
+pub fn warn(problem: &str) {
+    let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {}", text::plain(problem));
+}
+
+/// A remark under a table, wrapped to the terminal.
+pub fn note(out: &mut Out, indent: &str, remark: &str) -> io::Result<()> {
+    let width = columns().unwrap_or(usize::MAX).saturating_sub(indent.len());
+    let remark = text::plain(remark);
+    let lines = textwrap::wrap(&remark, textwrap::Options::new(width).word_splitter(NoHyphenation));
+    lines.iter().try_for_each(|line| writeln!(out, "{indent}{DIM}{line}{DIM:#}"))
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
 use super::sessions;
 use crate::agents::claude;
+use crate::budget::scoring;
 use crate::platform::paths::Paths;
 use crate::report::{Daemon, Health, Session, Status};
 use crate::session::State;
@@ -36,6 +37,7 @@ struct Report {
     disabled: bool,
     settings_problems: Vec<String>,
     newer_files: Vec<String>,
+    scoring: scoring::Report,
     service: Option<Service>,
     wiring: Vec<Wiring>,
 }
@@ -62,6 +64,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         disabled: paths.disabled_switch().exists(),
         settings_problems: loaded.problems().map(ToString::to_string).collect(),
         newer_files: newer_files(paths),
+        scoring: scoring::Report::read(paths, &loaded.settings),
         service: match Manager::installed(paths) {
             Some(manager) => {
                 Some(Service { manager: manager.name(), loaded: manager.is_loaded().await })
@@ -112,6 +115,7 @@ fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
         });
     }
     lines.extend(set_aside_notices(&paths.state_dir).into_iter().map(|it| ("usage", BAD, it)));
+    lines.extend(report.scoring.problem.clone().map(|problem| ("budget", WARNING, problem)));
     if let Some(health) = daemon.as_ref().and_then(|daemon| daemon.health.as_ref()) {
         lines.extend(connection_lines(health, sessions, paths));
         lines.extend(health_lines(health, sessions));

@@ -12,7 +12,6 @@ pub struct FolderWatch {
     watcher: Option<RecommendedWatcher>,
     /// A folder that is deleted and made again goes silent, and may get the same inode.
     watched: HashMap<PathBuf, (u64, Option<SystemTime>)>,
-    mode: RecursiveMode,
 }
 
 impl FolderWatch {
@@ -29,16 +28,20 @@ impl FolderWatch {
             Config::default().with_event_kinds(EventKindMask::CORE),
         )
         .inspect_err(|error| tracing::warn!(%error, "no file events; polling instead"));
-        Self { watcher: watcher.ok(), watched: HashMap::new(), mode: RecursiveMode::NonRecursive }
-    }
-
-    /// Hears of everything below each folder. `ensure` then walks it, which can be slow.
-    pub fn of_trees(changed: impl Fn(Option<&Path>) + Send + 'static) -> Self {
-        Self { mode: RecursiveMode::Recursive, ..Self::new(changed) }
+        Self { watcher: watcher.ok(), watched: HashMap::new() }
     }
 
     /// Returns whether the folder may have changed unheard, so that the caller should look.
     pub fn ensure(&mut self, folder: PathBuf) -> bool {
+        self.ensure_in(folder, RecursiveMode::NonRecursive)
+    }
+
+    /// As `ensure`, for everything below the folder. That walks it, which can be slow.
+    pub fn ensure_tree(&mut self, folder: PathBuf) -> bool {
+        self.ensure_in(folder, RecursiveMode::Recursive)
+    }
+
+    fn ensure_in(&mut self, folder: PathBuf, mode: RecursiveMode) -> bool {
         let Ok(metadata) = folder.metadata() else { return false };
         let identity = (metadata.ino(), metadata.created().ok());
         if self.watched.get(&folder) == Some(&identity) {
@@ -46,7 +49,7 @@ impl FolderWatch {
         }
         if let Some(watcher) = &mut self.watcher {
             let _ = watcher.unwatch(&folder);
-            if watcher.watch(&folder, self.mode).is_ok() {
+            if watcher.watch(&folder, mode).is_ok() {
                 self.watched.insert(folder, identity);
             }
         }

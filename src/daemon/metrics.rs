@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use crate::agents::claude::{account, history};
+use crate::agents::histories::Sources;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::session::State;
@@ -197,7 +197,7 @@ fn observe_spending(meter: &Meter, paths: Paths, is_current: watch::Receiver<boo
 }
 
 fn totals_by_model(paths: &Paths) -> Option<BTreeMap<(String, String), Totals>> {
-    let (homes, mut totals) = (history::all_homes(paths), BTreeMap::<_, Totals>::new());
+    let (homes, mut totals) = (Sources::all(paths).homes(), BTreeMap::<_, Totals>::new());
     let filter = Filter { homes: Some(&homes), ..Filter::ALL };
     let read =
         Ledger::open_existing(&paths.state_dir)?.read(&filter, &Prices::load(paths).0, |spend| {
@@ -216,7 +216,7 @@ fn observe_quotas(meter: &Meter, paths: Paths) {
         .with_description("The server's figure for each window that has not reset")
         .with_callback(move |observer| {
             let readings = Readings::load(&paths.state_dir).unwrap_or_default();
-            for account in history::all_homes(&paths).iter().map(|home| account::of(&paths, home)) {
+            for account in Sources::all(&paths).accounts() {
                 for window in Window::ALL {
                     let Some(reading) = readings.live(&account, window, calendar::now()) else {
                         continue;

@@ -1,6 +1,7 @@
 //! The daemon: a supervisor, one file for each actor, and the life of the process around them.
 
 mod actor;
+mod budget;
 mod control;
 mod dashboard;
 mod folder_watch;

@@ -14,14 +14,15 @@ use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::folder_watch::FolderWatch;
-use crate::agents::claude::{calls, history};
+use crate::agents::histories::Sources;
 use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::session::State;
 use crate::statusline::spending::SpendingWriter;
 use crate::tracking::Views;
+use crate::usage::calendar::{self, DAY};
 use crate::usage::ledger::Keeper;
-use crate::usage::scan;
+use crate::usage::scan::Source;
 
 /// A reply's lines come in a burst, which one pass should take.
 const SETTLE: Duration = Duration::from_millis(500);
@@ -44,6 +45,8 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     /// Set once the ledger has first caught up.
     pub is_current: watch::Sender<bool>,
+    /// Changes when the ledger has gained prompts, whoever put them there.
+    pub prompts: watch::Sender<()>,
 }
 
 /// What the next pass must look at.
@@ -85,10 +88,13 @@ impl Worker for QuotaAggregator {
     type Message = Message;
     type Setup = Setup;
 
-    fn start(Setup { paths, views, is_current }: Setup, me: Mailbox<Message>) -> Result<Self> {
+    fn start(
+        Setup { paths, views, is_current, prompts }: Setup,
+        me: Mailbox<Message>,
+    ) -> Result<Self> {
         background::keep_heaps_small();
         let changes = Arc::new(Mutex::new(Changes { everything: true, ..Changes::default() }));
-        let watch = FolderWatch::of_trees({
+        let watch = FolderWatch::new({
             let (changes, me) = (Arc::clone(&changes), me.clone());
             move |path| {
                 changes.lock().note(path);
@@ -96,8 +102,9 @@ impl Worker for QuotaAggregator {
             }
         });
         let keeper = Keeper::new(&paths.state_dir);
-        let (spending, problems) = Default::default();
-        let books = Books { paths, keeper, watch, is_current, spending, problems };
+        let (spending, problems, prompts_seen) = Default::default();
+        let books =
+            Books { paths, keeper, watch, is_current, prompts, prompts_seen, spending, problems };
         Ok(Self {
             _next: me.after(Duration::ZERO, Message::Pass),
             books: Arc::new(Mutex::new(books)),
@@ -156,6 +163,8 @@ struct Books {
     keeper: Keeper,
     watch: FolderWatch,
     is_current: watch::Sender<bool>,
+    prompts: watch::Sender<()>,
+    prompts_seen: Option<(i64, i64)>,
     spending: SpendingWriter,
     /// Those last logged, so that one which lasts is logged once.
     problems: Vec<String>,
@@ -171,10 +180,12 @@ impl Books {
         /// More than a few sessions write between two passes.
         const LARGE_BYTES: u64 = 1 << 20;
 
-        let homes = history::all_homes(&self.paths);
-        let sources: Vec<_> = homes.iter().map(|home| history::source(home)).collect();
-        let roots = sources.iter().map(|source| source.root.clone());
-        let unheard = roots.filter(|root| self.watch.ensure(root.clone()));
+        let sources = Sources::all(&self.paths);
+        let is_unheard = |source: &&Source| match source.depth {
+            1 => self.watch.ensure(source.root.clone()),
+            _ => self.watch.ensure_tree(source.root.clone()),
+        };
+        let unheard = sources.list.iter().filter(is_unheard).map(|source| source.root.clone());
         let changed: Vec<_> = changes.paths.into_iter().chain(unheard).collect();
         let mut only = (!changes.everything).then_some(&changed[..]);
         // A deleted state folder is for the daemon as a whole to make anew.
@@ -189,7 +200,11 @@ impl Books {
         }
         let scanned = self.keeper.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
-            scan::catch_up::<calls::Parser>(ledger, &sources, only.take(), |_, _| {})
+            let scanned = sources.catch_up(ledger, only.take(), |_, _| {})?;
+            let seen = Some(ledger.mark_of_prompts_since(calendar::now() - 2 * DAY)?);
+            self.prompts
+                .send_if_modified(|()| std::mem::replace(&mut self.prompts_seen, seen) != seen);
+            Ok(scanned)
         });
         self.spending.note_scan();
         self.spending.refresh(&self.paths, &mut self.keeper);
@@ -197,7 +212,10 @@ impl Books {
             self.rest();
         }
         self.is_current.send_if_modified(|is| scanned.is_ok() && !std::mem::replace(is, true));
-        let problems = scanned.map_or_else(|error| vec![format!("{error:#}")], |it| it.problems);
+        let problems = scanned.map_or_else(
+            |error| vec![format!("{error:#}")],
+            |it| it.problems.into_iter().map(|it| it.message).collect(),
+        );
         if !problems.is_empty() && problems != self.problems {
             problems.iter().for_each(|problem| tracing::warn!("{problem}"));
             self.problems = problems;

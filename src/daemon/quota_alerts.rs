@@ -11,6 +11,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::notifier;
 use super::settings::InForce;
 use crate::agents::claude::{self, account, history, homes};
+use crate::agents::histories::Sources;
 use crate::notices::Notice;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
@@ -109,9 +110,9 @@ fn review(
 ) -> Result<Option<Millis>> {
     let (readings, before) = (Readings::load(&paths.state_dir)?, Alerted::load(&paths.state_dir)?);
     let (mut alerted, mut notices, now) = (before.clone(), Vec::new(), calendar::now());
-    for home in history::all_homes(paths) {
-        let account = account::of(paths, &home);
-        let alerts = alerted.review(&account, stopped.contains(&home), &readings, settings, now);
+    for account in Sources::all(paths).accounts() {
+        let alerts =
+            alerted.review(&account, stopped.contains(&account.home), &readings, settings, now);
         notices.extend(alerts.iter().map(|alert| notice(alert, &account, paths, now)));
     }
     alerted.tidy(now);

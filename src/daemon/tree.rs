@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::Mailbox;
+use super::budget::{self, BudgetKeeper};
 use super::control::{self, Control};
 use super::dashboard::{self, Dashboard};
 use super::gc::{self, Gc};
@@ -54,7 +55,7 @@ pub fn assemble(
     let link = watch::Sender::new(Link::default());
     let (outers, sight) = (watch::Sender::new(Outers::new()), watch::Sender::new(Sight::default()));
     let tmux_servers = watch::Sender::new(tmux::Servers::new());
-    let ledger_is_current = watch::Sender::new(false);
+    let (ledger_is_current, prompts) = (watch::Sender::new(false), watch::Sender::new(()));
 
     let (root, seats, terminals) = (Root::default(), Seats::default(), Terminals::default());
     let intake = Mailbox::<intake::Message>::default();
@@ -182,6 +183,16 @@ pub fn assemble(
                 paths: paths.clone(),
                 views: views.subscribe(),
                 is_current: ledger_is_current.clone(),
+                prompts: prompts.clone(),
+            },
+            &Mailbox::default(),
+        ),
+        Child::new::<BudgetKeeper>(
+            "budget",
+            budget::Setup {
+                paths: paths.clone(),
+                in_force: in_force.subscribe(),
+                prompts: prompts.subscribe(),
             },
             &Mailbox::default(),
         ),

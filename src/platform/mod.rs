@@ -2,6 +2,7 @@
 
 pub mod background;
 pub mod command;
+pub mod database;
 pub mod files;
 pub mod paths;
 pub mod process;

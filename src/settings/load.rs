@@ -108,7 +108,7 @@ pub(super) fn read_text(paths: &Paths) -> Result<String, Problem> {
 }
 
 /// `Needs-Input` and `needs_input` are one key, as are `colours` and `colors`.
-pub(super) fn normal_key(key: &str) -> String {
+pub fn normal_key(key: &str) -> String {
     key.to_lowercase().replace(['-', ' '], "_").replace("colour", "color")
 }
 

@@ -1,5 +1,6 @@
 //! `config.toml`: what users can set, and how the file becomes values.
 
+pub mod budget;
 mod colors;
 mod dashboard;
 mod edit;
@@ -18,7 +19,7 @@ use serde::Deserialize;
 pub use colors::{Colors, Project};
 pub use dashboard::Dashboard;
 pub use edit::Editor;
-pub use load::Loaded;
+pub use load::{Loaded, normal_key};
 pub use notifications::Notifications;
 pub use shell::Shell;
 pub use tab::{Sessions, Tab, TemplateValues};
@@ -37,6 +38,8 @@ pub struct Settings {
     pub shell: Shell,
     pub notifications: Notifications,
     pub quota: quota::Quota,
+    pub budget: budget::Budget,
+    pub agents: Vec<budget::Declared>,
     pub dashboard: Dashboard,
     pub statusline: statusline::Statusline,
     pub telemetry: Telemetry,

@@ -4,44 +4,8 @@ use anstyle::{Ansi256Color, AnsiColor, RgbColor, Style};
 use serde::Deserialize;
 
 use super::Color;
-use super::load::normal_key;
 use super::quota::Percent;
-
-/// An enum that users write by name, in any letter case.
-macro_rules! choice {
-    ($kind:ident, $noun:literal: $($variant:ident $name:literal),+ $(,)?) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-        #[serde(try_from = "String")]
-        pub enum $kind { $($variant),+ }
-
-        impl $kind {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),+ }
-            }
-        }
-
-        impl std::str::FromStr for $kind {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                let name = normal_key(text.trim());
-                Self::ALL.iter().copied().find(|it| it.name() == name).ok_or_else(|| {
-                    format!("{text:?} is not {}; use one of {}", $noun, [$($name),+].join(", "))
-                })
-            }
-        }
-
-        impl TryFrom<String> for $kind {
-            type Error = String;
-
-            fn try_from(text: String) -> Result<Self, String> {
-                text.parse()
-            }
-        }
-    };
-}
+use super::values::choice;
 
 choice!(Preset, "a preset":
     Default "default", Classic "classic", Minimal "minimal", Essential "essential", Full "full");
@@ -52,7 +16,7 @@ choice!(Segment, "a segment":
     Context "context", Waiting "waiting", Session "session", Week "week", Model "model",
     Project "project", Git "git", Todos "todos", Agents "agents", Tools "tools", Cost "cost",
     Account "account", Cache "cache", Duration "duration", Changes "changes", Skills "skills",
-    Mcp "mcp", Counts "counts");
+    Mcp "mcp", Counts "counts", Budget "budget");
 
 impl Segment {
     /// The value of `lines` in the file.

@@ -82,3 +82,43 @@ impl fmt::Display for Span {
 pub fn zone_named(name: &str) -> Option<Tz> {
     TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
 }
+
+/// An enum that users write by name, in any letter case.
+macro_rules! choice {
+    ($kind:ident, $noun:literal: $($variant:ident $name:literal $(| $alias:literal)?),+ $(,)?) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+        #[serde(try_from = "String")]
+        pub enum $kind { $($variant),+ }
+
+        #[allow(dead_code, reason = "some kinds are only ever read")]
+        impl $kind {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+        }
+
+        impl std::str::FromStr for $kind {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                let name = $crate::settings::normal_key(text.trim());
+                match name.as_str() {
+                    $($name $(| $alias)? => Ok(Self::$variant),)+
+                    _ => Err(format!("{text:?} is not {}; use one of {}", $noun, [$($name),+].join(", "))),
+                }
+            }
+        }
+
+        impl TryFrom<String> for $kind {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+    };
+}
+
+pub(super) use choice;

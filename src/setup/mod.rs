@@ -161,6 +161,7 @@ const WORKING_FILES: &[&str] = &[
     "quota-alerts.json",
     "quota-readings.json",
     "quota.lock",
+    "scoring.json",
     "sessions.json",
     "statusline",
     "timeline.json",

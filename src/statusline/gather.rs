@@ -4,7 +4,7 @@ use std::env;
 
 use super::repo::{Checkout, Repo};
 use super::scene::{Gauge, Quota, Scene};
-use super::shared::{self, Card, Digest, Spending, Spent, Surveyed, Waiting};
+use super::shared::{self, Balance, Card, Digest, Spending, Spent, Surveyed, Waiting};
 use crate::agents::claude::{account, history, homes};
 use crate::launch;
 use crate::platform::files;
@@ -59,6 +59,11 @@ pub fn complete(
         status = surveyed.and_then(|it| it.status);
     }
     scene.repo = Repo::of(checkout, status);
+    if has_daemon && settings.shows_any(&[Segment::Budget]) {
+        let balance =
+            Balance::load(&paths.statusline_dir()).ok().filter(|it| it.ends_at > scene.now);
+        scene.budget = balance.map(|balance| balance.percent_left);
+    }
     if has_daemon && settings.shows_any(&[Segment::Waiting]) {
         scene.waiting = others_waiting(paths, scene.report.session_id.as_deref());
     }

@@ -47,6 +47,7 @@ pub fn scene(now: Millis, zone: Zone) -> Scene {
         activity: activity(now),
         counts: Counts { memories: 2, rules: 4, mcp_servers: 3, hooks: 1 },
         waiting: vec!["api".into(), "web".into()],
+        budget: Some(64.0),
         ..Scene::of(report, now, zone)
     }
 }

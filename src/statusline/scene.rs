@@ -25,6 +25,8 @@ pub struct Scene {
     pub counts: Counts,
     /// The labels of the other sessions that need their user, most urgent first.
     pub waiting: Vec<String>,
+    /// The percentage that is left of the user's own budget.
+    pub budget: Option<f64>,
 }
 
 #[derive(Default)]
@@ -57,6 +59,7 @@ impl Scene {
             activity: Activity::default(),
             counts: Counts::default(),
             waiting: Vec::new(),
+            budget: None,
         }
     }
 }

@@ -38,6 +38,7 @@ stored! {
     Surveyed: "repo.json",
     Waiting: "waiting.json",
     Spending: "spending.json",
+    Balance: "budget.json",
 }
 
 /// What a session's status line tells the daemon. Any change asks for fresh snapshots.
@@ -98,4 +99,11 @@ pub struct Spent {
     pub has_unpriced_calls: bool,
     /// The limit of the estimate, where the server has given no figure.
     pub limit: Option<u64>,
+}
+
+/// What is left of the user's own budget, until the day turns.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Balance {
+    pub percent_left: f64,
+    pub ends_at: Millis,
 }

@@ -61,6 +61,20 @@ impl Zone {
         self.time(at).date()
     }
 
+    pub fn name(self) -> String {
+        match self {
+            Self::Named(zone) => zone.name().into(),
+            Self::System => "local time".into(),
+        }
+    }
+
+    /// When the date next changes. Zones differ by quarters of an hour, and may skip a midnight.
+    pub fn next_midnight(self, now: Millis) -> Millis {
+        let (today, quarter) = (self.date(now), HOUR / 4);
+        let mut quarters = (now.div_euclid(quarter)..).map(|count| count * quarter).take(200);
+        quarters.find(|&at| self.date(at) > today).unwrap_or(now + DAY)
+    }
+
     /// Where the date changes inside the hour from `start`. Zones differ by quarters of an hour.
     pub fn midnight_within(self, start: Millis) -> Option<Millis> {
         let (date, quarters) = (self.date(start), [1, 2, 3].map(|n| start + n * HOUR / 4));

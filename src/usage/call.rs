@@ -56,6 +56,25 @@ pub struct Origin {
     pub directory: Option<String>,
 }
 
+impl Origin {
+    /// The project is named as Claude Code would name it, so that agents share one.
+    pub fn new(agent: &str, session: &str, directory: Option<&str>) -> Self {
+        Self {
+            agent: agent.into(),
+            session: session.into(),
+            project: directory.map_or(agent.into(), project_name),
+            directory: directory.map(str::to_owned),
+        }
+    }
+}
+
+/// A folder's path with a dash for all but letters and digits.
+pub fn project_name(directory: &str) -> String {
+    let dashed =
+        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
+    directory.encode_utf16().map(dashed).map(char::from).collect()
+}
+
 /// Everything besides its counts that a call's price depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tariff {
@@ -64,9 +83,9 @@ pub struct Tariff {
     pub us_only: bool,
 }
 
-/// A hash of the agent's name for a call. It is stored, so how it is made must never change.
+/// A hash of the agent's name for a call or prompt. It is stored, so its making must never change.
 /// The odds of any collision among a million calls are 3 in 100 million.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CallId(pub i64);
 
 impl CallId {
@@ -105,6 +124,29 @@ pub struct Call<O = Arc<Origin>, T = Arc<Tariff>> {
     pub tariff: T,
     pub counts: Counts,
     pub evidence: Evidence,
+}
+
+impl Call {
+    /// A call whose id is its alone. `None` if it has no tokens, as a failed or unfinished one.
+    pub fn plain(
+        id: CallId,
+        at: Millis,
+        origin: Origin,
+        model: Option<&str>,
+        counts: Counts,
+    ) -> Option<Self> {
+        (counts.tokens() > 0).then(|| Self {
+            id,
+            at,
+            origin: Arc::new(origin),
+            tariff: Arc::new(Tariff {
+                model: model.unwrap_or("unknown").into(),
+                ..Tariff::default()
+            }),
+            counts,
+            evidence: Evidence { main_thread: true, finished: true, unique_id: true },
+        })
+    }
 }
 
 impl<O, T> Call<O, T> {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::hub::Hub;
 use super::routes::Answer;
 use super::wire;
-use crate::agents::claude::{account, history};
+use crate::agents::histories::Sources;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Settings;
@@ -46,7 +46,8 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
         );
     };
     let ((prices, _), readings) = (Prices::load(paths), Readings::load(&paths.state_dir)?);
-    let (homes, zone, now) = (history::all_homes(paths), Zone::local(), calendar::now());
+    let sources = Sources::all(paths);
+    let (homes, zone, now) = (sources.homes(), Zone::local(), calendar::now());
 
     let facts = Facts {
         ledger: &ledger,
@@ -56,7 +57,7 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
         now,
     };
     let mut accounts = Vec::new();
-    for account in homes.iter().map(|home| account::of(paths, home)) {
+    for account in sources.accounts() {
         let standings: Result<Vec<_>> =
             Window::ALL.iter().map(|&it| facts.standing(&account, it)).collect();
         let quotas: Vec<_> = standings?.iter().filter_map(quota).collect();

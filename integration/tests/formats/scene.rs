@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::fixture::Fixture;
 use crate::support::agent::{Agent, ORANGE, RED, merged};
+use crate::support::histories::typed;
 use crate::support::iterm::ITerm;
 use crate::support::pty::Pty;
 use crate::support::sandbox::Sandbox;
@@ -98,6 +99,7 @@ pub fn play_into(dir: PathBuf) -> Fixture {
     iterm.await_tab("A", ORANGE);
     let read = json!({"type": "tool_use", "id": "t", "name": "Read", "input": {}});
     agent.write_transcript(json!({"type": "assistant", "message": {"id": "m", "content": [read]}}));
+    agent.write_transcript(typed("p", 0, "hi"));
     let places = json!({"transcript_path": agent.transcript(), "cwd": sandbox.home});
     sandbox.statusline(&merged(payload("s", 1, 81.0, now() + 3600), places));
     for (file, text) in [
@@ -107,6 +109,7 @@ pub fn play_into(dir: PathBuf) -> Fixture {
         ("statusline/s/repo.json", "dir"),
         ("statusline/waiting.json", "mine"),
         ("statusline/spending.json", "five_hour"),
+        ("scoring.json", "heuristic"),
         ("kitty.json", "unix:/k"),
         ("ttys.json", "/dev/"),
         ("tmux.json", "socket"),

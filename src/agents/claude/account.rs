@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::loose::Loose;
 use super::{history, homes};
+use crate::agents::loose::Loose;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
@@ -46,7 +46,7 @@ pub fn remembered(paths: &Paths, home: &Path) -> Account {
     let Ok(mut logins) = Logins::load(&dir) else { return of(paths, &home) };
     if let Some(login) = logins.homes.get(&home).filter(|login| login.mark == mark) {
         let Login { id, email, subscribes, .. } = login.clone();
-        return Account { home, id, email, subscribes };
+        return Account { id, email, subscribes, ..nobody(home) };
     }
     let account = of(paths, &home);
     let Account { id, email, subscribes, .. } = account.clone();
@@ -98,11 +98,15 @@ fn parse(home: &Path, json: &[u8]) -> Account {
     let email = login.email_address.text();
     let id = [login.account_uuid.text().or(email), login.organization_uuid.text()];
     Account {
-        home: home.to_owned(),
         id: id.into_iter().flatten().collect::<Vec<_>>().join("/"),
         email: email.map(str::to_owned),
         subscribes,
+        ..nobody(home.to_owned())
     }
+}
+
+fn nobody(home: PathBuf) -> Account {
+    Account { has_estimate: true, ..Account::nameless(super::AGENT.name, home) }
 }
 
 /// The text from a key's value on. The file grows to megabytes, and the status line waits for

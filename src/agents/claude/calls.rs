@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use chrono::DateTime;
 use serde::Deserialize;
 
-use super::loose::{Count, Loose, Lossy};
+use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
-use crate::usage::scan::{Line, LineParser};
+use crate::usage::scan::Line;
 
 const AGENT: &str = super::AGENT.name;
 /// The model of a notice that the client wrote itself.
@@ -115,11 +114,9 @@ pub struct Parser {
     tariff: Arc<Tariff>,
 }
 
-impl LineParser for Parser {
-    const MARKER: &'static str = "\"usage\"";
-
+impl Parser {
     /// `path` is `<project>/<session>.jsonl`, or anything under `<project>/<session>/`.
-    fn new(path: &Path) -> Self {
+    pub fn new(path: &Path) -> Self {
         let mut parts = path.iter().map(|part| part.to_string_lossy());
         let project = parts.next().unwrap_or_default();
         let session = parts.next().unwrap_or_else(|| project.clone());
@@ -135,14 +132,12 @@ impl LineParser for Parser {
         }
     }
 
-    fn parse(&mut self, line: Line, calls: &mut Vec<Call>) {
+    pub fn parse(&mut self, line: &Line, calls: &mut Vec<Call>) {
         if let Some(line) = line.json() {
             self.read(&line, calls);
         }
     }
-}
 
-impl Parser {
     fn read(&mut self, line: &WireLine, calls: &mut Vec<Call>) -> Option<()> {
         let message = &line.message;
         let usage = message.usage.as_ref()?;
@@ -152,7 +147,7 @@ impl Parser {
             return None;
         }
         let timestamp = line.timestamp.text()?;
-        let at = DateTime::parse_from_rfc3339(timestamp).ok()?.timestamp_millis();
+        let at = line.timestamp.time()?;
         let counts = usage.counts();
         let id = match message.id.text().or(line.request_id.text()).or(line.uuid.text()) {
             Some(name) => CallId::new(AGENT, name),
@@ -198,13 +193,10 @@ impl Parser {
     }
 }
 
-/// The folder that `project` is named after, with a dash for all but letters and digits.
-/// The agent may have moved to a folder below it.
+/// The folder that `project` is named after. The agent may have moved to a folder below it.
 fn project_directory<'a>(cwd: &'a str, project: &str) -> Option<&'a str> {
-    let dashed =
-        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
     let mut folders = Path::new(cwd).ancestors().filter_map(Path::to_str);
-    folders.find(|folder| folder.encode_utf16().map(dashed).eq(project.bytes()))
+    folders.find(|folder| call::project_name(folder) == project)
 }
 
 #[cfg(test)]
@@ -216,8 +208,7 @@ mod tests {
 
     fn calls(line: &[u8]) -> Vec<Call> {
         let mut calls = Vec::new();
-        Parser::new(Path::new("-w-my-app/s1/subagents/a.jsonl"))
-            .parse(Line::Held(line), &mut calls);
+        Parser::new(Path::new("-w-my-app/s1/subagents/a.jsonl")).parse(&Line::of(line), &mut calls);
         calls
     }
 

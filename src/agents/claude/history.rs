@@ -1,11 +1,30 @@
-//! Where Claude Code keeps its transcripts.
+//! Where Claude Code keeps its transcripts, and which of their lines matter.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::homes;
+use super::{AGENT, calls, homes, prompts};
 use crate::platform::paths::{Paths, env_path};
-use crate::usage::scan::Source;
+use crate::usage::scan::{Format, Found, Line, LineParser, Source, has_extension};
+
+const TRANSCRIPT: Format = Format::Lines {
+    markers: &["\"usage\"", "\"user\"", "\"queued_command\""],
+    is_in_order: false,
+    parser: |place| Box::new(Parser(calls::Parser::new(place.relative))),
+};
+
+struct Parser(calls::Parser);
+
+impl LineParser for Parser {
+    fn parse(&mut self, line: Line, found: &mut Found) {
+        if line.has_marker(0) {
+            self.0.parse(&line, &mut found.calls);
+        }
+        if line.has_marker(1) || line.has_marker(2) {
+            found.prompts.extend(prompts::typed(&line));
+        }
+    }
+}
 
 /// The config folders that a report covers: those in `CLAUDE_CONFIG_DIR` alone, if it is set.
 pub fn selected_homes(paths: &Paths) -> BTreeSet<PathBuf> {
@@ -17,8 +36,19 @@ pub fn all_homes(paths: &Paths) -> BTreeSet<PathBuf> {
     known.map(|home| normal(&home)).chain(named_homes(paths).unwrap_or_default()).collect()
 }
 
-pub fn source(home: &Path) -> Source {
-    Source { home: home.to_owned(), root: home.join("projects"), is_history: is_transcript }
+pub fn sources(homes: BTreeSet<PathBuf>) -> Vec<Source> {
+    // A workflow's `journal.jsonl` repeats its agents' results.
+    let format_of = |path: &Path| {
+        (has_extension(path, "jsonl") && !path.ends_with("journal.jsonl")).then_some(&TRANSCRIPT)
+    };
+    let source = |home: PathBuf| Source {
+        agent: AGENT.name,
+        root: home.join("projects"),
+        home,
+        depth: Source::ANY_DEPTH,
+        format_of,
+    };
+    homes.into_iter().map(source).collect()
 }
 
 /// The one spelling of a config folder under which its calls and readings are kept.
@@ -41,10 +71,4 @@ fn named_homes(paths: &Paths) -> Option<BTreeSet<PathBuf>> {
         home
     };
     Some(entries.into_iter().filter(|entry| entry != Path::new("")).map(home).collect())
-}
-
-/// A workflow's `journal.jsonl` repeats its agents' results.
-fn is_transcript(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
-        && !path.ends_with("journal.jsonl")
 }

@@ -2,46 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
 use super::{error_kind, homes, is_headless};
-use crate::agents::lenient::Lenient;
+use crate::agents::hook_payload::{Part, Payload};
 use crate::agents::{Caller, history_so_far};
 use crate::journal::record::{Kind, Report};
 
 const MAX_BACKGROUND_AGENTS: usize = 100;
 
-type Text = Lenient<String>;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Payload {
-    hook_event_name: Text,
-    session_id: Text,
-    transcript_path: Text,
-    cwd: Text,
-    agent_id: Text,
-    source: Text,
-    reason: Text,
-    trigger: Text,
-    notification_type: Text,
-    tool_name: Text,
-    tool_use_id: Text,
-    error: Text,
-    background_tasks: Lenient<Vec<Task>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Task {
-    id: Text,
-    r#type: Text,
-    status: Text,
-}
-
 pub fn reduce(payload: &str, Caller { variable, paths, .. }: &Caller) -> Option<Report> {
     let payload: Payload = serde_json::from_str(payload).ok()?;
-    let kind = payload.kind()?;
+    let kind = kind(&payload)?;
     let subagent = payload.agent_id.name();
     // A subagent may run in a worktree, which says nothing about where the session is.
     let cwd = payload.cwd.path().filter(|_| subagent.is_none());
@@ -76,48 +46,44 @@ pub fn reduce(payload: &str, Caller { variable, paths, .. }: &Caller) -> Option<
     Some(report)
 }
 
-impl Payload {
-    fn kind(&self) -> Option<Kind> {
-        let on_main_thread = self.agent_id.name().is_none();
-        let is_manual = self.trigger.as_str() == "manual";
-        Some(match (self.hook_event_name.as_str(), self.tool_name.as_str()) {
-            ("PreToolUse" | "PermissionRequest", "AskUserQuestion") | ("Elicitation", _) => {
-                Kind::AskedQuestion
-            }
-            ("PreToolUse" | "PermissionRequest", "ExitPlanMode") => Kind::AskedPlan,
-            ("PermissionRequest", _) => Kind::AskedPermission,
-            ("ElicitationResult", _) => Kind::Answered,
-            ("PreToolUse", _) => Kind::ToolStarted,
-            ("PostToolUse" | "PostToolUseFailure", _) => Kind::ToolFinished,
-            ("PostToolBatch", _) => Kind::ToolsSettled,
-            ("SubagentStop", _) => Kind::SubagentStopped,
-            ("Notification", _) => match self.notification_type.as_str() {
-                "permission_prompt" => Kind::AskedPermission,
-                "elicitation_dialog" => Kind::AskedQuestion,
-                "elicitation_response" => Kind::Answered,
-                "idle_prompt" => Kind::PromptFree,
-                _ => return None,
-            },
-            ("StopFailure", _) if !on_main_thread => Kind::SubagentStopped,
-            _ if !on_main_thread => return None,
-            // `compact` comes in mid-turn, and `clear` and `resume` keep the process.
-            ("SessionStart", _) if self.source.as_str() != "compact" => Kind::Opened,
-            ("SessionEnd", _) if !matches!(self.reason.as_str(), "clear" | "resume") => {
-                Kind::Closed
-            }
-            ("UserPromptSubmit", _) => Kind::Prompted,
-            ("Stop", _) => Kind::Finished,
-            ("StopFailure", _) => Kind::Failed,
-            ("Interrupt", _) => Kind::Interrupted,
-            ("PreCompact", _) if is_manual => Kind::CompactionStarted,
-            ("PostCompact", _) if is_manual => Kind::CompactionFinished,
+fn kind(payload: &Payload) -> Option<Kind> {
+    let on_main_thread = payload.agent_id.name().is_none();
+    let is_manual = payload.trigger.as_str() == "manual";
+    Some(match (payload.hook_event_name.as_str(), payload.tool_name.as_str()) {
+        ("PreToolUse" | "PermissionRequest", "AskUserQuestion") | ("Elicitation", _) => {
+            Kind::AskedQuestion
+        }
+        ("PreToolUse" | "PermissionRequest", "ExitPlanMode") => Kind::AskedPlan,
+        ("PermissionRequest", _) => Kind::AskedPermission,
+        ("ElicitationResult", _) => Kind::Answered,
+        ("PreToolUse", _) => Kind::ToolStarted,
+        ("PostToolUse" | "PostToolUseFailure", _) => Kind::ToolFinished,
+        ("PostToolBatch", _) => Kind::ToolsSettled,
+        ("SubagentStop", _) => Kind::SubagentStopped,
+        ("Notification", _) => match payload.notification_type.as_str() {
+            "permission_prompt" => Kind::AskedPermission,
+            "elicitation_dialog" => Kind::AskedQuestion,
+            "elicitation_response" => Kind::Answered,
+            "idle_prompt" => Kind::PromptFree,
             _ => return None,
-        })
-    }
+        },
+        ("StopFailure", _) if !on_main_thread => Kind::SubagentStopped,
+        _ if !on_main_thread => return None,
+        // `compact` comes in mid-turn, and `clear` and `resume` keep the process.
+        ("SessionStart", _) if payload.source.as_str() != "compact" => Kind::Opened,
+        ("SessionEnd", _) if !matches!(payload.reason.as_str(), "clear" | "resume") => Kind::Closed,
+        ("UserPromptSubmit", _) => Kind::Prompted,
+        ("Stop", _) => Kind::Finished,
+        ("StopFailure", _) => Kind::Failed,
+        ("Interrupt", _) => Kind::Interrupted,
+        ("PreCompact", _) if is_manual => Kind::CompactionStarted,
+        ("PostCompact", _) if is_manual => Kind::CompactionFinished,
+        _ => return None,
+    })
 }
 
 /// Only a subagent is known to end, so any other kind of task counts with the shells.
-fn count_background(tasks: Vec<Task>, report: &mut Report) {
+fn count_background(tasks: Vec<Part>, report: &mut Report) {
     let (agents, shells): (Vec<_>, Vec<_>) = tasks
         .into_iter()
         .filter(|task| matches!(task.status.as_str(), "running" | "pending" | ""))

@@ -7,7 +7,7 @@ pub mod configured;
 pub mod history;
 pub mod homes;
 mod hook;
-mod loose;
+mod prompts;
 pub mod status_file;
 pub mod status_payload;
 pub mod transcript;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::is_headless;
-use crate::agents::lenient::Lenient;
+use crate::agents::loose::Lenient;
 use crate::session::{Activity, Request, Time};
 
 /// A real one is under a kilobyte.

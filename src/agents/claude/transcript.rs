@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::error_kind;
-use crate::agents::lenient::Lenient;
+use crate::agents::loose::Lenient;
 use crate::platform::files::without_bom;
 use crate::session::{Event, Time, Tool};
 

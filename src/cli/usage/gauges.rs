@@ -1,15 +1,15 @@
 //! Each quota as one figure, for `headsup top`.
 
-use crate::agents::claude::{account, history};
+use crate::agents::histories::Sources;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::quota::Quota;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::ledger::Ledger;
 use crate::usage::prices::Prices;
-use crate::usage::quota::Window;
 use crate::usage::quota::readings::Readings;
 use crate::usage::quota::standing::{Facts, Level};
+use crate::usage::quota::{Account, Window};
 
 pub struct Gauge {
     pub name: String,
@@ -27,22 +27,26 @@ pub fn gauges(paths: &Paths, settings: &Quota) -> Vec<Gauge> {
         calendar::now(),
     );
     let facts = Facts { ledger: &ledger, prices: &prices, readings: &readings, settings, now };
-    let homes = history::selected_homes(paths);
-    let windows = homes
-        .iter()
-        .flat_map(|home| [Window::FiveHour, Window::SevenDay].map(|window| (home, window)));
-    let gauges = windows.filter_map(|(home, window)| {
-        let standing = facts.standing(&account::of(paths, home), window).ok()?;
+    let gauge = |account: &Account, window: Window| {
+        let standing = facts.standing(account, window).ok()?;
         let forecast =
             if let Level::Read { forecast, .. } = standing.level { Some(forecast) } else { None };
-        let whose =
-            if homes.len() > 1 { format!("{} ", paths.abbreviate(home)) } else { String::new() };
         Some(Gauge {
-            name: whose + window.name(),
+            name: window.name().into(),
             percent: standing.percent()?,
             is_estimate: forecast.is_none(),
             outlook: forecast.unwrap_or_default().outlook(standing.period.end, Zone::local(), now),
         })
-    });
-    gauges.collect()
+    };
+    let mut gauges = Vec::new();
+    for account in Sources::selected(paths).accounts() {
+        let own = Window::ALL.into_iter().filter_map(|window| gauge(&account, window));
+        gauges.extend(own.map(|gauge| (paths.abbreviate(&account.home), gauge)));
+    }
+    let has_several = gauges.iter().any(|(whose, _)| *whose != gauges[0].0);
+    let named = |(whose, gauge): (String, Gauge)| match has_several {
+        true => Gauge { name: format!("{whose} {}", gauge.name), ..gauge },
+        false => gauge,
+    };
+    gauges.into_iter().map(named).collect()
 }

@@ -6,10 +6,8 @@ mod overview;
 mod spenders;
 mod table;
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -17,20 +15,20 @@ use chrono::{Datelike, NaiveDate, Weekday};
 use chrono_tz::Tz;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{self, Out, WARNING};
-use crate::agents::claude::{calls, history};
+use super::output::{self, Out};
+use crate::agents::claude;
+use crate::agents::histories::{HISTORIES, Sources};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::report::Session;
 use crate::settings::Loaded;
-use crate::text;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
 use crate::usage::ledger::{self, Filter, Keeper, Ledger};
 use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
-use crate::usage::scan;
+use crate::usage::scan::Problem;
 use crate::usage::totals::Totals;
 pub use gauges::{Gauge, gauges};
 use overview::Overview;
@@ -49,6 +47,9 @@ pub struct Args {
     /// The zone in which days turn, such as Europe/Paris [default: the system's]
     #[arg(long, global = true, value_name = "ZONE", value_parser = zone)]
     timezone: Option<Tz>,
+    /// Count one agent alone: claude, codex, opencode, gemini, antigravity or workbuddy
+    #[arg(long, global = true, value_name = "NAME", value_parser = agent)]
+    agent: Option<&'static str>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -100,7 +101,15 @@ fn date(text: &str) -> Result<NaiveDate, &'static str> {
     date.ok_or("write a date from 1970 on, as 2026-01-31 or 20260131")
 }
 
-fn zone(text: &str) -> Result<Tz, &'static str> {
+fn agent(text: &str) -> Result<&'static str, String> {
+    let known = HISTORIES
+        .iter()
+        .find(|it| [it.name, it.label].iter().any(|name| name.eq_ignore_ascii_case(text.trim())));
+    let names = || HISTORIES.iter().map(|it| it.name).collect::<Vec<_>>().join(", ");
+    known.map(|it| it.name).ok_or_else(|| format!("tokens are known for {}", names()))
+}
+
+pub fn zone(text: &str) -> Result<Tz, &'static str> {
     crate::settings::zone_named(text).ok_or("write a zone's name, such as Europe/Paris or UTC")
 }
 
@@ -111,7 +120,7 @@ fn weekday(text: &str) -> Result<Weekday, &'static str> {
 /// What every view is drawn from.
 struct Context<'a> {
     paths: &'a Paths,
-    homes: BTreeSet<PathBuf>,
+    sources: Sources<'a>,
     prices: Prices,
     zone: Zone,
     now: Millis,
@@ -124,18 +133,17 @@ impl Context<'_> {
         grouping: Grouping,
         days: RangeInclusive<NaiveDate>,
     ) -> Result<Report> {
-        let query = Query { grouping, days, zone: self.zone, homes: &self.homes };
+        let query = Query { grouping, days, zone: self.zone, homes: &self.sources.homes() };
         Report::read(ledger, &self.prices, &query)
     }
 
     /// Returns what could not be read.
-    fn catch_up(&self, ledger: &Ledger) -> Result<Vec<String>> {
+    fn catch_up(&self, ledger: &Ledger) -> Result<Vec<Problem>> {
         /// Less than this is read before a bar could be.
         const SHOW_FROM_BYTES: u64 = 32 << 20;
         let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
         let bar = ProgressBar::no_length().with_style(style);
-        let sources: Vec<_> = self.homes.iter().map(|home| history::source(home)).collect();
-        let scanned = scan::catch_up::<calls::Parser>(ledger, &sources, None, |read, total| {
+        let scanned = self.sources.catch_up(ledger, None, |read, total| {
             if total >= SHOW_FROM_BYTES {
                 bar.set_length(total);
                 bar.set_position(read);
@@ -147,13 +155,15 @@ impl Context<'_> {
 }
 
 /// Fails after printing if a transcript could not be read, since the totals are then too low.
+/// Another agent's history only brings a warning, unless that agent was asked for.
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let days = args.since.unwrap_or(NaiveDate::MIN)..=args.until.unwrap_or(NaiveDate::MAX);
     ensure!(!days.is_empty(), "--since {} is after --until {}", days.start(), days.end());
     let (prices, price_problem) = Prices::load(paths);
     let zone = args.timezone.map_or_else(Zone::local, Zone::Named);
-    let homes = history::selected_homes(paths);
-    let context = Context { paths, homes, prices, zone, now: calendar::now() };
+    let mut sources = Sources::selected(paths);
+    sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
+    let context = Context { paths, sources, prices, zone, now: calendar::now() };
     let (mut keeper, mut unread) = (Keeper::new(&paths.state_dir), Vec::new());
     let mut warnings = Vec::from_iter(price_problem);
 
@@ -177,9 +187,10 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         None => {
             let loaded = Loaded::read(paths);
             warnings.extend(loaded.error.as_ref().map(ToString::to_string));
-            let readings = Readings::load(&paths.state_dir)?;
             let overview = keeper.with(|ledger| {
                 unread = context.catch_up(ledger)?;
+                // After the scan, which finds some of them.
+                let readings = Readings::load(&paths.state_dir)?;
                 Overview::read(&context, ledger, &readings, &loaded.settings.quota, &args)
             })?;
             let live = super::sessions::status(paths, &loaded.settings).await.sessions;
@@ -191,11 +202,9 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     }
 
     warnings.extend(ledger::set_aside_notices(&paths.state_dir));
-    for warning in warnings.iter().chain(&unread) {
-        let warning = text::plain(warning);
-        let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {warning}");
-    }
-    Ok(if unread.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    warnings.iter().chain(unread.iter().map(|it| &it.message)).for_each(|it| output::warn(it));
+    let is_wanted = |problem: &Problem| problem.agent == args.agent.unwrap_or(claude::AGENT.name);
+    Ok(if unread.iter().any(is_wanted) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 /// Gives each session what the ledger holds of it so far. It reads no transcript.

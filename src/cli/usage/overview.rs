@@ -11,7 +11,6 @@ use serde::Serialize;
 
 use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
-use crate::agents::claude::account;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::report::Session;
 use crate::settings::quota::Quota;
@@ -47,11 +46,10 @@ impl Overview {
         settings: &Quota,
         args: &Args,
     ) -> Result<Self> {
-        let Context { paths, prices, now, .. } = context;
+        let Context { prices, now, .. } = context;
         let facts = Facts { ledger, prices, readings, settings, now: *now };
         let mut accounts = Vec::new();
-        for home in &context.homes {
-            let account = account::of(paths, home);
+        for account in context.sources.accounts() {
             let standings = [
                 facts.standing(&account, Window::FiveHour)?,
                 facts.standing(&account, Window::SevenDay)?,
@@ -123,6 +121,7 @@ impl Overview {
 
     pub fn json<'a>(&'a self, context: &'a Context, live: &'a [Session]) -> impl Serialize {
         let account = |view: &'a AccountView| WireAccount {
+            agent: view.account.agent,
             config_dir: view.account.home.display().to_string(),
             email: view.account.email.as_deref(),
             five_hour: WireWindow::new(&view.standings[0], live),
@@ -173,12 +172,11 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
     let outlook = forecast.outlook(period.end, context.zone, context.now);
     let columns = output::columns().unwrap_or(usize::MAX);
     let width = columns.saturating_sub(54).clamp(5, 26);
-    let filled = ((used / 100.0 * width as f64).round() as usize).min(width);
-    let (full, empty) = ("█".repeat(filled), "░".repeat(width - filled));
+    let bar = output::bar(used, width, style);
     let used = format!("{mark}{}", percent(used));
     let outlook = text::fit(&outlook, columns.saturating_sub(width + 17));
-    writeln!(out, "  {name:6}  {style}{full}{style:#}{DIM}{empty}{DIM:#} {used:>4}  {outlook}")?;
-    table::note(out, "          ", &facts.join(" · "))
+    writeln!(out, "  {name:6}  {bar} {used:>4}  {outlook}")?;
+    output::note(out, "          ", &facts.join(" · "))
 }
 
 /// A bar for `share` of `width` columns. Anything above nothing shows.
@@ -197,6 +195,7 @@ struct WireOverview<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct WireAccount<'a> {
+    agent: &'static str,
     config_dir: String,
     email: Option<&'a str>,
     five_hour: WireWindow<'a>,

@@ -4,10 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::Style;
-use textwrap::WordSplitter::NoHyphenation;
 
 use super::Context;
-use crate::cli::output::{self, BOLD, Cell, Column, DIM, Out};
+use crate::cli::output::{self, BOLD, Cell, Column, Out};
 use crate::text;
 use crate::usage::figures::{compact, exact};
 use crate::usage::prices::{Prices, bare_model};
@@ -150,26 +149,21 @@ fn short_path(path: &str) -> String {
     }
 }
 
-/// A remark under a table, wrapped to the terminal.
-pub fn note(out: &mut Out, indent: &str, remark: &str) -> io::Result<()> {
-    let width = output::columns().unwrap_or(usize::MAX).saturating_sub(indent.len());
-    let remark = text::plain(remark);
-    let lines = textwrap::wrap(&remark, textwrap::Options::new(width).word_splitter(NoHyphenation));
-    lines.iter().try_for_each(|line| writeln!(out, "{indent}{DIM}{line}{DIM:#}"))
-}
-
 pub fn print_nothing_found(out: &mut Out, context: &Context) -> io::Result<()> {
-    let homes: Vec<_> = context.homes.iter().map(|home| context.paths.abbreviate(home)).collect();
-    note(out, "", &format!("No calls in this period from {}.", homes.join(" or ")))
+    let homes = context.sources.accounts().into_iter().map(|account| account.home);
+    let homes: Vec<_> = homes.map(|home| context.paths.abbreviate(&home)).collect();
+    let from =
+        if homes.is_empty() { String::new() } else { format!(" from {}", homes.join(" or ")) };
+    output::note(out, "", &format!("No calls in this period{from}."))
 }
 
 pub fn print_price_notes(out: &mut Out, context: &Context, report: &Report) -> io::Result<()> {
     writeln!(out)?;
-    note(out, "", &format!("Cost at API prices of {}.", context.prices.date))?;
+    output::note(out, "", &format!("Cost at API prices of {}.", context.prices.date))?;
     let unpriced = report.models.unpriced().join(", ");
     if !unpriced.is_empty() {
         let file = context.paths.abbreviate(&Prices::file(context.paths));
-        note(out, "", &format!("Left out until priced in {file}: {unpriced}."))?;
+        output::note(out, "", &format!("Left out until priced in {file}: {unpriced}."))?;
     }
     Ok(())
 }

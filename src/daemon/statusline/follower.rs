@@ -173,7 +173,7 @@ impl Transcript {
         let part = self.read.1..len;
         let Some(Ok(file)) = (!part.is_empty()).then(|| File::open(path)) else { return };
         let end =
-            LineFinder::new(activity::MARKER, BUFFER_BYTES).each(&file, part.clone(), |line| {
+            LineFinder::new(BUFFER_BYTES).each(&file, part.clone(), &[activity::MARKER], |line| {
                 line.json().iter().for_each(|line| self.tracker.take(line));
             });
         self.read.1 = end.ok().flatten().unwrap_or(part.start);

@@ -70,6 +70,14 @@ pub fn quota(cx: &Context, window: Window) -> Option<Forms> {
     Some(forms)
 }
 
+/// Unlike the quotas it shows what is left, as the card does.
+pub fn budget(cx: &Context) -> Option<Forms> {
+    let left = cx.scene.budget?.floor();
+    let figure = Text::new(level(cx, 100.0 - left), percent(left));
+    let (you, rest) = (cx.label(cx.word("you", "脑力剩余")), cx.label(cx.word("left", "")));
+    Some(vec![you.and(&figure).and(&rest)])
+}
+
 /// The forecast alone, and with the reset time.
 fn outlook(cx: &Context, gauge: &Gauge) -> (Text, Text) {
     let is_relative = cx.settings.time_format == TimeFormat::Relative;

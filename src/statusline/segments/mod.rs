@@ -36,6 +36,7 @@ impl Context<'_> {
             Segment::Session => gauges::quota(self, Window::FiveHour),
             Segment::Week => gauges::quota(self, Window::SevenDay),
             Segment::Cost => gauges::cost(self),
+            Segment::Budget => gauges::budget(self),
             Segment::Cache => gauges::cache(self),
             Segment::Tools => activity::tools(self),
             Segment::Skills => activity::skills(self),

@@ -1,7 +1,8 @@
-//! The permanent record of API calls: an SQLite file that the daemon and the CLI share.
+//! The permanent record of API calls and prompts: an SQLite file that the daemon and the CLI share.
 
 mod damage;
 mod hours;
+mod prompts;
 mod read;
 mod write;
 
@@ -18,16 +19,18 @@ use rusqlite::{Connection, OpenFlags};
 use crate::platform::files::Stamp;
 use crate::platform::paths::create_private_dir;
 pub use damage::set_aside_notices;
+pub use prompts::{Debit, Typed, Unscored};
 pub use read::{Filter, Spend};
 pub use write::Writer;
 
 const FILE: &str = "ledger.sqlite";
-const VERSION: i64 = 1;
+/// Each makes its format from the one before.
+const FORMATS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+const VERSION: i64 = FORMATS.len() as i64;
 /// How long another process may hold the ledger without a sign of work.
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// How far a history file has been read.
-#[derive(Clone, Copy)]
 pub struct Cursor {
     /// The end of the last whole line.
     pub offset: u64,
@@ -35,6 +38,8 @@ pub struct Cursor {
     pub landmark: i64,
     /// The state of the file when it was read to its end, if it was.
     pub stamp: Option<i64>,
+    /// What its parser needs in order to go on.
+    pub memo: String,
 }
 
 /// The sole right to write. SQLite alone would keep writers apart, but both would do the reading.
@@ -96,8 +101,8 @@ impl Keeper {
             Some(open) => open,
             none => none.insert((Ledger::open(&self.state_dir)?, inode(&path))),
         };
-        if ledger.version()? == 0 {
-            ledger.create()?;
+        if ledger.version()? < VERSION {
+            ledger.upgrade()?;
         }
         work(ledger)
     }
@@ -108,10 +113,11 @@ fn inode(path: &Path) -> Option<u64> {
 }
 
 impl Ledger {
-    /// The ledger as it stands, for a command that must change nothing.
+    /// The ledger as it stands, for a command that must change nothing. Its calls can be read in
+    /// any format so far.
     pub fn open_existing(state_dir: &Path) -> Option<Self> {
         let ledger = Self::connect(state_dir, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
-        (ledger.version().ok()? == VERSION).then_some(ledger)
+        (ledger.version().ok()? > 0).then_some(ledger)
     }
 
     fn open(state_dir: &Path) -> Result<Self> {
@@ -139,17 +145,16 @@ impl Ledger {
         Ok(version)
     }
 
-    fn create(&self) -> Result<()> {
+    fn upgrade(&self) -> Result<()> {
         let _turn = self.wait_for_turn(|| {})?;
-        if self.version()? == 0 {
-            // An empty ledger has nothing to lose to a power cut, so its creation is not synced.
-            self.db.execute_batch(&format!(
-                "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
-                 BEGIN; {} PRAGMA user_version = {VERSION}; COMMIT; PRAGMA synchronous = NORMAL",
-                include_str!("schema.sql")
-            ))?;
-        }
-        Ok(())
+        let version = self.version()?.max(0);
+        // An empty ledger has nothing to lose to a power cut, so its creation is not synced.
+        let sync = if version == 0 { "OFF" } else { "NORMAL" };
+        Ok(self.db.execute_batch(&format!(
+            "PRAGMA synchronous = {sync}; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;
+             {} PRAGMA user_version = {VERSION}; COMMIT; PRAGMA synchronous = NORMAL",
+            FORMATS[version as usize..].concat()
+        ))?)
     }
 
     /// Calls `waiting` now and then while another process has the turn.
@@ -166,17 +171,25 @@ impl Ledger {
         Ok(Writer::begin(&self.db)?)
     }
 
+    pub fn has_read_under(&self, folder: &Path) -> Result<bool> {
+        let folder = folder.as_os_str().as_bytes();
+        let mut select =
+            self.db.prepare_cached("SELECT 1 FROM cursors WHERE path > ? AND path < ?")?;
+        Ok(select.exists([[folder, b"/"].concat(), [folder, b"0"].concat()])?)
+    }
+
     /// The cursors of the file `top`, or of all files under the folder `top`.
     pub fn cursors_under(&self, top: &Path) -> Result<HashMap<Vec<u8>, Cursor>> {
         let top = top.as_os_str().as_bytes();
         let mut select = self.db.prepare_cached(
-            "SELECT path, offset, landmark, stamp FROM cursors
+            "SELECT path, offset, landmark, stamp, memo FROM cursors
              WHERE path >= ?1 AND path < ?3 AND (path = ?1 OR path > ?2)",
         )?;
         // "0" is the character after "/".
         let rows = select.query_map((top, [top, b"/"].concat(), [top, b"0"].concat()), |row| {
             let offset = row.get::<_, i64>(1)? as u64;
-            Ok((row.get(0)?, Cursor { offset, landmark: row.get(2)?, stamp: row.get(3)? }))
+            let (landmark, stamp, memo) = (row.get(2)?, row.get(3)?, row.get(4)?);
+            Ok((row.get(0)?, Cursor { offset, landmark, stamp, memo }))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }

@@ -1,4 +1,4 @@
-//! Adding calls. What one commit holds lands whole or not at all.
+//! Adding calls and prompts. What one commit holds lands whole or not at all.
 
 use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
@@ -9,7 +9,7 @@ use rusqlite::{Connection, Result, Row, Statement, params};
 
 use super::Cursor;
 use super::hours::{Change, Changes};
-use crate::usage::call::{Call, CallId, Counts, Evidence, Origin, Tariff};
+use crate::usage::call::{Call, CallId, Counts, Evidence, Millis, Origin, Tariff};
 
 type StoredCall = Call<i64, i64>;
 
@@ -48,11 +48,30 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// `place` is the file, offset and memo with which a prompt that is to be scored can be found.
+    pub fn add_prompt(
+        &mut self,
+        id: CallId,
+        agent: &str,
+        at: Millis,
+        is_plan: bool,
+        place: Option<(&Path, u64, &str)>,
+    ) -> Result<()> {
+        let mut upsert = self.db.prepare_cached(
+            "INSERT INTO prompts VALUES (?1, ?2, ?3, ?4, NULL, ?5, ?6, ?7)
+             ON CONFLICT DO UPDATE SET at = min(at, ?3), is_plan = is_plan OR ?4
+             WHERE ?3 < at OR ?4 > is_plan",
+        )?;
+        let path = place.map(|(path, ..)| path.as_os_str().as_bytes());
+        let (offset, memo) = place.map(|(_, offset, memo)| (offset as i64, memo)).unzip();
+        upsert.execute((id.0, agent, at, is_plan, path, offset, memo)).map(drop)
+    }
+
     pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) -> Result<()> {
-        let Cursor { offset, landmark, stamp } = cursor;
-        let values = params![path.as_os_str().as_bytes(), offset as i64, landmark, stamp];
+        let Cursor { offset, landmark, stamp, memo } = cursor;
+        let values = params![path.as_os_str().as_bytes(), offset as i64, landmark, stamp, memo];
         self.db
-            .prepare_cached("REPLACE INTO cursors VALUES (?, ?, ?, ?)")?
+            .prepare_cached("REPLACE INTO cursors VALUES (?, ?, ?, ?, ?)")?
             .execute(values)
             .map(drop)
     }

@@ -168,7 +168,7 @@ mod tests {
     type Step = (i64, Option<[f64; 2]>, bool);
 
     fn alerts(settings: Quota, steps: &[Step]) -> Vec<String> {
-        let account = Account { home: "/h".into(), id: "a".into(), email: None, subscribes: true };
+        let account = Account::nameless("a", "/h".into());
         let (mut readings, mut alerted) = (Readings::default(), Alerted::default());
         let mut said = Vec::new();
         for &(minute, percents, is_stopped) in steps {

@@ -34,6 +34,11 @@ impl Window {
         }
     }
 
+    /// The window of about this length.
+    pub fn lasting(length: Millis) -> Option<Self> {
+        Self::ALL.into_iter().find(|window| window.length().abs_diff(length) <= HOUR as u64 / 10)
+    }
+
     /// As in JSON.
     pub fn id(self) -> &'static str {
         match self {
@@ -53,15 +58,23 @@ impl Window {
 /// Whoever is logged in to a config folder now.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Account {
+    pub agent: &'static str,
     pub home: PathBuf,
     /// Empty if the folder does not say.
     pub id: String,
     pub email: Option<String>,
     /// Whether the login is to a plan, as far as the folder tells.
     pub subscribes: bool,
+    /// Whether the limits in the settings are meant for its kind of plan.
+    pub has_estimate: bool,
 }
 
 impl Account {
+    /// That of a folder which does not say who is logged in.
+    pub fn nameless(agent: &'static str, home: PathBuf) -> Self {
+        Self { agent, home, id: String::new(), email: None, subscribes: false, has_estimate: false }
+    }
+
     /// What its user knows it by.
     pub fn name(&self, paths: &Paths) -> String {
         text::plain(&self.email.clone().unwrap_or_else(|| paths.abbreviate(&self.home)))

@@ -164,6 +164,25 @@ impl Readings {
         save().map_or((readings, false), |latest| (latest, true))
     }
 
+    /// Folds in figures that an agent's history holds, each with the time of its reply.
+    pub fn record_dated(
+        state_dir: &Path,
+        account: &Account,
+        mut figures: Vec<(Millis, Window, Figure)>,
+    ) -> Result<()> {
+        figures.sort_by_key(|&(at, ..)| at);
+        let _lock = lock(state_dir)?;
+        let mut readings = Self::load(state_dir)?;
+        let windows = readings.accounts.entry(account.key()).or_default();
+        for (at, window, figure) in figures {
+            let reading = windows.entry(window).or_insert_with(|| Reading::new(figure, at));
+            if at >= reading.read_at {
+                reading.take_in(window, figure, News::Changed, at);
+            }
+        }
+        readings.save(state_dir)
+    }
+
     /// Returns false for a repeat, which an idle session sends for as long as it lives.
     pub(super) fn observe(
         &mut self,
@@ -216,7 +235,7 @@ mod tests {
     use crate::usage::calendar::HOUR;
 
     fn account(id: &str) -> Account {
-        Account { home: "/h".into(), id: id.into(), email: None, subscribes: true }
+        Account { id: id.into(), ..Account::nameless("a", "/h".into()) }
     }
 
     fn observation(session: &str, replies: u64, percent: f64, resets_in_hour: i64) -> Observation {

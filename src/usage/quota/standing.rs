@@ -78,7 +78,9 @@ impl Facts<'_> {
         } else {
             account.subscribes
         };
-        match estimate::period(self.settings, window, now).filter(|_| has_window) {
+        match estimate::period(self.settings, window, now)
+            .filter(|_| has_window && account.has_estimate)
+        {
             Some((period, limit)) => (Level::Estimated { limit }, period),
             None => (Level::Unmetered, now - window.length()..now + 1),
         }

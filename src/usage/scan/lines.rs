@@ -11,47 +11,67 @@ use serde::Deserialize;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-pub enum Line<'a> {
-    Held(&'a [u8]),
-    /// One that is longer than the buffer.
-    Streamed(io::Take<&'a File>),
+pub struct Line<'a> {
+    pub offset: u64,
+    /// A bit for each marker that it holds.
+    marks: u8,
+    /// As much of it as the buffer holds.
+    head: &'a [u8],
+    /// Where the whole of it is, if `head` is only a part.
+    rest: Option<(&'a File, Range<u64>)>,
 }
 
 impl<'a> Line<'a> {
+    /// A line that may hold any marker.
+    #[cfg(test)]
+    pub fn of(bytes: &'a [u8]) -> Self {
+        Self { offset: 0, marks: u8::MAX, head: bytes, rest: None }
+    }
+
+    /// Whether it holds the marker at this place in the list.
+    pub fn has_marker(&self, index: usize) -> bool {
+        self.marks & 1 << index != 0
+    }
+
+    pub fn head(&self) -> &'a [u8] {
+        self.head
+    }
+
     /// `None` for a line that is torn, or is not the JSON that `T` describes.
-    pub fn json<T: Deserialize<'a>>(self) -> Option<T> {
-        match self {
-            Self::Held(bytes) => serde_json::from_slice(bytes).ok(),
-            Self::Streamed(rest) => {
-                T::deserialize(&mut serde_json::Deserializer::from_reader(BufReader::new(rest)))
-                    .ok()
-            }
-        }
+    pub fn json<T: Deserialize<'a>>(&self) -> Option<T> {
+        let Some((mut file, range)) = self.rest.clone() else {
+            return serde_json::from_slice(self.head).ok();
+        };
+        file.seek(SeekFrom::Start(range.start)).ok()?;
+        let reader = BufReader::new(file.take(range.end - range.start));
+        T::deserialize(&mut serde_json::Deserializer::from_reader(reader)).ok()
     }
 }
 
+/// Finds the lines that hold any of up to eight markers.
 pub struct LineFinder {
-    marker: Finder<'static>,
     buffer: Vec<u8>,
     capacity: usize,
 }
 
 impl LineFinder {
-    /// Finds lines that hold `marker`. `capacity` must be well above its length.
-    pub fn new(marker: &'static str, capacity: usize) -> Self {
-        Self { marker: Finder::new(marker), buffer: Vec::new(), capacity }
+    /// `capacity` must be well above the length of any marker.
+    pub fn new(capacity: usize) -> Self {
+        Self { buffer: Vec::new(), capacity }
     }
 
     /// Passes on the marked lines that start within `part`, and returns where the last whole line
     /// ends. A last line with no newline is passed on too, but left to be read again.
     pub fn each(
         &mut self,
-        mut file: &File,
+        file: &File,
         part: Range<u64>,
+        markers: &[&str],
         mut each: impl FnMut(Line),
     ) -> io::Result<Option<u64>> {
+        let markers: Vec<_> = markers.iter().map(Finder::new).collect();
         let first = match part.start.checked_sub(1) {
-            Some(before) => self.search(file, before..part.end)?.0,
+            Some(before) => self.search(file, before..part.end, &[])?.0,
             None => Some(0),
         };
         let Some(mut at) = first else { return Ok(None) };
@@ -61,17 +81,18 @@ impl LineFinder {
             let last_wanted = chunk.len().min(wanted - 1);
             let beyond = memchr(b'\n', &chunk[last_wanted..]).map(|found| last_wanted + found);
             if let Some(newline) = beyond.or_else(|| memrchr(b'\n', chunk)) {
-                marked_lines(&self.marker, &chunk[..newline], &mut each);
+                marked_lines(&markers, &chunk[..newline], at, &mut each);
                 at += newline as u64 + 1;
             } else if chunk.len() < self.capacity {
-                marked_lines(&self.marker, chunk, &mut each);
+                marked_lines(&markers, chunk, at, &mut each);
                 break;
             } else {
                 let start = at + if chunk.starts_with(BOM) { BOM.len() as u64 } else { 0 };
-                let (end, is_marked) = self.search(file, at..u64::MAX)?;
-                if is_marked {
-                    file.seek(SeekFrom::Start(start))?;
-                    each(Line::Streamed(file.take(end.unwrap_or(u64::MAX) - start)));
+                let (end, marks) = self.search(file, at..u64::MAX, &markers)?;
+                if marks != 0 {
+                    let head = fill(&mut self.buffer, self.capacity - BOM.len(), file, start)?;
+                    let rest = Some((file, start..end.unwrap_or(u64::MAX)));
+                    each(Line { offset: at, marks, head, rest });
                 }
                 let Some(end) = end else { break };
                 at = end;
@@ -80,20 +101,29 @@ impl LineFinder {
         Ok(Some(at))
     }
 
-    /// Where the line at the start of `within` ends, and whether the marker comes before that.
-    fn search(&mut self, file: &File, within: Range<u64>) -> io::Result<(Option<u64>, bool)> {
-        let (mut at, mut is_marked) = (within.start, false);
+    /// Where the line at the start of `within` ends, and the markers that come before that.
+    fn search(
+        &mut self,
+        file: &File,
+        within: Range<u64>,
+        markers: &[Finder],
+    ) -> io::Result<(Option<u64>, u8)> {
+        // The chunks overlap, so that no marker falls between two.
+        let overlap = markers.iter().map(|marker| marker.needle().len()).max().unwrap_or(0);
+        let (mut at, mut marks) = (within.start, 0);
         while at < within.end {
             let chunk = fill(&mut self.buffer, self.capacity, file, at)?;
             let newline = memchr(b'\n', chunk);
-            is_marked |= self.marker.find(&chunk[..newline.unwrap_or(chunk.len())]).is_some();
-            if newline.is_some() || chunk.len() < self.capacity {
-                return Ok((newline.map(|newline| at + newline as u64 + 1), is_marked));
+            for (index, marker) in markers.iter().enumerate() {
+                let found = marker.find(&chunk[..newline.unwrap_or(chunk.len())]);
+                marks |= u8::from(found.is_some()) << index;
             }
-            // The chunks overlap, so that no marker falls between two.
-            at += (chunk.len() - self.marker.needle().len()) as u64;
+            if newline.is_some() || chunk.len() < self.capacity {
+                return Ok((newline.map(|newline| at + newline as u64 + 1), marks));
+            }
+            at += (chunk.len() - overlap) as u64;
         }
-        Ok((None, is_marked))
+        Ok((None, marks))
     }
 }
 
@@ -110,7 +140,8 @@ fn fill<'a>(
         if filled == buffer.len() {
             buffer.resize(capacity.min((4 * filled).max(16 << 10)), 0);
         }
-        match file.read_at(&mut buffer[filled..], at + filled as u64)? {
+        let room = buffer.len().min(capacity);
+        match file.read_at(&mut buffer[filled..room], at + filled as u64)? {
             0 => break,
             count => filled += count,
         }
@@ -118,13 +149,21 @@ fn fill<'a>(
     Ok(&buffer[..filled])
 }
 
-fn marked_lines(marker: &Finder, mut text: &[u8], each: &mut impl FnMut(Line)) {
-    while let Some(found) = marker.find(text) {
+fn marked_lines(markers: &[Finder], text: &[u8], offset: u64, each: &mut impl FnMut(Line)) {
+    let mut next: Vec<_> = markers.iter().map(|marker| marker.find(text)).collect();
+    while let Some(&found) = next.iter().flatten().min() {
         let start = memrchr(b'\n', &text[..found]).map_or(0, |newline| newline + 1);
         let end = memchr(b'\n', &text[found..]).map_or(text.len(), |newline| found + newline);
+        let mut marks = 0;
+        for (index, next) in next.iter_mut().enumerate() {
+            if next.is_some_and(|found| found < end) {
+                marks |= 1 << index;
+                *next = markers[index].find(&text[end..]).map(|found| end + found);
+            }
+        }
         let line = &text[start..end];
-        each(Line::Held(line.strip_prefix(BOM).unwrap_or(line)));
-        text = &text[end..];
+        let head = line.strip_prefix(BOM).unwrap_or(line);
+        each(Line { offset: offset + start as u64, marks, head, rest: None });
     }
 }
 
@@ -141,7 +180,7 @@ mod tests {
 
         #[test]
         fn any_parts_and_any_buffer_find_each_marked_line_once(
-            lines in prop::collection::vec("(\u{feff})?x{0,30}(mark)?y{0,30}", 1..12),
+            lines in prop::collection::vec("(\u{feff})?\"x{0,30}(mark)?y{0,30}(sign)?\"", 1..12),
             part_len in 1..200usize,
             capacity in 8..64usize,
         ) {
@@ -149,18 +188,25 @@ mod tests {
             let mut file = tempfile::tempfile().unwrap();
             file.write_all(text.as_bytes()).unwrap();
 
-            let (mut finder, mut found, mut reached) = (LineFinder::new("mark", capacity), vec![], 0);
+            let (mut finder, mut found, mut reached) = (LineFinder::new(capacity), vec![], 0);
             for start in (0..text.len()).step_by(part_len) {
                 let part = start as u64..text.len().min(start + part_len) as u64;
-                let end = finder.each(&file, part, |line| found.push(match line {
-                    Line::Held(bytes) => String::from_utf8(bytes.to_vec()).unwrap(),
-                    Line::Streamed(rest) => io::read_to_string(rest).unwrap().trim_end().to_owned(),
-                }));
+                let end = finder.each(&file, part, &["mark", "sign"], |line| {
+                    let marks = [line.has_marker(0), line.has_marker(1)];
+                    found.push((line.offset as usize, marks, line.json::<String>().unwrap()));
+                });
                 reached = end.unwrap().unwrap_or(reached);
             }
 
-            let marked = lines.iter().filter(|line| line.contains("mark"));
-            prop_assert_eq!(found, marked.map(|line| line.replace('\u{feff}', "")).collect::<Vec<_>>());
+            let (mut expected, mut offset) = (vec![], 0);
+            for line in &lines {
+                let marks = [line.contains("mark"), line.contains("sign")];
+                if marks.contains(&true) {
+                    expected.push((offset, marks, line.replace(['\u{feff}', '"'], "")));
+                }
+                offset += line.len() + 1;
+            }
+            prop_assert_eq!(found, expected);
             prop_assert_eq!(reached as usize, text.rfind('\n').map_or(0, |newline| newline + 1));
         }
     }

@@ -1,11 +1,13 @@
-//! Brings the ledger up to date with history files that grow line by line.
+//! Brings the ledger up to date with the agents' history files.
 //!
 //! Files are cut into pieces, which all cores parse while the calling thread writes the results
 //! in order. A file's cursor is committed together with the calls before it.
 
 pub mod lines;
 mod plan;
+mod source;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -16,11 +18,15 @@ use std::thread;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::call::Call;
-use super::ledger::{Cursor, Ledger, Writer};
+use super::calendar;
+use super::call::Millis;
+use super::ledger::{Cursor, Ledger, Unscored, Writer};
+use super::quota::Window;
+use super::quota::readings::Figure;
 pub use lines::Line;
 use lines::LineFinder;
 use plan::{Plan, Unread};
+pub use source::{Format, Found, LineParser, Place, Prompt, Source, has_extension};
 
 /// Small enough to stay in a core's own cache between the read and the search.
 const BUFFER_BYTES: usize = 256 << 10;
@@ -29,35 +35,24 @@ const PIECE_BYTES: u64 = 2 << 20;
 const ROUND_BYTES_PER_CORE: u64 = 2 * PIECE_BYTES;
 const FIRST_COMMIT_BYTES: u64 = 8 << 20;
 
-/// A tree of one agent's history files.
-pub struct Source {
-    /// The agent's config folder, which stands for a login.
-    pub home: PathBuf,
-    pub root: PathBuf,
-    pub is_history: fn(&Path) -> bool,
-}
-
-/// Reads one agent's format. A parser may be started at any line of a file.
-pub trait LineParser {
-    /// Lines without this text are passed over unparsed.
-    const MARKER: &'static str;
-
-    /// `path` is the file's, below its source's root.
-    fn new(path: &Path) -> Self;
-
-    fn parse(&mut self, line: Line, calls: &mut Vec<Call>);
+/// What could not be read, in words for the user.
+#[derive(Clone, PartialEq)]
+pub struct Problem {
+    pub agent: &'static str,
+    pub message: String,
 }
 
 #[derive(Default)]
 pub struct Scanned {
     pub bytes: u64,
-    /// What could not be read, in words for the user.
-    pub problems: Vec<String>,
+    pub problems: Vec<Problem>,
+    /// The figures of windows that have not yet reset, by config folder.
+    pub limits: BTreeMap<PathBuf, Vec<(Millis, Window, Figure)>>,
 }
 
 /// Reads what is new in `sources`, or in `only` these files and folders of theirs.
 /// `progress` is given the bytes read so far and their total.
-pub fn catch_up<P: LineParser>(
+pub fn catch_up(
     ledger: &Ledger,
     sources: &[Source],
     only: Option<&[PathBuf]>,
@@ -65,7 +60,7 @@ pub fn catch_up<P: LineParser>(
 ) -> Result<Scanned> {
     let mut plan = Plan::new(ledger, sources, only)?;
     if plan.is_empty() {
-        return Ok(Scanned { bytes: 0, problems: plan.problems });
+        return Ok(Scanned { problems: plan.problems, ..Scanned::default() });
     }
     let turn = ledger.wait_for_turn(|| progress(0, plan.bytes()))?;
     if turn.had_to_wait {
@@ -74,7 +69,7 @@ pub fn catch_up<P: LineParser>(
     let (total, pieces) = (plan.bytes(), pieces(&plan.unread));
     let mut recorder = Recorder {
         writer: ledger.writer(&turn)?,
-        scanned: Scanned { bytes: 0, problems: plan.problems },
+        scanned: Scanned { problems: plan.problems, ..Scanned::default() },
         commit_at: FIRST_COMMIT_BYTES,
         failed: None,
     };
@@ -86,13 +81,33 @@ pub fn catch_up<P: LineParser>(
         Ok(())
     };
     if total <= PIECE_BYTES {
-        let mut finder = LineFinder::new(P::MARKER, BUFFER_BYTES);
-        pieces.iter().try_for_each(|piece| record(piece, piece.parse::<P>(&mut finder)))?;
+        let mut finder = LineFinder::new(BUFFER_BYTES);
+        pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
     } else {
-        parse_on_all_cores::<P>(&pieces, record)?;
+        parse_on_all_cores(&pieces, record)?;
     }
     recorder.writer.commit()?;
     Ok(recorder.scanned)
+}
+
+/// A prompt and any others that are found with it, read once more for their text.
+pub fn read_again(sources: &[Source], prompt: &Unscored) -> Vec<Prompt> {
+    let Unscored { path, offset, memo, .. } = prompt;
+    let mut found = Found::default();
+    match sources.iter().find_map(|source| Some((source, source.format_at(path)?))) {
+        Some((source, Format::Whole(read))) => {
+            drop(read(Place::new(source, path, memo), &mut found))
+        }
+        Some((source, Format::Lines { markers, parser, .. }))
+            if let Ok(file) = File::open(path) =>
+        {
+            let mut parser = parser(Place::new(source, path, ""));
+            let parse = |line: Line| parser.parse(line, &mut found);
+            let _ = LineFinder::new(BUFFER_BYTES).each(&file, *offset..offset + 1, markers, parse);
+        }
+        _ => {}
+    }
+    found.prompts
 }
 
 /// The lines that start within `range`.
@@ -102,15 +117,19 @@ struct Piece<'a> {
 }
 
 struct Parsed {
-    calls: Vec<Call>,
+    found: Found,
     cursor: Option<Cursor>,
 }
 
 fn pieces<'a>(files: &'a [Unread]) -> Vec<Piece<'a>> {
     let of_file = |file: &'a Unread| {
+        let step = match file.format {
+            Format::Lines { is_in_order: false, .. } => PIECE_BYTES,
+            _ => file.len.max(1),
+        };
         // An empty file has a piece too, so that it gets a cursor.
-        let starts = (file.from..file.len.max(1)).step_by(PIECE_BYTES as usize);
-        starts.map(move |start| Piece { file, range: start..file.len.min(start + PIECE_BYTES) })
+        let starts = (file.from..file.len.max(1)).step_by(step as usize);
+        starts.map(move |start| Piece { file, range: start..file.len.min(start + step) })
     };
     files.iter().flat_map(of_file).collect()
 }
@@ -120,22 +139,37 @@ impl Piece<'_> {
         self.range.end - self.range.start
     }
 
-    fn parse<P: LineParser>(&self, finder: &mut LineFinder) -> io::Result<Parsed> {
-        let Unread { source, path, .. } = self.file;
-        let file = File::open(path)?;
-        let (mut parser, mut calls) =
-            (P::new(path.strip_prefix(&source.root).unwrap_or(path)), Vec::new());
-        let reached =
-            finder.each(&file, self.range.clone(), |line| parser.parse(line, &mut calls))?;
-        let cursor = |offset| {
-            plan::landmark(&file, offset).map(|landmark| Cursor { offset, landmark, stamp: None })
+    fn parse(&self, finder: &mut LineFinder) -> io::Result<Parsed> {
+        let Unread { source, path, format, memo, .. } = self.file;
+        let (file, place) = (File::open(path)?, Place::new(source, path, memo));
+        let mut found = Found::default();
+        let (reached, memo) = match format {
+            Format::Whole(read) => {
+                let memo = read(place, &mut found);
+                (Some(0), memo.map_err(|error| io::Error::other(error.to_string()))?)
+            }
+            Format::Lines { markers, parser, .. } => {
+                let mut parser = parser(place);
+                let reached = finder.each(&file, self.range.clone(), markers, |line| {
+                    let (offset, known) = (line.offset, found.prompts.len());
+                    parser.parse(line, &mut found);
+                    for prompt in &mut found.prompts[known..] {
+                        (prompt.offset, prompt.text) = (offset, String::new());
+                    }
+                })?;
+                (reached, parser.memo())
+            }
         };
-        Ok(Parsed { calls, cursor: reached.map(cursor).transpose()? })
+        let cursor = |offset| {
+            let landmark = plan::landmark(&file, offset)?;
+            io::Result::Ok(Cursor { offset, landmark, stamp: None, memo })
+        };
+        Ok(Parsed { found, cursor: reached.map(cursor).transpose()? })
     }
 }
 
 /// Calls `record` on this thread, in the order of `pieces`.
-fn parse_on_all_cores<'a, P: LineParser>(
+fn parse_on_all_cores<'a>(
     pieces: &'a [Piece<'a>],
     mut record: impl FnMut(&'a Piece<'a>, io::Result<Parsed>) -> Result<()>,
 ) -> Result<()> {
@@ -151,8 +185,8 @@ fn parse_on_all_cores<'a, P: LineParser>(
                 bytes >= round_bytes
             };
             pieces.split_inclusive(ends_round).try_for_each(|round| {
-                let finder = || LineFinder::new(P::MARKER, BUFFER_BYTES);
-                let parsed = round.par_iter().map_init(finder, |f, piece| piece.parse::<P>(f));
+                let finder = || LineFinder::new(BUFFER_BYTES);
+                let parsed = round.par_iter().map_init(finder, |f, piece| piece.parse(f));
                 sender.send(pool.install(|| parsed.collect())).ok()
             })
         });
@@ -177,8 +211,20 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         match parsed {
-            Ok(Parsed { calls, cursor }) => {
-                self.writer.add(&file.source.home, calls)?;
+            Ok(Parsed { found: Found { calls, prompts, mut limits }, cursor }) => {
+                let (Source { agent, home, .. }, now) = (file.source, calendar::now());
+                self.writer.add(home, calls)?;
+                for prompt in prompts {
+                    // Only today's prompts are scored, in whichever zone today is.
+                    let is_recent = prompt.at > now - 2 * calendar::DAY;
+                    let place = (file.path.as_path(), prompt.offset, file.memo.as_str());
+                    let Prompt { id, at, is_plan, .. } = prompt;
+                    self.writer.add_prompt(id, agent, at, is_plan, is_recent.then_some(place))?;
+                }
+                limits.retain(|(.., figure)| figure.resets_at > now);
+                if !limits.is_empty() {
+                    self.scanned.limits.entry(home.clone()).or_default().extend(limits);
+                }
                 if let Some(cursor) = cursor {
                     self.writer.move_cursor(&file.path, cursor)?;
                 }
@@ -188,7 +234,7 @@ impl<'a> Recorder<'a> {
             }
             Err(error) => {
                 self.failed = Some(&file.path);
-                self.scanned.problems.extend(plan::describe(&file.path, &error));
+                self.scanned.problems.extend(plan::describe(file.source, &file.path, &error));
             }
         }
         if self.scanned.bytes >= self.commit_at {

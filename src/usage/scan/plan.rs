@@ -1,5 +1,6 @@
 //! Which files have news, and from where to read each.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
@@ -11,12 +12,15 @@ use anyhow::Result;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Source;
+use super::{Format, Problem, Source};
+use crate::platform::database;
 use crate::usage::ledger::{Cursor, Ledger};
 
 pub struct Unread<'a> {
     pub source: &'a Source,
     pub path: PathBuf,
+    pub format: &'static Format,
+    pub memo: String,
     pub from: u64,
     pub len: u64,
     pub stamp: i64,
@@ -29,7 +33,7 @@ pub struct Plan<'a> {
     pub unread: Vec<Unread<'a>>,
     /// Files that have a cursor and exist no more.
     pub gone: Vec<PathBuf>,
-    pub problems: Vec<String>,
+    pub problems: Vec<Problem>,
 }
 
 impl<'a> Plan<'a> {
@@ -38,8 +42,8 @@ impl<'a> Plan<'a> {
         let mut plan = Self::default();
         for source in sources {
             let tops = only.unwrap_or(std::slice::from_ref(&source.root));
-            for top in tops.iter().filter(|top| top.starts_with(&source.root)) {
-                plan.walk(ledger, source, top)?;
+            for top in tops {
+                plan.walk(ledger, source, database::owner_of(top))?;
             }
         }
         plan.unread.sort_by(|a, b| (a.born, &a.path).cmp(&(b.born, &b.path)));
@@ -56,56 +60,65 @@ impl<'a> Plan<'a> {
     }
 
     fn walk(&mut self, ledger: &Ledger, source: &'a Source, top: &Path) -> Result<()> {
+        let Some(depth) = source.depth_below(top) else { return Ok(()) };
         let mut cursors = ledger.cursors_under(top)?;
-        for entry in WalkDir::new(top).follow_links(true) {
+        for entry in WalkDir::new(top).max_depth(depth).follow_links(true) {
             let path = match entry {
                 Ok(entry) if entry.file_type().is_file() => entry.into_path(),
                 Ok(_) => continue,
                 Err(error) => {
                     // A loop of links has no I/O error, and hides nothing.
                     let problem = error.path().zip(error.io_error());
-                    self.problems.extend(problem.and_then(|(path, error)| describe(path, error)));
+                    self.problems
+                        .extend(problem.and_then(|(path, why)| describe(source, path, why)));
                     continue;
                 }
             };
-            if !(source.is_history)(&path) {
-                continue;
-            }
+            let Some(format) = (source.format_of)(&path) else { continue };
             let cursor = cursors.remove(path.as_os_str().as_bytes());
             match fs::metadata(&path) {
-                Ok(metadata) => self.unread.extend(unread(source, path, &metadata, cursor)),
-                Err(error) => self.problems.extend(describe(&path, &error)),
+                Ok(metadata) => self.unread.extend(unread(source, format, path, &metadata, cursor)),
+                Err(error) => self.problems.extend(describe(source, &path, &error)),
             }
         }
-        self.gone.extend(cursors.into_keys().map(|path| std::ffi::OsStr::from_bytes(&path).into()));
+        // Another source may lie within this one.
+        let unseen = cursors.into_keys().map(|path| PathBuf::from(OsStr::from_bytes(&path)));
+        self.gone.extend(unseen.filter(|path| source.format_at(path).is_some()));
         Ok(())
     }
 }
 
 /// A file may be deleted at any moment, which is no problem.
-pub fn describe(path: &Path, error: &io::Error) -> Option<String> {
-    (error.kind() != ErrorKind::NotFound)
-        .then(|| format!("cannot read {}: {error}; its calls are not counted", path.display()))
+pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Problem> {
+    (error.kind() != ErrorKind::NotFound).then(|| Problem {
+        agent: source.agent,
+        message: format!("cannot read {}: {error}; its calls are not counted", path.display()),
+    })
 }
 
 fn unread<'a>(
     source: &'a Source,
+    format: &'static Format,
     path: PathBuf,
     metadata: &Metadata,
     cursor: Option<Cursor>,
 ) -> Option<Unread<'a>> {
-    let (stamp, len) = (stamp(metadata), metadata.len());
-    if cursor.is_some_and(|cursor| cursor.stamp == Some(stamp)) {
+    let is_whole = matches!(format, Format::Whole(_));
+    let log = is_whole.then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
+    let (stamp, len) = (stamp(metadata) ^ log.flatten().map_or(0, |it| stamp(&it)), metadata.len());
+    if cursor.as_ref().is_some_and(|cursor| cursor.stamp == Some(stamp)) {
         return None;
     }
     // Anything but growth is read from the start. That is always safe, only slower.
     let has_only_grown = |cursor: &Cursor| {
         let landmark = || landmark(&File::open(&path)?, cursor.offset);
-        cursor.offset < len && landmark().is_ok_and(|landmark| landmark == cursor.landmark)
+        (is_whole || cursor.offset < len)
+            && landmark().is_ok_and(|landmark| landmark == cursor.landmark)
     };
-    let from = cursor.filter(has_only_grown).map_or(0, |cursor| cursor.offset);
+    let (from, memo) =
+        cursor.filter(has_only_grown).map(|it| (it.offset, it.memo)).unwrap_or_default();
     let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-    Some(Unread { source, path, from, len, stamp, born })
+    Some(Unread { source, path, format, memo, from, len, stamp, born })
 }
 
 /// Changes with every write. It takes the inode's change time, which no copying tool can set.

@@ -3,13 +3,20 @@
 //! Its hooks usually run in a background server that all its TUIs share, with the environment of
 //! whichever came first. They report neither a failed turn nor an approval.
 
+mod database;
+mod rollout;
+
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
-use super::lenient::Lenient;
+use super::hook_payload::Payload;
+use super::loose::Text;
 use super::{Agent, Caller, Method, Wiring, history_so_far};
 use crate::journal::record::{Kind, Report};
-use crate::platform::paths::env_path;
+use crate::platform::paths::{Paths, env_path};
 use crate::session::{Activity, Event, Request, Time};
+use crate::usage::scan::Source;
 
 /// How much of a session's id its TUI can be told to put in the title.
 const ID_IN_TITLE: usize = 29;
@@ -21,7 +28,7 @@ pub const AGENT: Agent = Agent {
     read_history,
     read_title: Some(read_title),
     wiring: Some(Wiring {
-        home: |paths| env_path("CODEX_HOME").unwrap_or_else(|| paths.home.join(".codex")),
+        home,
         file: "hooks.json",
         // Any change to an entry voids the user's trust in it, so these must stay as they are.
         method: Method::Hooks {
@@ -49,20 +56,23 @@ pub const AGENT: Agent = Agent {
     ..Agent::BASE
 };
 
-type Text = Lenient<String>;
+pub fn home(paths: &Paths) -> PathBuf {
+    env_path("CODEX_HOME").unwrap_or_else(|| paths.home.join(".codex"))
+}
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Payload {
-    hook_event_name: Text,
-    session_id: Text,
-    transcript_path: Text,
-    cwd: Text,
-    agent_id: Text,
-    source: Text,
-    trigger: Text,
-    tool_name: Text,
-    tool_use_id: Text,
+pub fn sources(paths: &Paths) -> Vec<Source> {
+    let source = |root, depth, format_of| Source {
+        agent: AGENT.name,
+        home: home(paths),
+        root,
+        depth,
+        format_of,
+    };
+    vec![
+        source(home(paths).join("sessions"), Source::ANY_DEPTH, rollout::format_of),
+        source(home(paths).join("archived_sessions"), Source::ANY_DEPTH, rollout::format_of),
+        source(home(paths), 1, database::format_of),
+    ]
 }
 
 fn reduce(payload: &str, caller: &Caller) -> Option<Report> {

@@ -1,12 +1,17 @@
 //! Gemini CLI. Its hooks report neither Esc, a refusal nor an approval.
 
+mod chats;
+
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
-use super::lenient::Lenient;
+use super::hook_payload::Payload;
 use super::{Agent, Caller, Method, Wiring, history_so_far};
 use crate::journal::record::{Kind, Report};
-use crate::platform::paths::env_path;
+use crate::platform::paths::{Paths, env_path};
 use crate::session::{Activity, Event, Request, Time};
+use crate::usage::scan::Source;
 
 pub const AGENT: Agent = Agent {
     name: "gemini",
@@ -15,9 +20,7 @@ pub const AGENT: Agent = Agent {
     read_history,
     read_title: Some(read_title),
     wiring: Some(Wiring {
-        home: |paths| {
-            env_path("GEMINI_CLI_HOME").unwrap_or_else(|| paths.home.clone()).join(".gemini")
-        },
+        home,
         file: "settings.json",
         method: Method::Hooks {
             events: &[
@@ -37,26 +40,13 @@ pub const AGENT: Agent = Agent {
     ..Agent::BASE
 };
 
-type Text = Lenient<String>;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Payload {
-    hook_event_name: Text,
-    session_id: Text,
-    transcript_path: Text,
-    cwd: Text,
-    reason: Text,
-    tool_name: Text,
-    notification_type: Text,
-    prompt_response: Text,
-    details: Lenient<Details>,
+fn home(paths: &Paths) -> PathBuf {
+    env_path("GEMINI_CLI_HOME").unwrap_or_else(|| paths.home.clone()).join(".gemini")
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Details {
-    r#type: Text,
+pub fn sources(paths: &Paths) -> Vec<Source> {
+    let (home, root) = (home(paths), home(paths).join("tmp"));
+    vec![Source { agent: AGENT.name, home, root, depth: 4, format_of: chats::format_of }]
 }
 
 fn reduce(payload: &str, caller: &Caller) -> Option<Report> {

@@ -1,11 +1,54 @@
 //! JSON values whose type nobody has promised. A surprise costs one field, not the whole record.
 //!
-//! They are read in one pass and also from a stream, as gigabytes of transcripts need.
+//! [`Lenient`] takes any type, and needs the whole text. The rest are read in one pass and also
+//! from a stream, as gigabytes of history need.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::path::PathBuf;
 
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use chrono::DateTime;
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::usage::call::Millis;
+
+pub type Text = Lenient<String>;
+
+/// Absent if it has an unexpected type or half a character, so that it does not cost the event.
+pub struct Lenient<T>(pub Option<T>);
+
+impl<T> Default for Lenient<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Lenient<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let raw = <&RawValue>::deserialize(deserializer)?;
+        Ok(Self(serde_json::from_str(raw.get()).ok()))
+    }
+}
+
+impl Text {
+    pub fn as_str(&self) -> &str {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    /// The text as an id or a name: printable, short, and not empty.
+    pub fn name(&self) -> Option<String> {
+        const MAX_CHARS: usize = 120;
+        let name: String = self.as_str().chars().take(MAX_CHARS).collect();
+        Some(crate::text::plain(&name)).filter(|name| !name.is_empty())
+    }
+
+    pub fn path(&self) -> Option<PathBuf> {
+        const PATH_MAX: usize = 4096;
+        Some(self.as_str()).filter(|path| (1..PATH_MAX).contains(&path.len())).map(Into::into)
+    }
+}
 
 #[derive(Default)]
 pub enum Loose<'a> {
@@ -23,6 +66,23 @@ impl Loose<'_> {
             Self::Text(text) if !text.is_empty() => Some(text),
             _ => None,
         }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = *self { Some(number) } else { None }
+    }
+
+    /// RFC 3339, or milliseconds since 1970.
+    pub fn time(&self) -> Option<Millis> {
+        match self {
+            Self::Text(text) => Some(DateTime::parse_from_rfc3339(text).ok()?.timestamp_millis()),
+            Self::Number(number @ 0.0..=1e14) => Some(*number as Millis),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.text() == Some(text)
     }
 
     pub fn is_true(&self) -> bool {
@@ -95,7 +155,8 @@ impl<'de> Visitor<'de> for LooseVisitor {
     }
 }
 
-/// A string that may not be valid Unicode, as a path may not.
+/// A string that may not be valid Unicode, as a path or a prompt may not. A list of parts, which is
+/// how a message's content may also be written, reads as the `text` of each on a line.
 pub struct Lossy<'a>(pub Cow<'a, str>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Lossy<'a> {
@@ -120,4 +181,23 @@ impl<'de> Visitor<'de> for LossyVisitor {
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
         Ok(Lossy(String::from_utf8_lossy(bytes).into_owned().into()))
     }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Self::Value, A::Error> {
+        #[derive(Deserialize)]
+        struct Part<'a> {
+            #[serde(borrow)]
+            text: Option<Lossy<'a>>,
+        }
+        let mut texts = Vec::new();
+        while let Some(Part { text }) = parts.next_element()? {
+            texts.extend(text.map(|text| text.0));
+        }
+        Ok(Lossy(texts.join("\n").into()))
+    }
+}
+
+/// What stands between `<tag>` and `</tag>`, or all of `text` if it has no such part.
+pub fn tagged<'a>(text: &'a str, tag: &str) -> &'a str {
+    let Some((_, rest)) = text.split_once(&format!("<{tag}>")) else { return text };
+    rest.rsplit_once(&format!("</{tag}>")).map_or(rest, |(inside, _)| inside).trim()
 }

@@ -1,8 +1,12 @@
 //! opencode 1 and 2. It has no command hooks: our plugin, `config/opencode/headsup.js`, follows
 //! its events and runs the hook with a plain payload.
 
+mod database;
+
 use super::{Agent, Caller, Method, Wiring, plain};
 use crate::journal::record::Report;
+use crate::platform::paths::{Paths, env_path};
+use crate::usage::scan::Source;
 
 pub const AGENT: Agent = Agent {
     name: "opencode",
@@ -11,13 +15,19 @@ pub const AGENT: Agent = Agent {
     wiring: Some(Wiring {
         home: |paths| paths.xdg_config_home().join("opencode"),
         file: "plugins/headsup.js",
-        method: Method::Plugin(include_str!("../../config/opencode/headsup.js")),
+        method: Method::Plugin(include_str!("../../../config/opencode/headsup.js")),
         after_install: Some("opencode loads its plugin at its next start"),
         after_uninstall: None,
     }),
     pane_advice: "keep opencode's terminal title on, and give its sessions titles that differ",
     ..Agent::BASE
 };
+
+pub fn sources(paths: &Paths) -> Vec<Source> {
+    let data = env_path("XDG_DATA_HOME").unwrap_or_else(|| paths.home.join(".local/share"));
+    let (home, root) = (data.join("opencode"), data.join("opencode"));
+    vec![Source { agent: AGENT.name, home, root, depth: 1, format_of: database::format_of }]
+}
 
 fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
     let report = plain::reduce(payload, caller)?;

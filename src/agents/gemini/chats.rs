@@ -1,0 +1,146 @@
+//! The calls and prompts in Gemini CLI's chats.
+//!
+//! A chat's `user` messages are mostly not the user's. The project's `logs.json` lists what was
+//! typed, commands included, so a prompt is a text that is found in both.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use super::AGENT;
+use crate::agents::loose::{Count, Loose, Lossy};
+use crate::platform::files::without_bom;
+use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
+use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
+
+const LINES: Format = Format::Lines {
+    markers: &["\"startTime\"", "\"user\"", "\"tokens\""],
+    is_in_order: true,
+    parser: |place| Box::new(Chat::at(place)),
+};
+
+pub fn format_of(path: &Path) -> Option<&'static Format> {
+    path.ancestors().skip(1).take(2).find(|folder| folder.ends_with("chats"))?;
+    let document = has_extension(path, "json").then_some(&Format::Whole(read_document));
+    document.or(has_extension(path, "jsonl").then_some(&LINES))
+}
+
+/// A message or a header. Older versions write one header with all the messages in it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct WireEntry<'a> {
+    session_id: Loose<'a>,
+    messages: Vec<WireEntry<'a>>,
+    id: Loose<'a>,
+    timestamp: Loose<'a>,
+    r#type: Loose<'a>,
+    content: Option<Lossy<'a>>,
+    /// The words as they were typed, where `content` has had files put into it.
+    display_content: Option<Lossy<'a>>,
+    model: Loose<'a>,
+    tokens: Option<WireTokens>,
+    /// Only in `logs.json`.
+    message: Option<Lossy<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WireTokens {
+    input: Count,
+    output: Count,
+    cached: Count,
+    thoughts: Count,
+    tool: Count,
+}
+
+struct Chat {
+    origin: Origin,
+    project: PathBuf,
+    /// When each text was typed.
+    typed: OnceCell<HashMap<String, Vec<Millis>>>,
+}
+
+impl LineParser for Chat {
+    fn parse(&mut self, line: Line, found: &mut Found) {
+        if let Some(entry) = line.json() {
+            self.read(&entry, found);
+        }
+    }
+
+    fn memo(&self) -> String {
+        self.origin.session.clone()
+    }
+}
+
+fn read_document(place: Place, found: &mut Found) -> Result<String> {
+    let text = fs::read_to_string(place.path)?;
+    // Its error could quote the chat.
+    let document = serde_json::from_str(without_bom(&text)).ok();
+    Chat::at(place).read(&document.context("it is not a whole chat")?, found);
+    Ok(String::new())
+}
+
+impl Chat {
+    fn at(place: Place) -> Self {
+        let project =
+            place.path.ancestors().nth(place.relative.iter().count() - 1).unwrap_or(place.path);
+        let directory = fs::read_to_string(project.join(".project_root")).ok();
+        let session = if place.memo.is_empty() { place.stem() } else { place.memo.to_owned() };
+        let mut origin = Origin::new(AGENT.name, &session, directory.as_deref().map(str::trim));
+        if directory.is_none() {
+            origin.project = place.top_folder();
+        }
+        Self { origin, project: project.to_owned(), typed: OnceCell::new() }
+    }
+
+    fn read(&mut self, entry: &WireEntry, found: &mut Found) {
+        if let Some(session) = entry.session_id.text() {
+            self.origin.session = session.to_owned();
+        }
+        entry.messages.iter().for_each(|message| self.read(message, found));
+        match entry.r#type.text() {
+            Some("user") => found.prompts.extend(self.prompt(entry)),
+            Some("gemini") => found.calls.extend(self.call(entry)),
+            _ => {}
+        }
+    }
+
+    /// A message is written again, under its id, each time that it gains a tool's result.
+    fn call(&self, entry: &WireEntry) -> Option<Call> {
+        let WireTokens { input, output, cached, thoughts, tool } = entry.tokens.as_ref()?;
+        let counts = Counts {
+            input: (input.0 - cached.0).max(0) + tool.0,
+            output: output.0 + thoughts.0,
+            cache_read: cached.0,
+            ..Counts::default()
+        };
+        let id = CallId::new(AGENT.name, entry.id.text()?);
+        Call::plain(id, entry.timestamp.time()?, self.origin.clone(), entry.model.text(), counts)
+    }
+
+    /// Named after its entry in the log, since a compression repeats messages under new ids.
+    fn prompt(&self, entry: &WireEntry) -> Option<Prompt> {
+        const CLOCK_SLACK: Millis = 100;
+        let (Lossy(text), sent) =
+            (entry.display_content.as_ref().or(entry.content.as_ref())?, entry.timestamp.time()?);
+        let times = self.typed.get_or_init(|| typed_in(&self.project)).get(text.trim())?;
+        let at = times.iter().copied().filter(|&at| at <= sent + CLOCK_SLACK).max()?;
+        Some(Prompt::new(CallId::new(AGENT.name, &at.to_string()), at, text.trim()))
+    }
+}
+
+fn typed_in(project: &Path) -> HashMap<String, Vec<Millis>> {
+    let text = fs::read_to_string(project.join("logs.json")).unwrap_or_default();
+    let entries: Vec<WireEntry> = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+    let mut typed = HashMap::<_, Vec<_>>::new();
+    for WireEntry { message, timestamp, .. } in entries {
+        if let Some((Lossy(text), at)) = message.zip(timestamp.time()) {
+            typed.entry(text.trim().to_owned()).or_default().push(at);
+        }
+    }
+    typed
+}

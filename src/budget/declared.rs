@@ -1,0 +1,211 @@
+//! The prompts of agents that the user describes. They are counted afresh at each look, since a
+//! description can change and its prompts have no ids.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, NaiveDate};
+use globset::GlobBuilder;
+use rusqlite::types::ValueRef;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use walkdir::WalkDir;
+
+use super::rules::Week;
+use super::{Habits, headroom};
+use crate::platform::database::open_theirs;
+use crate::platform::paths::Paths;
+use crate::settings::budget::{DayFormat, Declared, HistoryKind};
+use crate::settings::{Settings, normal_key};
+use crate::text;
+use crate::usage::call::Millis;
+use crate::usage::scan::lines::LineFinder;
+
+/// A glob that starts at the home folder would otherwise have all of it walked at each look.
+const MAX_ENTRIES: usize = 200_000;
+const MAX_LINE_BYTES: usize = 16 << 20;
+const QUERY_PATIENCE: Duration = Duration::from_secs(3);
+
+type Days = BTreeMap<NaiveDate, u64>;
+
+/// Those of `agents.json`, and then those of the settings.
+pub fn read_all(
+    paths: &Paths,
+    settings: &Settings,
+    week: Week,
+    problems: &mut Vec<String>,
+) -> Vec<Habits> {
+    let theirs = headroom::declared_agents(paths, problems);
+    let (named, nameless): (Vec<_>, Vec<_>) =
+        theirs.iter().chain(&settings.agents).partition(|it| !it.name.trim().is_empty());
+    problems.extend(
+        nameless
+            .iter()
+            .map(|it| format!("the agent declared in {} has no name", it.root.display())),
+    );
+    let habits = |agent: &Declared| {
+        let name = text::plain(agent.name.trim());
+        let mut habits = Habits::named(&name.to_lowercase(), agent.label.as_ref().unwrap_or(&name));
+        let root = paths.home.join(paths.expand(&agent.root));
+        let (place, days) = match agent.kind {
+            HistoryKind::Jsonl => (root.join(&agent.glob), count_lines(agent, &root, week)),
+            HistoryKind::Sqlite => {
+                let database = root.join(paths.expand(&agent.database));
+                (database.clone(), count_rows(agent, &database, week))
+            }
+        };
+        match days {
+            Ok(days) => {
+                (habits.is_found, habits.prompts) = (days.is_some(), days.unwrap_or_default())
+            }
+            Err(error) => {
+                habits.problem = Some(format!("cannot read {}: {error}", place.display()))
+            }
+        }
+        Habits { is_declared: true, places: vec![place], ..habits }
+    };
+    named.into_iter().map(habits).collect()
+}
+
+/// `None` if no file matches.
+fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>> {
+    let glob = agent.glob.trim().trim_start_matches("./");
+    let matcher = GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher();
+    let fixed = glob.split('/').take_while(|part| !part.contains(['*', '?', '[', '{']));
+    let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
+    let walk = WalkDir::new(fixed.fold(root.to_owned(), |path, part| path.join(part)))
+        .max_depth(depth)
+        .follow_links(true);
+
+    let (mut days, mut finder, mut is_found) =
+        (Tally::new(agent, week), LineFinder::new(MAX_LINE_BYTES), false);
+    for (seen, entry) in walk.into_iter().flatten().enumerate() {
+        ensure!(
+            seen < MAX_ENTRIES,
+            "the glob covers more than {MAX_ENTRIES} files; narrow its root"
+        );
+        if !entry.file_type().is_file()
+            || !entry.path().strip_prefix(root).is_ok_and(|path| matcher.is_match(path))
+        {
+            continue;
+        }
+        is_found = true;
+        let metadata = entry.metadata()?;
+        if metadata.modified()? < UNIX_EPOCH + Duration::from_millis(week.earliest() as u64) {
+            continue;
+        }
+        finder.each(&File::open(entry.path())?, 0..metadata.len(), &["{"], |line| {
+            let Some(record) = line.json::<BTreeMap<String, &RawValue>>() else { return };
+            if agent
+                .r#where
+                .iter()
+                .all(|(key, wanted)| field(&record, key).is_some_and(|it| is_same(&it, wanted)))
+            {
+                days.add(&field(&record, &agent.day_field).unwrap_or_default(), 1);
+            }
+        })?;
+    }
+    days.finish().map(|days| is_found.then_some(days))
+}
+
+/// The settings' keys have lost their letter case, so those of a record are compared without theirs.
+fn field(record: &BTreeMap<String, &RawValue>, key: &str) -> Option<Value> {
+    let alike =
+        || record.iter().find(|(own, _)| normal_key(own) == normal_key(key)).map(|(_, it)| it);
+    serde_json::from_str(record.get(key).or_else(alike)?.get()).ok()
+}
+
+fn is_same(value: &Value, wanted: &Value) -> bool {
+    value == wanted || value.as_f64().is_some_and(|number| wanted.as_f64() == Some(number))
+}
+
+/// `None` if there is no such file.
+fn count_rows(agent: &Declared, database: &Path, week: Week) -> Result<Option<Days>> {
+    ensure!(
+        !agent.sql.trim().is_empty() && agent.database != Path::new(""),
+        "a sqlite agent needs both database and sql"
+    );
+    if !database.exists() {
+        return Ok(None);
+    }
+    let db = open_theirs(database)?;
+    let mut select = db.prepare(&agent.sql)?;
+    ensure!(select.readonly() && select.column_count() > 0, "its sql must only select");
+    let (interrupt, (_is_running, ended)) = (db.get_interrupt_handle(), mpsc::channel::<()>());
+    thread::spawn(move || {
+        if ended.recv_timeout(QUERY_PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            interrupt.interrupt();
+        }
+    });
+    let (mut rows, mut days) = (select.query([])?, Tally::new(agent, week));
+    loop {
+        let row = match rows.next() {
+            Ok(Some(row)) => row,
+            Ok(None) => return days.finish().map(Some),
+            Err(error)
+                if error.sqlite_error_code() == Some(rusqlite::ErrorCode::OperationInterrupted) =>
+            {
+                bail!("its sql takes longer than the limit of {} s", QUERY_PATIENCE.as_secs())
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let time = match row.get_ref(0)? {
+            ValueRef::Integer(number) => number.into(),
+            ValueRef::Real(number) => number.into(),
+            other => other.as_str().map_or(Value::Null, Value::from),
+        };
+        days.add(&time, row.get::<_, i64>(1).map_or(1, |count| count.max(0) as u64));
+    }
+}
+
+struct Tally {
+    format: DayFormat,
+    week: Week,
+    days: Days,
+    has_bad_times: bool,
+}
+
+impl Tally {
+    fn new(agent: &Declared, week: Week) -> Self {
+        Self { format: agent.day_format, week, days: Days::new(), has_bad_times: false }
+    }
+
+    fn add(&mut self, time: &Value, count: u64) {
+        match self.day_of(time) {
+            Some(day) => {
+                let total = self.days.entry(day).or_default();
+                *total = total.saturating_add(count);
+            }
+            None => self.has_bad_times = true,
+        }
+    }
+
+    fn day_of(&self, time: &Value) -> Option<NaiveDate> {
+        /// From 1973 to 5138, which tells seconds from milliseconds.
+        const PLAUSIBLE: std::ops::Range<f64> = 1e11..1e14;
+        let text = time.as_str().map(str::trim);
+        let number = time.as_f64().or_else(|| text?.parse().ok());
+        let at = match self.format {
+            DayFormat::Millis => number?,
+            DayFormat::Seconds => number? * 1000.0,
+            DayFormat::Iso => match text?.parse::<DateTime<chrono::FixedOffset>>() {
+                Ok(time) => time.timestamp_millis() as f64,
+                // With no zone it is local time.
+                Err(_) => return text?.get(..10)?.parse().ok(),
+            },
+        };
+        PLAUSIBLE.contains(&at).then(|| self.week.zone.date(at as Millis))
+    }
+
+    fn finish(self) -> Result<Days> {
+        let is_misread = self.has_bad_times && self.days.is_empty();
+        (!is_misread).then_some(self.days).with_context(|| {
+            format!("no prompt has a time in the day_format {:?}", self.format.name())
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! The user's own daily budget: points for the prompts that they type, over all their agents.
+//! It is for fun, and nothing depends on it.
+//!
+//! `survey` gathers each agent's prompts, `rules` make them a [`Budget`], and the daemon has
+//! `scoring` charge new ones. Looking never charges.
+
+mod declared;
+mod headroom;
+mod laya;
+mod rules;
+pub mod scoring;
+mod survey;
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use serde::Serialize;
+
+use crate::agents::histories::Sources;
+use crate::platform::paths::Paths;
+use crate::settings::Settings;
+use crate::usage::calendar::{self, Zone};
+use crate::usage::ledger::Keeper;
+pub use survey::{Habits, Survey};
+
+/// What `headsup budget --json` prints. Keys may be added, but never changed.
+#[derive(Debug, Serialize)]
+pub struct Budget {
+    pub cap: f64,
+    pub spent: f64,
+    pub percent_left: f64,
+    pub mood: Mood,
+    pub day: NaiveDate,
+    pub timezone: String,
+    pub resets_at: String,
+    /// The day that the cap comes from.
+    pub busiest_day: Option<NaiveDate>,
+    pub agents: Vec<Share>,
+    /// Those that are no single agent's.
+    pub problems: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mood {
+    Fresh,
+    Tired,
+    Drained,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Share {
+    pub name: String,
+    pub label: String,
+    pub prompts_today: u64,
+    pub spent: f64,
+    /// `ledger` or `counts`.
+    pub source: &'static str,
+    pub problem: Option<String>,
+}
+
+pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
+    Ok(survey(paths, settings)?.budget())
+}
+
+/// Catches up with every agent's history first.
+pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
+    let sources = Sources::all(paths);
+    Keeper::new(&paths.state_dir).with(|ledger| {
+        let problems = sources.catch_up(ledger, None, |_, _| {})?.problems;
+        Survey::take(ledger, &sources, problems, settings, calendar::now())
+    })
+}
+
+fn zone(settings: &Settings) -> Zone {
+    settings.budget.timezone.map_or_else(Zone::local, |name| Zone::Named(name.0))
+}

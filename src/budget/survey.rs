@@ -1,0 +1,92 @@
+//! What each agent has been asked lately, whether we know it or the user has described it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chrono::NaiveDate;
+
+use super::rules::Week;
+use super::{declared, headroom};
+use crate::agents::histories::{HISTORIES, Sources};
+use crate::settings::Settings;
+use crate::settings::budget::SpentSource;
+use crate::text;
+use crate::usage::call::Millis;
+use crate::usage::ledger::Ledger;
+use crate::usage::scan::Problem;
+
+pub struct Survey {
+    pub week: Week,
+    pub source: SpentSource,
+    pub agents: Vec<Habits>,
+    /// Those that are no single agent's.
+    pub problems: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Habits {
+    pub name: String,
+    pub label: String,
+    pub is_declared: bool,
+    /// Where its history is looked for.
+    pub places: Vec<PathBuf>,
+    pub is_found: bool,
+    pub problem: Option<String>,
+    pub(super) prompts: BTreeMap<NaiveDate, u64>,
+    /// Today's points, if anything has been charged.
+    pub(super) charged: Option<f64>,
+}
+
+impl Habits {
+    pub(super) fn named(name: &str, label: &str) -> Self {
+        Self { name: name.into(), label: text::plain(label), ..Self::default() }
+    }
+}
+
+impl Survey {
+    /// From the ledger as it stands. `unread` is what its last scan could not read.
+    pub fn take(
+        ledger: &Ledger,
+        sources: &Sources,
+        unread: Vec<Problem>,
+        settings: &Settings,
+        now: Millis,
+    ) -> Result<Self> {
+        let (paths, week) = (sources.paths, Week { zone: super::zone(settings), now });
+        let mut problems = Vec::from_iter(headroom::import(paths, ledger)?);
+        let source = headroom::spent_source(&settings.budget).unwrap_or_else(|problem| {
+            problems.push(problem);
+            settings.budget.source
+        });
+
+        let mut agents = Vec::new();
+        for history in HISTORIES {
+            let mut agent = Habits::named(history.name, history.label);
+            for source in sources.list.iter().filter(|source| source.agent == history.name) {
+                agent.is_found |= ledger.has_read_under(&source.root)?;
+                agent.places.push(source.home.clone());
+            }
+            agent.places.dedup();
+            agent.problem =
+                unread.iter().find(|it| it.agent == history.name).map(|it| it.message.clone());
+            agents.push(agent);
+        }
+        for agent in declared::read_all(paths, settings, week, &mut problems) {
+            agents.retain(|other| other.name != agent.name);
+            agents.push(agent);
+        }
+
+        let prompts = ledger.prompts_since(week.earliest())?;
+        let debits = ledger.debits_since(week.today())?;
+        for debit in &debits {
+            if agents.iter().all(|agent| agent.name != debit.agent) {
+                agents.push(Habits::named(&debit.agent, &debit.agent));
+            }
+        }
+        for agent in &mut agents {
+            agent.add(if agent.is_declared { &[] } else { &prompts }, &debits, week);
+        }
+        Ok(Self { week, source, agents, problems })
+    }
+}

@@ -1,0 +1,113 @@
+//! The actor that charges new prompts to the budget, and saves what is left for the status lines.
+//! It has a thread of its own for each pass, so that a slow scorer holds up nothing else.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use tokio::sync::watch;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::settings::InForce;
+use crate::agents::histories::Sources;
+use crate::budget::{Survey, scoring};
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::settings::Settings;
+use crate::settings::statusline::Segment;
+use crate::statusline::shared::Balance;
+use crate::usage::calendar;
+use crate::usage::ledger::Keeper;
+
+/// Declared agents and midnight announce nothing.
+const REFRESH: Duration = Duration::from_secs(30);
+
+pub enum Message {
+    Look,
+    Looked { has_panicked: bool },
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub in_force: watch::Receiver<InForce>,
+    /// Changes when the ledger has gained prompts, or may have.
+    pub prompts: watch::Receiver<()>,
+}
+
+pub struct BudgetKeeper {
+    setup: Setup,
+    me: Mailbox<Message>,
+    /// During a pass: whether another is wanted after it.
+    again: Option<bool>,
+    _next: Option<Task>,
+    _following: [Task; 2],
+}
+
+impl Worker for BudgetKeeper {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let _following = [
+            me.follow(&setup.in_force, || Message::Look),
+            me.follow(&setup.prompts, || Message::Look),
+        ];
+        Ok(Self { setup, me, again: None, _next: None, _following })
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        match (message, &mut self.again) {
+            (Message::Look, Some(again)) => *again = true,
+            (Message::Look, None) => self.begin_pass(),
+            (Message::Looked { has_panicked }, again) => {
+                ensure!(!has_panicked, "scoring has panicked");
+                if again.take() == Some(true) {
+                    self.begin_pass();
+                } else if is_shown(self.setup.in_force.borrow().settings()) {
+                    self._next = Some(self.me.after(REFRESH, Message::Look));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl BudgetKeeper {
+    fn begin_pass(&mut self) {
+        let (paths, settings) =
+            (self.setup.paths.clone(), self.setup.in_force.borrow().settings().clone());
+        let (pass, me) =
+            (tokio::task::spawn_blocking(move || pass(&paths, &settings)), self.me.clone());
+        self.again = Some(false);
+        self._next = Some(Task::spawn(async move {
+            me.send(Message::Looked { has_panicked: pass.await.is_err() })
+        }));
+    }
+}
+
+fn is_shown(settings: &Settings) -> bool {
+    settings.statusline.shows_any(&[Segment::Budget])
+}
+
+fn pass(paths: &Paths, settings: &Settings) {
+    // A deleted state folder is for the daemon as a whole to make anew.
+    if !paths.state_dir.exists() {
+        return;
+    }
+    let (sources, dir) = (Sources::all(paths), paths.statusline_dir());
+    let result = Keeper::new(&paths.state_dir).with(|ledger| {
+        scoring::charge_new_prompts(ledger, &sources, settings)?;
+        if is_shown(settings) {
+            let survey = Survey::take(ledger, &sources, Vec::new(), settings, calendar::now())?;
+            let ends_at = survey.week.zone.next_midnight(survey.week.now);
+            let balance = Balance { percent_left: survey.budget().percent_left, ends_at };
+            if Balance::load(&dir)? != balance {
+                balance.save(&dir)?;
+            }
+        }
+        Ok(())
+    });
+    if let Err(error) = result {
+        tracing::warn!("prompts are not being charged: {error:#}");
+    }
+}

@@ -1,0 +1,45 @@
+//! Other programs' SQLite files, which we read and never change.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OpenFlags};
+use url::Url;
+
+/// A reader waits only for a writer that keeps no log, and the next look tries again.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+pub fn open_theirs(path: &Path) -> Result<Connection> {
+    const WAL_MODE: [u8; 1] = [2];
+    let mut mode = [0];
+    File::open(path)?.read_at(&mut mode, 18)?;
+    let path = path.canonicalize()?;
+    let mut url = Url::from_file_path(&path).ok().context("its path is not valid")?;
+    // Even a read-only connection would make the log of a closed database, and leave it behind.
+    if mode == WAL_MODE && !log_of(&path).exists() {
+        url.set_query(Some("immutable=1"));
+    }
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let db = Connection::open_with_flags(url.as_str(), flags)?;
+    db.busy_timeout(PATIENCE)?;
+    Ok(db)
+}
+
+/// Where a database in use has its latest changes.
+pub fn log_of(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
+}
+
+/// The database that `path` is the log of, or else `path`.
+pub fn owner_of(path: &Path) -> &Path {
+    path.to_str().and_then(|path| path.strip_suffix("-wal")).map_or(path, Path::new)
+}
+
+pub fn has_table(db: &Connection, name: &str) -> Result<bool> {
+    Ok(db.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?")?.exists([name])?)
+}

@@ -1,0 +1,99 @@
+//! `[budget]` and `[[agents]]`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use chrono_tz::Tz;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::load::normal_key;
+use super::values::{Span, choice, zone_named};
+
+choice!(SpentSource, "a source of spend": Auto "auto", Ledger "ledger", Counts "counts");
+choice!(Scorer, "a scorer": Heuristic "heuristic" | "mock", Laya "laya");
+choice!(HistoryKind, "a kind of history": Jsonl "jsonl", Sqlite "sqlite");
+choice!(DayFormat, "a time format": Millis "ms", Iso "iso", Seconds "epoch" | "seconds");
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Budget {
+    pub source: SpentSource,
+    /// Unset, headroom's `config.json` decides, or else it is the heuristic.
+    pub scorer: Option<Scorer>,
+    /// Unset, the system's.
+    pub timezone: Option<ZoneName>,
+    /// Only the port can be set, so that no prompt leaves this machine.
+    pub laya_port: u16,
+    pub laya_timeout: Span,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            source: SpentSource::Auto,
+            scorer: None,
+            timezone: None,
+            laya_port: 8765,
+            laya_timeout: Span(Duration::from_secs(15)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ZoneName(pub Tz);
+
+impl TryFrom<String> for ZoneName {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        zone_named(&text)
+            .map(Self)
+            .ok_or(format!("{text:?} is not a zone, such as \"Europe/Paris\""))
+    }
+}
+
+/// An agent that the user describes, here or in headroom's `agents.json`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Declared {
+    pub name: String,
+    pub label: Option<String>,
+    pub kind: HistoryKind,
+    pub root: PathBuf,
+    pub day_format: DayFormat,
+    pub glob: String,
+    pub r#where: Map<String, Value>,
+    pub day_field: String,
+    pub database: PathBuf,
+    pub sql: String,
+}
+
+impl Default for Declared {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            label: None,
+            kind: HistoryKind::Jsonl,
+            root: "~".into(),
+            day_format: DayFormat::Millis,
+            glob: "**/*.jsonl".into(),
+            r#where: Map::new(),
+            day_field: "timestamp".into(),
+            database: PathBuf::new(),
+            sql: String::new(),
+        }
+    }
+}
+
+impl Declared {
+    /// From an entry of `agents.json`, whose keys may be spelled as freely as ours.
+    pub fn from_json(entry: &Value) -> Result<Self, String> {
+        let entry = entry.as_object().ok_or("it is not an object")?;
+        let set = entry.iter().filter(|(_, value)| !value.is_null());
+        let normal: Value =
+            set.map(|(key, value)| (normal_key(key.trim()), value.clone())).collect();
+        serde_path_to_error::deserialize(normal).map_err(|error| error.to_string())
+    }
+}

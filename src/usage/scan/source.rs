@@ -1,0 +1,109 @@
+//! What an agent's module says of its history, and what reading it finds.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Line;
+use crate::usage::call::{Call, CallId, Millis};
+use crate::usage::quota::Window;
+use crate::usage::quota::readings::Figure;
+
+/// A tree of one agent's history files.
+pub struct Source {
+    pub agent: &'static str,
+    /// The agent's config folder, which stands for a login.
+    pub home: PathBuf,
+    pub root: PathBuf,
+    /// How far below `root` its files lie, at most.
+    pub depth: usize,
+    /// `None` for a file that is no history.
+    pub format_of: fn(&Path) -> Option<&'static Format>,
+}
+
+impl Source {
+    pub const ANY_DEPTH: usize = usize::MAX;
+
+    /// How much further down than `path` its files may lie. `None` if `path` is not its own.
+    pub(super) fn depth_below(&self, path: &Path) -> Option<usize> {
+        self.depth.checked_sub(path.strip_prefix(&self.root).ok()?.components().count())
+    }
+
+    pub(super) fn format_at(&self, path: &Path) -> Option<&'static Format> {
+        self.depth_below(path).and_then(|_| (self.format_of)(path))
+    }
+}
+
+pub enum Format {
+    /// JSON lines that are only ever added to.
+    Lines {
+        /// Lines with none of these are passed over unparsed.
+        markers: &'static [&'static str],
+        /// Whether a line's meaning depends on earlier ones. If not, a parser may start anywhere.
+        is_in_order: bool,
+        parser: fn(Place) -> Box<dyn LineParser>,
+    },
+    /// A database or document, read again whenever it changes. Returns the next [`Place::memo`].
+    Whole(fn(Place, &mut Found) -> Result<String>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub path: &'a Path,
+    /// The same, from its source's root.
+    pub relative: &'a Path,
+    /// What the last reading of this file left for the next. It is stored, so it holds no text.
+    pub memo: &'a str,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(source: &Source, path: &'a Path, memo: &'a str) -> Self {
+        Self { path, relative: path.strip_prefix(&source.root).unwrap_or(path), memo }
+    }
+
+    /// The name of the folder below the root that holds the file.
+    pub fn top_folder(&self) -> String {
+        self.relative.iter().next().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+pub trait LineParser {
+    fn parse(&mut self, line: Line, found: &mut Found);
+
+    /// The next [`Place::memo`].
+    fn memo(&self) -> String {
+        String::new()
+    }
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub calls: Vec<Call>,
+    pub prompts: Vec<Prompt>,
+    /// What the server said of the plan's limits, and when.
+    pub limits: Vec<(Millis, Window, Figure)>,
+}
+
+/// Something that a person typed. It has no `Debug`, so that its text can reach no log.
+pub struct Prompt {
+    pub id: CallId,
+    pub at: Millis,
+    pub is_plan: bool,
+    pub text: String,
+    /// Where its line starts, which the scan fills in.
+    pub offset: u64,
+}
+
+impl Prompt {
+    pub fn new(id: CallId, at: Millis, text: impl Into<String>) -> Self {
+        Self { id, at, is_plan: false, text: text.into(), offset: 0 }
+    }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
