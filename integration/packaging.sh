@@ -7,6 +7,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # Not macOS's own temporary folder, which leaves little room for a socket's name.
 scratch=$(cd "$(mktemp -d /tmp/headsup.XXXXXX)" && pwd -P)
+clone=packaging-headsup-$$
 skills=$(git ls-files 'skills/*/SKILL.md' | cut -d/ -f2)
 
 as_user() { env -i HOME="$home" PATH="$scratch/stand-ins:$PATH" LANG=C.UTF-8 "$@"; }
@@ -37,19 +38,16 @@ shows() {
 
 install_both() (
     sources=$scratch/sources
-    git clone --quiet . "$sources/checkout"
-    # Cargo keeps its own clone of a repository, which has to go away too.
-    mkdir "$sources/cargo"
-    for shared in "${CARGO_HOME:-$HOME/.cargo}"/{registry,config.toml}; do
-        [[ ! -e $shared ]] || ln -s "$shared" "$sources/cargo"
-    done
-    export CARGO_HOME=$sources/cargo CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$sources/target}
-    cd "$sources/checkout"
+    git clone --quiet . "$sources/$clone"
+    export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$sources/target}
+    cd "$sources/$clone"
     cargo package --quiet --locked --no-verify --target-dir "$sources"
     tar -xzf "$sources"/package/headsup-*.crate -C "$sources"
     cd "$scratch"
     cargo install --quiet --debug --locked --root from-package --path "$sources"/headsup-*
-    cargo install --quiet --debug --locked --root from-git --git "file://$sources/checkout" headsup
+    cargo install --quiet --debug --locked --root from-git --git "file://$sources/$clone" headsup
+    # Cargo keeps its own copies of a repository, under the repository's name.
+    rm -r "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$clone"-*
     mv "$sources" "$scratch/moved"
 )
 
@@ -82,7 +80,7 @@ use() {
     shows '"working"' fetch api/debug/states
     assets=$(fetch '' | grep -oE 'assets/[a-z0-9-]+\.[a-z]+' | sort -u)
     for asset in $assets; do
-        fetch "$asset" | cmp - "$scratch/moved/checkout/src/web/$asset"
+        fetch "$asset" | cmp - "$scratch/moved/$clone/src/web/$asset"
     done
 
     headsup uninstall --yes --purge >/dev/null
