@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::UnixStream;
 
+use crate::language::Language;
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::report::Status;
@@ -37,6 +38,8 @@ pub enum Request {
     StartDashboard {
         port: Option<u16>,
         tmux: Option<TmuxServer>,
+        /// `None` keeps the one that was last asked for.
+        language: Option<Language>,
     },
     /// Answered with whether it was on.
     StopDashboard,

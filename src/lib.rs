@@ -8,6 +8,7 @@ mod control;
 mod daemon;
 mod hook;
 mod journal;
+mod language;
 mod launch;
 mod notices;
 mod platform;
@@ -21,6 +22,7 @@ mod telemetry;
 mod terminals;
 mod text;
 mod tracking;
+mod tray;
 mod usage;
 mod web;
 

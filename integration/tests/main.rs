@@ -29,6 +29,7 @@ mod tmux;
 mod tmux_plugin;
 mod traces;
 mod tracing;
+mod tray;
 mod update;
 mod usage_alerts;
 mod usage_daemon;

@@ -26,7 +26,8 @@ const commands = {
       if (message.type() === "error" && !isExpected) problems.push(message.text());
     });
     page.on("request", (request) => {
-      if (!request.url().startsWith(new URL(url).origin)) problems.push(`loaded ${request.url()}`);
+      if (new URL(request.url()).origin !== new URL(url).origin)
+        problems.push(`loaded ${request.url()}`);
     });
     await page.goto(url);
   },
@@ -35,6 +36,7 @@ const commands = {
     const element = page.locator(selector).first();
     return element[method](...rest);
   },
+  reload: async () => void (await page.reload()),
   texts: (selector) => page.locator(selector).allTextContents(),
   press: (key) => page.keyboard.press(key),
   type: (text) => page.keyboard.insertText(text),

@@ -1,4 +1,4 @@
-//! `headsup-notifier`: posts desktop notifications, and hears their clicks.
+//! `headsup-notifier`: posts desktop notifications and hears their clicks, or draws the tray.
 //!
 //! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes orders on
 //! stdin, and ends when that closes.
@@ -7,18 +7,22 @@
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod desktop;
 mod protocol;
+mod tray;
 
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use protocol::{Order, PROGRAM_VARIABLE, Receipt, SESSION_PREFIX};
+use protocol::{PROGRAM_VARIABLE, Receipt, SESSION_PREFIX};
 
 fn main() -> anyhow::Result<()> {
-    desktop::run()
+    match std::env::args_os().nth(1) {
+        Some(mode) if mode == tray::protocol::MODE => tray::run(),
+        _ => desktop::run(),
+    }
 }
 
 /// Blocks between orders.
-fn orders() -> impl Iterator<Item = Order> {
+fn orders<T: serde::de::DeserializeOwned>() -> impl Iterator<Item = T> {
     io::stdin().lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok())
 }
 

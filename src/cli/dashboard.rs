@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::output::{Out, WARNING};
 use crate::control::{self, Request};
 use crate::daemon::instance;
+use crate::language::Language;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::setup::lifecycle;
@@ -19,15 +20,41 @@ use crate::web::Switch;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    page: PageArgs,
+    /// Close the port and forget the token
+    #[arg(long, conflicts_with_all = ["no_open", "port", "lang"])]
+    stop: bool,
+}
+
+#[derive(clap::Args)]
+pub struct PageArgs {
     /// Print the address, and open no browser
     #[arg(long)]
     no_open: bool,
     /// The port to listen on; 0 takes any that is free [default: the setting, or 8766]
     #[arg(long)]
     port: Option<u16>,
-    /// Close the port and forget the token
-    #[arg(long, conflicts_with_all = ["no_open", "port"])]
-    stop: bool,
+    #[command(flatten)]
+    language: LanguageArg,
+}
+
+#[derive(clap::Args)]
+pub struct LanguageArg {
+    /// en or zh [default: HEADSUP_LANG, then HEADROOM_LANG]
+    #[arg(long)]
+    lang: Option<String>,
+}
+
+impl LanguageArg {
+    /// A language that headsup does not speak is passed over, with a warning.
+    pub fn chosen(&self) -> Option<Language> {
+        let named = self.lang.as_deref().and_then(Language::named);
+        if let (Some(name), None) = (&self.lang, named) {
+            warn(&format!("ignoring --lang {name:?}; use en or zh"));
+        }
+        named.or_else(Language::from_env)
+    }
 }
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
@@ -42,17 +69,30 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
             if was_on { "has stopped" } else { "was not on" }
         )?);
     }
-    let url = start(paths, args.port).await?;
+    show("/", args.page, paths, out).await
+}
+
+/// Switches the server on, and prints and opens the address of the page at `route`.
+pub async fn show(route: &str, args: PageArgs, paths: &Paths, out: &mut Out) -> Result<()> {
+    let url = switch_on(paths, args.port, args.language.chosen()).await?;
+    let url = url.replacen("/?", &format!("{route}?"), 1);
     writeln!(out, "{url}")?;
     if !args.no_open && !open_browser(&url) {
-        let advice = "found no browser to start; open the address yourself";
-        let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {advice}");
+        warn("found no browser to start; open the address yourself");
     }
     Ok(())
 }
 
-/// Starts the daemon too, if need be. Returns the page's address.
+fn warn(advice: &str) {
+    let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {advice}");
+}
+
+/// Starts the daemon too, if need be. Returns the dashboard's address.
 pub async fn start(paths: &Paths, port: Option<u16>) -> Result<String> {
+    switch_on(paths, port, Language::from_env()).await
+}
+
+async fn switch_on(paths: &Paths, port: Option<u16>, language: Option<Language>) -> Result<String> {
     lifecycle::start(paths).await?;
     // The settings may have been saved a moment ago, to name another port.
     control::reload(paths).await;
@@ -60,7 +100,7 @@ pub async fn start(paths: &Paths, port: Option<u16>) -> Result<String> {
         Some(Pane::Tmux { server, .. }) => Some(server),
         _ => None,
     };
-    control::ask(paths, &Request::StartDashboard { port, tmux }).await
+    control::ask(paths, &Request::StartDashboard { port, tmux, language }).await
 }
 
 /// Opens the page once another process has switched the dashboard on.

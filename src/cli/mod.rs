@@ -2,6 +2,7 @@
 
 mod agents;
 mod budget;
+mod card;
 mod colors;
 mod completions;
 mod config;
@@ -25,6 +26,7 @@ mod status;
 mod statusline;
 mod tmux;
 mod top;
+mod tray;
 mod usage;
 mod watch;
 
@@ -63,6 +65,10 @@ enum Command {
     Focus(focus::Args),
     /// Open a live view of every pane in your browser
     Dashboard(dashboard::Args),
+    /// Open the card with your own daily budget in your browser
+    Card(dashboard::PageArgs),
+    /// Show the sessions, quotas and budget in the menu bar or tray
+    Tray(tray::Args),
     /// Name this pane
     Label(label::Args),
     /// Show or change the tab colours
@@ -127,6 +133,8 @@ impl Command {
             Self::ShellInit(args) => shell_init::run(args, out)?,
             Self::Focus(args) => focus::run(args, paths, out).await?,
             Self::Dashboard(args) => dashboard::run(args, paths, out).await?,
+            Self::Card(args) => card::run(args, paths, out).await?,
+            Self::Tray(args) => tray::run(args, paths, out).await?,
             Self::Label(args) => label::run(args, paths, out)?,
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,

@@ -115,8 +115,8 @@ impl Setup {
                     self.terminals.shown_color(pane).await?.map(|color| color.to_string()),
                 )?);
             }
-            Request::StartDashboard { port, tmux } => {
-                let start = |reply| dashboard::Message::Start { port, tmux, reply };
+            Request::StartDashboard { port, tmux, language } => {
+                let start = |reply| dashboard::Message::Start { port, tmux, language, reply };
                 return Ok(self.dashboard.ask(start).await??.into());
             }
             Request::StopDashboard => {

@@ -11,6 +11,7 @@ use tokio::sync::{oneshot, watch};
 use super::actor::{Mailbox, Task, Worker};
 use super::iterm::Link;
 use super::settings::InForce;
+use crate::language::Language;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Settings;
@@ -29,6 +30,7 @@ pub enum Message {
     Start {
         port: Option<u16>,
         tmux: Option<TmuxServer>,
+        language: Option<Language>,
         reply: oneshot::Sender<Result<String>>,
     },
     /// Answers whether it was on.
@@ -79,7 +81,9 @@ impl Worker for Dashboard {
                     self.retry = Some(self.me.after(RETRY_INTERVAL, Message::Resume));
                 }
             }
-            Message::Start { port, tmux, reply } => drop(reply.send(self.switch_on(port, tmux))),
+            Message::Start { port, tmux, language, reply } => {
+                let _ = reply.send(self.switch_on(port, tmux, language));
+            }
             Message::Stop(reply) => {
                 (self.serving, self.retry) = (None, None);
                 let _ = reply.send(Switch::turn_off(&self.setup.paths.state_dir));
@@ -101,15 +105,21 @@ impl Worker for Dashboard {
 
 impl Dashboard {
     fn resume(&mut self) -> Result<()> {
-        let Switch { on, tmux_servers } = Switch::load(&self.setup.paths.state_dir)?;
+        let Switch { on, tmux_servers, .. } = Switch::load(&self.setup.paths.state_dir)?;
         if let Some(address) = on.filter(|_| self.serving.is_none()) {
             self.serving = Some(self.serve(address, tmux_servers)?);
         }
         Ok(())
     }
 
-    fn switch_on(&mut self, port: Option<u16>, tmux: Option<TmuxServer>) -> Result<String> {
-        let Switch { on, mut tmux_servers } = Switch::load(&self.setup.paths.state_dir)?;
+    fn switch_on(
+        &mut self,
+        port: Option<u16>,
+        tmux: Option<TmuxServer>,
+        language: Option<Language>,
+    ) -> Result<String> {
+        let Switch { on, mut tmux_servers, language: earlier } =
+            Switch::load(&self.setup.paths.state_dir)?;
         tmux_servers.extend(tmux);
         tmux_servers.retain(TmuxServer::is_running);
         let address = match &self.serving {
@@ -129,7 +139,8 @@ impl Dashboard {
                 self.serving.insert(serving).server.address.clone()
             }
         };
-        Switch { on: Some(address.clone()), tmux_servers }.save(&self.setup.paths.state_dir)?;
+        Switch { on: Some(address.clone()), tmux_servers, language: language.or(earlier) }
+            .save(&self.setup.paths.state_dir)?;
         Ok(address.url())
     }
 

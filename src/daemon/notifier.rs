@@ -1,14 +1,15 @@
-//! The actor through which every notification leaves.
+//! The actor through which every notification leaves. It also starts the tray, if asked to.
 
 use anyhow::Result;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::actor::{Mailbox, Worker};
+use super::actor::{Mailbox, Task, Worker};
 use super::settings::InForce;
 use super::tmux::Servers;
 use crate::notices::{Courier, Notice};
 use crate::platform::paths::Paths;
+use crate::tray;
 
 pub enum Message {
     /// Dropped while notifications are off or headsup is disabled.
@@ -27,6 +28,7 @@ pub struct Notifier {
     setup: Setup,
     courier: Courier,
     deliveries: JoinSet<()>,
+    _tray_starter: Task,
 }
 
 impl Worker for Notifier {
@@ -34,7 +36,12 @@ impl Worker for Notifier {
     type Setup = Setup;
 
     fn start(setup: Setup, _me: Mailbox<Message>) -> Result<Self> {
-        Ok(Self { courier: Courier::new(setup.paths.clone()), setup, deliveries: JoinSet::new() })
+        Ok(Self {
+            courier: Courier::new(setup.paths.clone()),
+            _tray_starter: Task::spawn(start_tray_when_wanted(setup.clone())),
+            setup,
+            deliveries: JoinSet::new(),
+        })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
@@ -59,5 +66,18 @@ impl Worker for Notifier {
             Message::Withdraw(id) => self.courier.withdraw(id),
         }
         Ok(())
+    }
+}
+
+/// Once each time that the setting comes on, so a tray that is quit stays away.
+async fn start_tray_when_wanted(Setup { paths, mut in_force, .. }: Setup) {
+    let is_wanted = |in_force: &InForce| in_force.settings().tray.start_with_daemon;
+    while in_force.wait_for(is_wanted).await.is_ok() {
+        if let Err(error) = tray::instance::start(&paths, None).await {
+            tracing::warn!("{error:#}");
+        }
+        if in_force.wait_for(|in_force| !is_wanted(in_force)).await.is_err() {
+            break;
+        }
     }
 }

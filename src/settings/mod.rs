@@ -1,6 +1,7 @@
 //! `config.toml`: what users can set, and how the file becomes values.
 
 pub mod budget;
+mod card;
 mod colors;
 mod dashboard;
 mod edit;
@@ -41,6 +42,8 @@ pub struct Settings {
     pub budget: budget::Budget,
     pub agents: Vec<budget::Declared>,
     pub dashboard: Dashboard,
+    pub card: card::Card,
+    pub tray: card::Tray,
     pub statusline: statusline::Statusline,
     pub telemetry: Telemetry,
 }

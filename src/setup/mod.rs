@@ -166,6 +166,7 @@ const WORKING_FILES: &[&str] = &[
     "statusline",
     "timeline.json",
     "tmux.json",
+    "tray.lock",
     "ttys.json",
     "wake",
 ];

@@ -10,6 +10,7 @@ use crate::notices::protocol::PROGRAM_VARIABLE;
 use crate::platform::command;
 use crate::platform::files::Stamp;
 use crate::platform::paths::{create_private_dir, env_path, sibling_program};
+use crate::tray;
 
 const INFO: &str = include_str!("../../notifier-app/Info.plist");
 const ICON: &[u8] = include_bytes!("../../notifier-app/icon.png");
@@ -52,6 +53,9 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
 }
 
 pub(super) async fn uninstall(run: &mut Run<'_>) -> Result<()> {
+    if tray::instance::running(run.paths).is_some() && run.change("stop the tray") {
+        tray::instance::stop(run.paths).await?;
+    }
     let app = run.paths.notifier_app();
     if app.exists() && run.change(format!("remove {}", run.short(&app))) {
         let _ = lsregister("-u", &app).await;

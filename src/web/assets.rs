@@ -1,4 +1,4 @@
-//! The page and its files, which are inside the program.
+//! The pages and their files, which are inside the program.
 
 use std::sync::Arc;
 
@@ -9,7 +9,9 @@ use serde_json::{Map, json};
 
 use super::hub::Hub;
 use super::routes::Refusal;
-use super::switch::random_word;
+use super::switch::{Switch, random_word};
+use crate::language::Language;
+use crate::platform::stored::Stored;
 
 macro_rules! embedded {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
@@ -19,10 +21,19 @@ const FILES: &[(&str, &str)] = embedded!(
     "actions.js" "api.js" "debug.js" "dialogs.js" "dom.js" "format.js" "icons.js" "i18n.js"
     "keyboard.js" "main.js" "menu.js" "mirror.js" "needs.js" "notices.js" "pane.js" "prefs.js"
     "screen.js" "socket.js" "store.js" "timeline.js" "usage.js" "words-en.js" "words-zh.js"
-    "base.css" "mirror.css" "overlays.css" "reports.css"
+    "card.js" "card-page.js" "mascot.js" "player.js" "sounds.js"
+    "base.css" "card.css" "mirror.css" "overlays.css" "reports.css"
 );
 
-pub async fn page(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {
+pub async fn dashboard(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {
+    page(&hub, include_str!("assets/index.html"))
+}
+
+pub async fn card(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {
+    page(&hub, include_str!("assets/card.html"))
+}
+
+fn page(hub: &Hub, template: &str) -> Result<impl IntoResponse + use<>, Refusal> {
     // An import cannot name the token, so a map adds it.
     let with_token = |(name, _): &(&str, _)| {
         (format!("/assets/{name}"), json!(format!("/assets/{name}?token={}", hub.token)))
@@ -30,14 +41,16 @@ pub async fn page(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refu
     let imports: Map<_, _> =
         FILES.iter().filter(|file| file.0.ends_with(".js")).map(with_token).collect();
     let nonce = random_word()?;
-    let page = include_str!("assets/index.html")
+    let language = Switch::load(&hub.feeds.paths.state_dir).ok().and_then(|switch| switch.language);
+    let page = template
+        .replace("{language}", language.map_or("", Language::code))
         .replace("{ \"imports\": {} }", &json!({"imports": imports}).to_string())
         .replace("{nonce}", &nonce)
         .replace("{token}", &hub.token);
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}'; style-src 'self'; img-src data:; \
-         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-         require-trusted-types-for 'script'"
+         media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+         frame-ancestors 'none'; require-trusted-types-for 'script'"
     );
     Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(page)))
 }

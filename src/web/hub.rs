@@ -50,6 +50,8 @@ pub struct Hub {
     pub notice_dismissed: Notify,
     pub errands: mpsc::Sender<Errand>,
     pub screens_fetched: AtomicU64,
+    /// One reading of the budget at a time, however many cards are open.
+    pub budget_turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Hub {
@@ -66,6 +68,7 @@ impl Hub {
             notice_dismissed: Notify::new(),
             errands,
             screens_fetched: AtomicU64::new(0),
+            budget_turn: Arc::default(),
         };
         (hub, inbox)
     }

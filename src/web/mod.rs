@@ -6,6 +6,7 @@
 mod access;
 mod assets;
 mod board;
+mod card;
 mod changes;
 mod debug;
 mod hook;

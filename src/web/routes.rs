@@ -6,6 +6,7 @@ use anyhow::Context;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
@@ -19,7 +20,7 @@ use super::hub::Hub;
 use super::mirror::Errand;
 use super::sources::pane_key;
 use super::timeline::{Lane, Phase};
-use super::{access, assets, debug, hook, socket, usage};
+use super::{access, assets, card, debug, hook, socket, usage};
 use crate::control::{self, Focused};
 use crate::journal::record::{Entry, Record};
 use crate::platform::command::shell_word;
@@ -35,12 +36,16 @@ pub type Answer = Result<Json<Value>, Refusal>;
 
 pub fn router(hub: Arc<Hub>) -> Router {
     Router::new()
-        .route("/", get(assets::page))
+        .route("/", get(assets::dashboard))
+        .route("/card", get(assets::card))
         .route("/assets/{name}", get(assets::file))
         .route("/ws", get(socket::open))
         .route("/api/debug/states", get(debug::states))
         .route("/api/debug/state/{id}", get(debug::state))
+        .route("/api/budget", get(card::budget))
         .route("/api/hook", post(hook::receive))
+        .route("/page/clips", get(card::clips))
+        .route("/page/clips/{name}", get(card::clip))
         .route("/page/usage", get(usage::report))
         .route("/page/timeline", get(timeline))
         .route("/page/focus", post(focus))
@@ -48,6 +53,7 @@ pub fn router(hub: Arc<Hub>) -> Router {
         .route("/page/new-tab", post(new_tab))
         .route("/page/dismiss", post(dismiss))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route"))
+        .layer(middleware::map_response(as_refusal))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::clone(&hub), access::guard))
         .with_state(hub)
@@ -73,6 +79,23 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         (self.0, Json(json!({"error": self.1}))).into_response()
     }
+}
+
+/// The router's own refusals, of a method or a query, are plain text until they pass through here.
+async fn as_refusal(response: Response) -> Response {
+    let is_json = response.headers().get(CONTENT_TYPE).is_some_and(|it| it == "application/json");
+    if is_json || !response.status().is_client_error() {
+        return response;
+    }
+    let (head, body) = response.into_parts();
+    let text = axum::body::to_bytes(body, MAX_BODY_BYTES).await.unwrap_or_default();
+    let why = match String::from_utf8_lossy(&text) {
+        text if text.is_empty() => {
+            head.status.canonical_reason().unwrap_or_default().to_lowercase()
+        }
+        text => text.into_owned(),
+    };
+    Refusal::new(head.status, why).into_response()
 }
 
 /// A JSON body, whatever its `Content-Type`: `curl -d` claims to send a form.

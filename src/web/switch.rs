@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::language::Language;
 use crate::platform::files;
 use crate::platform::stored::Stored;
 use crate::terminals::TmuxServer;
@@ -17,6 +18,8 @@ pub struct Switch {
     /// The servers in which `headsup dashboard` was run. They are mirrored with or without agents.
     #[serde(default)]
     pub tmux_servers: BTreeSet<TmuxServer>,
+    /// For a page whose address names none.
+    pub language: Option<Language>,
 }
 
 impl Stored for Switch {

@@ -11,8 +11,12 @@ use crate::support::pty::Pty;
 use crate::support::sandbox::{HEADSUP, Running, Sandbox};
 use crate::support::wait;
 
-const ROUTES: [&str; 13] = [
+const ROUTES: [&str; 17] = [
     "GET /",
+    "GET /card",
+    "GET /api/budget",
+    "GET /page/clips",
+    "GET /page/clips/a.mp3",
     "GET /assets/main.js",
     "GET /ws",
     "GET /api/debug/states",
@@ -67,6 +71,22 @@ fn every_route_needs_the_token_and_refuses_other_sites() {
         "{}",
         page.head
     );
+}
+
+#[test]
+fn a_bad_query_or_method_is_refused_in_json_too() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&Vec::new());
+    for (line, status, why) in [
+        ("GET /api/debug/states?max_history=many", 400, "max_history"),
+        ("POST /api/budget", 405, "method not allowed"),
+    ] {
+        let response = dashboard.send(line, "");
+        let refusal: serde_json::Value = serde_json::from_str(&response.body).unwrap();
+        assert_eq!(response.status, status);
+        assert!(refusal["error"].as_str().unwrap().contains(why), "{refusal}");
+    }
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod access;
 mod browser;
+mod card;
 mod gallery;
 mod page;
+mod prompts;
 mod routes;

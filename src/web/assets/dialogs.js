@@ -1,7 +1,7 @@
 // The toast, and the dialogs for a name and for the settings.
 
 import { button, byId, fill, h } from "./dom.js";
-import { t } from "./i18n.js";
+import { askedFor, switchLanguage, t } from "./i18n.js";
 import { choose, prefs } from "./prefs.js";
 
 /** @import { Child } from "./dom.js" */
@@ -65,10 +65,10 @@ export function choice(label, options, chosen, onChoice) {
 export function openSettings() {
   /** @type {(name: "columns" | "theme" | "language", options: string[][]) => Element} */
   const setting = (name, options) => {
-    const control = choice(t(name), [["auto", t("auto")], ...options], prefs[name], (value) => {
-      choose({ [name]: value });
-      if (name === "language") location.reload();
-    });
+    const chosen = name === "language" ? (askedFor ?? "auto") : prefs[name];
+    const control = choice(t(name), [["auto", t("auto")], ...options], chosen, (value) =>
+      name === "language" ? switchLanguage(value) : choose({ [name]: value }),
+    );
     return h("div", { class: "setting" }, h("span", {}, t(name)), control);
   };
   const keys = Object.entries({

@@ -1,23 +1,44 @@
 // The page's words, in the reader's language.
 
-import { prefs } from "./prefs.js";
+import { choose, prefs } from "./prefs.js";
 import { en } from "./words-en.js";
 import { zh } from "./words-zh.js";
 
 /** @typedef {keyof typeof en} Word */
 
-const wanted = prefs.language === "auto" ? navigator.language : prefs.language;
-const isChinese = wanted.startsWith("zh");
+const spoken = (/** @type {string | null | undefined} */ tag) =>
+  tag?.toLowerCase().match(/^(en|zh)($|[-_.])/)?.[1];
+
+/** The language that was asked for: in the address, of the server, or on the page. */
+export const askedFor =
+  spoken(new URLSearchParams(location.search).get("lang")) ??
+  spoken(document.documentElement.dataset.language) ??
+  spoken(prefs.language);
+
+export const language = askedFor ?? spoken(navigator.language) ?? "en";
 
 /** For dates and numbers too, so a regional English is kept. */
-export const locale = isChinese
-  ? "zh-CN"
-  : navigator.language.match(/^en(-[A-Z]{2})?/)?.[0] || "en";
+export const locale =
+  language === "zh" ? "zh-CN" : navigator.language.match(/^en(-[A-Z]{2})?/)?.[0] || "en";
+
+/**
+ * Through the address too, which alone outranks the server's language.
+ * @param {string} choice A language, or "auto".
+ */
+export function switchLanguage(choice) {
+  choose({ language: choice });
+  const address = new URL(location.href);
+  if (spoken(choice)) address.searchParams.set("lang", choice);
+  else address.searchParams.delete("lang");
+  history.replaceState(null, "", address);
+  location.reload();
+}
 
 /**
  * @param {Word} word
  * @param {(string | number)[]} values For `{0}`, `{1}` and so on.
  */
 export function t(word, ...values) {
-  return (isChinese ? zh : en)[word].replace(/\{(\d)\}/g, (_, index) => String(values[index]));
+  const words = language === "zh" ? zh : en;
+  return words[word].replace(/\{(\d)\}/g, (_, index) => String(values[index]));
 }

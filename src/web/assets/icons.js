@@ -3,6 +3,7 @@
 import { svg } from "./dom.js";
 
 const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5Z";
+const SPEAKER = "M1.5 6h2.5L8 2.8v10.4L4 10H1.5Z";
 
 const PATHS = {
   idle: "M4.5 8h7",
@@ -17,6 +18,9 @@ const PATHS = {
   settings: "M2 4.5h12M2 11.5h12M6 2.5v4M10 9.5v4",
   hidden: "M2 6.5c3 4.5 9 4.5 12 0M8 10v2.5M4 8.7l-1.5 2M12 8.7l1.5 2",
   focus: `${RING}M8 7a1 1 0 1 0 0 2 1 1 0 0 0 0-2Z`,
+  refresh: "M13.5 8a5.5 5.5 0 1 1-1.8-4.1L13.5 5.5M13.5 2v3.5H10",
+  sound: `${SPEAKER}M10.5 6a3 3 0 0 1 0 4M12.5 3.8a6 6 0 0 1 0 8.4`,
+  muted: `${SPEAKER}M11 6.2l3.5 3.6M14.5 6.2 11 9.8`,
   single: "M2 3h12v10H2Z",
   two_rows: "M2 3h12v10H2ZM2 8h12",
   two_columns: "M2 3h12v10H2ZM8 3v10",

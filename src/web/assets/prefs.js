@@ -11,22 +11,32 @@ const DEFAULTS = {
   columns: "auto",
   theme: "auto",
   language: "auto",
+  muted: false,
   /** @type {string[]} The keys of windows, tabs and panes. */
   hidden: [],
 };
 
 export const prefs = { ...DEFAULTS };
 
-try {
-  const stored = JSON.parse(localStorage.getItem(KEY) ?? "{}");
-  for (const [name, usual] of Object.entries(DEFAULTS)) {
-    if (stored[name]?.constructor === usual.constructor) {
-      Object.assign(prefs, { [name]: stored[name] });
+function load() {
+  try {
+    const stored = JSON.parse(localStorage.getItem(KEY) ?? "{}");
+    for (const [name, usual] of Object.entries(DEFAULTS)) {
+      if (stored[name]?.constructor === usual.constructor) {
+        Object.assign(prefs, { [name]: stored[name] });
+      }
     }
+  } catch {
+    // Storage is blocked or damaged, so the defaults stand.
   }
-} catch {
-  // Storage is blocked or damaged, so the defaults stand.
 }
+
+load();
+// The dashboard and the card may both be open, and neither must undo the other's choice.
+addEventListener("storage", () => {
+  load();
+  announce("prefs");
+});
 
 /** @param {Partial<typeof DEFAULTS>} change */
 export function choose(change) {

@@ -56,6 +56,13 @@
  * @property {Spending[]} projects
  * @property {Spending} total
  *
+ * @typedef {"fresh" | "tired" | "drained"} Mood
+ * @typedef {{label: string, prompts_today: number, spent: number, source: "ledger" | "counts",
+ *   problem: string | null}} Share
+ * @typedef {{cap: number, spent: number, percent_left: number, mood: Mood, resets_at: string,
+ *   agents: Share[], problems: string[]}} Budget
+ * @typedef {{name: string, isVideo: boolean}} Clip
+ *
  * @typedef {{phase: "working" | "waiting", from: number, to: number}} Span
  * @typedef {{label: string, agent: string, spans: Span[], worked: number, waited: number}} Lane
  * @typedef {{now: number, lanes: Lane[]}} Timeline

@@ -1,11 +1,12 @@
 // Quota bars with their forecast, and spending by day, model and project.
 
 import { keepFresh } from "./api.js";
+import { budgetCard } from "./card.js";
 import { choice } from "./dialogs.js";
 import { emptyState, fill, h, percent, styled } from "./dom.js";
 import { clock, prose } from "./format.js";
 import { locale, t } from "./i18n.js";
-import { serverNow } from "./store.js";
+import { isInSight, serverNow } from "./store.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Quota, Spending, Usage } from "./types.js" */
@@ -54,7 +55,11 @@ export function mountUsage(root) {
       },
     ),
   );
-  fill(root, problem, quotas, controls, charts);
+  fill(
+    root,
+    h("div", {}, problem, quotas, controls, charts),
+    budgetCard(() => isInSight("usage")),
+  );
 }
 
 /**

@@ -1,0 +1,39 @@
+//! The language of the dashboard, the card and the tray.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "zh")]
+    Chinese,
+}
+
+impl Language {
+    /// From a tag or a locale: `zh`, `EN`, `zh-Hans`, `en_GB.UTF-8`.
+    pub fn named(name: &str) -> Option<Self> {
+        let code = name.trim().split(['-', '_', '.']).next()?;
+        [Self::English, Self::Chinese].into_iter().find(|it| code.eq_ignore_ascii_case(it.code()))
+    }
+
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh",
+        }
+    }
+
+    /// The one asked of headsup by name.
+    pub fn from_env() -> Option<Self> {
+        let named_by = |variable| Self::named(&std::env::var(variable).ok()?);
+        ["HEADSUP_LANG", "HEADROOM_LANG"].into_iter().find_map(named_by)
+    }
+
+    pub fn of_locale() -> Self {
+        let set = |variable| std::env::var(variable).ok().filter(|value| !value.is_empty());
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set);
+        locale.as_deref().and_then(Self::named).unwrap_or_default()
+    }
+}

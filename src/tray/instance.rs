@@ -1,0 +1,118 @@
+//! Starting and stopping the one tray of a state folder. A held POSIX lock proves that it runs.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use rustix::fs::FlockOperation;
+use rustix::io::Errno;
+use rustix::process::{Flock, FlockType, Signal};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::Command;
+use tokio::time::timeout;
+
+use crate::language::Language;
+use crate::launch;
+use crate::platform::files::Stamp;
+use crate::platform::paths::{Paths, create_private_dir, sibling_program};
+use crate::platform::process::{self, ProcessId};
+
+const START_PATIENCE: Duration = Duration::from_secs(15);
+const STOP_PATIENCE: Duration = Duration::from_secs(5);
+/// What it takes to open a browser, beyond what a daemon gets.
+pub(super) const DESKTOP_VARIABLES: [&str; 4] =
+    ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "BROWSER"];
+
+pub(super) struct Lock {
+    path: PathBuf,
+    file: File,
+}
+
+impl Lock {
+    /// `None` if another tray has it.
+    pub fn claim(paths: &Paths) -> Result<Option<Self>> {
+        let path = lock_path(paths);
+        let open = || {
+            create_private_dir(&paths.state_dir)?;
+            File::options().create(true).append(true).open(&path)
+        };
+        let file = open().with_context(|| format!("cannot use {}", path.display()))?;
+        match rustix::fs::fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
+            Err(Errno::AGAIN | Errno::ACCESS) => Ok(None),
+            locked => Ok(locked.map(|()| Some(Self { path, file }))?),
+        }
+    }
+
+    /// False once the state folder has been deleted or replaced.
+    pub fn is_intact(&self) -> bool {
+        let held = self.file.metadata().ok().map(|metadata| Stamp::from(&metadata).inode);
+        Stamp::of(&self.path).map(|stamp| stamp.inode) == held
+    }
+}
+
+fn lock_path(paths: &Paths) -> PathBuf {
+    paths.state("tray.lock")
+}
+
+/// For any process but the tray itself, whose lock would go when the file is closed.
+pub fn running(paths: &Paths) -> Option<u32> {
+    let file = File::open(lock_path(paths)).ok()?;
+    let lock = rustix::process::fcntl_getlk(&file, &Flock::from(FlockType::WriteLock)).ok()??;
+    lock.pid?.as_raw_nonzero().get().try_into().ok()
+}
+
+pub(super) fn already_running(pid: u32) -> String {
+    format!("The tray is already running (pid {pid}).")
+}
+
+/// Starts a tray with no tie to this process, unless there is one. Returns how things stand.
+pub async fn start(paths: &Paths, language: Option<Language>) -> Result<String> {
+    if let Some(pid) = running(paths) {
+        return Ok(already_running(pid));
+    }
+    let desktop = DESKTOP_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    let mut command = outside_the_service(paths, sibling_program("headsup")?);
+    command.args(["tray", "run"]).args(language.iter().flat_map(|it| ["--lang", it.code()]));
+    command.env_clear().envs(launch::daemon_environment()).envs(desktop).current_dir("/");
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // SAFETY: `setsid` is safe between fork and exec.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    let mut tray = command.spawn().context("cannot start the tray")?;
+    let mut lines = BufReader::new(tray.stdout.take().context("the tray has no stdout")?).lines();
+    let greeting = timeout(START_PATIENCE, lines.next_line()).await.ok();
+    if let Some(greeting) =
+        greeting.context("the tray is not answering; run `headsup tray stop`")??
+    {
+        return Ok(greeting);
+    }
+    let complaint = String::from_utf8_lossy(&tray.wait_with_output().await?.stderr).into_owned();
+    match running(paths) {
+        Some(pid) => Ok(already_running(pid)),
+        None => bail!("{}", complaint.trim().trim_start_matches("headsup: ")),
+    }
+}
+
+/// systemd ends every process of a service that stops, which would be the tray and its browser.
+fn outside_the_service(paths: &Paths, program: PathBuf) -> Command {
+    if std::env::var_os("INVOCATION_ID").is_none() || !paths.service_marker().exists() {
+        return Command::new(program);
+    }
+    let mut command = Command::new("systemd-run");
+    command.args(["--user", "--scope", "--quiet", "--collect", "--"]).arg(program);
+    command
+}
+
+/// Returns whether one was running.
+pub async fn stop(paths: &Paths) -> Result<bool> {
+    let Some(tray) = running(paths).and_then(ProcessId::of) else { return Ok(false) };
+    for signal in [Signal::TERM, Signal::KILL] {
+        // It may have just ended by itself.
+        let _ = process::signal(tray.pid, signal);
+        if timeout(STOP_PATIENCE, tray.ended()).await.is_ok() {
+            return Ok(true);
+        }
+    }
+    bail!("cannot stop the tray (pid {})", tray.pid)
+}

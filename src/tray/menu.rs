@@ -1,0 +1,170 @@
+//! From how things stand to the icon and the menu. It knows no desktop, clock or file.
+
+use std::time::Duration;
+
+use super::figures::{Account, Figures, Quota};
+use super::protocol::{Action, Icon, Menu, Row};
+use super::words::{Words, fill};
+use crate::platform::paths::Paths;
+use crate::report::Session;
+use crate::session::{State, Time};
+use crate::settings::Colors;
+use crate::text::{fit, plain, short_duration};
+use crate::usage::calendar::Zone;
+use crate::usage::figures::percent;
+
+const MAX_SESSIONS: usize = 20;
+const NAME_COLUMNS: usize = 32;
+const ROW_COLUMNS: usize = 100;
+
+pub struct Scene<'a> {
+    /// The most urgent first; `None` while the daemon is down.
+    pub sessions: Option<&'a [Session]>,
+    pub is_disabled: bool,
+    pub figures: &'a Figures,
+    /// What the last click had to say.
+    pub note: Option<&'a str>,
+    pub colors: &'a Colors,
+    pub words: &'a Words,
+    pub paths: &'a Paths,
+    pub zone: Zone,
+    pub now: Time,
+}
+
+impl Scene<'_> {
+    pub fn menu(&self) -> Menu {
+        let words = self.words;
+        let (icon, headline, below) = match self.sessions {
+            None => {
+                let start = entry(words.start_daemon, Some(Action::StartDaemon));
+                (Icon::Off, words.daemon_down.into(), vec![start])
+            }
+            Some(_) if self.is_disabled => (Icon::Off, words.disabled.into(), Vec::new()),
+            Some(sessions) => (self.icon(sessions), self.headline(sessions), self.list(sessions)),
+        };
+        let left = self.figures.budget.as_ref().map(|budget| {
+            let points = format!("{} / {}", round(budget.spent), round(budget.cap));
+            (fill(words.budget_left, percent(budget.percent_left)), fill(words.points, points))
+        });
+        let problems = self.figures.problems.iter().map(String::as_str);
+        let mut groups = vec![[vec![entry(&headline, None)], below].concat()];
+        groups.extend(self.figures.accounts.iter().map(|account| self.account(account)));
+        groups.extend([
+            left.iter().map(|(left, points)| entry(&format!("{left} · {points}"), None)).collect(),
+            problems.chain(self.note).map(|text| entry(&format!("⚠ {text}"), None)).collect(),
+            vec![
+                entry(words.card, Some(Action::Card)),
+                entry(words.dashboard, Some(Action::Dashboard)),
+                entry(words.quit, Some(Action::Quit)),
+            ],
+        ]);
+        groups.retain(|group| !group.is_empty());
+        let tooltip = parts([Some(headline), left.map(|(left, _)| left)]);
+        Menu { icon, tooltip, rows: groups.join(&Row::Separator) }
+    }
+
+    fn icon(&self, sessions: &[Session]) -> Icon {
+        let color = |state| self.colors.of(state).0;
+        match sessions.iter().find(|session| waits(session)).map(state) {
+            Some(state) => Icon::Waiting {
+                color: color(state),
+                count: count_waits(sessions),
+                is_dialog: state == State::NeedsInput,
+            },
+            None => {
+                let is_busy = sessions.iter().any(|session| state(session) == State::Working);
+                Icon::Calm { color: color(if is_busy { State::Working } else { State::Idle }) }
+            }
+        }
+    }
+
+    fn headline(&self, sessions: &[Session]) -> String {
+        match count_waits(sessions) {
+            0 if sessions.is_empty() => self.words.no_sessions.into(),
+            0 => self.words.none_wait.into(),
+            1 => self.words.one_waits.into(),
+            count => fill(self.words.many_wait, count),
+        }
+    }
+
+    fn list(&self, sessions: &[Session]) -> Vec<Row> {
+        let (listed, rest) = sessions.split_at(sessions.len().min(MAX_SESSIONS));
+        let more = entry(&fill(self.words.more, rest.len()), Some(Action::Dashboard));
+        listed.iter().map(|it| self.session(it)).chain((!rest.is_empty()).then_some(more)).collect()
+    }
+
+    fn session(&self, session: &Session) -> Row {
+        let state = state(session);
+        let sign = match state {
+            State::NeedsInput => '▲',
+            State::Error => '✕',
+            State::Done => '✓',
+            State::Working => '●',
+            State::Idle => '○',
+        };
+        let short = |text: &str| fit(&plain(text), NAME_COLUMNS);
+        // Seconds, and the tool that runs now, would redraw an open menu all the time.
+        let waited = u64::try_from(self.now.timestamp() - session.since).unwrap_or(0);
+        let label = parts([
+            Some(format!("{sign} {}", short(&session.label))),
+            Some(self.words.state(state).into()),
+            session.detail.as_deref().filter(|_| state.is_wait()).map(short),
+            (state.is_wait() && waited >= 60).then(|| short_duration(Duration::from_secs(waited))),
+        ]);
+        let has_pane = session.address.is_some();
+        entry(&label, has_pane.then(|| Action::Focus(session.id.clone())))
+    }
+
+    fn account(&self, account: &Account) -> Vec<Row> {
+        let quotas = [
+            (self.words.five_hour, &account.five_hour),
+            (self.words.seven_day, &account.seven_day),
+        ];
+        let mut rows: Vec<_> =
+            quotas.into_iter().filter_map(|(phrase, quota)| self.quota(phrase, quota)).collect();
+        if !rows.is_empty() {
+            let folder = self.paths.abbreviate(&account.config_dir);
+            rows.insert(0, entry(&parts([account.email.clone(), Some(folder)]), None));
+        }
+        rows
+    }
+
+    fn quota(&self, phrase: &str, quota: &Quota) -> Option<Row> {
+        let mark = if quota.source.as_deref() == Some("estimate") { "~" } else { "" };
+        let when = |phrase, at: Time| {
+            fill(phrase, self.zone.upcoming(at.timestamp_millis(), self.now.timestamp_millis()))
+        };
+        let label = parts([
+            Some(fill(phrase, format!("{mark}{}", percent(quota.used_percentage?)))),
+            quota.full_at.map(|at| when(self.words.full_at, at)),
+            quota.resets_at.map(|at| when(self.words.resets, at)),
+        ]);
+        Some(entry(&label, None))
+    }
+}
+
+fn state(session: &Session) -> State {
+    State::named(&session.state).unwrap_or_default()
+}
+
+/// As under the dashboard's "Needs you": a look does not answer a dialog.
+fn waits(session: &Session) -> bool {
+    let state = state(session);
+    !session.unattended && (state == State::NeedsInput || (state.is_wait() && !session.seen))
+}
+
+fn count_waits(sessions: &[Session]) -> usize {
+    sessions.iter().filter(|session| waits(session)).count()
+}
+
+fn entry(label: &str, action: Option<Action>) -> Row {
+    Row::Entry { label: fit(&plain(label), ROW_COLUMNS), action }
+}
+
+fn parts(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn round(points: f64) -> f64 {
+    (points * 100.0).round() / 100.0
+}

@@ -1,0 +1,211 @@
+//! The tray's process: it follows the daemon, feeds the notifier, and hears what is chosen.
+
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use chrono::Utc;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Notify, watch};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::actions;
+use super::figures::Figures;
+use super::instance::{self, Lock};
+use super::menu::Scene;
+use super::protocol::{Action, MODE, Report};
+use super::words::Words;
+use crate::control::Subscription;
+use crate::language::Language;
+use crate::platform::files::Stamp;
+use crate::platform::paths::{Paths, sibling_program};
+use crate::report::Status;
+use crate::session::Time;
+use crate::settings::Loaded;
+use crate::usage::calendar::Zone;
+
+const FIRST_STATUS_PATIENCE: Duration = Duration::from_secs(1);
+const RECONNECT_INTERVAL: Duration = Duration::from_secs(2);
+/// Opening the menu reads the figures again, so this is for the tooltip, and for panels that
+/// don't say when they open it.
+const FIGURES_INTERVAL: Duration = Duration::from_secs(300);
+const FIGURES_REST: Duration = Duration::from_secs(2);
+const NOTE_LASTS: Duration = Duration::from_secs(120);
+
+enum Ending {
+    Quit,
+    /// Our program has been replaced on disk, and the daemon has taken up the new one.
+    Upgraded,
+}
+
+/// Runs until it is quit. `out` gets one line, once the desktop has been reached.
+pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write) -> Result<()> {
+    let lock = Lock::claim(paths)?.with_context(|| match instance::running(paths) {
+        Some(pid) => format!("a tray is already running (pid {pid})"),
+        None => "another tray is starting".into(),
+    })?;
+    // Not the one in the app bundle: macOS would hand it the clicks on notifications.
+    let program = sibling_program("headsup-notifier")?;
+    let mut command = Command::new(&program);
+    command.arg(MODE).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut notifier = command
+        .kill_on_drop(true)
+        .spawn()
+        .with_context(|| format!("cannot run {}", program.display()))?;
+    let words = Words::of(language.unwrap_or_else(Language::of_locale));
+    match serve(paths, words, lock, &mut notifier, out).await? {
+        Some(Ending::Quit) => Ok(()),
+        Some(Ending::Upgraded) => {
+            notifier.kill().await?;
+            let mut new = std::process::Command::new(sibling_program("headsup")?);
+            Err(new.args(std::env::args_os().skip(1)).exec())
+                .context("cannot start the new version")
+        }
+        None => {
+            let output = notifier.wait_with_output().await?;
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            let cause = complaint.lines().next().map_or(output.status.to_string(), String::from);
+            bail!("cannot show the tray: {}", cause.trim_start_matches("Error: "))
+        }
+    }
+}
+
+/// `None` if the notifier has ended.
+async fn serve(
+    paths: &Paths,
+    words: &Words,
+    mut lock: Lock,
+    notifier: &mut Child,
+    out: &mut impl Write,
+) -> Result<Option<Ending>> {
+    let pipes = notifier.stdin.take().zip(notifier.stdout.take());
+    let (mut menus, reports) = pipes.context("the notifier has no pipes")?;
+    let mut reports = BufReader::new(reports).lines();
+    let ((statuses, mut status), (readings, mut figures)) =
+        (watch::channel(None), watch::channel(Figures::default()));
+    let opened = Arc::new(Notify::new());
+    let mut feeds = JoinSet::new();
+    feeds.spawn(follow_daemon(paths.clone(), statuses));
+    feeds.spawn(read_figures(Arc::clone(&opened), readings));
+    let upgrade = Upgrade::new()?;
+    // An orderly end takes the commands under way with it, so none writes after `uninstall`.
+    let mut terminate = signal(SignalKind::terminate())?;
+    let (mut clicks, mut note, mut shown) = (JoinSet::new(), None, None);
+
+    // Long enough for a daemon that is well, so that the first menu does not call it down.
+    let _ = timeout(FIRST_STATUS_PATIENCE, status.changed()).await;
+    loop {
+        let menu = Scene {
+            sessions: status.borrow().as_ref().map(|status| status.sessions.as_slice()),
+            is_disabled: paths.disabled_switch().exists(),
+            figures: &figures.borrow(),
+            note: note.as_ref().map(|(text, _): &(String, Instant)| text.as_str()),
+            colors: &Loaded::read(paths).settings.colors,
+            words,
+            paths,
+            zone: Zone::local(),
+            now: Utc::now(),
+        }
+        .menu();
+        if shown.as_ref() != Some(&menu) {
+            let line = serde_json::to_string(shown.insert(menu))? + "\n";
+            if menus.write_all(line.as_bytes()).await.is_err() {
+                return Ok(None);
+            }
+        }
+        tokio::select! {
+            _ = terminate.recv() => return Ok(Some(Ending::Quit)),
+            changed = status.changed() => changed?,
+            changed = figures.changed() => changed?,
+            Some(told) = clicks.join_next() => {
+                let told: Option<String> = told?;
+                note = told.map(|text| (text, Instant::now() + NOTE_LASTS));
+            }
+            () = sleep_until(note.as_ref().map_or_else(Instant::now, |note| note.1)),
+                if note.is_some() => note = None,
+            line = reports.next_line() => {
+                let Some(line) = line? else { return Ok(None) };
+                match serde_json::from_str(&line) {
+                    // Whoever started the tray may have gone.
+                    Ok(Report::Ready { has_panel }) => _ = writeln!(out, "{}", greeting(has_panel)),
+                    Ok(Report::Opened) => opened.notify_one(),
+                    Ok(Report::Chosen(Action::Quit)) => return Ok(Some(Ending::Quit)),
+                    Ok(Report::Chosen(action)) => _ = clicks.spawn(actions::carry_out(action)),
+                    Err(_) => {}
+                }
+            }
+        }
+        if upgrade.is_due(status.borrow().as_ref()) {
+            return Ok(Some(Ending::Upgraded));
+        }
+        // Without its lock, nothing could find this tray to stop it.
+        if !lock.is_intact() {
+            match paths.state_dir.exists().then(|| Lock::claim(paths)) {
+                Some(Ok(Some(new))) => lock = new,
+                _ => return Ok(Some(Ending::Quit)),
+            }
+        }
+    }
+}
+
+fn greeting(has_panel: bool) -> String {
+    let advice = " No panel shows tray icons yet; GNOME needs its AppIndicator extension.";
+    format!(
+        "The tray is running (pid {}).{}",
+        std::process::id(),
+        if has_panel { "" } else { advice }
+    )
+}
+
+/// Sends `None` while the daemon is down. It ends each subscription after some seconds, which is
+/// also what keeps the ages in the menu true.
+async fn follow_daemon(paths: Paths, statuses: watch::Sender<Option<Status>>) {
+    loop {
+        let mut has_answered = false;
+        if let Some(mut subscription) = Subscription::open(&paths).await {
+            while let Some(status) = subscription.next().await {
+                has_answered = true;
+                statuses.send_replace(Some(status));
+            }
+        }
+        if !has_answered {
+            statuses.send_replace(None);
+            sleep(RECONNECT_INTERVAL).await;
+        }
+    }
+}
+
+async fn read_figures(opened: Arc<Notify>, readings: watch::Sender<Figures>) {
+    loop {
+        readings.send_replace(Figures::read().await);
+        sleep(FIGURES_REST).await;
+        let _ = timeout(FIGURES_INTERVAL, opened.notified()).await;
+    }
+}
+
+struct Upgrade {
+    program: PathBuf,
+    at_start: Option<Stamp>,
+}
+
+impl Upgrade {
+    fn new() -> Result<Self> {
+        let program = sibling_program("headsup")?;
+        Ok(Self { at_start: Stamp::of(&program), program })
+    }
+
+    /// A daemon that is younger than the new file shows that the file is whole.
+    fn is_due(&self, status: Option<&Status>) -> bool {
+        let health = status.and_then(|status| status.daemon.as_ref()?.health.as_ref());
+        let new = Stamp::of(&self.program).filter(|now| Some(*now) != self.at_start);
+        new.zip(health)
+            .is_some_and(|(new, health)| Time::from(new.modified).timestamp() <= health.started)
+    }
+}

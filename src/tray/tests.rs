@@ -1,0 +1,131 @@
+use serde_json::{Value, json};
+
+use super::figures::{Budget, Figures};
+use super::menu::Scene;
+use super::protocol::{Action, Icon, Menu, Row};
+use super::words::Words;
+use crate::language::Language;
+use crate::platform::paths::Paths;
+use crate::report::Session;
+use crate::session::Time;
+use crate::settings::Colors;
+use crate::usage::calendar::Zone;
+
+const NOON: i64 = 1_767_268_800;
+const ORANGE: [u8; 3] = [0xe6, 0x7e, 0x22];
+
+fn session(state: &str, more: Value) -> Session {
+    let mut session = json!({
+        "id": "7", "agent": "claude", "pid": 7, "state": state, "since": NOON, "label": "api",
+        "cwd": "/", "address": {"iterm2": "A"}, "seen": false, "watched": false,
+        "unattended": false, "tools_in_flight": 0, "stray_events": 0,
+    });
+    session.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    serde_json::from_value(session).unwrap()
+}
+
+fn menu(sessions: Option<&[Session]>, figures: &Figures, language: Language) -> Menu {
+    Scene {
+        sessions,
+        is_disabled: false,
+        figures,
+        note: None,
+        colors: &Colors::default(),
+        words: Words::of(language),
+        paths: &Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() },
+        zone: Zone::Named(chrono_tz::UTC),
+        now: Time::from_timestamp_secs(NOON).unwrap(),
+    }
+    .menu()
+}
+
+fn of(sessions: &[Session]) -> Menu {
+    menu(Some(sessions), &Figures::default(), Language::English)
+}
+
+/// Rows that cannot be chosen are in brackets.
+fn lines(menu: &Menu) -> Vec<String> {
+    let line = |row: &Row| match row {
+        Row::Separator => "--".into(),
+        Row::Entry { label, action: None } => format!("[{label}]"),
+        Row::Entry { label, .. } => label.clone(),
+    };
+    menu.rows.iter().map(line).collect()
+}
+
+#[test]
+fn the_icon_has_the_most_urgent_wait_and_counts_those_that_need_you() {
+    let [seen, unseen] =
+        [true, false].map(|seen| move |state| session(state, json!({"seen": seen})));
+    let waiting = |color, count, is_dialog| Icon::Waiting { color, count, is_dialog };
+    let headless = session("needs_input", json!({"unattended": true}));
+    for (sessions, icon) in [
+        (vec![], Icon::Calm { color: [0xff; 3] }),
+        (
+            vec![headless, seen("error"), unseen("working")],
+            Icon::Calm { color: [0x3a, 0x82, 0xf5] },
+        ),
+        (vec![seen("needs_input"), unseen("error"), seen("done")], waiting(ORANGE, 2, true)),
+        (vec![unseen("error"), unseen("done")], waiting([0xe7, 0x4c, 0x3c], 2, false)),
+        (vec![seen("error"), unseen("done"), unseen("idle")], waiting(ORANGE, 1, false)),
+    ] {
+        assert_eq!(of(&sessions).icon, icon);
+    }
+    assert_eq!(menu(None, &Figures::default(), Language::English).icon, Icon::Off);
+}
+
+#[test]
+fn the_menu_lists_sessions_each_account_and_the_budget() {
+    let sessions = [
+        session("needs_input", json!({"detail": "permission: Bash", "since": NOON - 200})),
+        session("working", json!({"detail": "Edit", "since": NOON - 200, "address": null})),
+    ];
+    let accounts = json!([
+        {"configDir": "/h/.claude", "email": "me@example.com",
+         "fiveHour": {"source": "server", "usedPercentage": 81.9,
+                      "fullAt": "2026-01-01T13:10:00Z", "resetsAt": "2026-01-01T14:00:00Z"},
+         "sevenDay": {"source": "estimate", "usedPercentage": 4, "resetsAt": "2026-01-05T22:00:00Z"}},
+        {"configDir": "/h/.claude-api", "fiveHour": {}, "sevenDay": {}},
+        {"configDir": "/h/.codex", "fiveHour": {"source": "server", "usedPercentage": 0}, "sevenDay": {}},
+    ]);
+    let figures = Figures {
+        accounts: serde_json::from_value(accounts).unwrap(),
+        budget: Some(Budget { cap: 18.0, spent: 4.126, percent_left: 77.1 }),
+        problems: Vec::new(),
+    };
+    let english = menu(Some(&sessions), &figures, Language::English);
+    assert_eq!(
+        lines(&english),
+        [
+            "[1 session needs you]",
+            "▲ api · needs input · permission: Bash · 3m",
+            "[● api · working]",
+            "--",
+            "[me@example.com · ~/.claude]",
+            "[5-hour limit: 81% used · full at 13:10 · resets 14:00]",
+            "[7-day limit: ~4% used · resets Mon 22:00]",
+            "--",
+            "[~/.codex]",
+            "[5-hour limit: 0% used]",
+            "--",
+            "[Your budget: 77% left · 4.13 / 18 points]",
+            "--",
+            "Open the card",
+            "Open the dashboard",
+            "Quit",
+        ]
+    );
+    assert_eq!(english.tooltip, "1 session needs you · Your budget: 77% left");
+    let chinese = menu(Some(&sessions), &figures, Language::Chinese);
+    assert_eq!(chinese.tooltip, "1 个会话在等你 · 今日精力：剩余 77%");
+}
+
+#[test]
+fn names_are_one_short_line_and_a_long_list_is_cut() {
+    let label = format!("{{}}\n\x1b[1m\0\u{202e}{}", "长".repeat(500));
+    let menu = of(&vec![session("done", json!({"label": label})); 1000]);
+    assert_eq!(lines(&menu)[1], format!("✓ {{}} [1m{}… · done", "长".repeat(12)));
+    let more = Row::Entry { label: "980 more…".into(), action: Some(Action::Dashboard) };
+    assert_eq!(menu.rows[21], more);
+    assert_eq!(menu.tooltip, "1000 sessions need you");
+}

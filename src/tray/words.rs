@@ -1,0 +1,85 @@
+//! The menu's words. `{}` stands for a value.
+
+use crate::language::Language;
+use crate::session::State;
+
+pub struct Words {
+    pub one_waits: &'static str,
+    pub many_wait: &'static str,
+    pub none_wait: &'static str,
+    pub no_sessions: &'static str,
+    pub more: &'static str,
+    pub daemon_down: &'static str,
+    pub start_daemon: &'static str,
+    pub disabled: &'static str,
+    pub five_hour: &'static str,
+    pub seven_day: &'static str,
+    pub resets: &'static str,
+    pub full_at: &'static str,
+    pub budget_left: &'static str,
+    pub points: &'static str,
+    pub card: &'static str,
+    pub dashboard: &'static str,
+    pub quit: &'static str,
+    /// In the order of [`State::ALL`].
+    states: [&'static str; 5],
+}
+
+const ENGLISH: Words = Words {
+    one_waits: "1 session needs you",
+    many_wait: "{} sessions need you",
+    none_wait: "Nothing needs you",
+    no_sessions: "No session is running",
+    more: "{} more…",
+    daemon_down: "The daemon is not running",
+    start_daemon: "Start the daemon",
+    disabled: "headsup is disabled",
+    five_hour: "5-hour limit: {} used",
+    seven_day: "7-day limit: {} used",
+    resets: "resets {}",
+    full_at: "full at {}",
+    budget_left: "Your budget: {} left",
+    points: "{} points",
+    card: "Open the card",
+    dashboard: "Open the dashboard",
+    quit: "Quit",
+    states: ["idle", "working", "needs input", "done", "failed"],
+};
+
+const CHINESE: Words = Words {
+    one_waits: "1 个会话在等你",
+    many_wait: "{} 个会话在等你",
+    none_wait: "没有会话在等你",
+    no_sessions: "没有正在运行的会话",
+    more: "还有 {} 个…",
+    daemon_down: "守护进程未运行",
+    start_daemon: "启动守护进程",
+    disabled: "headsup 已停用",
+    five_hour: "5 小时限额：已用 {}",
+    seven_day: "7 天限额：已用 {}",
+    resets: "{} 重置",
+    full_at: "预计 {} 用完",
+    budget_left: "今日精力：剩余 {}",
+    points: "{} 点",
+    card: "打开卡片",
+    dashboard: "打开仪表盘",
+    quit: "退出",
+    states: ["空闲", "运行中", "等待输入", "已完成", "失败"],
+};
+
+impl Words {
+    pub fn of(language: Language) -> &'static Self {
+        match language {
+            Language::English => &ENGLISH,
+            Language::Chinese => &CHINESE,
+        }
+    }
+
+    pub fn state(&self, state: State) -> &'static str {
+        self.states[state as usize]
+    }
+}
+
+pub fn fill(phrase: &str, value: impl ToString) -> String {
+    phrase.replacen("{}", &value.to_string(), 1)
+}
