@@ -145,6 +145,8 @@ pub fn carry_on_from(fixture: &Fixture) {
     let quota = &sandbox.json(&["usage", "--json"])["accounts"][0]["fiveHour"];
     assert_eq!(quota["usedPercentage"], 81.0);
 
+    assert_eq!(sandbox.json(&["budget", "--json"])["problems"], json!([]));
+
     let _daemon = sandbox.daemon();
     iterm.await_tab("A", RED);
     assert_eq!(sandbox.dashboard(&vec![]).token, "0".repeat(32));
