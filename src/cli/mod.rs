@@ -51,6 +51,12 @@ struct Cli {
 enum Command {
     /// Show the daemon's health and every session
     Status(status::Args),
+    /// Show quotas, tokens and cost
+    Usage(usage::Args),
+    /// Show your own points left today, for fun
+    Budget(budget::Args),
+    /// List the agents: whose history is readable, their hooks, and prompts a day
+    Agents(agents::Args),
     /// Browse the sessions by urgency, and jump to one
     Top,
     /// Go to the session that needs you most; again for the next
@@ -110,12 +116,6 @@ enum Command {
     Disable,
     /// Run the daemon in the foreground
     Daemon,
-    /// Show quotas, tokens and cost
-    Usage(usage::Args),
-    /// Show your own points left today, for fun
-    Budget(budget::Args),
-    /// List the agents: whose history is readable, their hooks, and prompts a day
-    Agents(agents::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }

@@ -1,0 +1,71 @@
+//! The files of the state folder, taken together.
+
+use std::fs;
+
+use anyhow::Result;
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Run, remove_any};
+use crate::platform::paths::Paths;
+use crate::platform::stored;
+
+/// By name, since `HEADSUP_HOME` may be a folder that holds other things.
+const WORKING_FILES: &[&str] = &[
+    "claude-homes.json",
+    "config.last-good.toml",
+    "control",
+    "daemon.lock",
+    "dashboard.json",
+    "headsup.log",
+    "headsup.log.1",
+    "install.json",
+    "iterm2.json",
+    "journal",
+    "kitty.json",
+    "last-start",
+    "next.json",
+    "notified.json",
+    "quota-alerts.json",
+    "quota-readings.json",
+    "quota.lock",
+    "scoring.json",
+    "sessions.json",
+    "statusline",
+    "timeline.json",
+    "tmux.json",
+    "tray.lock",
+    "ttys.json",
+    "wake",
+];
+
+/// Of every JSON file among them. Raising one's `Stored::VERSION` makes this a table.
+const FORMAT: u32 = 1;
+
+/// A refusal for each working file that a newer headsup wrote.
+pub fn newer_files(paths: &Paths) -> Vec<String> {
+    let entries = WORKING_FILES.iter().flat_map(|name| WalkDir::new(paths.state(name))).flatten();
+    (entries.map(DirEntry::into_path))
+        .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
+        .filter_map(|file| stored::refuse_newer(&file, &fs::read(&file).ok()?, FORMAT).err())
+        .map(|refusal| refusal.to_string())
+        .collect()
+}
+
+pub(super) fn remove(run: &mut Run<'_>, purge: bool) -> Result<()> {
+    let paths = run.paths;
+    let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
+    if purge && run.change("remove the settings and the usage history") {
+        doomed.extend([paths.config_file(), paths.config_dir.join("prices.toml")]);
+        let entries = fs::read_dir(&paths.state_dir)?.flatten();
+        doomed.extend(
+            entries
+                .filter(|entry| entry.file_name().to_string_lossy().starts_with("ledger."))
+                .map(|entry| entry.path()),
+        );
+    }
+    doomed.iter().try_for_each(|path| remove_any(path))?;
+    for dir in [&paths.state_dir, &paths.config_dir] {
+        let _ = fs::remove_dir(dir);
+    }
+    Ok(())
+}
