@@ -22,7 +22,7 @@ lack() {
 
 survey() {
     packages='' left_out='' can_run=yes
-    in_browser="dashboard::page dashboard::gallery"
+    in_browser="dashboard::page dashboard::gallery dashboard::card"
     has tmux || lack tmux
     has git || lack git
     has python3 || lack python3
@@ -38,7 +38,7 @@ survey() {
     has node || lack nodejs "$in_browser" other_agents::opencode
     has npm || lack npm "$in_browser"
     has "${CHROMIUM:-}" chromium chromium-browser google-chrome || lack chromium "$in_browser"
-    has dbus-daemon || lack dbus a_real_server
+    has dbus-daemon || lack dbus a_real_server tray::
     has dunstctl || lack dunst a_real_server
     has Xvfb || lack xvfb a_real_server
     has systemd-analyze || lack systemd systemds_own_parser
