@@ -17,7 +17,9 @@ lack() {
     packages="$packages $1"
     shift
     [ $# != 0 ] || can_run=
-    left_out="$left_out $*"
+    for tests; do
+        case $left_out in *"$tests"*) ;; *) left_out="$left_out $tests" ;; esac
+    done
 }
 
 survey() {
