@@ -29,6 +29,8 @@ impl Sandbox {
 impl Tmux<'_> {
     fn command(&self) -> Command {
         let mut command = self.sandbox.command("tmux");
+        // Not the user's login shell, which may stay as a pane's process where bash gives way.
+        command.env("SHELL", "/bin/bash");
         command.args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket);
         command
     }
