@@ -6,6 +6,8 @@ mod budget;
 mod cli;
 mod control;
 mod daemon;
+#[cfg(test)]
+mod fuzz;
 mod hook;
 mod journal;
 mod language;

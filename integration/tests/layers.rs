@@ -35,7 +35,7 @@ fn a_module_uses_only_the_layers_below_it() {
         let Some(stem) = path.strip_suffix(".rs") else { continue };
         let parts: Vec<_> = stem.trim_end_matches("/mod").split('/').collect();
         let module = parts[0];
-        if ["bin", "lib"].contains(&module) {
+        if ["bin", "fuzz", "lib"].contains(&module) {
             continue;
         }
         found.insert(module.to_owned());

@@ -10,6 +10,7 @@ use toml_edit::{Document, Item};
 use super::Settings;
 use crate::platform::files::{self, if_present, without_bom};
 use crate::platform::paths::Paths;
+use crate::text::plain;
 
 /// A copy of the last file that was valid, so that a typo survives no restart as "defaults".
 const LAST_GOOD: &str = "config.last-good.toml";
@@ -29,9 +30,9 @@ impl fmt::Display for Problem {
             write!(f, " line {line}")?;
         }
         if let Some(key) = &self.key {
-            write!(f, ": {key}")?;
+            write!(f, ": {}", plain(key))?;
         }
-        write!(f, ": {}", self.message)
+        write!(f, ": {}", plain(&self.message))
     }
 }
 
@@ -140,9 +141,21 @@ fn syntax_problem(source: &str, error: &config::ConfigError) -> Problem {
         return Problem { line: None, key: None, message: error.to_string() };
     };
     let line = error.span().map(|span| line_at(source, span.start));
-    let assignment = line.and_then(|line| source.lines().nth(line - 1)?.split_once('='));
-    let key = assignment.map(|(key, _)| key.trim().to_owned());
-    Problem { line, key, message: error.message().to_owned() }
+    let text = line.and_then(|line| source.lines().nth(line - 1)).unwrap_or_default();
+    let key = text.split_once('=').map(|(key, _)| key.trim().to_owned());
+    let hint = text.chars().find_map(lookalike).map(|hint| format!("; {hint}"));
+    Problem { line, key, message: error.message().to_owned() + &hint.unwrap_or_default() }
+}
+
+/// What editors and input methods put in the place of TOML's own marks.
+fn lookalike(c: char) -> Option<String> {
+    let (what, instead) = match c {
+        '“' | '”' | '„' | '‘' | '’' => ("a curly quote", "a straight one"),
+        '\u{ff01}'..='\u{ff5e}' => ("a full-width character", "the ASCII one"),
+        _ if c.is_whitespace() && !c.is_ascii() => ("an unusual space", "a plain one"),
+        _ => return None,
+    };
+    Some(format!("this line has {what} (U+{:04X}), so try {instead}", u32::from(c)))
 }
 
 fn problem_at(source: &str, key: &str, message: String) -> Problem {

@@ -61,6 +61,11 @@ fn a_bad_value_is_named_by_key_and_line() {
 }
 
 #[test]
+fn a_message_holds_nothing_that_a_terminal_would_obey() {
+    assert!(problem("a \x1b[2J = 1").starts_with("config.toml line 1: a [2J: "));
+}
+
+#[test]
 fn an_unknown_key_is_reported_and_the_rest_applies() {
     let loaded = Loaded::parse("[colors]\nidle = '000'\nworkng = '111'".into()).unwrap();
     assert_eq!(loaded.settings.colors.of(State::Idle), Color([0, 0, 0]));

@@ -57,7 +57,8 @@ fn minutes(text: &str) -> Option<Value> {
 pub fn read(text: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut block_ends: Option<&str> = None;
-    for (line, source) in (1..).zip(without_bom(text).lines()) {
+    let text = without_bom(text).replace("\r\n", "\n").replace('\r', "\n");
+    for (line, source) in (1..).zip(text.lines()) {
         let statement = source.trim();
         let mut skip = |why| findings.push(Finding::Skipped { line, why });
         if let Some(end) = block_ends {
@@ -71,7 +72,8 @@ pub fn read(text: &str) -> Vec<Finding> {
             }
         } else if let Some(name) = function_name(statement) {
             skip(format!(
-                "{name} is a shell function; see [[projects]] and [tab] in `headsup config edit`"
+                "{} is a shell function; see [[projects]] and [tab] in `headsup config edit`",
+                crate::text::plain(name)
             ));
             block_ends = (!statement.ends_with('}')).then_some("}");
         } else {
@@ -141,6 +143,7 @@ mod tests {
             "\u{feff}export IDLE_COLOR='#AABBCC'\r\n\r\n",
             "  idle_color = aabbcc",
             "IDLE_COLOR=#abc",
+            "# note\rIDLE_COLOR=abc\r",
         ] {
             assert_eq!(summary(text), ["idle=\"aabbcc\""], "{text:?}");
         }
@@ -154,6 +157,23 @@ mod tests {
             summary(text),
             ["skip 1", "skip 4", "skip 7", "skip 8", "skip 9", "after=\"10m\""]
         );
+    }
+
+    #[test]
+    fn fuzz_conf_files() {
+        let sample = "export IDLE_COLOR=\"#aabbcc\" # note\nTHRESHOLD_MIN=10\nENABLED='1'\nWARN_AT=70\n\
+                      pick() {\n  echo $(x)\n}\nif true; then\nfi\nHEADSUP_WEEK_LIMIT=900\nNOTIFICATION_SOUND=Ping";
+        crate::fuzz::text(&[sample, "p\x1b[2Jick() { :; }"], |text| {
+            for finding in read(text) {
+                match finding {
+                    Finding::Setting { section, key, value } => {
+                        crate::settings::Loaded::parse(format!("{section}.{key} = {value}"))
+                            .unwrap();
+                    }
+                    Finding::Skipped { why, .. } => assert!(!why.contains(char::is_control)),
+                }
+            }
+        });
     }
 
     proptest! {

@@ -203,6 +203,18 @@ mod tests {
         assert_eq!(heads.map(shown), ["old 2 1", "a/b 0 0", "old 2 1"]);
     }
 
+    #[test]
+    fn fuzz_git_and_jujutsu_output() {
+        let git =
+            "# branch.oid 3a82f5c0\n# branch.head main\n# branch.ab +2 -1\n1 .M a\nu UU b\n? c";
+        crate::fuzz::text(&[git, "false\ttrue\tkxyz\tmain"], |text| {
+            let it = Status::of_git(text);
+            let changes = it.modified + it.added + it.deleted + it.untracked;
+            assert!(changes as usize <= text.lines().count());
+            assert!(Status::of_jujutsu(text).is_none_or(|it| text.contains(&it.name)));
+        });
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 

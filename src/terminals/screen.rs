@@ -1,5 +1,8 @@
 //! What a pane shows: styled text, with every character in its column.
 
+/// Wider than any pane; it bounds what a wrong count of repeats can cost.
+pub const MAX_CELLS: usize = 2000;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Screen {
     pub lines: Vec<Line>,

@@ -5,10 +5,7 @@ use std::iter::repeat_n;
 use unicode_width::UnicodeWidthStr;
 
 use super::wire;
-use crate::terminals::screen::{Ink, Line, Screen, Style};
-
-/// Wider than any pane; it bounds what a wrong count of repeats can cost.
-const MAX_CELLS: usize = 2000;
+use crate::terminals::screen::{Ink, Line, MAX_CELLS, Screen, Style};
 
 pub(super) fn screen(lines: &[wire::Line]) -> Screen {
     let mut lines: Vec<Line> = lines.iter().map(line).collect();
@@ -84,6 +81,18 @@ mod tests {
         let line = line(&wire_line("a日e\u{301}", &cells, vec![plain, red]));
         assert_eq!(line.placed(), [(0, "a  "), (3, "日"), (5, "e\u{301}")]);
         assert_eq!(line.runs[2].style.foreground, Some(Ink::Indexed(1)));
+    }
+
+    #[test]
+    fn fuzz_iterm2_lines() {
+        use prost::Message;
+
+        let red = wire::Style { foreground_index: Some(1), repeats: Some(3), ..Default::default() };
+        let sample = wire_line("a日e\u{301}", &[(1, 2), (0, 1), (2, 1)], vec![red]);
+        crate::fuzz::bytes(&[sample.encode_to_vec()], |bytes| {
+            let line = line(&wire::Line::decode(bytes).unwrap_or_default());
+            assert!(line.end() <= 2 * MAX_CELLS && !line.chars().any(char::is_control));
+        });
     }
 
     proptest! {

@@ -4,9 +4,10 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 use vte::ansi::{Attr, CharsetIndex, Color, Handler, Processor, StandardCharset};
 
-use crate::terminals::screen::{Ink, Line, Screen, Style};
+use crate::terminals::screen::{Ink, Line, MAX_CELLS, Screen, Style};
 
 const TAB_STOP: usize = 8;
+const MAX_CELL_BYTES: usize = 32;
 
 /// Styles carry over the ends of lines, so a capture is read as one stream.
 pub fn parse(capture: &str) -> Screen {
@@ -31,7 +32,7 @@ impl Pen {
     fn flush(&mut self) {
         for glyph in self.text.graphemes(true) {
             let cells = glyph.width().min(2);
-            if cells > 0 {
+            if cells > 0 && self.line.end() < MAX_CELLS {
                 self.line.push(glyph, cells, self.style);
             }
         }
@@ -41,7 +42,9 @@ impl Pen {
 
 impl Handler for Pen {
     fn input(&mut self, c: char) {
-        self.text.push(self.charset.map(c));
+        if self.text.len() < MAX_CELLS * MAX_CELL_BYTES {
+            self.text.push(self.charset.map(c));
+        }
     }
 
     fn linefeed(&mut self) {
@@ -129,6 +132,25 @@ mod tests {
         let styles: Vec<_> = screen.lines[1].runs.iter().map(|run| run.style).collect();
         assert_eq!(styles, [style, Style { foreground: None, ..style }]);
         assert_eq!(screen.lines.len(), 2);
+    }
+
+    #[test]
+    fn a_repeat_cannot_make_a_line_wider_than_any_pane() {
+        assert_eq!(parse("a\x1b[65535b").lines[0].end(), MAX_CELLS);
+    }
+
+    #[test]
+    fn fuzz_screens() {
+        let samples = [
+            "\x1b[1;38;2;1;2;3ma日\tb\x1b[4:3m\n\x0elqk\x0f\x1b[48;5;200me\u{301}",
+            "\x1b]8;;http://x\x1b\\link\x1b]8;;\x1b\\\x1b[9b\x1b[3I",
+        ];
+        crate::fuzz::text(&samples, |capture| {
+            for line in parse(capture).lines {
+                assert!(!line.chars().any(char::is_control));
+                assert!(line.end() <= MAX_CELLS + TAB_STOP * capture.len());
+            }
+        });
     }
 
     proptest! {

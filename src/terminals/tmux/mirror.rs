@@ -170,18 +170,23 @@ impl<'a> Row<'a> {
         self.text(name).parse().unwrap_or(0)
     }
 
+    /// No pane is larger, and so sums of these stay in range.
+    fn cells(&self, name: &str) -> u32 {
+        self.number(name).min(u16::MAX.into())
+    }
+
     fn is(&self, name: &str) -> bool {
         self.number(name) > 0
     }
 
     /// A pane and its tab both take in the border after them, so that tiles meet.
     fn extent(&self, width: &str, height: &str) -> (u32, u32) {
-        (self.number(width) + 1, (self.number(height) + 1) * CELL_HEIGHT)
+        (self.cells(width) + 1, (self.cells(height) + 1) * CELL_HEIGHT)
     }
 
     fn tile(&self, server: &TmuxServer, is_focused: bool) -> Tile {
         let (width, height) = self.extent("pane_width", "pane_height");
-        let (left, top) = (self.number("pane_left"), self.number("pane_top") * CELL_HEIGHT);
+        let (left, top) = (self.cells("pane_left"), self.cells("pane_top") * CELL_HEIGHT);
         let is_covered = self.is("window_zoomed_flag") && !self.is("pane_active");
         // A pane with no title of its own has the machine's name.
         let title = Some(self.text("pane_title")).filter(|title| *title != self.text("host"));
@@ -192,7 +197,7 @@ impl<'a> Row<'a> {
             command: self.text("pane_current_command").into(),
             pid: self.text("pane_pid").parse().ok(),
             frame: (!is_covered).then_some(Frame { left, top, width, height }),
-            grid: (self.number("pane_width"), self.number("pane_height")),
+            grid: (self.cells("pane_width"), self.cells("pane_height")),
             is_focused,
         }
     }
@@ -257,6 +262,18 @@ mod tests {
         let windows = arranged(&[&[zoomed, ("pane_id", "%1"), ("pane_active", "1")], &[zoomed]]);
         let shown: Vec<_> = windows[0].tiles().map(|tile| tile.frame.is_some()).collect();
         assert_eq!(shown, [true, false]);
+    }
+
+    #[test]
+    fn fuzz_tmux_layouts() {
+        let row = "$0<m>main<m>@1<m>api<m>%1<m>title<m>host<m>/src<m>sh<m>7<m>1<m>1<m>0<m>1798214327<m>100<m>24<m>1<m>9<m>0<m>12<m>50<m>11<m>\n";
+        let samples = [row.to_owned() + &row.replace("%1", "%2"), row.replace("100", "4294967295")];
+        crate::fuzz::text(&samples, |printed| {
+            let rows = Row::all(printed, "<m>");
+            let windows = arrange(&rows, &TmuxServer { socket: "/s".into(), pid: 7 });
+            let panes: BTreeSet<_> = rows.iter().map(|row| row.text("pane_id")).collect();
+            assert_eq!(windows.iter().flat_map(Window::tiles).count(), panes.len());
+        });
     }
 
     proptest! {

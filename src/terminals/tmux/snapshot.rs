@@ -118,3 +118,28 @@ fn named(names: &[&'static str], values: &[&str]) -> Options {
     let set = names.iter().zip(values).filter(|(_, value)| !value.is_empty());
     set.map(|(&name, &value)| (name, value.to_owned())).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_tmux_options() {
+        use crate::session::State;
+        use crate::terminals::Paint;
+
+        let globals = options::global_names();
+        let printed = format!(
+            "pane\t%1\t$0\t@1\twaiting\t179\t31\tclaude\tdone\t#e67e22\tapi\t\twaiting\t3m\told\n\
+             viewer\t/dev/pts/1\t$0\t%1\tattached,focused\t179\t0\tiTerm2 3.5\nserver\t7{}\n",
+            "\t300".repeat(globals.len())
+        );
+        let paints = [("%1".to_owned(), Paint::sample(State::Done))].into();
+        let wish = options::Wish { paints, on_change: Some("true".into()), frame: Some(3) };
+        crate::fuzz::text(&[printed], |printed| {
+            let (mut snapshot, now) = (Snapshot::parse(printed, &globals).0, chrono::Utc::now());
+            options::update(&mut snapshot, &wish, now);
+            assert_eq!(options::update(&mut snapshot, &wish, now), Vec::<Vec<String>>::new());
+        });
+    }
+}
