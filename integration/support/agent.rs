@@ -90,11 +90,15 @@ impl Agent<'_> {
     }
 
     pub fn publish_with(&self, fields: Value) {
+        self.sandbox.write(self.status_file(), self.status_with(fields));
+    }
+
+    pub fn status_with(&self, fields: Value) -> String {
         let usual = json!({
             "pid": self.pid(), "procStart": self.start_time(), "sessionId": self.session_id, "cwd": self.cwd,
             "kind": "interactive", "entrypoint": "cli",
         });
-        self.sandbox.write(self.status_file(), merged(usual, fields).to_string());
+        merged(usual, fields).to_string()
     }
 
     pub fn status_file(&self) -> PathBuf {

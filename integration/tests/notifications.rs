@@ -12,6 +12,20 @@ fn osascript(sandbox: &Sandbox) {
 }
 
 #[test]
+fn what_has_been_told_is_remembered_through_an_orderly_stop() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("notifications.after = 0");
+    let (mut daemon, agent) = (sandbox.daemon(), sandbox.agent("api", vec![]));
+    agent.hooks("UserPromptSubmit Stop");
+    let remembered =
+        || sandbox.read(sandbox.state("notified.json")).contains(&format!(":{},", agent.pid()));
+    wait::until("the wait to be told", remembered);
+    daemon.signal(libc::SIGTERM);
+    daemon.0.wait().unwrap();
+    assert!(remembered());
+}
+
+#[test]
 fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
     let sandbox = Sandbox::new();
     sandbox.configure(r#"notifications = { after = 0, command = 'echo "$HEADSUP_LABEL|$HEADSUP_STATE|$HEADSUP_BODY" >>"$HOME/told"' }"#);

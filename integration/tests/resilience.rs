@@ -100,6 +100,17 @@ fn a_deleted_state_folder_is_made_anew() {
 }
 
 #[test]
+fn a_daemon_whose_pipe_and_socket_are_deleted_can_soon_be_reached_again() {
+    let sandbox = Sandbox::new();
+    let daemon = sandbox.daemon();
+    for name in ["wake", "control"] {
+        fs::remove_file(sandbox.state(name)).unwrap();
+        wait::until(name, || sandbox.state(name).exists());
+        wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
+    }
+}
+
+#[test]
 fn state_from_a_newer_version_is_refused_and_left_alone() {
     let sandbox = Sandbox::new();
     let newer = r#"{"version": 99}"#;
@@ -107,16 +118,6 @@ fn state_from_a_newer_version_is_refused_and_left_alone() {
     assert!(sandbox.run(&["daemon"]).failure().contains("was written by a newer headsup"));
     assert!(sandbox.headsup(&["status"]).contains("was written by a newer headsup"));
     assert_eq!(sandbox.read(sandbox.state("sessions.json")), newer);
-}
-
-#[test]
-fn a_home_with_spaces_and_accents_and_too_long_for_a_socket_works() {
-    let sandbox = Sandbox::with_home(&"Zoë's home ".repeat(12));
-    let tmux = sandbox.tmux("tmux");
-    let _daemon = sandbox.daemon();
-    let agent = sandbox.agent("api", tmux.env("%0"));
-    agent.hooks("UserPromptSubmit");
-    tmux.await_status("%0", "working");
 }
 
 #[test]

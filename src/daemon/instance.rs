@@ -7,8 +7,11 @@ use std::fs::{self, File, Permissions};
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use rustix::process::{Flock, FlockType};
@@ -21,6 +24,38 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Instance {
     path: PathBuf,
     file: File,
+}
+
+/// The daemon's hold on its folder, as the actors see it.
+#[derive(Clone)]
+pub struct Tenure {
+    instance: Arc<Mutex<Instance>>,
+    is_ending: Arc<AtomicBool>,
+}
+
+impl Tenure {
+    pub fn new(instance: Instance) -> Self {
+        Self { instance: Arc::new(Mutex::new(instance)), is_ending: Arc::default() }
+    }
+
+    pub fn renew(&self, instance: Instance) {
+        *self.instance.lock() = instance;
+    }
+
+    pub fn end(&self) {
+        self.is_ending.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_intact(&self) -> bool {
+        self.instance.lock().is_intact()
+    }
+
+    /// Whether alerts are another daemon's business now: the next one's, or that of one which has
+    /// made the folder anew.
+    pub fn is_over(&self) -> bool {
+        let instance = self.instance.lock();
+        self.is_ending.load(Ordering::Relaxed) || (!instance.is_intact() && instance.path.exists())
+    }
 }
 
 /// The daemon that holds the lock.
@@ -51,7 +86,7 @@ impl Instance {
     }
 
     /// False once the state folder has been deleted or replaced.
-    pub fn is_intact(&self) -> bool {
+    fn is_intact(&self) -> bool {
         let held = self.file.metadata().ok().map(|metadata| Stamp::from(&metadata).inode);
         Stamp::of(&self.path).map(|stamp| stamp.inode) == held
     }

@@ -44,7 +44,7 @@ use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use health::Health;
-use instance::Instance;
+use instance::{Instance, Tenure};
 use settings::InForce;
 use supervisor::{Message, Supervisor};
 
@@ -62,14 +62,14 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let health = Health::new();
-    let mut instance = claim(paths).await?;
+    let tenure = Tenure::new(claim(paths).await?);
     let mut program = Program::current()?;
     let in_force = InForce::read(paths);
     let exporter = logging::start(paths, in_force.settings());
     tracing::info!(version = instance::VERSION, pid = std::process::id(), "starting");
     raise_descriptor_limit();
 
-    let (tree, reopen) = tree::assemble(paths, in_force, &health)
+    let (tree, reopen) = tree::assemble(paths, in_force, &health, &tenure)
         .inspect_err(|error| tracing::error!("{error:#}"))?;
     let (root, mut root_ended) = Actor::spawn(None, Supervisor, tree).await?;
     health.start_watchdog();
@@ -81,11 +81,14 @@ pub async fn run(paths: &Paths) -> Result<()> {
             _ = &mut root_ended => bail!("the supervisor has failed"),
             () = tokio::time::sleep_until(pulse::next()) => {}
         }
-        if !instance.is_intact() {
+        if !tenure.is_intact() {
             let reclaimed = paths.home.exists().then(|| Instance::claim(paths));
             let Some(Ok(Some(reclaimed))) = reclaimed else { break Ending::Displaced };
             tracing::warn!("the state folder was deleted, and has been made anew");
-            instance = reclaimed;
+            tenure.renew(reclaimed);
+            reopen();
+        } else if !(paths.wake_pipe().exists() && paths.control_socket().exists()) {
+            // A deletion that was still under way when the folder was made anew.
             reopen();
         }
         if program.has_been_replaced() {
@@ -93,6 +96,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
         }
     };
     tracing::info!(?ending, "stopping");
+    tenure.end();
     // An orderly stop saves state, which must not land on another daemon's.
     if matches!(ending, Ending::Displaced) {
         return Ok(());
@@ -100,7 +104,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
     // With no daemon to keep them true, colours would lie.
     root.send_message(Message::Shutdown { clear_paint: matches!(ending, Ending::Asked) }).ok();
     root_ended.await?;
-    drop((exporter, instance));
+    drop((exporter, tenure));
     match ending {
         Ending::Upgraded => Err(std::process::Command::new(&program.path).arg("daemon").exec())
             .context("cannot start the new version"),

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use super::instance::Tenure;
 use super::settings::InForce;
 use super::terminals::Terminals;
 use crate::session::{Event, Time};
@@ -27,6 +28,7 @@ pub struct Setup {
     pub watched: watch::Receiver<BTreeSet<Pane>>,
     pub views: watch::Sender<Views>,
     pub terminals: Terminals,
+    pub tenure: Tenure,
 }
 
 pub struct SessionActor {
@@ -67,7 +69,7 @@ impl SessionActor {
     }
 
     fn update(&mut self) {
-        let Setup { home, roster, in_force, watched, views, terminals } = &self.setup;
+        let Setup { home, roster, in_force, watched, views, terminals, tenure } = &self.setup;
         let (now, in_force, mut roster) = (Utc::now(), in_force.borrow(), roster.lock());
         let (settings, rules) = (in_force.settings(), in_force.settings().sessions.rules());
         let pane = if let Seat::Pane(pane) = &self.seat { Some(pane) } else { None };
@@ -91,6 +93,7 @@ impl SessionActor {
             alert
                 && view.as_ref().is_some_and(|view| view.is_painted && view.paint.wants_attention)
                 && settings.tab.attention
+                && !tenure.is_over()
         }) {
             terminals.request_attention(pane);
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
+use chrono::Utc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -13,6 +14,7 @@ use super::control::{self, Control};
 use super::dashboard::{self, Dashboard};
 use super::gc::{self, Gc};
 use super::health::Health;
+use super::instance::Tenure;
 use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link, Shells};
 use super::kitty::{self, KittyPainter};
@@ -44,9 +46,12 @@ pub fn assemble(
     paths: &Paths,
     in_force: InForce,
     health: &Health,
+    tenure: &Tenure,
 ) -> Result<(Tree, impl Fn() + use<>)> {
-    let (collector, mut roster) = Collector::restore(paths, in_force.settings().sessions.rules())?;
-    roster.forgo_alerts();
+    let rules = in_force.settings().sessions.rules();
+    let (collector, mut roster) = Collector::restore(paths, rules)?;
+    let restored = Utc::now();
+    roster.end_replay(restored, rules);
     let (collector, roster) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(roster)));
 
     let in_force = watch::Sender::new(in_force);
@@ -174,6 +179,8 @@ pub fn assemble(
                 in_force: in_force.subscribe(),
                 notifier: notifier.clone(),
                 awake_since: health.started,
+                restoring: health.started..=restored,
+                tenure: tenure.clone(),
             },
             &Mailbox::default(),
         ),
@@ -293,6 +300,7 @@ pub fn assemble(
         watched: watched.subscribe(),
         views,
         terminals,
+        tenure: tenure.clone(),
     };
     let reopen = move || {
         intake.send(intake::Message::Reopen);

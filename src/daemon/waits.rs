@@ -1,5 +1,6 @@
 //! The actor that tells the user of sessions which have waited too long.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use chrono::Utc;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use super::instance::Tenure;
 use super::notifier;
 use super::settings::InForce;
 use crate::notices::waits::Told;
@@ -27,6 +29,9 @@ pub struct Setup {
     pub in_force: watch::Receiver<InForce>,
     pub notifier: Mailbox<notifier::Message>,
     pub awake_since: Time,
+    /// When the sessions were restored. A wait from the clock's future is dated to then.
+    pub restoring: RangeInclusive<Time>,
+    pub tenure: Tenure,
 }
 
 pub struct WaitNotifier {
@@ -62,16 +67,24 @@ impl Worker for WaitNotifier {
         }
         // The clock can step back.
         self.setup.awake_since = self.setup.awake_since.min(Utc::now());
-        let Setup { state_dir, views, in_force, notifier, awake_since } = &self.setup;
+        let Setup { state_dir, views, in_force, notifier, awake_since, restoring, tenure } =
+            &self.setup;
         let (now, views, before) = (Utc::now(), views.borrow(), self.told.clone());
         let waiting: Vec<_> =
             views.sessions().filter(|session| session.wants_attention()).collect();
+        for session in waiting.iter().filter(|session| restoring.contains(&session.since)) {
+            self.told.pass_over(session);
+        }
         let plan = self.told.update(
             &waiting,
             &in_force.borrow().settings().notifications,
             now,
             *awake_since,
         );
+        // A daemon that stops takes its views away, although their waits go on.
+        if self.told != before && tenure.is_over() {
+            return Ok(());
+        }
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         if self.told != before {
             self.told.save_or_log(state_dir);

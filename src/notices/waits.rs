@@ -52,13 +52,29 @@ pub struct Plan {
 impl ToldWait {
     /// Not equality: `since` is pulled back when the clock steps back.
     fn is_about(&self, session: &SessionView) -> bool {
+        self.is_of(session) && session.since <= self.since
+    }
+
+    fn is_of(&self, session: &SessionView) -> bool {
         (self.pid, self.started) == (session.process.pid, session.process.started)
             && self.thread == session.facts.thread
-            && session.since <= self.since
+    }
+
+    fn new(session: &SessionView, notice: Option<String>) -> Self {
+        let (pid, started) = (session.process.pid, session.process.started);
+        Self { pid, started, thread: session.facts.thread.clone(), since: session.since, notice }
     }
 }
 
 impl Told {
+    /// For a wait of unknown age, which may have been told already.
+    pub fn pass_over(&mut self, session: &SessionView) {
+        match self.waits.iter_mut().find(|wait| wait.is_of(session)) {
+            Some(wait) => wait.since = session.since,
+            None => self.waits.push(ToldWait::new(session, None)),
+        }
+    }
+
     /// `waiting` are the sessions that want attention. What fell due before `awake_since` is a replay.
     pub fn update(
         &mut self,
@@ -105,14 +121,7 @@ impl Told {
             } else {
                 Some(plan.post.push_mut(notice(session, now)).id.clone())
             };
-            let (pid, started) = (session.process.pid, session.process.started);
-            self.waits.push(ToldWait {
-                pid,
-                started,
-                thread: session.facts.thread.clone(),
-                since: session.since,
-                notice,
-            });
+            self.waits.push(ToldWait::new(session, notice));
         }
         plan
     }
@@ -236,6 +245,20 @@ mod tests {
             notice(all[1], at(60)).body,
             "Claude needs your input (permission: Bash), waiting 1m"
         );
+    }
+
+    #[test]
+    fn a_wait_that_is_passed_over_is_not_told_again_and_is_still_withdrawn() {
+        let (settings, mut told) = (Notifications::default(), Told::default());
+        let [first, redated] = [0, 400].map(|since| waiting(1, State::Done, since));
+        let unknown = waiting(2, State::Done, 400);
+        let posted = told.update(&[&first], &settings, at(300), at(0)).post.remove(0);
+        [&redated, &unknown].into_iter().for_each(|session| told.pass_over(session));
+        assert_eq!(
+            told.update(&[&redated, &unknown], &settings, at(700), at(400)),
+            Plan::default()
+        );
+        assert_eq!(told.update(&[], &settings, at(701), at(400)).withdraw, [posted.id]);
     }
 
     #[test]

@@ -149,8 +149,12 @@ impl Session {
         now - self.since < ALERT_BEFORE
     }
 
-    /// For a wait that is being replayed, whose alert may have been raised already.
-    pub fn forgo_alert(&mut self) {
+    /// A wait that a replay leads to, at once or after a hold, may have had its alert already.
+    pub fn end_replay(&mut self, now: Time, rules: Rules) {
+        let state = self.evidence.state(rules);
+        if state.is_wait() {
+            self.show(state, now, "the daemon started");
+        }
         if self.alert_at().is_some() {
             self.attention = Attention::Raised;
         }

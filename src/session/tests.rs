@@ -227,7 +227,7 @@ fn a_replayed_wait_raises_no_alert() {
         let mut run = Run::new(Rules::default());
         run.play("prompt stop");
         if is_replayed {
-            run.session.forgo_alert();
+            run.session.end_replay(second(0), run.rules);
         }
         assert_eq!(run.session.take_alert(second(now)), alerts);
         assert_eq!(run.session.deadline(), None);

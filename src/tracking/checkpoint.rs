@@ -147,7 +147,7 @@ impl Checkpoint {
             let history = saved.history.take();
             let tracked = saved.into_tracked();
             sources.insert(key, Source::restored(tracked.session.evidence().published, history));
-            roster.sessions.insert(key, tracked);
+            roster.insert(key, tracked);
         }
         for SavedLabel { pane, text, last_used } in self.labels {
             roster.labels.insert(pane, Label { text, last_used });

@@ -143,6 +143,7 @@ pub struct Label {
 pub struct Roster {
     pub(super) sessions: BTreeMap<Key, Tracked>,
     pub(super) labels: BTreeMap<Pane, Label>,
+    by_seat: BTreeMap<Seat, BTreeSet<Key>>,
     touched: BTreeSet<Seat>,
 }
 
@@ -152,18 +153,15 @@ impl Roster {
     }
 
     pub fn seats(&self) -> BTreeSet<Seat> {
-        self.sessions().map(|(process, tracked)| tracked.facts.seat(process)).collect()
+        self.by_seat.keys().cloned().collect()
     }
 
     pub fn seated(&mut self, seat: &Seat) -> impl Iterator<Item = (ProcessId, &mut Tracked)> {
-        let seated =
-            self.sessions.iter_mut().filter(move |(key, Tracked { facts, .. })| match seat {
-                Seat::Pane(pane) => {
-                    facts.role != Role::Unattended && facts.pane.as_ref() == Some(pane)
-                }
-                Seat::Alone(alone) => alone == *key && facts.seat(key.process) == *seat,
-            });
-        seated.map(|(key, tracked)| (key.process, tracked))
+        let seated = self.by_seat.get(seat).and_then(|keys| {
+            let between = self.sessions.range_mut(keys.first()?..=keys.last()?);
+            Some(between.filter(|(key, _)| keys.contains(key)))
+        });
+        seated.into_iter().flatten().map(|(key, tracked)| (key.process, tracked))
     }
 
     /// Whether this is a shell whose pane an agent has taken over.
@@ -186,8 +184,8 @@ impl Roster {
         }
     }
 
-    pub fn forgo_alerts(&mut self) {
-        self.sessions.values_mut().for_each(|tracked| tracked.session.forgo_alert());
+    pub fn end_replay(&mut self, now: Time, rules: Rules) {
+        self.sessions.values_mut().for_each(|tracked| tracked.session.end_replay(now, rules));
     }
 
     pub fn queued_events(&self) -> usize {
@@ -223,10 +221,17 @@ impl Roster {
         if before == Some(&facts) {
             return;
         }
-        self.touched.extend(before.map(|facts| facts.seat(key.process)));
-        self.touched.insert(facts.seat(key.process));
         let fresh = || Tracked::new(Facts::default(), Session::new(at));
-        self.sessions.entry(key).or_insert_with(fresh).facts = facts;
+        let tracked = self.remove(key).unwrap_or_else(fresh);
+        self.insert(key, Tracked { facts, ..tracked });
+    }
+
+    pub(super) fn insert(&mut self, key: Key, tracked: Tracked) {
+        self.remove(key);
+        let seat = tracked.facts.seat(key.process);
+        self.by_seat.entry(seat.clone()).or_default().insert(key);
+        self.touched.insert(seat);
+        self.sessions.insert(key, tracked);
     }
 
     pub(super) fn queue(&mut self, key: Key, event: Event, cause: Cause) {
@@ -236,8 +241,14 @@ impl Roster {
         }
     }
 
-    pub(super) fn remove(&mut self, key: Key) {
-        self.touched.extend(self.sessions.remove(&key).map(|gone| gone.facts.seat(key.process)));
+    pub(super) fn remove(&mut self, key: Key) -> Option<Tracked> {
+        let gone = self.sessions.remove(&key)?;
+        let seat = gone.facts.seat(key.process);
+        if self.by_seat.get_mut(&seat).is_some_and(|keys| keys.remove(&key) && keys.is_empty()) {
+            self.by_seat.remove(&seat);
+        }
+        self.touched.insert(seat);
+        Some(gone)
     }
 
     pub(super) fn set_label(&mut self, pane: Pane, text: Option<String>, at: Time) {

@@ -27,6 +27,7 @@ struct Size {
     /// The longest that a fault lasts, and the longest pause before one, in milliseconds.
     fault_ms: (u64, u64),
     pause: Duration,
+    is_logged: bool,
 }
 
 const SHORT: Size = Size {
@@ -35,6 +36,7 @@ const SHORT: Size = Size {
     events: 1000,
     fault_ms: (1200, 1000),
     pause: Duration::from_millis(25),
+    is_logged: false,
 };
 const LONG: Size = Size {
     sessions: 200,
@@ -42,6 +44,7 @@ const LONG: Size = Size {
     events: 100_000,
     fault_ms: (4000, 9000),
     pause: Duration::ZERO,
+    is_logged: true,
 };
 
 #[test]
@@ -62,7 +65,7 @@ fn every_tab_comes_right_when_the_faults_stop() {
     let mut slowest = Duration::ZERO;
     for round in 1..=run.size.rounds {
         let took = run.round(round);
-        if is_long {
+        if run.size.is_logged {
             eprintln!(
                 "round {round}: {} events, right after {took:.1?}",
                 run.world.hooks.load(SeqCst)
@@ -143,6 +146,9 @@ impl Run<'_> {
                 }
                 if count == faults.len() {
                     lanes_to_finish.fetch_sub(1, SeqCst);
+                }
+                if size.is_logged {
+                    eprintln!("{fault:?} at step {}", world.serial.load(SeqCst));
                 }
                 fault.strike(world, Duration::from_millis(rng.u64(300..longest)), &mut rng);
                 *struck.lock().unwrap().entry(*fault).or_default() += 1;
@@ -237,16 +243,20 @@ impl Run<'_> {
             assert!(bounces <= waits, "{name} bounced {bounces} times for {waits} waits");
         }
         let (told, waits) = (self.world.sandbox.read("told"), self.world.waits.lock().unwrap());
-        let (mut counts, mut lines) = (BTreeMap::<_, usize>::new(), BTreeSet::new());
+        let mut by_session = BTreeMap::<_, Vec<_>>::new();
         // A summary of several waits names no session.
         for line in told.lines().filter(|line| !line.starts_with(' ')) {
-            *counts.entry(line.split(' ').next().unwrap()).or_default() += 1;
-            // A status file can begin a wait that no hook has given a folder of its own.
-            assert!(lines.insert(line) || line.starts_with("published"), "told twice: {line}");
+            by_session.entry(line.split(' ').next().unwrap()).or_default().push(line);
         }
-        for (session, count) in counts {
+        for (session, lines) in by_session {
             let waits = waits.get(session).copied().unwrap_or(0);
-            assert!(count <= waits, "{session} was told of {count} times for {waits} waits");
+            assert!(lines.len() <= waits, "for {waits} waits: {lines:#?}");
+            // A status file can begin a wait that no hook has given a folder of its own.
+            let distinct: BTreeSet<_> = lines.iter().map(|line| line.split('|').next()).collect();
+            assert!(
+                session.starts_with("published") || distinct.len() == lines.len(),
+                "{lines:#?}"
+            );
         }
     }
 

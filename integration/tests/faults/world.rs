@@ -27,7 +27,8 @@ pub struct World<'a> {
     pub output_tokens: AtomicU64,
     /// How many waits each session has had, by its id.
     pub waits: Mutex<BTreeMap<String, usize>>,
-    serial: AtomicU64,
+    /// Counts the steps.
+    pub serial: AtomicU64,
 }
 
 pub struct Pane<'a> {
@@ -47,7 +48,7 @@ impl Pane<'_> {
 
 pub fn config() -> String {
     let colors: String = COLORS.map(|(state, color)| format!("{state} = '{color}'\n")).concat();
-    let log = r#"echo "$HEADSUP_SESSION_ID $HEADSUP_STATE $HEADSUP_CWD" >>"$HOME/told""#;
+    let log = r#"echo "$HEADSUP_SESSION_ID $HEADSUP_STATE $HEADSUP_CWD|$PPID $HEADSUP_WAITED_SECONDS" >>"$HOME/told""#;
     format!("[colors]\n{colors}[notifications]\nafter = 0\ncommand = '{log}'\n")
 }
 
@@ -55,6 +56,7 @@ impl<'a> World<'a> {
     /// A quarter of the panes are tmux's, and a third of the agents write no status file.
     pub fn new(sandbox: &'a Sandbox, size: usize, machine: Machine<'a>) -> Self {
         sandbox.configure(&config());
+        fs::create_dir_all(sandbox.home.join(".claude/sessions")).unwrap();
         let (iterm, tmux) = (sandbox.iterm(), tmux_with(sandbox, size / 4));
         let pane = |index: usize| {
             let name = if index < size / 4 { format!("%{index}") } else { format!("S{index}") };
@@ -126,12 +128,15 @@ impl<'a> World<'a> {
             Step::Interrupt => types("[Request interrupted by user]"),
         }
         if pane.has_status_file {
-            agent.publish(match step.state() {
+            let status = match step.state() {
                 "working" => "busy",
                 "needs_input" => "waiting",
                 _ => "idle",
-            });
-            self.machine.touch(&agent.status_file());
+            };
+            let staged =
+                self.sandbox.write(&agent.session_id, agent.status_with(json!({"status": status})));
+            self.machine.touch(&staged);
+            fs::rename(staged, agent.status_file()).unwrap();
         }
         pane.last = step;
     }
