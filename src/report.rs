@@ -18,7 +18,7 @@ pub struct Status {
     pub daemon: Option<Daemon>,
     /// The most urgent first.
     pub sessions: Vec<Session>,
-    /// Why the sessions could not be read.
+    /// Why the sessions could not be read, or may not all be here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }

@@ -12,10 +12,13 @@ mod diagnose;
 #[cfg(target_os = "linux")]
 mod faults;
 mod formats;
+mod homes;
 mod hook;
 mod install;
 mod iterm2;
 mod layers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manners;
 mod notifications;
 mod other_agents;
@@ -37,3 +40,4 @@ mod usage_ledger;
 mod usage_metrics;
 mod usage_quotas;
 mod usage_reports;
+mod variants;

@@ -8,9 +8,16 @@ use crate::platform::paths::Paths;
 use crate::report::{Daemon, Session, Status};
 use crate::settings::Settings;
 use crate::terminals::Pane;
+use crate::tracking;
+
+pub async fn status(paths: &Paths, settings: &Settings) -> Status {
+    let status = read_status(paths, settings).await;
+    let refusal = tracking::refusal(paths, status.sessions.len()).map(str::to_owned);
+    Status { problem: status.problem.or(refusal), ..status }
+}
 
 /// The daemon's word, or without it what the files say.
-pub async fn status(paths: &Paths, settings: &Settings) -> Status {
+async fn read_status(paths: &Paths, settings: &Settings) -> Status {
     let holder = instance::holder(paths);
     if holder.is_some()
         && let Ok(status) = control::ask(paths, &Request::Status).await

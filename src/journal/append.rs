@@ -9,10 +9,21 @@ use crate::platform::paths::create_private_dir;
 /// An attempt fails only if the reader rotates the file during it.
 const ATTEMPTS: usize = 8;
 
+const FULL: &str = "the journal has reached its limit of 64 MiB with no daemon to read it, so new \
+                    events are dropped; run `headsup start`";
+
+/// Why no record can be appended, if that is so.
+pub fn refusal(dir: &Path) -> Option<&'static str> {
+    dir.join(CURRENT).metadata().is_ok_and(|it| it.len() > MAX_JOURNAL_BYTES).then_some(FULL)
+}
+
 /// Appends one record, which must hold no newline. Never waits and never syncs.
 pub fn append(dir: &Path, record: &[u8]) -> io::Result<()> {
     if record.len() > MAX_RECORD_BYTES {
-        return Err(ErrorKind::InvalidInput.into());
+        return Err(io::Error::new(
+            ErrorKind::InvalidInput,
+            "the event is over the limit of 32 KiB",
+        ));
     }
     // The leading newline keeps a record torn by a full disk from spoiling the next one.
     let line = [b"\n", record, b"\n"].concat();
@@ -26,7 +37,7 @@ pub fn append(dir: &Path, record: &[u8]) -> io::Result<()> {
             continue;
         }
         if metadata.len() > MAX_JOURNAL_BYTES {
-            return Err(ErrorKind::StorageFull.into());
+            return Err(io::Error::new(ErrorKind::StorageFull, FULL));
         }
         return file.write(&line).map(drop);
     }

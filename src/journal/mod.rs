@@ -9,7 +9,7 @@ pub mod record;
 #[cfg(test)]
 mod tests;
 
-pub use append::append;
+pub use append::{append, refusal};
 pub use reader::{Position, Reader};
 
 const CURRENT: &str = "current";

@@ -85,6 +85,10 @@ impl PathGlob {
 impl Settings {
     /// The colour of `state` for a session in `dir`. The first project that sets it wins.
     pub fn color(&self, state: State, dir: &Path, home: &Path) -> Color {
+        // Agents resolve the links in their folder's path, and the home may be one.
+        let resolved =
+            (!self.projects.is_empty() && !dir.starts_with(home)).then(|| home.canonicalize().ok());
+        let home = resolved.as_ref().and_then(Option::as_deref).unwrap_or(home);
         self.projects
             .iter()
             .find_map(|project| {

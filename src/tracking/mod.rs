@@ -12,6 +12,6 @@ mod source;
 mod trace_tests;
 mod view;
 
-pub use collector::Collector;
+pub use collector::{Collector, refusal};
 pub use roster::{Facts, Role, Roster, Seat, Tracked};
 pub use view::{SeatView, SessionView, Views};

@@ -16,15 +16,21 @@ use super::roster::{Key, Roster, Tracked};
 use super::source::Source;
 use crate::agents::claude;
 use crate::journal::record::{Entry, Record};
-use crate::journal::{Position, Reader};
+use crate::journal::{self, Position, Reader};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::platform::stored::Stored;
 use crate::session::{Rules, State, Time};
 
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
-/// Sessions past this many are not tracked until others end.
 const MAX_SESSIONS: usize = 2000;
+const TOO_MANY: &str =
+    "the limit of 2,000 sessions is reached, so new ones are not tracked until others end";
+
+/// Why events are being turned away, if they are.
+pub fn refusal(paths: &Paths, sessions: usize) -> Option<&'static str> {
+    journal::refusal(&paths.journal_dir()).or((sessions >= MAX_SESSIONS).then_some(TOO_MANY))
+}
 
 pub struct Collector {
     paths: Paths,
@@ -33,6 +39,8 @@ pub struct Collector {
     homes: BTreeSet<PathBuf>,
     /// Homes that a hook has shown us, and that are not yet on disk.
     new_homes: Vec<PathBuf>,
+    /// Whether the latest new session was turned away.
+    is_full: bool,
 }
 
 impl Collector {
@@ -45,6 +53,7 @@ impl Collector {
             sources,
             homes: claude::homes::known(paths),
             new_homes: Vec::new(),
+            is_full: false,
         };
         collector.drop_dead(&mut roster);
         let now = Utc::now();
@@ -153,11 +162,11 @@ impl Collector {
         read.inspect_err(|error| tracing::warn!(%error, "cannot read the journal")).unwrap_or(false)
     }
 
-    fn has_room(&self) -> bool {
-        let has_room = self.sources.len() < MAX_SESSIONS;
-        if !has_room {
-            tracing::warn!("ignoring a new session: {MAX_SESSIONS} are tracked already");
+    fn has_room(&mut self) -> bool {
+        let was_full = std::mem::replace(&mut self.is_full, self.sources.len() >= MAX_SESSIONS);
+        if self.is_full && !was_full {
+            tracing::warn!("{TOO_MANY}");
         }
-        has_room
+        !self.is_full
     }
 }
