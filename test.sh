@@ -37,6 +37,7 @@ survey() {
         return
     fi
     has ps || lack procps
+    has faketime || lack faketime faults::
     has node || lack nodejs "$in_browser" other_agents::opencode
     has npm || lack npm "$in_browser"
     has "${CHROMIUM:-}" chromium chromium-browser google-chrome || lack chromium "$in_browser"

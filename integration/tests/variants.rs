@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::sandbox::Sandbox;
-use crate::support::spending::{minutes_ago, reply};
+use crate::support::spending::reply;
 
 const CONFIG: &str = ".config/headsup/config.toml";
 const SETTINGS: &str = ".claude/settings.json";
@@ -111,11 +111,32 @@ fn the_originals_conf() {
 
 #[test]
 fn a_transcript() {
-    let line = |id, tokens| reply(id, &minutes_ago(1), tokens).to_string().replace("api", "NAME");
-    let clean = format!("{}\n{}\n{}\n", line("a", 1), line("b", 20), line("c", 300));
-    for text in as_saved(&clean).into_iter().chain([clean.replace("\":", "\": ")]) {
+    const PATH: &str = ".claude/projects/p/Zoë (copy 2).jsonl";
+    let replies =
+        [("a", 1), ("b", 20), ("c", 300)].map(|(id, it)| reply(id, "2026-01-01T10:00:00Z", it));
+    let clean =
+        replies.iter().map(|it| format!("{it}\n").replace("api", "NAME")).collect::<String>();
+    let retyped = [
+        clean.replace("\":", "\": "),
+        clean.replace(":300", ":\"300\"").replace(":20}", ":2.0e1}"),
+        clean.replace("T10:00:00Z", " 15:30:00+0530"),
+    ];
+    for text in as_saved(&clean).into_iter().chain(retyped) {
         let sandbox = Sandbox::new();
-        sandbox.write(".claude/projects/p/Zoë (copy 2).jsonl", &text);
+        sandbox.write(PATH, &text);
         assert_eq!(sandbox.output_tokens(), 321, "{text:?}");
+    }
+    for text in
+        [clean.replace('\n', "\r"), json!(replies).to_string(), format!("{:#}\n", replies[0])]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(PATH, &text);
+        let said = sandbox.run(&["usage", "daily"]).stderr;
+        assert!(
+            said.contains("(copy 2).jsonl: it does not have one JSON object on each line"),
+            "{said}"
+        );
+        sandbox.write(PATH, &clean);
+        assert_eq!(sandbox.output_tokens(), 321);
     }
 }

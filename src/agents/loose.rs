@@ -72,10 +72,13 @@ impl Loose<'_> {
         if let Self::Number(number) = *self { Some(number) } else { None }
     }
 
-    /// RFC 3339, or milliseconds since 1970.
+    /// ISO 8601 with an offset, or milliseconds since 1970.
     pub fn time(&self) -> Option<Millis> {
         match self {
-            Self::Text(text) => Some(DateTime::parse_from_rfc3339(text).ok()?.timestamp_millis()),
+            Self::Text(text) => {
+                let at = DateTime::parse_from_rfc3339(text).or_else(|_| text.parse());
+                Some(at.ok()?.timestamp_millis())
+            }
             Self::Number(number @ 0.0..=1e14) => Some(*number as Millis),
             _ => None,
         }
@@ -104,6 +107,7 @@ impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(match Loose::deserialize(deserializer)? {
             Loose::Number(number @ 0.0..=1e12) => Self(number as i64),
+            Loose::Text(digits) => Self(digits.trim().parse::<u32>().map_or(0, i64::from)),
             _ => Self(0),
         })
     }

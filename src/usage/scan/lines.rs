@@ -37,6 +37,13 @@ impl<'a> Line<'a> {
         self.head
     }
 
+    /// Whether it is a JSON object, or could yet become one.
+    pub fn begins_an_object(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Object {}
+        serde_json::from_slice::<Object>(self.head).err().is_none_or(|error| error.is_eof())
+    }
+
     /// `None` for a line that is torn, or is not the JSON that `T` describes.
     pub fn json<T: Deserialize<'a>>(&self) -> Option<T> {
         let Some((mut file, range)) = self.rest.clone() else {

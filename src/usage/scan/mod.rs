@@ -150,13 +150,21 @@ impl Piece<'_> {
             }
             Format::Lines { markers, parser, .. } => {
                 let mut parser = parser(place);
+                // Agents leave the odd torn line, but a file with no other kind has been rewritten.
+                let mut is_rewritten = None;
                 let reached = finder.each(&file, self.range.clone(), markers, |line| {
+                    if self.range.start == 0 && is_rewritten != Some(false) {
+                        is_rewritten = Some(!line.begins_an_object());
+                    }
                     let (offset, known) = (line.offset, found.prompts.len());
                     parser.parse(line, &mut found);
                     for prompt in &mut found.prompts[known..] {
                         (prompt.offset, prompt.text) = (offset, String::new());
                     }
                 })?;
+                if is_rewritten == Some(true) {
+                    return Err(io::Error::other("it does not have one JSON object on each line"));
+                }
                 (reached, parser.memo())
             }
         };
