@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 
-use chrono::DateTime;
+use chrono::{DateTime, Datelike};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -77,7 +77,7 @@ impl Loose<'_> {
         match self {
             Self::Text(text) => {
                 let at = DateTime::parse_from_rfc3339(text).or_else(|_| text.parse());
-                Some(at.ok()?.timestamp_millis())
+                Some(at.ok().filter(|at| (0..=9999).contains(&at.year()))?.timestamp_millis())
             }
             Self::Number(number @ 0.0..=1e14) => Some(*number as Millis),
             _ => None,

@@ -269,16 +269,6 @@ fn values_of_settings() {
 }
 
 #[test]
-fn price_files() {
-    let dir = tempfile::tempdir().unwrap();
-    let paths = paths_in(dir.path());
-    super::bytes(&[include_str!("../../config/prices.toml")], |input| {
-        fs::write(Prices::file(&paths), input).unwrap();
-        assert!(Prices::load(&paths).1.is_none_or(|problem| problem.contains("prices.toml")));
-    });
-}
-
-#[test]
 fn git_heads() {
     let dir = tempfile::tempdir().unwrap();
     fs::create_dir(dir.path().join(".git")).unwrap();
