@@ -50,8 +50,11 @@ pub fn assemble(
 ) -> Result<(Tree, impl Fn() + use<>)> {
     let rules = in_force.settings().sessions.rules();
     let (collector, mut roster) = Collector::restore(paths, rules)?;
-    let restored = Utc::now();
-    roster.end_replay(restored, rules);
+    // The clock can step back meanwhile.
+    let awake_since = health.started.min(Utc::now());
+    roster.end_replay(Utc::now(), rules);
+    let restored = Views::of(&mut roster, in_force.settings(), &paths.home);
+    let restored = restored.sessions().filter(|it| it.wants_attention()).cloned().collect();
     let (collector, roster) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(roster)));
 
     let in_force = watch::Sender::new(in_force);
@@ -178,8 +181,8 @@ pub fn assemble(
                 views: views.subscribe(),
                 in_force: in_force.subscribe(),
                 notifier: notifier.clone(),
-                awake_since: health.started,
-                restoring: health.started..=restored,
+                awake_since,
+                restored: Arc::new(Mutex::new(restored)),
                 tenure: tenure.clone(),
             },
             &Mailbox::default(),

@@ -1,11 +1,12 @@
 //! The actor that tells the user of sessions which have waited too long.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Utc;
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
@@ -15,7 +16,7 @@ use super::settings::InForce;
 use crate::notices::waits::Told;
 use crate::platform::stored::Stored;
 use crate::session::Time;
-use crate::tracking::Views;
+use crate::tracking::{SessionView, Views};
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
@@ -29,8 +30,8 @@ pub struct Setup {
     pub in_force: watch::Receiver<InForce>,
     pub notifier: Mailbox<notifier::Message>,
     pub awake_since: Time,
-    /// When the sessions were restored. A wait from the clock's future is dated to then.
-    pub restoring: RangeInclusive<Time>,
+    /// The waits that the daemon began with, until the first actor takes them.
+    pub restored: Arc<Mutex<Vec<SessionView>>>,
     pub tenure: Tenure,
 }
 
@@ -49,14 +50,14 @@ impl Worker for WaitNotifier {
 
     fn start(setup: Setup, me: Mailbox<Look>) -> Result<Self> {
         let _following = [me.follow(&setup.views, || Look), me.follow(&setup.in_force, || Look)];
-        Ok(Self {
-            told: Told::load(&setup.state_dir)?,
-            was_disabled: false,
-            setup,
-            me,
-            _timer: None,
-            _following,
-        })
+        let (mut told, restored) =
+            (Told::load(&setup.state_dir)?, std::mem::take(&mut *setup.restored.lock()));
+        told.take_over(
+            &restored,
+            &setup.in_force.borrow().settings().notifications,
+            setup.awake_since,
+        );
+        Ok(Self { told, was_disabled: false, setup, me, _timer: None, _following })
     }
 
     async fn handle(&mut self, Look: Look) -> Result<()> {
@@ -67,14 +68,11 @@ impl Worker for WaitNotifier {
         }
         // The clock can step back.
         self.setup.awake_since = self.setup.awake_since.min(Utc::now());
-        let Setup { state_dir, views, in_force, notifier, awake_since, restoring, tenure } =
-            &self.setup;
+        let Setup { state_dir, views, in_force, notifier, awake_since, tenure, .. } = &self.setup;
         let (now, views, before) = (Utc::now(), views.borrow(), self.told.clone());
         let waiting: Vec<_> =
             views.sessions().filter(|session| session.wants_attention()).collect();
-        for session in waiting.iter().filter(|session| restoring.contains(&session.since)) {
-            self.told.pass_over(session);
-        }
+
         let plan = self.told.update(
             &waiting,
             &in_force.borrow().settings().notifications,

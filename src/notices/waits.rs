@@ -67,11 +67,20 @@ impl ToldWait {
 }
 
 impl Told {
-    /// For a wait of unknown age, which may have been told already.
-    pub fn pass_over(&mut self, session: &SessionView) {
-        match self.waits.iter_mut().find(|wait| wait.is_of(session)) {
-            Some(wait) => wait.since = session.since,
-            None => self.waits.push(ToldWait::new(session, None)),
+    /// Passes over those of a new daemon's waits that may have been told already: the ones that
+    /// were due before it `started`, and ones from the clock's future, which it has dated anew.
+    pub fn take_over(&mut self, restored: &[SessionView], settings: &Notifications, started: Time) {
+        for session in restored {
+            let is_redated = session.since >= started;
+            let is_same =
+                |wait: &ToldWait| wait.is_about(session) || (is_redated && wait.is_of(session));
+            match self.waits.iter_mut().find(|wait| is_same(wait)) {
+                Some(wait) => wait.since = session.since,
+                None if is_redated || due(session, settings) < started => {
+                    self.waits.push(ToldWait::new(session, None))
+                }
+                None => {}
+            }
         }
     }
 
@@ -99,9 +108,7 @@ impl Told {
             return plan;
         }
 
-        let due = |session: &SessionView| {
-            session.since + settings.threshold(session.state).0.max(SHORTEST_WAIT)
-        };
+        let due = |session: &SessionView| due(session, settings);
         let untold = waiting
             .iter()
             .copied()
@@ -125,6 +132,10 @@ impl Told {
         }
         plan
     }
+}
+
+fn due(session: &SessionView, settings: &Notifications) -> Time {
+    session.since + settings.threshold(session.state).0.max(SHORTEST_WAIT)
 }
 
 fn notice(session: &SessionView, now: Time) -> Notice {
@@ -248,17 +259,16 @@ mod tests {
     }
 
     #[test]
-    fn a_wait_that_is_passed_over_is_not_told_again_and_is_still_withdrawn() {
+    fn a_new_daemon_tells_nothing_again_when_the_clock_steps_back() {
         let (settings, mut told) = (Notifications::default(), Told::default());
-        let [first, redated] = [0, 400].map(|since| waiting(1, State::Done, since));
-        let unknown = waiting(2, State::Done, 400);
-        let posted = told.update(&[&first], &settings, at(300), at(0)).post.remove(0);
-        [&redated, &unknown].into_iter().for_each(|session| told.pass_over(session));
-        assert_eq!(
-            told.update(&[&redated, &unknown], &settings, at(700), at(400)),
-            Plan::default()
-        );
-        assert_eq!(told.update(&[], &settings, at(701), at(400)).withdraw, [posted.id]);
+        let done = |pid, since| waiting(pid, State::Done, since);
+        let posted = told.update(&[&done(1, 0)], &settings, at(300), at(0)).post.remove(0);
+        // One told and dated anew, one dated anew, one long due, and one that is not yet due.
+        told.take_over(&[done(1, 400), done(2, 400), done(3, 0), done(4, 390)], &settings, at(400));
+        let pulled_back = [1, 2, 3, 4].map(|pid| done(pid, -900));
+        let plan = told.update(&pulled_back.each_ref(), &settings, at(-600), at(-900));
+        assert_eq!(Vec::from_iter(plan.post.iter().map(|it| it.title.contains("p4"))), [true]);
+        assert!(told.update(&[], &settings, at(-599), at(-900)).withdraw.contains(&posted.id));
     }
 
     #[test]

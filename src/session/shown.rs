@@ -151,6 +151,7 @@ impl Session {
 
     /// A wait that a replay leads to, at once or after a hold, may have had its alert already.
     pub fn end_replay(&mut self, now: Time, rules: Rules) {
+        self.advance(now, rules);
         let state = self.evidence.state(rules);
         if state.is_wait() {
             self.show(state, now, "the daemon started");
