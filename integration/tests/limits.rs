@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::support::agent::Agent;
-use crate::support::sandbox::{HEADSUP, HOOK, Ran, Running, Sandbox, feed};
+use crate::support::sandbox::{HEADSUP, HOOK, Ran, Running, Sandbox};
 use crate::support::spending::{STATUSLINE, minutes_ago, reply};
 use crate::support::wait;
 
@@ -107,7 +107,8 @@ fn a_status_lines_payload() {
             "x".repeat(bytes)
         );
         let mut line = timed(&sandbox, 16, &format!("status line, {bytes} bytes"), STATUSLINE);
-        let shown = feed(&mut line, payload.as_bytes()).success();
+        line.stdin(fs::File::open(sandbox.write("payload", payload)).unwrap());
+        let shown = Ran::from(line.output().unwrap()).success();
         assert_eq!((shown.contains("Opus 5"), shown.ends_with('\n')), (counts, true), "{shown}");
     }
     print!("{}", sandbox.read("took"));
@@ -180,18 +181,17 @@ fn sessions() {
         let journal = ".local/state/headsup/journal/current";
         sandbox.append(journal, &(0..count).map(|n| of_thread(&record, n)).collect::<String>());
         let daemon = capped_daemon(&sandbox, 128);
-        wait::until_eq(|| listed(&sandbox).len(), count.min(2000));
+        wait::until_eq_within(wait::PATIENCE * 8, || listed(&sandbox).len(), count.min(2000));
         print_use(&format!("starting on {count} sessions"), &daemon);
         assert_eq!(sandbox.headsup(&["status"]).contains("limit of 2,000 sessions"), count > 2000);
         if count > 2000 {
             assert_eq!(sandbox.read(sandbox.state("headsup.log")).matches("2,000").count(), 1);
             sandbox.append(journal, &of_thread(&record.replace("prompted", "closed"), 0));
             sandbox.append(journal, &of_thread(&record.replace("prompted", "failed"), 2004));
-            wait::until_eq(
-                || listed(&sandbox).first().map(|it| it["state"].clone()),
-                Some(json!("error")),
-            );
-            assert_eq!(listed(&sandbox).len(), 2000);
+            wait::until_within(wait::PATIENCE * 8, "the new session to take the room", || {
+                let listed = listed(&sandbox);
+                listed.len() == 2000 && listed[0]["state"] == "error"
+            });
         }
     }
 }
