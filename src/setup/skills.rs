@@ -17,6 +17,7 @@ macro_rules! skills {
 }
 
 const SKILLS: &[(&str, &str)] = skills![
+    "headsup-budget",
     "headsup-colors",
     "headsup-diagnose",
     "headsup-label",
