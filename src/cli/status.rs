@@ -223,7 +223,7 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
         Number("PID"),
         Text("PANE"),
     ];
-    Ok(output::table(out, &columns, sessions.iter().map(row).collect())?)
+    Ok(output::sparse_table(out, &columns, sessions.iter().map(row).collect())?)
 }
 
 pub fn age(since: i64) -> String {
