@@ -27,7 +27,11 @@ use crate::usage::quota::readings::Readings;
 /// Timers stop while the machine sleeps, so a far reset is approached in steps.
 const LONGEST_WAIT: Millis = 10_000;
 
+/// Lets the status line that brought a reading finish first, and those of other sessions follow.
+const SETTLE: Duration = Duration::from_millis(100);
+
 pub enum Message {
+    NewReading,
     Review,
     /// Reviews only if a limit has stopped or freed a session, or a reset is due.
     Glance,
@@ -47,6 +51,7 @@ pub struct QuotaAlerts {
     /// The config folders that have a session standing at a rate limit.
     stopped: BTreeSet<PathBuf>,
     next_reset: Option<Millis>,
+    settling: Option<Task>,
     _timer: Option<Task>,
     _following: [Task; 2],
 }
@@ -60,10 +65,24 @@ impl Worker for QuotaAlerts {
             me.follow(&setup.in_force, || Message::Review),
             me.follow(&setup.views, || Message::Glance),
         ];
-        Ok(Self { setup, me, stopped: BTreeSet::new(), next_reset: None, _timer: None, _following })
+        Ok(Self {
+            setup,
+            me,
+            stopped: BTreeSet::new(),
+            next_reset: None,
+            settling: None,
+            _timer: None,
+            _following,
+        })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
+        if matches!(message, Message::NewReading) {
+            if self.settling.as_ref().is_none_or(Task::is_finished) {
+                self.settling = Some(self.me.after(SETTLE, Message::Review));
+            }
+            return Ok(());
+        }
         let stopped = self.stopped_homes();
         let is_due = self.next_reset.is_some_and(|at| at <= calendar::now());
         if matches!(message, Message::Review) || is_due || stopped != self.stopped {

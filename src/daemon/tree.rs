@@ -82,7 +82,11 @@ pub fn assemble(
             Topic::Journal => intake.nudge(intake::Message::Journal),
             Topic::Tmux => tmux.nudge(tmux::Message::Reread),
             Topic::Statusline => feed.nudge(statusline::Message::Rendered),
-            Topic::Quota => alerts.nudge(quota_alerts::Message::Review),
+            // A status line with a new reading sends this alone.
+            Topic::Quota => {
+                feed.nudge(statusline::Message::Rendered);
+                alerts.nudge(quota_alerts::Message::NewReading);
+            }
         }
     };
 

@@ -1,13 +1,16 @@
 //! Adds to a scene what stdin does not hold, and tells the daemon what has changed.
 
 use std::env;
+use std::fs::File;
+use std::path::Path;
+use std::time::SystemTime;
 
 use super::repo::{Checkout, Repo};
 use super::scene::{Gauge, Quota, Scene};
 use super::shared::{self, Balance, Card, Digest, Spending, Spent, Surveyed, Waiting};
 use crate::agents::claude::{account, history, homes};
-use crate::launch;
 use crate::platform::files;
+use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::platform::wake::{self, Topic};
@@ -23,36 +26,30 @@ pub fn is_switched_on(variable: &str) -> bool {
     })
 }
 
+/// Returns what the daemon should be woken for, which is best done after printing.
 pub fn complete(
     scene: &mut Scene,
     observation: &Observation,
     paths: &Paths,
     settings: &Statusline,
-) {
+) -> Option<Topic> {
     // What a dead daemon left behind would never change again.
     let has_daemon = wake::is_heard(&paths.wake_pipe());
     let is_enabled = !paths.disabled_switch().exists();
     scene.home = Some(paths.home.clone());
-    let has_new_reading = add_account(scene, observation, paths, has_daemon);
+    let has_new_reading = add_account(scene, observation, paths, has_daemon) && is_enabled;
 
     let checkout = scene.report.dir.as_deref().and_then(Checkout::around);
     let session = scene.report.session_id.as_ref().and_then(|id| shared::session_dir(paths, id));
+    let session = session.filter(|_| is_enabled);
     let card = card(scene, checkout.as_ref(), paths, settings);
-    let has_new_card = session.as_ref().is_some_and(|dir| {
-        is_enabled && Card::load(dir).is_ok_and(|last| last != card) && card.save(dir).is_ok()
-    });
-    if is_enabled && has_new_reading {
-        if card.home != history::normal(&homes::default(paths)) {
-            let _ = homes::remember(paths, card.home.clone());
-        }
-        launch::wake_or_start(paths, Topic::Quota);
-    }
-    if is_enabled && session.is_some() && (has_new_card || !has_daemon) {
-        launch::wake_or_start(paths, Topic::Statusline);
+    let has_news = session.as_ref().is_some_and(|dir| hand_in(&card, dir) || !has_daemon);
+    if has_new_reading && card.home != history::normal(&homes::default(paths)) {
+        let _ = homes::remember(paths, card.home.clone());
     }
 
     let mut status = None;
-    if let Some(dir) = session.filter(|_| has_daemon && is_enabled) {
+    if let Some(dir) = session.filter(|_| has_daemon) {
         let Digest { activity, counts, .. } = Digest::load(&dir).unwrap_or_default();
         (scene.activity, scene.counts) = (activity, counts);
         let surveyed = Surveyed::load(&dir).ok().filter(|it| Some(&it.dir) == card.dir.as_ref());
@@ -66,6 +63,22 @@ pub fn complete(
     }
     if has_daemon && settings.shows_any(&[Segment::Waiting]) {
         scene.waiting = others_waiting(paths, scene.report.session_id.as_deref());
+    }
+    has_new_reading.then_some(Topic::Quota).or(has_news.then_some(Topic::Statusline))
+}
+
+/// Returns whether the daemon has anything new to look at.
+fn hand_in(card: &Card, dir: &Path) -> bool {
+    match Card::load(dir) {
+        // A transcript grows with every reply, and dating the card costs far less than writing it.
+        Ok(last) if last == *card => {
+            let (path, modified) =
+                (dir.join(Card::FILE), |path: &Path| Stamp::of(path).map(|it| it.modified));
+            card.transcript.as_deref().and_then(modified) >= modified(&path)
+                && File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
+        }
+        Ok(_) => card.save(dir).is_ok(),
+        Err(_) => false,
     }
 }
 
@@ -81,7 +94,7 @@ fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &St
         transcript: report.transcript.clone(),
         home: history::normal(&homes::current(paths)),
         context_percent: report.context_percent.map(|percent| percent.min(100.0) as u8),
-        mark: files::mark_of(telltales.iter().chain(&report.transcript)),
+        mark: files::mark_of(telltales),
     }
 }
 

@@ -19,8 +19,10 @@ use std::env;
 use std::ffi::c_int;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::agents::claude::status_payload::Payload;
+use crate::launch;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Loaded;
@@ -36,6 +38,8 @@ const DEFAULT_COLUMNS: usize = 120;
 /// Claude Code keeps two columns free on each side.
 const PADDING: usize = 4;
 
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
 pub fn main() {
     print_something_on_any_trouble();
     let bytes = read_stdin();
@@ -47,14 +51,18 @@ pub fn main() {
     let settings =
         paths.as_ref().map(|it| Loaded::read(it).settings.statusline).unwrap_or_default();
     let mut scene = Scene::of(payload.report(), calendar::now(), Zone::local());
-    if let Some(paths) = &paths {
-        gather::complete(&mut scene, &payload.observation(), paths, &settings);
-    }
+    let news = paths
+        .as_ref()
+        .and_then(|paths| gather::complete(&mut scene, &payload.observation(), paths, &settings));
     let columns = env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
     let has_color = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let lines = render(&scene, &settings, columns, has_color);
     let lines = if lines.is_empty() { WITH_NOTHING_TO_SAY } else { &lines };
     let _ = io::stdout().write_all(lines.as_bytes());
+    HAS_PRINTED.store(true, Ordering::Relaxed);
+    if let Some((paths, topic)) = paths.zip(news) {
+        launch::wake_or_start(&paths, topic);
+    }
 }
 
 /// The lines for a terminal of `columns`, each ended by a newline.
@@ -105,7 +113,9 @@ fn print_something_on_any_trouble() {
     extern "C" fn give_up(_signal: c_int) {
         // SAFETY: both calls are allowed in a signal handler, and the text is static.
         unsafe {
-            libc::write(1, WITH_NOTHING_TO_SAY.as_ptr().cast(), WITH_NOTHING_TO_SAY.len());
+            if !HAS_PRINTED.load(Ordering::Relaxed) {
+                libc::write(1, WITH_NOTHING_TO_SAY.as_ptr().cast(), WITH_NOTHING_TO_SAY.len());
+            }
             libc::_exit(0)
         }
     }

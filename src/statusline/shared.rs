@@ -50,7 +50,7 @@ pub struct Card {
     /// The agent's config folder.
     pub home: PathBuf,
     pub context_percent: Option<u8>,
-    /// Of the transcript, and of the files that a commit, a checkout or a fetch touches.
+    /// Of the files that a commit, a checkout or a fetch touches.
     pub mark: u64,
 }
 

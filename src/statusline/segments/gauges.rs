@@ -74,7 +74,7 @@ pub fn quota(cx: &Context, window: Window) -> Option<Forms> {
 pub fn budget(cx: &Context) -> Option<Forms> {
     let left = cx.scene.budget?.floor();
     let figure = Text::new(level(cx, 100.0 - left), percent(left));
-    let (you, rest) = (cx.label(cx.word("you", "脑力剩余")), cx.label(cx.word("left", "")));
+    let (you, rest) = (cx.label(cx.word("you", "剩余精力")), cx.label(cx.word("left", "")));
     Some(vec![you.and(&figure).and(&rest)])
 }
 
