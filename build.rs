@@ -1,13 +1,16 @@
-use std::env;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
+
+/// The agent waits for these, whose time goes mostly on being loaded.
+const QUICK_PROGRAMS: [&str; 2] = ["headsup-hook", "headsup-statusline"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     prost_build::compile_fds(protox::compile(["iterm2.proto"], ["proto"])?)?;
 
-    // The agent waits for the hook, whose time goes mostly on loading libraries.
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
     if env::var("CARGO_CFG_TARGET_OS")? == "macos" {
         // Every program of a package is linked to the frameworks that any of them needs.
         // A cross-linker that is no C compiler takes the flag bare.
@@ -16,22 +19,44 @@ fn main() -> Result<(), Box<dyn Error>> {
             "cargo::rustc-link-arg-bins={}-dead_strip_dylibs",
             if is_bare { "" } else { "-Wl," }
         );
-    } else if env::var("CARGO_CFG_TARGET_ENV")? == "gnu" && has_static_unwinder() {
-        // With the unwinder linked in, libgcc_s is not loaded.
-        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
-    }
-    // Linux's loader would fix up the 30,000 pointers of the time zone and Unicode tables on each
-    // run of the status line. At a fixed address there are none, and untouched pages stay unread.
-    if env::var("TARGET")?.ends_with("linux-gnu")
-        && !env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static")
-    {
-        println!("cargo::rustc-link-arg-bin=headsup-statusline=-no-pie");
+    } else if env::var("TARGET")?.ends_with("linux-gnu") && !is_static {
+        if is_installed("libgcc_eh.a") {
+            // With the unwinder linked in, libgcc_s is not loaded.
+            println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+        }
+        for argument in linux_arguments()? {
+            for program in QUICK_PROGRAMS {
+                println!("cargo::rustc-link-arg-bin={program}={argument}");
+            }
+        }
     }
     Ok(())
 }
 
-fn has_static_unwinder() -> bool {
+fn linux_arguments() -> Result<Vec<String>, Box<dyn Error>> {
+    // The loader would fix up the 30,000 pointers of the time zone and Unicode tables on each run.
+    // At a fixed address there are none, and untouched pages stay unread.
+    let mut arguments = vec!["-no-pie".to_owned()];
+
+    // Cargo can link the C library statically only for a whole build, and the daemon needs the
+    // system's to look up host names. So for these programs, scripts stand in for the shared
+    // libraries. Not in a debug build, into which tests preload a clock.
+    let archives = ["libc.a", "libm.a", "libgcc.a", "libgcc_eh.a"];
+    if env::var("PROFILE")? == "release" && archives.into_iter().all(is_installed) {
+        let dir = PathBuf::from(env::var("OUT_DIR")?);
+        let group = archives.map(|archive| format!("-l:{archive}")).join(" ");
+        for library in ["c", "m", "gcc_s", "pthread", "dl", "rt", "util"] {
+            let own = format!("lib{library}.a");
+            let own = if is_installed(&own) { format!("-l:{own}") } else { String::new() };
+            fs::write(dir.join(format!("lib{library}.so")), format!("GROUP({own} {group})"))?;
+        }
+        arguments.extend(["-static".into(), format!("-L{}", dir.display())]);
+    }
+    Ok(arguments)
+}
+
+fn is_installed(archive: &str) -> bool {
     let linker = env::var("RUSTC_LINKER").unwrap_or("cc".into());
-    let found = Command::new(linker).arg("-print-file-name=libgcc_eh.a").output();
+    let found = Command::new(linker).arg(format!("-print-file-name={archive}")).output();
     found.is_ok_and(|found| Path::new(String::from_utf8_lossy(&found.stdout).trim()).is_file())
 }

@@ -28,6 +28,7 @@ const PARTS: &[Part] = &[
     ("dashboard-idle", dashboard::quiet_panes),
     ("statusline", statusline::render),
     ("usage", usage::beside_ccusage),
+    ("budget", usage::budget),
     ("usage-scale", usage::at_scale),
     ("usage-daemon", usage::in_the_daemon),
 ];

@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::live::{cpu_seconds, ps};
+use crate::live::{PAUSE, cpu_seconds, ps};
 use crate::measure::{Report, Samples, time};
 use crate::support::agent::{BLUE, ORANGE};
 use crate::support::corpus::{Corpus, reported};
+use crate::support::histories::typed;
 use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
 use crate::support::spending::{now, payload};
 use crate::support::wait;
@@ -84,6 +85,28 @@ pub fn beside_ccusage(report: &mut Report) {
             &format!("{ours:.0} ms against {theirs:.0} ms"),
         );
     }
+}
+
+/// The history's prompts are of months ago, so a busy week's are added.
+pub fn budget(report: &mut Report) {
+    let History { sandbox, .. } = &History::of(200 * MB);
+    let prompts: Vec<_> =
+        (0..2000).map(|n| typed(&n.to_string(), 5 * n, "Fix the tests")).collect();
+    sandbox.spend("week", &prompts);
+    ["codex", "opencode1", "gemini"].iter().for_each(|sample| sandbox.history(sample));
+    assert!(sandbox.budget()["cap"].as_f64() >= Some(2.0 * 288.0));
+
+    let (baseline, [mut floor, mut budget]) =
+        (which::which("true").unwrap(), <[Samples; 2]>::default());
+    for _ in 0..200 {
+        sleep(PAUSE);
+        sample(&mut floor, sandbox.command(&baseline));
+        let mut command = sandbox.command(HEADSUP);
+        command.args(["budget", "--json"]);
+        sleep(PAUSE);
+        sample(&mut budget, command);
+    }
+    report.ratio("`budget` on 200 MB, when current", &budget, ("`true`", &floor), 20.0);
 }
 
 pub fn at_scale(report: &mut Report) {

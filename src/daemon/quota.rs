@@ -186,7 +186,8 @@ impl Books {
             _ => self.watch.ensure_tree(source.root.clone()),
         };
         let unheard = sources.list.iter().filter(is_unheard).map(|source| source.root.clone());
-        let changed: Vec<_> = changes.paths.into_iter().chain(unheard).collect();
+        let matters = |path: &PathBuf| sources.list.iter().any(|source| source.may_hold(path));
+        let changed: Vec<_> = changes.paths.into_iter().filter(matters).chain(unheard).collect();
         let mut only = (!changes.everything).then_some(&changed[..]);
         // A deleted state folder is for the daemon as a whole to make anew.
         if !self.paths.state_dir.exists() {

@@ -165,6 +165,17 @@ fn a_locked_damaged_or_unknown_database_costs_that_agent_alone() {
 }
 
 #[test]
+fn geminis_prompts_wait_for_a_log_that_is_half_written() {
+    let (sandbox, log) = (Sandbox::at_noon(), ".gemini/tmp/demo/logs.json");
+    sandbox.history("gemini");
+    let whole = sandbox.read(log);
+    sandbox.write(log, &whole[..100]);
+    assert!(sandbox.share("gemini")["problem"].as_str().unwrap().contains("logs.json is damaged"));
+    sandbox.write(log, whole);
+    assert_eq!(sandbox.share("gemini")["prompts_today"], 6);
+}
+
+#[test]
 fn agents_says_whose_history_is_there_and_whose_hooks_are_wired() {
     let sandbox = Sandbox::at_noon();
     sandbox.history("codex");

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::repeats::LastReply;
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
 use crate::usage::scan::Line;
@@ -109,6 +110,7 @@ pub struct Parser {
     /// What the file's path says, for lines that name no session.
     session_in_path: String,
     has_seen_cwd: bool,
+    last_reply: LastReply,
     /// Those of the last line, which the next one nearly always shares.
     origin: Arc<Origin>,
     tariff: Arc<Tariff>,
@@ -127,14 +129,20 @@ impl Parser {
         Self {
             session_in_path: session,
             has_seen_cwd: false,
+            last_reply: LastReply::default(),
             origin: Arc::new(origin),
             tariff: Arc::default(),
         }
     }
 
     pub fn parse(&mut self, line: &Line, calls: &mut Vec<Call>) {
-        if let Some(line) = line.json() {
-            self.read(&line, calls);
+        let whole = line.whole().unwrap_or_default();
+        if !self.last_reply.is_repeated_by(whole)
+            && let Some(line) = line.json()
+            && self.read(&line, calls).is_some()
+            && let Some((id, timestamp)) = line.request_id.text().zip(line.timestamp.text())
+        {
+            self.last_reply.remember(whole, line.message.id.text().unwrap_or(id), timestamp);
         }
     }
 
@@ -263,6 +271,22 @@ mod tests {
                 br#"","usage":{"output_tokens":7}}}"#,
             ];
             prop_assert_eq!(calls(&line.concat())[0].counts.output, 7);
+        }
+
+        #[test]
+        fn passing_over_repeats_changes_no_call(
+            lines in prop::collection::vec((0..2u8, 0..3u8, 0..3u8, any::<bool>()), 1..8),
+        ) {
+            let (mut parser, mut together, mut apart) = (Parser::new(Path::new("p/s")), vec![], vec![]);
+            for (id, second, output, has_decoy) in lines {
+                let decoy = has_decoy.then(|| json!({"id": "m0", "usage": {"output_tokens": 1}}));
+                let message = json!({"content": decoy, "id": format!("m{id}"), "usage": {"output_tokens": output}});
+                let timestamp = format!("2026-01-01T00:00:0{second}Z");
+                let line = json!({"timestamp": timestamp, "requestId": "r", "message": message}).to_string();
+                parser.parse(&Line::of(line.as_bytes()), &mut together);
+                Parser::new(Path::new("p/s")).parse(&Line::of(line.as_bytes()), &mut apart);
+            }
+            prop_assert_eq!(together, apart);
         }
 
         #[test]

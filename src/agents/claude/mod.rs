@@ -8,6 +8,7 @@ pub mod history;
 pub mod homes;
 mod hook;
 mod prompts;
+mod repeats;
 pub mod status_file;
 pub mod status_payload;
 pub mod transcript;

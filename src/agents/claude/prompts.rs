@@ -1,12 +1,16 @@
 //! Which lines of a transcript a person typed. Most lines of the user's role are the client's.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::{AGENT, is_headless};
 use crate::agents::loose::{Loose, Lossy};
 use crate::usage::call::CallId;
 use crate::usage::scan::{Line, Prompt};
+
+static TOOL_RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_result\""));
 
 /// How the client's own lines begin, for those that do not say where they came from.
 const CLIENT_OPENINGS: [&str; 9] = [
@@ -65,8 +69,7 @@ struct WireAttachment<'a> {
 
 pub fn typed(line: &Line) -> Option<Prompt> {
     // Most of a transcript's bytes, which are not worth parsing. Inside text its quotes are escaped.
-    if memmem::find(line.head(), b"\"tool_result\"").is_some_and(|at| is_a_type(&line.head()[..at]))
-    {
+    if TOOL_RESULT.find(line.head()).is_some_and(|at| is_a_type(&line.head()[..at])) {
         return None;
     }
     let line: WireLine = line.json()?;

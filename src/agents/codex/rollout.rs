@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::AGENT;
@@ -159,8 +160,8 @@ impl LineParser for Thread {
         }
     }
 
-    fn memo(&self) -> String {
-        serde_json::to_string(self).unwrap_or_default()
+    fn finish(&self) -> Result<String> {
+        Ok(serde_json::to_string(self)?)
     }
 }
 
@@ -289,7 +290,7 @@ mod tests {
         for line in lines {
             let mut thread = Thread::at(Place { path, relative: path, memo: &memo });
             thread.parse(Line::of(line.as_bytes()), &mut found);
-            memo = thread.memo();
+            memo = thread.finish().unwrap();
         }
         found
     }

@@ -8,12 +8,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::AGENT;
 use crate::agents::loose::{Count, Loose, Lossy};
-use crate::platform::files::without_bom;
+use crate::platform::files::{if_present, without_bom};
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
 
@@ -61,7 +61,7 @@ struct Chat {
     origin: Origin,
     project: PathBuf,
     /// When each text was typed.
-    typed: OnceCell<HashMap<String, Vec<Millis>>>,
+    typed: OnceCell<Option<HashMap<String, Vec<Millis>>>>,
 }
 
 impl LineParser for Chat {
@@ -71,8 +71,10 @@ impl LineParser for Chat {
         }
     }
 
-    fn memo(&self) -> String {
-        self.origin.session.clone()
+    fn finish(&self) -> Result<String> {
+        // It is rewritten in place, so this may pass in a moment.
+        ensure!(!matches!(self.typed.get(), Some(None)), "its project's logs.json is damaged");
+        Ok(self.origin.session.clone())
     }
 }
 
@@ -80,8 +82,9 @@ fn read_document(place: Place, found: &mut Found) -> Result<String> {
     let text = fs::read_to_string(place.path)?;
     // Its error could quote the chat.
     let document = serde_json::from_str(without_bom(&text)).ok();
-    Chat::at(place).read(&document.context("it is not a whole chat")?, found);
-    Ok(String::new())
+    let mut chat = Chat::at(place);
+    chat.read(&document.context("it is not a whole chat")?, found);
+    chat.finish()
 }
 
 impl Chat {
@@ -127,20 +130,22 @@ impl Chat {
         const CLOCK_SLACK: Millis = 100;
         let (Lossy(text), sent) =
             (entry.display_content.as_ref().or(entry.content.as_ref())?, entry.timestamp.time()?);
-        let times = self.typed.get_or_init(|| typed_in(&self.project)).get(text.trim())?;
+        let times =
+            self.typed.get_or_init(|| typed_in(&self.project)).as_ref()?.get(text.trim())?;
         let at = times.iter().copied().filter(|&at| at <= sent + CLOCK_SLACK).max()?;
         Some(Prompt::new(CallId::new(AGENT.name, &at.to_string()), at, text.trim()))
     }
 }
 
-fn typed_in(project: &Path) -> HashMap<String, Vec<Millis>> {
-    let text = fs::read_to_string(project.join("logs.json")).unwrap_or_default();
-    let entries: Vec<WireEntry> = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+fn typed_in(project: &Path) -> Option<HashMap<String, Vec<Millis>>> {
+    let text = if_present(fs::read_to_string(project.join("logs.json"))).ok()?;
+    let entries: Vec<WireEntry> =
+        serde_json::from_str(without_bom(text.as_deref().unwrap_or("[]"))).ok()?;
     let mut typed = HashMap::<_, Vec<_>>::new();
     for WireEntry { message, timestamp, .. } in entries {
         if let Some((Lossy(text), at)) = message.zip(timestamp.time()) {
             typed.entry(text.trim().to_owned()).or_default().push(at);
         }
     }
-    typed
+    Some(typed)
 }

@@ -15,18 +15,21 @@ use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
 use crate::usage::scan::{Format, Found, Place, Prompt, has_extension};
 
 /// Each version's query for the messages after a row or changed since a time.
+/// No index has that time, and only recent rows still change, so no others are looked at.
 /// A fork copies messages under new ids, with their old times.
 const VERSIONS: [&str; 2] = [
     "SELECT m.rowid, m.time_updated, m.time_created, m.id, m.data, NULL, NULL,
             m.session_id, s.parent_id, s.directory, s.permission,
             s.title LIKE '%(fork #%' AND m.time_created < s.time_created
      FROM message m LEFT JOIN session s ON s.id = m.session_id
-     WHERE m.rowid > ? OR m.time_updated >= ?",
+     WHERE m.rowid > min(?1, (SELECT max(rowid) FROM message)) - 5000
+       AND (m.rowid > ?1 OR m.time_updated >= ?2)",
     "SELECT m.rowid, m.time_updated, m.time_created, m.id, m.data, m.type, s.agent,
             m.session_id, s.parent_id, s.directory, s.permission,
             s.fork_session_id IS NOT NULL AND m.time_created < s.time_created
      FROM session_message m LEFT JOIN session_v2 s ON s.id = m.session_id
-     WHERE m.rowid > ? OR m.time_updated >= ?",
+     WHERE m.rowid > min(?1, (SELECT max(rowid) FROM session_message)) - 5000
+       AND (m.rowid > ?1 OR m.time_updated >= ?2)",
 ];
 
 /// A message's parts are written after it, and several sessions write at once.

@@ -6,6 +6,7 @@ mod prompts;
 mod read;
 mod write;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs::{File, OpenOptions, TryLockError};
 use std::os::unix::ffi::OsStrExt;
@@ -58,6 +59,8 @@ impl Turn {
 pub struct Ledger {
     db: Connection,
     state_dir: PathBuf,
+    /// Until its first writer has begun.
+    is_new: Cell<bool>,
 }
 
 /// Opens the ledger when it is needed, and replaces it when it proves damaged.
@@ -130,7 +133,7 @@ impl Ledger {
         let db = Connection::open_with_flags(state_dir.join(FILE), flags)?;
         db.busy_timeout(PATIENCE)?;
         db.set_prepared_statement_cache_capacity(32);
-        Ok(Self { db, state_dir: state_dir.to_owned() })
+        Ok(Self { db, state_dir: state_dir.to_owned(), is_new: Cell::new(false) })
     }
 
     /// 0 for an empty file. A newer format is an error.
@@ -148,8 +151,8 @@ impl Ledger {
     fn upgrade(&self) -> Result<()> {
         let _turn = self.wait_for_turn(|| {})?;
         let version = self.version()?.max(0);
-        // An empty ledger has nothing to lose to a power cut, so its creation is not synced.
-        let sync = if version == 0 { "OFF" } else { "NORMAL" };
+        self.is_new.set(version == 0);
+        let sync = sync_mode(self.is_new.get());
         Ok(self.db.execute_batch(&format!(
             "PRAGMA synchronous = {sync}; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;
              {} PRAGMA user_version = {VERSION}; COMMIT; PRAGMA synchronous = NORMAL",
@@ -162,12 +165,13 @@ impl Ledger {
         wait_for_turn(&self.state_dir, waiting)
     }
 
-    pub fn writer(&self, _turn: &Turn) -> Result<Writer<'_>> {
+    pub fn writer(&self, turn: &Turn) -> Result<Writer<'_>> {
         // The cache holds some 700,000 calls. It is filled only as far as a scan needs.
-        self.db.execute_batch(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;
+        self.db.execute_batch(&format!(
+            "PRAGMA synchronous = {}; PRAGMA cache_size = -32000;
              PRAGMA journal_size_limit = 4194304",
-        )?;
+            sync_mode(self.is_new.take() && !turn.had_to_wait)
+        ))?;
         Ok(Writer::begin(&self.db)?)
     }
 
@@ -193,6 +197,11 @@ impl Ledger {
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
+}
+
+/// A new ledger holds only what is still in the agents' files, so a power cut can cost it nothing.
+fn sync_mode(is_new: bool) -> &'static str {
+    if is_new { "OFF" } else { "NORMAL" }
 }
 
 fn wait_for_turn(state_dir: &Path, mut waiting: impl FnMut()) -> Result<Turn> {

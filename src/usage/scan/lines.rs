@@ -44,10 +44,19 @@ impl<'a> Line<'a> {
         serde_json::from_slice::<Object>(self.head).err().is_none_or(|error| error.is_eof())
     }
 
+    /// `None` if it is longer than the buffer.
+    pub fn whole(&self) -> Option<&'a [u8]> {
+        self.rest.is_none().then_some(self.head)
+    }
+
     /// `None` for a line that is torn, or is not the JSON that `T` describes.
     pub fn json<T: Deserialize<'a>>(&self) -> Option<T> {
         let Some((mut file, range)) = self.rest.clone() else {
-            return serde_json::from_slice(self.head).ok();
+            // One check of the line is far quicker than serde's of each key.
+            return match simdutf8::basic::from_utf8(self.head) {
+                Ok(text) => serde_json::from_str(text).ok(),
+                Err(_) => serde_json::from_slice(self.head).ok(),
+            };
         };
         file.seek(SeekFrom::Start(range.start)).ok()?;
         let reader = BufReader::new(file.take(range.end - range.start));

@@ -144,10 +144,7 @@ impl Piece<'_> {
         let (file, place) = (File::open(path)?, Place::new(source, path, memo));
         let mut found = Found::default();
         let (reached, memo) = match format {
-            Format::Whole(read) => {
-                let memo = read(place, &mut found);
-                (Some(0), memo.map_err(|error| io::Error::other(error.to_string()))?)
-            }
+            Format::Whole(read) => (Some(0), read(place, &mut found)),
             Format::Lines { markers, parser, .. } => {
                 let mut parser = parser(place);
                 // Agents leave the odd torn line, but a file with no other kind has been rewritten.
@@ -165,9 +162,10 @@ impl Piece<'_> {
                 if is_rewritten == Some(true) {
                     return Err(io::Error::other("it does not have one JSON object on each line"));
                 }
-                (reached, parser.memo())
+                (reached, parser.finish())
             }
         };
+        let memo = memo.map_err(|error| io::Error::other(error.to_string()))?;
         let cursor = |offset| {
             let landmark = plan::landmark(&file, offset)?;
             io::Result::Ok(Cursor { offset, landmark, stamp: None, memo })

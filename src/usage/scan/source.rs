@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Line;
+use crate::platform::database;
 use crate::usage::call::{Call, CallId, Millis};
 use crate::usage::quota::Window;
 use crate::usage::quota::readings::Figure;
@@ -23,6 +24,12 @@ pub struct Source {
 
 impl Source {
     pub const ANY_DEPTH: usize = usize::MAX;
+
+    /// Whether a change to `path` could be one to its history.
+    pub fn may_hold(&self, path: &Path) -> bool {
+        let path = database::owner_of(path);
+        self.depth_below(path).is_some_and(|depth| depth > 0 || (self.format_of)(path).is_some())
+    }
 
     /// How much further down than `path` its files may lie. `None` if `path` is not its own.
     pub(super) fn depth_below(&self, path: &Path) -> Option<usize> {
@@ -74,9 +81,9 @@ impl<'a> Place<'a> {
 pub trait LineParser {
     fn parse(&mut self, line: Line, found: &mut Found);
 
-    /// The next [`Place::memo`].
-    fn memo(&self) -> String {
-        String::new()
+    /// The next [`Place::memo`]. After an error, the same lines are read again another time.
+    fn finish(&self) -> Result<String> {
+        Ok(String::new())
     }
 }
 
