@@ -67,7 +67,7 @@ fn tmux_is_mirrored_and_answers_the_pointer() {
     browser.click("#needs .card:has-text('api')");
     tmux.await_format("%0", "#{pane_active}", "1");
 
-    let name = format!("{MARKUP} #(touch ran) #{{pid}};");
+    let name = format!("{MARKUP} #(touch ran) #[fg=red] #{{pid}};");
     for (area, format) in [(".window > header", "#S"), (".tab > header", "#W"), (&pane("%0"), "#T")]
     {
         browser.call(json!(["on", area, "click", {"button": "right"}]));

@@ -143,7 +143,8 @@ impl Mirror {
 
 /// `text` as a format that expands to itself.
 fn literal(text: &str) -> String {
-    text.replace('#', "##")
+    // tmux leaves `##[` doubled, for a style's sake, unless an empty format parts them.
+    text.replace('#', "##").replace("#[", "##{?,,}[")
 }
 
 /// One pane's fields, in the order of `TEXTS` and then `NUMBERS`.
