@@ -1,22 +1,19 @@
-//! Starting and stopping the one tray of a state folder. A held POSIX lock proves that it runs.
+//! Starting and stopping the one tray of a state folder.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use rustix::fs::FlockOperation;
-use rustix::io::Errno;
-use rustix::process::{Flock, FlockType, Signal};
+use rustix::process::Signal;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::timeout;
 
 use crate::language::Language;
 use crate::launch;
-use crate::platform::files::Stamp;
-use crate::platform::paths::{Paths, create_private_dir, sibling_program};
+use crate::platform::lock::{self, Lock};
+use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::process::{self, ProcessId};
 
 const START_PATIENCE: Duration = Duration::from_secs(15);
@@ -25,31 +22,10 @@ const STOP_PATIENCE: Duration = Duration::from_secs(5);
 pub(super) const DESKTOP_VARIABLES: [&str; 4] =
     ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "BROWSER"];
 
-pub(super) struct Lock {
-    path: PathBuf,
-    file: File,
-}
-
-impl Lock {
-    /// `None` if another tray has it.
-    pub fn claim(paths: &Paths) -> Result<Option<Self>> {
-        let path = lock_path(paths);
-        let open = || {
-            create_private_dir(&paths.state_dir)?;
-            File::options().create(true).append(true).open(&path)
-        };
-        let file = open().with_context(|| format!("cannot use {}", path.display()))?;
-        match rustix::fs::fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
-            Err(Errno::AGAIN | Errno::ACCESS) => Ok(None),
-            locked => Ok(locked.map(|()| Some(Self { path, file }))?),
-        }
-    }
-
-    /// False once the state folder has been deleted or replaced.
-    pub fn is_intact(&self) -> bool {
-        let held = self.file.metadata().ok().map(|metadata| Stamp::from(&metadata).inode);
-        Stamp::of(&self.path).map(|stamp| stamp.inode) == held
-    }
+/// `None` if another tray has it.
+pub(super) fn claim(paths: &Paths) -> Result<Option<Lock>> {
+    Lock::claim(lock_path(paths))
+        .with_context(|| format!("cannot use {}", paths.state_dir.display()))
 }
 
 fn lock_path(paths: &Paths) -> PathBuf {
@@ -58,9 +34,7 @@ fn lock_path(paths: &Paths) -> PathBuf {
 
 /// For any process but the tray itself, whose lock would go when the file is closed.
 pub fn running(paths: &Paths) -> Option<u32> {
-    let file = File::open(lock_path(paths)).ok()?;
-    let lock = rustix::process::fcntl_getlk(&file, &Flock::from(FlockType::WriteLock)).ok()??;
-    lock.pid?.as_raw_nonzero().get().try_into().ok()
+    lock::holder(&lock_path(paths)).map(|(pid, _)| pid)
 }
 
 pub(super) fn already_running(pid: u32) -> String {

@@ -18,13 +18,14 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::actions;
 use super::figures::Figures;
-use super::instance::{self, Lock};
+use super::instance;
 use super::menu::Scene;
 use super::protocol::{Action, MODE, Report};
 use super::words::Words;
 use crate::control::Subscription;
 use crate::language::Language;
 use crate::platform::files::Stamp;
+use crate::platform::lock::Lock;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::report::Status;
 use crate::session::Time;
@@ -47,7 +48,7 @@ enum Ending {
 
 /// Runs until it is quit. `out` gets one line, once the desktop has been reached.
 pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write) -> Result<()> {
-    let lock = Lock::claim(paths)?.with_context(|| match instance::running(paths) {
+    let lock = instance::claim(paths)?.with_context(|| match instance::running(paths) {
         Some(pid) => format!("a tray is already running (pid {pid})"),
         None => "another tray is starting".into(),
     })?;
@@ -147,7 +148,7 @@ async fn serve(
         }
         // Without its lock, nothing could find this tray to stop it.
         if !lock.is_intact() {
-            match paths.state_dir.exists().then(|| Lock::claim(paths)) {
+            match paths.state_dir.exists().then(|| instance::claim(paths)) {
                 Some(Ok(Some(new))) => lock = new,
                 _ => return Ok(Some(Ending::Quit)),
             }
