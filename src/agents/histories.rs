@@ -60,6 +60,17 @@ impl<'a> Sources<'a> {
         sources
     }
 
+    /// Without the folders of Claude Code's subagents, which are most of the walk and hold no prompt.
+    pub fn of_prompts(paths: &'a Paths) -> Self {
+        let mut sources = Self::all(paths);
+        sources
+            .list
+            .iter_mut()
+            .filter(|it| it.agent == claude::AGENT.name)
+            .for_each(|it| it.depth = 2);
+        sources
+    }
+
     pub fn homes(&self) -> BTreeSet<PathBuf> {
         self.list.iter().map(|source| source.home.clone()).collect()
     }

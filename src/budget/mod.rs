@@ -64,7 +64,7 @@ pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
 
 /// Catches up with every agent's history first.
 pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
-    let sources = Sources::all(paths);
+    let sources = Sources::of_prompts(paths);
     Keeper::new(&paths.state_dir).with(|ledger| {
         let problems = sources.catch_up(ledger, None, |_, _| {})?.problems;
         Survey::take(ledger, &sources, problems, settings, calendar::now())
