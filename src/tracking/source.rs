@@ -62,9 +62,10 @@ impl Source {
     }
 
     /// Follows `path` from `length` on if it is new, or if the event `supersedes` what came before.
+    /// That can be a step back: lines read before the event reached us must apply after it.
     pub fn note_history(&mut self, path: PathBuf, length: u64, supersedes: bool) {
         match &mut self.history {
-            Some((known, offset)) if *known == path && supersedes => *offset = length.max(*offset),
+            Some((known, offset)) if *known == path && supersedes => *offset = length,
             Some((known, _)) if *known == path => {}
             history => *history = Some((path, length)),
         }
@@ -83,5 +84,23 @@ impl Source {
         let launched = self.status.as_ref().and_then(|status| status.launched);
         let events = (agent.read_history)(&String::from_utf8_lossy(&bytes[..whole]), launched);
         Some((events, stamp.modified.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agents::claude::AGENT;
+
+    #[test]
+    fn an_interrupt_that_was_read_ahead_of_its_prompts_hook_applies_again() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let line = r#"{"type": "user", "message": {"content": "[Request interrupted by user]"}}"#;
+        fs::write(&file, format!("{line}\n")).unwrap();
+        let mut source = Source::default();
+        for _hook in ["the session's start", "the prompt"] {
+            source.note_history(file.path().into(), 0, true);
+            assert_eq!(source.read_history(&AGENT).unwrap().0, [Event::Output, Event::Interrupted]);
+        }
     }
 }
