@@ -106,11 +106,6 @@ impl App {
         self.announce_focus();
     }
 
-    pub fn look_away(&mut self) {
-        self.is_in_front = false;
-        self.announce_focus();
-    }
-
     pub fn in_front(&self) -> Option<String> {
         self.is_in_front.then(|| self.tabs[self.selected].active.clone())
     }
