@@ -62,11 +62,11 @@ impl Source {
     }
 
     /// Follows `path` from `length` on if it is new, or if the event `supersedes` what came before.
-    /// That can be a step back: lines read before the event reached us must apply after it.
+    /// Any event can take it back: lines read before that event reached us must apply after it.
     pub fn note_history(&mut self, path: PathBuf, length: u64, supersedes: bool) {
         match &mut self.history {
             Some((known, offset)) if *known == path && supersedes => *offset = length,
-            Some((known, _)) if *known == path => {}
+            Some((known, offset)) if *known == path => *offset = length.min(*offset),
             history => *history = Some((path, length)),
         }
     }
@@ -93,13 +93,13 @@ mod tests {
     use crate::agents::claude::AGENT;
 
     #[test]
-    fn an_interrupt_that_was_read_ahead_of_its_prompts_hook_applies_again() {
+    fn an_interrupt_that_was_read_ahead_of_an_earlier_hook_applies_again() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let line = r#"{"type": "user", "message": {"content": "[Request interrupted by user]"}}"#;
         fs::write(&file, format!("{line}\n")).unwrap();
         let mut source = Source::default();
-        for _hook in ["the session's start", "the prompt"] {
-            source.note_history(file.path().into(), 0, true);
+        for supersedes in [true, true, false] {
+            source.note_history(file.path().into(), 0, supersedes);
             assert_eq!(source.read_history(&AGENT).unwrap().0, [Event::Output, Event::Interrupted]);
         }
     }
