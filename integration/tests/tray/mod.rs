@@ -195,8 +195,11 @@ fn it_takes_up_a_new_program_when_the_daemon_does() {
     let install = |name: &str| {
         // By another process, so that no fork of this one holds the file open for writing.
         let mut copy = sandbox.command("install");
-        copy.arg(Path::new(HEADSUP).with_file_name(name)).arg(installed.with_file_name(name));
+        let staged = sandbox.scratch("staged");
+        copy.arg(Path::new(HEADSUP).with_file_name(name)).arg(&staged);
         assert!(copy.status().unwrap().success());
+        // At once, as `cargo install` does it.
+        fs::rename(staged, installed.with_file_name(name)).unwrap();
     };
     ["headsup", "headsup-notifier"].into_iter().for_each(install);
     for command in ["start", "tray"] {
