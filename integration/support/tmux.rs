@@ -95,6 +95,8 @@ pub struct Screen<'a>(Tmux<'a>);
 
 impl<'a> Screen<'a> {
     pub fn of(sandbox: &'a Sandbox, inner: &Tmux) -> Self {
+        // Or keys that arrive within a millisecond count as pasted text, and do nothing.
+        inner.run(&["set", "-g", "assume-paste-time", "0"]);
         let outer = sandbox.tmux("screen");
         outer.run(&[
             "respawn-pane",
