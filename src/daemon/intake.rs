@@ -99,9 +99,8 @@ impl Worker for Intake {
         match message {
             Message::Journal => self.read_journal(collector, roster),
             Message::StatusFiles => {
-                // The hooks that came before a file changed are needed to make sense of it.
+                collector.owe_every_look();
                 self.read_journal(collector, roster);
-                collector.look_at_all(roster, now);
             }
             Message::ProcessEnded => collector.drop_dead(roster),
             Message::Titles(titles) => {
@@ -111,8 +110,8 @@ impl Worker for Intake {
             }
             Message::Poll => {
                 self.watch_folders(collector);
+                self.poll_again(collector.owe_lively_looks(roster, now));
                 self.read_journal(collector, roster);
-                self.poll_again(collector.look_at_lively(roster, now));
             }
             Message::ViewsChanged => self.save_soon(),
             Message::Save => self.save(collector, roster),

@@ -23,12 +23,14 @@ pub struct Position {
 pub struct Reader {
     dir: PathBuf,
     position: Position,
+    /// The file's length at the latest read: past the position, if it ends in a torn record.
+    length: u64,
     rotate_at: u64,
 }
 
 impl Reader {
     pub fn new(dir: PathBuf, position: Position) -> Self {
-        Self { dir, position, rotate_at: ROTATE_AT_BYTES }
+        Self { dir, position, length: 0, rotate_at: ROTATE_AT_BYTES }
     }
 
     #[cfg(test)]
@@ -46,6 +48,16 @@ impl Reader {
         match self.open(RETIRED)?.map_or_else(|| self.open(CURRENT), |file| Ok(Some(file)))? {
             Some(file) => self.read_chunk(&file, each),
             None => Ok(false),
+        }
+    }
+
+    /// Whether a record may have been appended since `read` last said that there were no more.
+    pub fn is_behind(&self) -> bool {
+        match self.open(CURRENT).and_then(|file| file.map(|file| file.metadata()).transpose()) {
+            Ok(Some(file)) => (identity(&file), file.len()) != (self.position.file, self.length),
+            Ok(None) => self.dir.join(RETIRED).exists(),
+            // Waiting would bring nothing.
+            Err(_) => false,
         }
     }
 
@@ -83,7 +95,8 @@ impl Reader {
         if self.position.file != identity || self.position.offset > metadata.len() {
             self.position = Position { file: identity, offset: 0 };
         }
-        let unread = metadata.len() - self.position.offset;
+        self.length = metadata.len();
+        let unread = self.length - self.position.offset;
         let mut chunk = vec![0; unread.min(CHUNK_BYTES) as usize];
         file.read_exact_at(&mut chunk, self.position.offset)?;
         let more = unread > CHUNK_BYTES;

@@ -19,6 +19,8 @@ pub struct Source {
     pub status: Option<StatusFile>,
     /// What the session was last told of its status file.
     pub published: Option<Activity>,
+    /// The session id that the status file had when it was last believed.
+    id: Option<String>,
     /// The history file, and how much of it has been dealt with.
     pub history: Option<(PathBuf, u64)>,
     /// When the session last did anything.
@@ -36,25 +38,39 @@ impl Source {
         Self { closed: true, ..Self::default() }
     }
 
-    /// Reads the status file again if it has changed, and returns whether it had.
-    pub fn refresh_status(&mut self, process: ProcessId, home: &Path) -> bool {
+    /// Reads the status file again if it has changed.
+    pub fn refresh_status(&mut self, process: ProcessId, home: &Path) {
         let path = status_file::path(home, process.pid);
         let stamp = Stamp::of(&path).filter(|stamp| stamp.len <= status_file::MAX_BYTES);
         if stamp == self.stamp {
-            return false;
+            return;
         }
         self.status = match stamp {
             None => None,
             Some(stamp) => {
                 let text = fs::read_to_string(&path).unwrap_or_default();
                 // Half written: keep what we have, and read it again at the next look.
-                let Some(status) = status_file::parse(without_bom(&text)) else { return false };
+                let Some(status) = status_file::parse(without_bom(&text)) else { return };
                 let claimed_start = status.process_start.as_deref();
                 process::is_author(process, claimed_start, stamp.modified).then_some(status)
             }
         };
         self.stamp = stamp;
-        true
+    }
+
+    pub fn is_renamed(&self) -> bool {
+        self.id_in_file() != self.id.as_ref()
+    }
+
+    /// The status file's session id, if it has taken the place of another.
+    pub fn take_new_id(&mut self) -> Option<String> {
+        let id = self.id_in_file().cloned();
+        let before = std::mem::replace(&mut self.id, id.clone())?;
+        id.filter(|id| *id != before)
+    }
+
+    fn id_in_file(&self) -> Option<&String> {
+        self.status.as_ref()?.session_id.as_ref()
     }
 
     pub fn status_written(&self) -> Option<Time> {
@@ -71,10 +87,15 @@ impl Source {
         }
     }
 
-    /// The events in the history's new lines, and when those were written.
-    pub fn read_history(&mut self, agent: &Agent) -> Option<(Vec<Event>, Time)> {
+    /// The history as it is now, unless all of it has been dealt with.
+    pub fn unread_history(&self) -> Option<Stamp> {
+        let (path, offset) = self.history.as_ref()?;
+        Stamp::of(path).filter(|stamp| stamp.len != *offset)
+    }
+
+    /// The events in the new lines that the history had at `stamp`.
+    pub fn read_history(&mut self, agent: &Agent, stamp: Stamp) -> Option<Vec<Event>> {
         let (path, offset) = self.history.as_mut()?;
-        let stamp = Stamp::of(path).filter(|stamp| stamp.len != *offset)?;
         // A file that has shrunk was rewritten, and holds nothing new.
         *offset = (*offset).clamp(stamp.len.saturating_sub(HISTORY_WINDOW_BYTES), stamp.len);
         let mut bytes = vec![0; (stamp.len - *offset) as usize];
@@ -82,8 +103,7 @@ impl Source {
         let whole = memchr::memrchr(b'\n', &bytes)? + 1;
         *offset += whole as u64;
         let launched = self.status.as_ref().and_then(|status| status.launched);
-        let events = (agent.read_history)(&String::from_utf8_lossy(&bytes[..whole]), launched);
-        Some((events, stamp.modified.into()))
+        Some((agent.read_history)(&String::from_utf8_lossy(&bytes[..whole]), launched))
     }
 }
 
@@ -100,7 +120,8 @@ mod tests {
         let mut source = Source::default();
         for supersedes in [true, true, false] {
             source.note_history(file.path().into(), 0, supersedes);
-            assert_eq!(source.read_history(&AGENT).unwrap().0, [Event::Output, Event::Interrupted]);
+            let events = source.read_history(&AGENT, source.unread_history().unwrap());
+            assert_eq!(events.unwrap(), [Event::Output, Event::Interrupted]);
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use chrono::TimeDelta;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Collector, Role, Roster};
 use crate::agents::{Caller, claude};
@@ -32,6 +32,12 @@ struct Replay {
 }
 
 impl Replay {
+    fn new(dir: &Path) -> Self {
+        let paths = Paths { home: dir.into(), config_dir: dir.into(), state_dir: dir.into() };
+        let (collector, roster) = Collector::restore(&paths, Rules::default()).unwrap();
+        Self { paths, collector, roster, processes: HashMap::new(), now_ms: 0, shown: Vec::new() }
+    }
+
     fn now(&self) -> Time {
         Time::UNIX_EPOCH + TimeDelta::days(1) + TimeDelta::milliseconds(self.now_ms)
     }
@@ -45,7 +51,8 @@ impl Replay {
         while self.now_ms / POLL_MS < ms / POLL_MS {
             self.now_ms = (self.now_ms / POLL_MS + 1) * POLL_MS;
             let now = self.now();
-            self.collector.look_at_lively(&mut self.roster, now);
+            self.collector.owe_lively_looks(&self.roster, now);
+            self.collector.read_journal(&mut self.roster, now);
             self.settle();
         }
         self.now_ms = ms;
@@ -104,7 +111,8 @@ impl Replay {
                     Value::Null => fs::remove_file(claude::status_file::path(&home, pid)).unwrap(),
                     content => self.write(&claude::status_file::path(&home, pid), content, false),
                 }
-                self.collector.look_at_all(&mut self.roster, now);
+                self.collector.owe_every_look();
+                self.collector.read_journal(&mut self.roster, now);
             }
             "transcript" => self.write(&home.join(file), &line["line"], true),
             _ => {
@@ -134,20 +142,7 @@ struct Checkpoint {
 
 fn replay(trace: &Path, with_status_files: bool) -> Vec<Checkpoint> {
     let dir = tempfile::tempdir().unwrap();
-    let paths = Paths {
-        home: dir.path().into(),
-        config_dir: dir.path().into(),
-        state_dir: dir.path().into(),
-    };
-    let (collector, roster) = Collector::restore(&paths, Rules::default()).unwrap();
-    let mut replay = Replay {
-        paths,
-        collector,
-        roster,
-        processes: HashMap::new(),
-        now_ms: 0,
-        shown: Vec::new(),
-    };
+    let mut replay = Replay::new(dir.path());
     // The project's own folder keeps its name, since that of the transcript derives from it.
     let text = fs::read_to_string(trace)
         .unwrap()
@@ -215,5 +210,36 @@ fn without_status_files_94_percent_are_and_the_next_turn_mends_the_rest() {
         let later =
             run.iter().filter(|point| first_wrong_turn.is_some_and(|turn| point.turn > turn));
         assert_eq!(wrong(later), [""; 0]);
+    }
+}
+
+#[test]
+fn a_status_file_waits_for_the_hooks_that_came_before_it() {
+    let hook = |event| {
+        let payload = json!({"hook_event_name": event, "session_id": "s", "cwd": "/api"});
+        json!({"kind": "hook", "env": {"CLAUDE_PID": "1"}, "payload": payload})
+    };
+    let file = |status| {
+        let content = json!({"sessionId": "s", "cwd": "/api", "status": status});
+        json!({"kind": "file", "file": "1.json", "content": content})
+    };
+    for (before, expected) in [
+        (vec![], vec!["ended", "done"]),
+        (vec![hook("UserPromptSubmit"), file("busy")], vec!["working", "done"]),
+    ] {
+        let dir = tempfile::tempdir().unwrap();
+        let mut replay = Replay::new(dir.path());
+        before.iter().for_each(|line| replay.act(line));
+        replay.wait_until(1000);
+        // In mid-rotation, new records are out of reach.
+        let journal = replay.paths.journal_dir();
+        journal::append(&journal, b"").unwrap();
+        fs::rename(journal.join("current"), journal.join("retired")).unwrap();
+        [hook("Stop"), file("idle")].iter().for_each(|line| replay.act(line));
+        replay.wait_until(2000);
+
+        replay.collector.save(&mut replay.roster, Rules::default()).unwrap();
+        replay.wait_until(4000);
+        assert_eq!(Vec::from_iter(replay.shown.iter().map(|(_, state)| *state)), expected);
     }
 }

@@ -1,4 +1,7 @@
 //! Status files and histories: finding sessions by them, and following what they say.
+//!
+//! An agent runs its hook before it changes a file, so a change makes sense only after that hook.
+//! Hence a file is read first, and believed only if the journal has no unread record afterwards.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -22,21 +25,14 @@ const AFTERMATH: TimeDelta = TimeDelta::seconds(3);
 const JOB_START: TimeDelta = TimeDelta::seconds(10);
 
 impl Collector {
-    /// Finds sessions that no hook has announced, and looks at every session's files.
-    pub fn look_at_all(&mut self, roster: &mut Roster, now: Time) {
-        let known: BTreeSet<u32> = self.sources.keys().map(|key| key.process.pid).collect();
-        for home in self.homes.clone() {
-            let unknown =
-                claude::status_file::pids(&home).into_iter().filter(|pid| !known.contains(pid));
-            unknown
-                .filter_map(ProcessId::of)
-                .for_each(|process| self.discover(process, &home, roster));
-        }
-        self.look_at_each(self.sources.keys().copied().collect(), roster, now);
+    /// Has the next `read_journal` find sessions that no hook has announced, and look at all files.
+    pub fn owe_every_look(&mut self) {
+        self.is_search_owed = true;
+        self.looks_owed.extend(self.sources.keys());
     }
 
-    /// Looks at the sessions whose files may change with no hook to say so. False if there are none.
-    pub fn look_at_lively(&mut self, roster: &mut Roster, now: Time) -> bool {
+    /// The same for the sessions whose files may change with no hook to say so. False if there are none.
+    pub fn owe_lively_looks(&mut self, roster: &Roster, now: Time) -> bool {
         let lively: Vec<Key> = (roster.sessions.iter())
             .filter(|(key, tracked)| {
                 let Some(source) = self.sources.get(key) else { return false };
@@ -47,9 +43,35 @@ impl Collector {
             })
             .map(|(key, _)| *key)
             .collect();
-        let any = !lively.is_empty();
-        self.look_at_each(lively, roster, now);
-        any
+        self.looks_owed.extend(&lively);
+        !lively.is_empty()
+    }
+
+    pub(super) fn owes_a_look(&self) -> bool {
+        self.is_search_owed || !self.looks_owed.is_empty()
+    }
+
+    pub(super) fn take_owed_looks(&mut self, roster: &mut Roster, now: Time) {
+        if std::mem::take(&mut self.is_search_owed) {
+            self.search(roster);
+        }
+        let mut keys = Vec::from_iter(std::mem::take(&mut self.looks_owed));
+        // A parked pane shows its job, so jobs go first.
+        keys.sort_by_key(|key| self.status(*key).is_some_and(|status| status.parked_job.is_some()));
+        for key in keys {
+            self.look_at(key, roster, now);
+        }
+    }
+
+    fn search(&mut self, roster: &mut Roster) {
+        let known: BTreeSet<u32> = self.sources.keys().map(|key| key.process.pid).collect();
+        for home in self.homes.clone() {
+            let unknown =
+                claude::status_file::pids(&home).into_iter().filter(|pid| !known.contains(pid));
+            unknown
+                .filter_map(ProcessId::of)
+                .for_each(|process| self.discover(process, &home, roster));
+        }
     }
 
     fn discover(&mut self, process: ProcessId, home: &Path, roster: &mut Roster) {
@@ -59,6 +81,10 @@ impl Collector {
             return;
         };
         if self.sources.contains_key(&key) || !self.has_room() {
+            return;
+        }
+        if self.journal.is_behind() {
+            self.is_search_owed = true;
             return;
         }
         // The file names a tmux pane but not its server, and no iTerm2 session at all.
@@ -76,46 +102,43 @@ impl Collector {
             facts.session_id.as_ref().map(|id| (claude::transcript::path(home, &facts.cwd, id), 0));
         roster.update(key, written, |slot| *slot = facts);
         self.sources.insert(key, source);
+        self.looks_owed.insert(key);
     }
 
-    fn look_at_each(&mut self, mut keys: Vec<Key>, roster: &mut Roster, now: Time) {
-        // A parked pane shows its job, so jobs go first.
-        keys.sort_by_key(|key| self.status(*key).is_some_and(|status| status.parked_job.is_some()));
-        keys.into_iter().for_each(|key| self.look_at(key, roster, now));
-    }
-
-    pub(super) fn look_at(&mut self, key: Key, roster: &mut Roster, now: Time) {
-        self.refresh_status(key, roster, now);
+    fn look_at(&mut self, key: Key, roster: &mut Roster, now: Time) -> Option<()> {
+        let (facts, source) = (roster.facts(key)?, self.sources.get_mut(&key)?);
+        if let Some(home) = &facts.home {
+            source.refresh_status(key.process, home);
+        }
+        let mut history = source.unread_history();
         let (activity, written) = self.activity(key, now);
-        let Some(source) = self.sources.get_mut(&key).filter(|source| !source.closed) else {
-            return;
-        };
+        let source = self.sources.get_mut(&key)?;
+        if activity == source.published && history.is_none() && !source.is_renamed() {
+            return None;
+        }
+        if self.journal.is_behind() {
+            self.looks_owed.insert(key);
+            return None;
+        }
+
+        // A `/clear` or a resume, if no hook has reported it.
+        let new_id = source.take_new_id().filter(|id| facts.session_id.as_ref() != Some(id));
+        let agent = agents::named(&facts.agent);
+        if let Some((id, home)) = new_id.zip(facts.home.as_ref()) {
+            source.history = Some((claude::transcript::path(home, &facts.cwd, &id), 0));
+            history = source.unread_history();
+            roster.update(key, now, |facts| facts.session_id = Some(id));
+            roster.queue(key, Event::Opened, Cause::untraced(now));
+        }
         if activity != source.published {
             (source.published, source.stirred) = (activity, now);
             let span = trace_span!(parent: None, "intake", pid = key.process.pid);
             let cause = Cause::begin("status file", written.unwrap_or(now)).leads_to(&span);
             roster.queue(key, Event::Published(activity), cause);
         }
-        if let Some((events, written)) =
-            roster.facts(key).and_then(|facts| source.read_history(agents::named(&facts.agent)?))
-        {
-            events.into_iter().for_each(|event| roster.queue(key, event, Cause::untraced(written)));
-        }
-    }
-
-    fn refresh_status(&mut self, key: Key, roster: &mut Roster, now: Time) -> Option<()> {
-        let facts = roster.facts(key)?;
-        let (home, source) = (facts.home.as_ref()?, self.sources.get_mut(&key)?);
-        let id_in_file =
-            |source: &Source| source.status.as_ref().and_then(|status| status.session_id.clone());
-        let id_before = id_in_file(source);
-        source.refresh_status(key.process, home).then_some(())?;
-        // A `/clear` or a resume, if no hook has reported it.
-        let id = id_in_file(source)?;
-        if id_before? != id && facts.session_id.as_ref() != Some(&id) {
-            source.history = Some((claude::transcript::path(home, &facts.cwd, &id), 0));
-            roster.update(key, now, |facts| facts.session_id = Some(id));
-            roster.queue(key, Event::Opened, Cause::untraced(now));
+        let history = history?;
+        for event in source.read_history(agent?, history)? {
+            roster.queue(key, event, Cause::untraced(history.modified.into()));
         }
         Some(())
     }

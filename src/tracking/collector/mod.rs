@@ -23,6 +23,8 @@ use crate::platform::stored::Stored;
 use crate::session::{Rules, State, Time};
 
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
+/// An attempt fails if a hook runs during it, and always if the journal was left in mid-rotation.
+const CATCH_UP_ATTEMPTS: usize = 10;
 const MAX_SESSIONS: usize = 2000;
 const TOO_MANY: &str =
     "the limit of 2,000 sessions is reached, so new ones are not tracked until others end";
@@ -41,6 +43,10 @@ pub struct Collector {
     new_homes: Vec<PathBuf>,
     /// Whether the latest new session was turned away.
     is_full: bool,
+    /// The sessions whose files are to be looked at once the journal has been read to its end.
+    looks_owed: BTreeSet<Key>,
+    /// The same for the status files of sessions that we do not know.
+    is_search_owed: bool,
 }
 
 impl Collector {
@@ -54,24 +60,30 @@ impl Collector {
             homes: claude::homes::known(paths),
             new_homes: Vec::new(),
             is_full: false,
+            looks_owed: BTreeSet::new(),
+            is_search_owed: false,
         };
         collector.drop_dead(&mut roster);
-        let now = Utc::now();
-        while collector.read_records(&mut roster, now, &mut BTreeSet::new()) {
+        collector.owe_every_look();
+        for _ in 0..CATCH_UP_ATTEMPTS {
+            let now = Utc::now();
+            while collector.read_journal(&mut roster, now) {
+                roster.settle_all(now, rules);
+            }
             roster.settle_all(now, rules);
+            if !collector.owes_a_look() {
+                break;
+            }
         }
-        collector.look_at_all(&mut roster, now);
-        roster.settle_all(now, rules);
         Ok((collector, roster))
     }
 
     /// Takes in the next of the journal's records, and returns whether more are waiting.
+    /// If none are, it goes on to the files that are owed a look.
     pub fn read_journal(&mut self, roster: &mut Roster, now: Time) -> bool {
-        let mut heard_from = BTreeSet::new();
-        let more = self.read_records(roster, now, &mut heard_from);
+        let more = self.read_records(roster, now);
         if !more {
-            // File events can lag far behind a hook.
-            heard_from.into_iter().for_each(|key| self.look_at(key, roster, now));
+            self.take_owed_looks(roster, now);
         }
         more
     }
@@ -145,17 +157,16 @@ impl Collector {
         Checkpoint::of(roster, &self.sources, self.journal.position()).save(&self.paths.state_dir)
     }
 
-    fn read_records(
-        &mut self,
-        roster: &mut Roster,
-        now: Time,
-        heard_from: &mut BTreeSet<Key>,
-    ) -> bool {
+    fn read_records(&mut self, roster: &mut Roster, now: Time) -> bool {
         let mut records = Vec::new();
         let read: io::Result<bool> = self.journal.read(|line| records.extend(Record::decode(line)));
         for Record { at, entry, .. } in records {
             match entry {
-                Entry::Hook(hook) => heard_from.extend(self.take_hook(*hook, at.min(now), roster)),
+                Entry::Hook(hook) => {
+                    // File events can lag far behind a hook.
+                    let heard_from = self.take_hook(*hook, at.min(now), roster);
+                    self.looks_owed.extend(heard_from);
+                }
                 Entry::Label { pane, text } => roster.set_label(pane, text, at),
             }
         }
