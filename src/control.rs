@@ -16,8 +16,6 @@ use crate::platform::socket;
 use crate::report::Status;
 use crate::terminals::{Pane, TmuxServer};
 
-pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
-
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {

@@ -203,7 +203,8 @@ fn requests() {
     let daemon = capped_daemon(&sandbox, 64);
     let padded = |bytes| format!("{}\"status\"", " ".repeat(bytes)).into_bytes();
     assert_eq!(ask(&sandbox, &padded(63 << 10))["Ok"]["daemon"]["pid"], daemon.pid());
-    assert!(ask(&sandbox, &padded(100 * MIB))["Err"].is_string());
+    let refusal = "the request is over the limit of 64 KiB";
+    assert_eq!(ask(&sandbox, &padded(100 * MIB))["Err"], refusal);
 
     let answered = |_| ask(&sandbox, &padded(0))["Ok"].is_object();
     for clients in [10, 100] {
@@ -214,6 +215,15 @@ fn requests() {
         });
     }
     print_use("after them", &daemon);
+
+    let subscribe = || {
+        let mut stream = UnixStream::connect(sandbox.state("control")).unwrap();
+        stream.write_all(b"\"subscribe\"\n").unwrap();
+        (stream.read(&mut [0]).unwrap() == 1).then_some(stream)
+    };
+    let subscribers: Vec<_> = std::iter::from_fn(subscribe).take(300).collect();
+    assert_eq!(subscribers.len(), 256);
+    assert_eq!(sandbox.answering_pid(), Some(daemon.pid()), "they keep no command waiting");
 
     let _silent: Vec<_> = (0..64).map(|_| UnixStream::connect(sandbox.state("control"))).collect();
     let agent = sandbox.agent("api", vec![]);

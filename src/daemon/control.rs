@@ -11,6 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
@@ -18,14 +19,17 @@ use super::iterm::Link;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use super::{dashboard, instance, settings, tmux, tty};
-use crate::control::{MAX_REQUEST_BYTES, Request};
+use crate::control::Request;
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::report::{self, Connection, Latency, Status, TmuxConnection};
 use crate::terminals::Pane;
 use crate::tracking::{Roster, Views};
 
+const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const MAX_CLIENTS: usize = 64;
+/// Counted apart, since they stay, and would keep commands waiting.
+const MAX_SUBSCRIBERS: usize = 256;
 const CLIENT_DEADLINE: Duration = Duration::from_secs(15);
 
 /// The state folder has been made anew.
@@ -65,6 +69,19 @@ impl Worker for Control {
     }
 }
 
+enum Served {
+    Answered,
+    Subscriber(UnixStream),
+}
+
+async fn read_request(stream: &mut UnixStream) -> Result<Request> {
+    let mut line = Vec::new();
+    BufReader::new(stream.take(MAX_REQUEST_BYTES + 1)).read_until(b'\n', &mut line).await?;
+    ensure!(line.len() as u64 <= MAX_REQUEST_BYTES, "the request is over the limit of 64 KiB");
+    serde_json::from_slice(&line)
+        .context("the daemon does not know this request; run `headsup restart`")
+}
+
 impl Setup {
     fn listen(&self) -> Result<Task> {
         let listener = socket::listen(&self.paths.control_socket())
@@ -73,40 +90,47 @@ impl Setup {
     }
 
     async fn accept(self, listener: UnixListener) {
-        let mut clients = JoinSet::new();
+        let (mut clients, mut subscribers) = (JoinSet::new(), JoinSet::new());
         loop {
             tokio::select! {
                 accepted = listener.accept(), if clients.len() < MAX_CLIENTS => match accepted {
-                    Ok((stream, _)) => drop(clients.spawn(tokio::time::timeout(CLIENT_DEADLINE, self.clone().serve(stream)))),
+                    Ok((stream, _)) => drop(clients.spawn(timeout(CLIENT_DEADLINE, self.clone().serve(stream)))),
                     // Most likely out of descriptors, which passes.
-                    Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+                    Err(_) => sleep(Duration::from_millis(100)).await,
                 },
-                Some(_) = clients.join_next() => {}
+                Some(served) = clients.join_next() => {
+                    // One that is turned away asks for the status now and then instead.
+                    if let Ok(Ok(Ok(Served::Subscriber(stream)))) = served && subscribers.len() < MAX_SUBSCRIBERS {
+                        subscribers.spawn(timeout(CLIENT_DEADLINE, self.clone().keep_informed(stream)));
+                    }
+                }
+                Some(_) = subscribers.join_next() => {}
             }
         }
     }
 
-    async fn serve(mut self, mut stream: UnixStream) -> Result<()> {
-        let mut line = Vec::new();
-        BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).read_until(b'\n', &mut line).await?;
-        if matches!(serde_json::from_slice(&line), Ok(Request::Subscribe)) {
-            loop {
-                self.views.mark_unchanged();
-                stream
-                    .write_all((serde_json::to_string(&self.status())? + "\n").as_bytes())
-                    .await?;
-                self.views.changed().await?;
-                // Behind the terminals, and one line for a burst.
-                tokio::time::sleep(Duration::from_millis(10)).await;
-            }
-        }
-        let reply = self.answer(&line).await.map_err(|error| format!("{error:#}"));
-        Ok(stream.write_all(&serde_json::to_vec(&reply)?).await?)
+    async fn serve(self, mut stream: UnixStream) -> Result<Served> {
+        let reply = match read_request(&mut stream).await {
+            Ok(Request::Subscribe) => return Ok(Served::Subscriber(stream)),
+            Ok(request) => self.answer(request).await,
+            Err(error) => Err(error),
+        };
+        let reply = reply.map_err(|error| format!("{error:#}"));
+        stream.write_all(&serde_json::to_vec(&reply)?).await?;
+        Ok(Served::Answered)
     }
 
-    async fn answer(&self, line: &[u8]) -> Result<Value> {
-        let request = serde_json::from_slice(line)
-            .context("the daemon does not know this request; run `headsup restart`")?;
+    async fn keep_informed(mut self, mut stream: UnixStream) -> Result<()> {
+        loop {
+            self.views.mark_unchanged();
+            stream.write_all((serde_json::to_string(&self.status())? + "\n").as_bytes()).await?;
+            self.views.changed().await?;
+            // Behind the terminals, and one line for a burst.
+            sleep(Duration::from_millis(10)).await;
+        }
+    }
+
+    async fn answer(&self, request: Request) -> Result<Value> {
         match request {
             Request::Status | Request::Subscribe => return Ok(to_value(self.status())?),
             Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
