@@ -146,6 +146,20 @@ fn claude_config_dir_alone_is_counted_when_set() {
 }
 
 #[test]
+fn a_ledger_from_another_machine_is_counted_unless_a_folder_is_named() {
+    let (old, mut new) = (Sandbox::new(), Sandbox::new());
+    old.write(TRANSCRIPT, reply("kept", NOON, 1).to_string());
+    old.write(".claude/projects/p/cleaned-up.jsonl", reply("lost", NOON, 2).to_string());
+    assert_eq!(old.output_tokens(), 3);
+    new.write(new.state("ledger.sqlite"), fs::read(old.state("ledger.sqlite")).unwrap());
+    new.write(TRANSCRIPT, old.read(TRANSCRIPT));
+    drop(old);
+    assert_eq!(new.output_tokens(), 3);
+    new.env.insert("CLAUDE_CONFIG_DIR", "~/.claude".into());
+    assert_eq!(new.output_tokens(), 1);
+}
+
+#[test]
 fn linked_folders_are_followed_and_loops_are_not() {
     let sandbox = Sandbox::new();
     sandbox.spend("s", &[reply("a", NOON, 1)]);

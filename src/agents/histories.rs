@@ -17,21 +17,55 @@ use crate::usage::scan::{self, Scanned, Source};
 
 pub const HISTORIES: &[History] = &[
     History {
-        name: claude::AGENT.name,
-        label: "Claude Code",
-        sources: |paths| history::sources(history::all_homes(paths)),
+        named_homes: history::named_homes,
+        // Below that lie the subagents, which are most of the walk.
+        prompt_depth: 2,
+        account: |paths, source| Some(account::of(paths, &source.home)),
+        ..History::new(claude::AGENT.name, "Claude Code", history::sources)
     },
-    History { name: codex::AGENT.name, label: "Codex", sources: codex::sources },
-    History { name: opencode::AGENT.name, label: "opencode", sources: opencode::sources },
-    History { name: gemini::AGENT.name, label: "Gemini CLI", sources: gemini::sources },
-    History { name: antigravity::NAME, label: "Antigravity", sources: antigravity::sources },
-    History { name: workbuddy::NAME, label: "WorkBuddy", sources: workbuddy::sources },
+    History::new(codex::AGENT.name, "Codex", codex::sources),
+    History::new(opencode::AGENT.name, "opencode", opencode::sources),
+    History::new(gemini::AGENT.name, "Gemini CLI", gemini::sources),
+    History::new(antigravity::NAME, "Antigravity", antigravity::sources),
+    History::new(workbuddy::NAME, "WorkBuddy", workbuddy::sources),
 ];
 
 pub struct History {
     pub name: &'static str,
     pub label: &'static str,
     sources: fn(&Paths) -> Vec<Source>,
+    /// The config folders that the environment narrows a report to, if it does.
+    named_homes: fn(&Paths) -> Option<BTreeSet<PathBuf>>,
+    /// How far below a source's root a typed prompt can lie.
+    prompt_depth: usize,
+    /// The login of a source's config folder. `None` if the agent is not installed there.
+    account: fn(&Paths, &Source) -> Option<Account>,
+}
+
+impl History {
+    const fn new(
+        name: &'static str,
+        label: &'static str,
+        sources: fn(&Paths) -> Vec<Source>,
+    ) -> Self {
+        let account = |_: &Paths, Source { agent, home, .. }: &Source| {
+            home.is_dir().then(|| Account::nameless(agent, home.clone()))
+        };
+        let (named_homes, prompt_depth) = (|_: &Paths| None, Source::ANY_DEPTH);
+        Self { name, label, sources, named_homes, prompt_depth, account }
+    }
+
+    fn of(agent: &str) -> Option<&'static Self> {
+        HISTORIES.iter().find(|history| history.name == agent)
+    }
+
+    fn sources(&self, paths: &Paths) -> impl Iterator<Item = Source> + use<> {
+        (self.sources)(paths).into_iter().map(|source| Source {
+            home: history::normal(&source.home),
+            root: history::normal(&source.root),
+            ..source
+        })
+    }
 }
 
 /// The places where some agents may have left history.
@@ -42,47 +76,45 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn all(paths: &'a Paths) -> Self {
-        let normal = |source: Source| Source {
-            home: history::normal(&source.home),
-            root: history::normal(&source.root),
-            ..source
-        };
-        Self {
-            paths,
-            list: HISTORIES.iter().flat_map(|it| (it.sources)(paths)).map(normal).collect(),
-        }
+        Self { paths, list: HISTORIES.iter().flat_map(|history| history.sources(paths)).collect() }
     }
 
     /// Those that a report covers: `CLAUDE_CONFIG_DIR` leaves out Claude Code's other logins.
     pub fn selected(paths: &'a Paths) -> Self {
-        let (mut sources, homes) = (Self::all(paths), history::selected_homes(paths));
-        sources.list.retain(|it| it.agent != claude::AGENT.name || homes.contains(&it.home));
-        sources
+        let selected = |history: &History| {
+            let named = (history.named_homes)(paths);
+            let is_named =
+                move |it: &Source| named.as_ref().is_none_or(|all| all.contains(&it.home));
+            history.sources(paths).filter(is_named)
+        };
+        Self { paths, list: HISTORIES.iter().flat_map(selected).collect() }
     }
 
-    /// Without the folders of Claude Code's subagents, which are most of the walk and hold no prompt.
+    /// Without the folders that hold no prompt.
     pub fn of_prompts(paths: &'a Paths) -> Self {
-        let mut sources = Self::all(paths);
-        sources
-            .list
-            .iter_mut()
-            .filter(|it| it.agent == claude::AGENT.name)
-            .for_each(|it| it.depth = 2);
-        sources
+        let shallow = |history: &'static History| {
+            let shallow = |it: Source| Source { depth: it.depth.min(history.prompt_depth), ..it };
+            history.sources(paths).map(shallow)
+        };
+        Self { paths, list: HISTORIES.iter().flat_map(shallow).collect() }
     }
 
-    pub fn homes(&self) -> BTreeSet<PathBuf> {
-        self.list.iter().map(|source| source.home.clone()).collect()
+    /// The config folders whose calls a report counts: these, and those of the same agents that only
+    /// the ledger still knows, as after a move to another machine.
+    pub fn homes(&self, ledger: &Ledger) -> Result<BTreeSet<PathBuf>> {
+        let is_wanted = |agent: &str| {
+            self.list.iter().any(|source| source.agent == agent)
+                && History::of(agent).is_some_and(|it| (it.named_homes)(self.paths).is_none())
+        };
+        let is_gone = |(agent, home): &(String, PathBuf)| is_wanted(agent) && !home.exists();
+        let gone = ledger.homes()?.into_iter().filter(is_gone).map(|(_, home)| home);
+        Ok(self.list.iter().map(|source| source.home.clone()).chain(gone).collect())
     }
 
-    /// One for each config folder, leaving out those of other agents that are not installed.
+    /// One for each config folder.
     pub fn accounts(&self) -> Vec<Account> {
         let logins = self.list.chunk_by(|a, b| a.home == b.home).map(|same| &same[0]);
-        let account = |Source { agent, home, .. }: &Source| match *agent == claude::AGENT.name {
-            true => Some(account::of(self.paths, home)),
-            false => home.is_dir().then(|| Account::nameless(agent, home.clone())),
-        };
-        logins.filter_map(account).collect()
+        logins.filter_map(|it| (History::of(it.agent)?.account)(self.paths, it)).collect()
     }
 
     /// As [`scan::catch_up`], and shares the quota figures that it finds.

@@ -197,15 +197,13 @@ fn observe_spending(meter: &Meter, paths: Paths, is_current: watch::Receiver<boo
 }
 
 fn totals_by_model(paths: &Paths) -> Option<BTreeMap<(String, String), Totals>> {
-    let (homes, mut totals) = (Sources::all(paths).homes(), BTreeMap::<_, Totals>::new());
+    let ledger = Ledger::open_existing(&paths.state_dir)?;
+    let (homes, mut totals) =
+        (Sources::all(paths).homes(&ledger).ok()?, BTreeMap::<_, Totals>::new());
     let filter = Filter { homes: Some(&homes), ..Filter::ALL };
-    let read =
-        Ledger::open_existing(&paths.state_dir)?.read(&filter, &Prices::load(paths).0, |spend| {
-            totals
-                .entry((spend.origin.agent.clone(), spend.model.to_owned()))
-                .or_default()
-                .add(&spend);
-        });
+    let read = ledger.read(&filter, &Prices::load(paths).0, |spend| {
+        totals.entry((spend.origin.agent.clone(), spend.model.to_owned())).or_default().add(&spend);
+    });
     read.ok().map(|()| totals)
 }
 

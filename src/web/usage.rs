@@ -47,7 +47,7 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     };
     let ((prices, _), readings) = (Prices::load(paths), Readings::load(&paths.state_dir)?);
     let sources = Sources::all(paths);
-    let (homes, zone, now) = (sources.homes(), Zone::local(), calendar::now());
+    let (homes, zone, now) = (sources.homes(&ledger)?, Zone::local(), calendar::now());
 
     let facts = Facts {
         ledger: &ledger,

@@ -26,17 +26,12 @@ impl LineParser for Parser {
     }
 }
 
-/// The config folders that a report covers: those in `CLAUDE_CONFIG_DIR` alone, if it is set.
-pub fn selected_homes(paths: &Paths) -> BTreeSet<PathBuf> {
-    named_homes(paths).unwrap_or_else(|| all_homes(paths))
-}
-
 pub fn all_homes(paths: &Paths) -> BTreeSet<PathBuf> {
     let known = homes::known(paths).into_iter().chain([paths.xdg_config_home().join("claude")]);
     known.map(|home| normal(&home)).chain(named_homes(paths).unwrap_or_default()).collect()
 }
 
-pub fn sources(homes: BTreeSet<PathBuf>) -> Vec<Source> {
+pub fn sources(paths: &Paths) -> Vec<Source> {
     // A workflow's `journal.jsonl` repeats its agents' results.
     let format_of = |path: &Path| {
         (has_extension(path, "jsonl") && !path.ends_with("journal.jsonl")).then_some(&TRANSCRIPT)
@@ -48,7 +43,7 @@ pub fn sources(homes: BTreeSet<PathBuf>) -> Vec<Source> {
         depth: Source::ANY_DEPTH,
         format_of,
     };
-    homes.into_iter().map(source).collect()
+    all_homes(paths).into_iter().map(source).collect()
 }
 
 /// The one spelling of a config folder under which its calls and readings are kept.
@@ -56,8 +51,9 @@ pub fn normal(home: &Path) -> PathBuf {
     std::path::absolute(home).unwrap_or_else(|_| home.to_owned()).components().collect()
 }
 
+/// Those in `CLAUDE_CONFIG_DIR`, if it is set.
 /// Like ccusage, this takes a list with commas, and a `projects` folder for the one above it.
-fn named_homes(paths: &Paths) -> Option<BTreeSet<PathBuf>> {
+pub fn named_homes(paths: &Paths) -> Option<BTreeSet<PathBuf>> {
     let value = env_path("CLAUDE_CONFIG_DIR")?;
     let entries = match value.to_str() {
         Some(list) if !value.is_dir() => list.split(',').map(|dir| dir.trim().into()).collect(),

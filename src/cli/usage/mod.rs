@@ -133,7 +133,7 @@ impl Context<'_> {
         grouping: Grouping,
         days: RangeInclusive<NaiveDate>,
     ) -> Result<Report> {
-        let query = Query { grouping, days, zone: self.zone, homes: &self.sources.homes() };
+        let query = Query { grouping, days, zone: self.zone, homes: &self.sources.homes(ledger)? };
         Report::read(ledger, &self.prices, &query)
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Error, Result};
+use rusqlite::{Connection, Error, Result, Row};
 
 use super::Ledger;
 use super::hours::{self, Entry, hour_of};
@@ -44,6 +44,16 @@ pub struct Spend<'a> {
 type Tariffs = BTreeMap<i64, (String, Option<Price>)>;
 
 impl Ledger {
+    /// Every config folder that calls are filed under, with its agent.
+    pub fn homes(&self) -> Result<Vec<(String, PathBuf)>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT DISTINCT agent, home FROM origins JOIN origin_homes ON origin = id",
+        )?;
+        let home =
+            |row: &Row| Ok((row.get(0)?, OsStr::from_bytes(row.get_ref(1)?.as_blob()?).into()));
+        select.query_map([], home)?.collect()
+    }
+
     /// Passes on everything that `filter` selects, hour by hour.
     pub fn read(
         &self,
