@@ -13,12 +13,13 @@ mod survey;
 
 use anyhow::Result;
 use chrono::NaiveDate;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::agents::histories::Sources;
 use crate::platform::paths::Paths;
 use crate::settings::Settings;
 use crate::usage::calendar::{self, Zone};
+use crate::usage::call::Millis;
 use crate::usage::ledger::Keeper;
 pub use survey::{Habits, Survey};
 
@@ -31,7 +32,8 @@ pub struct Budget {
     pub mood: Mood,
     pub day: NaiveDate,
     pub timezone: String,
-    pub resets_at: String,
+    #[serde(serialize_with = "as_rfc3339")]
+    pub resets_at: Millis,
     /// The day that the cap comes from.
     pub busiest_day: Option<NaiveDate>,
     pub agents: Vec<Share>,
@@ -53,9 +55,16 @@ pub struct Share {
     pub label: String,
     pub prompts_today: u64,
     pub spent: f64,
-    /// `ledger` or `counts`.
-    pub source: &'static str,
+    pub source: Basis,
     pub problem: Option<String>,
+}
+
+/// What an agent's spend was taken from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Ledger,
+    Counts,
 }
 
 pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
@@ -73,4 +82,8 @@ pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
 
 fn zone(settings: &Settings) -> Zone {
     settings.budget.timezone.map_or_else(Zone::local, |name| Zone::Named(name.0))
+}
+
+fn as_rfc3339<S: Serializer>(at: &Millis, serializer: S) -> Result<S::Ok, S::Error> {
+    calendar::rfc3339(*at).serialize(serializer)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{Days, NaiveDate};
 
-use super::{Budget, Habits, Mood, Share, Survey};
+use super::{Basis, Budget, Habits, Mood, Share, Survey};
 use crate::settings::budget::SpentSource;
 use crate::usage::calendar::{self, DAY, HOUR, Zone};
 use crate::usage::call::Millis;
@@ -105,7 +105,7 @@ impl Survey {
             },
             day: today,
             timezone: week.zone.name(),
-            resets_at: calendar::rfc3339(week.zone.next_midnight(week.now)),
+            resets_at: week.zone.next_midnight(week.now),
             busiest_day: busiest.map(|(_, day)| day),
             agents,
             problems: self.problems.clone(),
@@ -117,16 +117,16 @@ fn share(agent: &Habits, source: SpentSource, today: NaiveDate) -> Share {
     let prompts_today = agent.prompts_on(today);
     let (source, spent) = match (source, agent.charged) {
         (SpentSource::Ledger, _) | (SpentSource::Auto, Some(_)) => {
-            (SpentSource::Ledger, agent.charged.unwrap_or(0.0))
+            (Basis::Ledger, agent.charged.unwrap_or(0.0))
         }
-        _ => (SpentSource::Counts, POINTS_A_PROMPT * prompts_today as f64),
+        _ => (Basis::Counts, POINTS_A_PROMPT * prompts_today as f64),
     };
     Share {
         name: agent.name.clone(),
         label: agent.label.clone(),
         prompts_today,
         spent: hundredths(spent),
-        source: source.name(),
+        source,
         problem: agent.problem.clone(),
     }
 }
@@ -225,11 +225,7 @@ mod tests {
         ] {
             let prompts = times.map(|time| typed("a", time, None));
             let budget = budget(NEW_YORK, now, SpentSource::Counts, &prompts, &[]);
-            assert_eq!(
-                (figures(&budget), budget.resets_at.as_str()),
-                (expected, resets_at),
-                "{now}"
-            );
+            assert_eq!((figures(&budget), budget.resets_at), (expected, at(resets_at)), "{now}");
         }
     }
 
@@ -237,7 +233,7 @@ mod tests {
     fn a_day_whose_midnight_is_skipped_begins_at_one() {
         let budget =
             budget(Tz::America__Santiago, "2026-09-05T12:00:00-04:00", SpentSource::Auto, &[], &[]);
-        assert_eq!(at(&budget.resets_at), at("2026-09-06T01:00:00-03:00"));
+        assert_eq!(budget.resets_at, at("2026-09-06T01:00:00-03:00"));
     }
 
     #[test]

@@ -12,8 +12,8 @@ use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Settings;
 use crate::settings::budget::Scorer;
-use crate::usage::calendar::{self, DAY};
-use crate::usage::ledger::Ledger;
+use crate::usage::calendar;
+use crate::usage::ledger::{Ledger, SCORED_WITHIN};
 use crate::usage::scan;
 
 /// What `status` shows.
@@ -55,7 +55,7 @@ impl Stored for Failures {
 /// A prompt that the scorer fails on is not tried again, nor given to another scorer.
 pub fn charge_new_prompts(ledger: &Ledger, sources: &Sources, settings: &Settings) -> Result<()> {
     let (paths, zone) = (sources.paths, super::zone(settings));
-    let mut waiting = ledger.unscored_since(calendar::now() - 2 * DAY)?;
+    let mut waiting = ledger.unscored_since(calendar::now() - SCORED_WITHIN)?;
     waiting.retain(|prompt| zone.date(prompt.at) >= zone.date(calendar::now()));
     if waiting.is_empty() {
         return Ok(());

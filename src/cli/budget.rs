@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use anyhow::Result;
-use chrono::DateTime;
 
 use super::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
-use crate::budget::{self, Budget, Mood, Share};
+use crate::budget::{self, Basis, Budget, Mood, Share};
 use crate::platform::paths::Paths;
 use crate::settings::Loaded;
-use crate::settings::budget::{SpentSource, ZoneName};
+use crate::settings::budget::ZoneName;
 use crate::text;
+use crate::usage::calendar;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +50,7 @@ fn print(out: &mut Out, budget: &Budget) -> Result<()> {
     writeln!(out, "{bar} {BOLD}{left}% left{BOLD:#}  {spent} of {cap} points used\n")?;
 
     let row = |share: &Share| {
-        let how = if share.source == SpentSource::Ledger.name() { "scored" } else { "2 a prompt" };
+        let how = if share.source == Basis::Ledger { "scored" } else { "2 a prompt" };
         vec![
             share.label.as_str().into(),
             share.prompts_today.to_string().into(),
@@ -75,8 +75,7 @@ fn print(out: &mut Out, budget: &Budget) -> Result<()> {
         ),
         None => "The cap is 2 until you have a day of history.".into(),
     };
-    let wait =
-        (DateTime::parse_from_rfc3339(&budget.resets_at)?.to_utc() - chrono::Utc::now()).to_std();
+    let wait = (calendar::instant(budget.resets_at) - chrono::Utc::now()).to_std();
     let wait = text::short_duration(wait.unwrap_or_default());
     let note = format!(
         "{why} The day turns in {wait} ({timezone}). This is for fun: it measures nothing about you, and never blocks anything."

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,6 +15,7 @@ use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
 use crate::control::Drill;
+use crate::platform::background;
 
 /// The work of one actor. A restart loses the value and its queued messages, so `start` reads
 /// what it needs from outside, and handlers act on how things are rather than on what happened.
@@ -161,6 +163,21 @@ impl<M: Send + 'static> Mailbox<M> {
             tokio::time::sleep_until(at).await;
             me.nudge(message);
         })
+    }
+
+    /// Does `work` on a thread of low priority, and sends its result: `None` if it has panicked.
+    pub fn offload<T: Send + 'static>(
+        &self,
+        thread_name: &str,
+        work: impl FnOnce() -> T + Send + 'static,
+        message: fn(Option<T>) -> M,
+    ) -> Result<Task> {
+        let (me, (done, result)) = (self.clone(), oneshot::channel());
+        thread::Builder::new().name(thread_name.into()).spawn(move || {
+            background::lower_thread_priority();
+            done.send(work()).ok()
+        })?;
+        Ok(Task::spawn(async move { me.send(message(result.await.ok())) }))
     }
 
     pub(super) fn check(&self, check: Check) {

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
@@ -23,7 +23,8 @@ const REFRESH: Duration = Duration::from_secs(30);
 
 pub enum Message {
     Look,
-    Looked { has_panicked: bool },
+    /// `None` after a panic.
+    Looked(Option<()>),
 }
 
 #[derive(Clone)]
@@ -58,11 +59,11 @@ impl Worker for BudgetKeeper {
     async fn handle(&mut self, message: Message) -> Result<()> {
         match (message, &mut self.again) {
             (Message::Look, Some(again)) => *again = true,
-            (Message::Look, None) => self.begin_pass(),
-            (Message::Looked { has_panicked }, again) => {
-                ensure!(!has_panicked, "scoring has panicked");
+            (Message::Look, None) => self.begin_pass()?,
+            (Message::Looked(result), again) => {
+                result.context("scoring has panicked")?;
                 if again.take() == Some(true) {
-                    self.begin_pass();
+                    self.begin_pass()?;
                 } else if is_shown(self.setup.in_force.borrow().settings()) {
                     self._next = Some(self.me.after(REFRESH, Message::Look));
                 }
@@ -73,15 +74,12 @@ impl Worker for BudgetKeeper {
 }
 
 impl BudgetKeeper {
-    fn begin_pass(&mut self) {
+    fn begin_pass(&mut self) -> Result<()> {
         let (paths, settings) =
             (self.setup.paths.clone(), self.setup.in_force.borrow().settings().clone());
-        let (pass, me) =
-            (tokio::task::spawn_blocking(move || pass(&paths, &settings)), self.me.clone());
-        self.again = Some(false);
-        self._next = Some(Task::spawn(async move {
-            me.send(Message::Looked { has_panicked: pass.await.is_err() })
-        }));
+        let pass = self.me.offload("budget", move || pass(&paths, &settings), Message::Looked)?;
+        (self.again, self._next) = (Some(false), Some(pass));
+        Ok(())
     }
 }
 

@@ -4,12 +4,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use parking_lot::Mutex;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
@@ -20,8 +19,8 @@ use crate::platform::paths::Paths;
 use crate::session::State;
 use crate::statusline::spending::SpendingWriter;
 use crate::tracking::Views;
-use crate::usage::calendar::{self, DAY};
-use crate::usage::ledger::Keeper;
+use crate::usage::calendar;
+use crate::usage::ledger::{Keeper, SCORED_WITHIN};
 use crate::usage::scan::Source;
 
 /// A reply's lines come in a burst, which one pass should take.
@@ -36,7 +35,8 @@ const MAX_CHANGED_PATHS: usize = 256;
 pub enum Message {
     FilesChanged,
     Pass,
-    Passed { has_panicked: bool },
+    /// `None` after a panic.
+    Passed(Option<()>),
 }
 
 #[derive(Clone)]
@@ -118,10 +118,10 @@ impl Worker for QuotaAggregator {
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         match (message, &mut self.phase) {
-            (Message::Passed { has_panicked: true }, _) => bail!("a scan has panicked"),
-            (Message::Passed { .. }, Phase::Passing { files_changed: true })
+            (Message::Passed(None), _) => bail!("a scan has panicked"),
+            (Message::Passed(_), Phase::Passing { files_changed: true })
             | (Message::FilesChanged, Phase::Resting) => self.wait(Phase::Settling, SETTLE),
-            (Message::Passed { .. }, _) => self.wait(Phase::Resting, TICK),
+            (Message::Passed(_), _) => self.wait(Phase::Resting, TICK),
             (_, Phase::Passing { files_changed }) => *files_changed = true,
             (Message::FilesChanged, Phase::Settling) => {}
             (Message::Pass, _) => self.begin_pass()?,
@@ -142,17 +142,10 @@ impl QuotaAggregator {
         {
             (changes.everything, self.swept_at) = (true, Instant::now());
         }
-        let (books, me, (done, ended)) =
-            (Arc::clone(&self.books), self.me.clone(), oneshot::channel());
-        thread::Builder::new().name("usage-scan".into()).spawn(move || {
-            background::lower_thread_priority();
-            books.lock().pass(changes);
-            done.send(())
-        })?;
+        let books = Arc::clone(&self.books);
+        self._next =
+            self.me.offload("usage-scan", move || books.lock().pass(changes), Message::Passed)?;
         self.phase = Phase::Passing { files_changed: false };
-        self._next = Task::spawn(async move {
-            me.send(Message::Passed { has_panicked: ended.await.is_err() });
-        });
         Ok(())
     }
 }
@@ -202,7 +195,7 @@ impl Books {
         let scanned = self.keeper.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
             let scanned = sources.catch_up(ledger, only.take(), |_, _| {})?;
-            let seen = Some(ledger.mark_of_prompts_since(calendar::now() - 2 * DAY)?);
+            let seen = Some(ledger.mark_of_prompts_since(calendar::now() - SCORED_WITHIN)?);
             self.prompts
                 .send_if_modified(|()| std::mem::replace(&mut self.prompts_seen, seen) != seen);
             Ok(scanned)

@@ -8,17 +8,15 @@ mod desk;
 mod follower;
 
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::notifier;
 use super::settings::InForce;
-use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::tracking::Views;
 use desk::Desk;
@@ -89,14 +87,10 @@ impl StatuslineFeed {
     fn begin_pass(&mut self) -> Result<()> {
         let sessions: Vec<_> = self.setup.views.borrow().sessions().cloned().collect();
         let settings = self.setup.in_force.borrow().settings().statusline.clone();
-        let (desk, me, (done, ended)) =
-            (Arc::clone(&self.desk), self.me.clone(), oneshot::channel());
-        thread::Builder::new().name("statusline".into()).spawn(move || {
-            background::lower_thread_priority();
-            done.send(desk.lock().pass(sessions, settings))
-        })?;
+        let desk = Arc::clone(&self.desk);
+        let pass = move || desk.lock().pass(sessions, settings);
+        self._next = Some(self.me.offload("statusline", pass, Message::Passed)?);
         (self.is_passing, self.has_news) = (true, false);
-        self._next = Some(Task::spawn(async move { me.send(Message::Passed(ended.await.ok())) }));
         Ok(())
     }
 }

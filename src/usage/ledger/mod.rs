@@ -20,7 +20,7 @@ use rusqlite::{Connection, OpenFlags};
 use crate::platform::files::Stamp;
 use crate::platform::paths::create_private_dir;
 pub use damage::set_aside_notices;
-pub use prompts::{Debit, Typed, Unscored};
+pub use prompts::{Debit, SCORED_WITHIN, Typed, Unscored};
 pub use read::{Filter, Spend};
 pub use write::Writer;
 

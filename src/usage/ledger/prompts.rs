@@ -8,7 +8,11 @@ use chrono::NaiveDate;
 use rusqlite::{Result, Row};
 
 use super::Ledger;
+use crate::usage::calendar::DAY;
 use crate::usage::call::{CallId, Millis};
+
+/// Only today's prompts are scored, and this covers today in whichever zone it is.
+pub const SCORED_WITHIN: Millis = 2 * DAY;
 
 pub struct Typed {
     pub agent: String,

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 use super::calendar;
 use super::call::Millis;
-use super::ledger::{Cursor, Ledger, Unscored, Writer};
+use super::ledger::{Cursor, Ledger, SCORED_WITHIN, Unscored, Writer};
 use super::quota::Window;
 use super::quota::readings::Figure;
 pub use lines::Line;
@@ -221,8 +221,7 @@ impl<'a> Recorder<'a> {
                 let (Source { agent, home, .. }, now) = (file.source, calendar::now());
                 self.writer.add(home, calls)?;
                 for prompt in prompts {
-                    // Only today's prompts are scored, in whichever zone today is.
-                    let is_recent = prompt.at > now - 2 * calendar::DAY;
+                    let is_recent = prompt.at > now - SCORED_WITHIN;
                     let place = (file.path.as_path(), prompt.offset, file.memo.as_str());
                     let Prompt { id, at, is_plan, .. } = prompt;
                     self.writer.add_prompt(id, agent, at, is_plan, is_recent.then_some(place))?;
