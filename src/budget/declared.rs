@@ -209,3 +209,34 @@ impl Tally {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::usage::calendar::{self, Zone};
+
+    /// The first line declares an agent, and the others are its history.
+    #[test]
+    fn fuzz_declarations_and_their_histories() {
+        let samples = [
+            r#"{"name": "a", "glob": "**/*.{log,txt}", "where": {"role": "user", "n": 1}, "day_field": "at", "day_format": "ms"}
+               {"role": "user", "n": 1.0, "at": 1798199700000}"#,
+            r#"{"name": "b", "kind": "jsonl", "glob": "h.log", "day_field": "sentAt", "day_format": "iso"}
+               {"sentAt": "2026-12-25T10:00:00+08:00"}
+               {"sent_at": "2026-12-25 10:00"}"#,
+        ];
+        let (dir, mut counted) = (tempfile::tempdir().unwrap(), 0);
+        let week = Week { zone: Zone::Named(chrono_tz::Pacific::Kiritimati), now: calendar::now() };
+        crate::fuzz::text(&samples, |text| {
+            let (entry, lines) = text.split_once('\n').unwrap_or_default();
+            let entry = serde_json::from_str(entry).unwrap_or_default();
+            // A glob may lead out of the scratch folder.
+            let agent = Declared::from_json(&entry).ok().filter(|it| !it.glob.contains(".."));
+            let Some(agent) = agent else { return };
+            std::fs::write(dir.path().join("h.log"), format!("{lines}\n")).unwrap();
+            counted +=
+                count_lines(&agent, dir.path(), week).ok().flatten().map_or(0, |it| it.len());
+        });
+        assert!(counted > 0);
+    }
+}

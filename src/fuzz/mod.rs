@@ -2,11 +2,15 @@
 //! for longer. A parser that is private has its target beside it.
 
 mod targets;
+mod usage;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+
+use crate::platform::paths::Paths;
 
 const QUICK_CASES: u64 = 1500;
 const MAX_INPUT_BYTES: usize = 16 << 10;
@@ -50,6 +54,15 @@ pub fn bytes(samples: &[impl AsRef<[u8]>], mut check: impl FnMut(&[u8])) {
 
 pub fn text(samples: &[impl AsRef<[u8]>], mut check: impl FnMut(&str)) {
     bytes(samples, |input| check(&String::from_utf8_lossy(input)));
+}
+
+fn paths_in(dir: &Path) -> Paths {
+    Paths { home: dir.into(), config_dir: dir.into(), state_dir: dir.into() }
+}
+
+#[track_caller]
+fn assert_plain(text: &str) {
+    assert!(!text.contains(char::is_control), "{text:?}");
 }
 
 fn mutate(input: &mut Vec<u8>, donor: &[u8], rng: &mut Rng) {

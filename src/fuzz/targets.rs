@@ -7,9 +7,9 @@ use std::path::Path;
 use chrono::Utc;
 use serde_json::Value;
 
+use super::{assert_plain, paths_in};
 use crate::agents::claude::status_payload::Payload;
 use crate::agents::claude::{activity, status_file, transcript};
-use crate::agents::histories::Sources;
 use crate::agents::{AGENTS, Caller, shell};
 use crate::journal::record::{Entry, Hook, Record};
 use crate::platform::paths::Paths;
@@ -22,8 +22,6 @@ use crate::statusline::{self, repo::Checkout, sample};
 use crate::terminals::{Pane, escapes};
 use crate::tracking::{Collector, Views};
 use crate::usage::calendar::Zone;
-use crate::usage::prices::Prices;
-use crate::usage::scan::{Format, Found, Line, Place};
 
 const NOW: i64 = 1_798_199_700_000;
 
@@ -39,15 +37,6 @@ fn recorded(folders: &[&str], field: &str) -> Vec<String> {
     found.sort();
     assert!(!found.is_empty(), "no {field} in {folders:?}");
     found
-}
-
-fn paths_in(dir: &Path) -> Paths {
-    Paths { home: dir.into(), config_dir: dir.into(), state_dir: dir.into() }
-}
-
-#[track_caller]
-fn assert_plain(text: &str) {
-    assert!(!text.contains(char::is_control), "{text:?}");
 }
 
 fn apply(events: impl IntoIterator<Item = Event>) {
@@ -152,54 +141,6 @@ fn transcripts() {
             .lines()
             .for_each(assert_plain);
     });
-}
-
-#[test]
-fn every_agents_history() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("integration/samples/histories");
-    let files = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().flatten();
-    let files = files.filter(|file| file.path().extension().is_some_and(|it| it == "jsonl"));
-    let mut all: String = files.map(|file| fs::read_to_string(file.path()).unwrap()).collect();
-    all += &r#"{"type":"user","timestamp":"2026-12-21T10:00:00Z","uuid":"u","message":{"role":"user","content":[{"type":"text","text":"hi"}]}}
-{"type":"assistant","timestamp":"2026-12-21T10:00:05Z","requestId":"r","cwd":"/a","message":{"id":"m","model":"claude-opus-5","usage":{"input_tokens":1,"output_tokens":2,"cache_creation":{"ephemeral_1h_input_tokens":3},"iterations":[{"type":"advisor_message","output_tokens":4}]}}}
-{"step_index":2,"type":"PLANNER_RESPONSE","created_at":"2026-12-21T10:00:05Z","input_tokens":6,"cache_read_tokens":4,"output_tokens":3}
-{"type":"function_call","id":"3","timestamp":1798199700000,"message":{"usage":{"input_tokens":10,"output_tokens":3,"total_tokens":13,"cache_read_input_tokens":4}}}
-"#.repeat(12);
-    let lines: Vec<_> = all.lines().collect();
-    let samples: Vec<_> = lines.chunks(6).map(|lines| lines.join("\n")).collect();
-
-    let paths = paths_in(Path::new("/nowhere"));
-    let names = ["p/chats/session-a.jsonl", "c/logs/transcript_full.jsonl"].map(Path::new);
-    let mut sources = Sources::all(&paths).list;
-    sources.dedup_by_key(|source| source.agent);
-    let formats: Vec<_> = (sources.iter())
-        .filter_map(|source| names.iter().find_map(|&path| Some((path, (source.format_of)(path)?))))
-        .collect();
-    let (prices, mut agents) = (Prices::built_in(), std::collections::BTreeSet::new());
-    super::bytes(&samples, |input| {
-        for &(path, format) in &formats {
-            let Format::Lines { parser, .. } = format else { continue };
-            let (mut parser, mut found) =
-                (parser(Place { path, relative: path, memo: "" }), Found::default());
-            input
-                .split(|&byte| byte == b'\n')
-                .for_each(|it| parser.parse(Line::of(it), &mut found));
-            for call in found.calls {
-                let it = call.counts;
-                assert!(
-                    [it.input, it.output, it.cache_read, it.cache_write_5m, it.cache_write_1h]
-                        .iter()
-                        .all(|&n| n >= 0)
-                );
-                assert!(
-                    prices.of(&call.tariff).is_none_or(|price| price.cost(&it, false).is_finite())
-                );
-                Zone::Named(chrono_tz::Pacific::Kiritimati).date(call.at);
-                agents.insert(call.origin.agent.to_string());
-            }
-        }
-    });
-    assert!(agents.len() >= 5, "only {agents:?} were reached");
 }
 
 fn everything() -> Settings {
