@@ -49,7 +49,12 @@ pub fn assemble(
     tenure: &Tenure,
 ) -> Result<(Tree, impl Fn() + use<>)> {
     let rules = in_force.settings().sessions.rules();
-    let (collector, mut roster) = Collector::restore(paths, rules)?;
+    let (mut collector, mut roster) = Collector::restore(paths, rules)?;
+    // Or what lies behind a rotation that was cut short would pass for news. A failed save recurs.
+    if collector.wants_rotation() {
+        drop(collector.save(&mut roster, rules));
+        collector.catch_up(&mut roster, rules);
+    }
     // The clock can step back meanwhile.
     let awake_since = health.started.min(Utc::now());
     roster.end_replay(Utc::now(), rules);

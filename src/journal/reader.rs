@@ -23,14 +23,12 @@ pub struct Position {
 pub struct Reader {
     dir: PathBuf,
     position: Position,
-    /// The file's length at the latest read: past the position, if it ends in a torn record.
-    length: u64,
     rotate_at: u64,
 }
 
 impl Reader {
     pub fn new(dir: PathBuf, position: Position) -> Self {
-        Self { dir, position, length: 0, rotate_at: ROTATE_AT_BYTES }
+        Self { dir, position, rotate_at: ROTATE_AT_BYTES }
     }
 
     #[cfg(test)]
@@ -51,19 +49,14 @@ impl Reader {
         }
     }
 
-    /// Whether a record may have been appended since `read` last said that there were no more.
-    pub fn is_behind(&self) -> bool {
-        match self.open(CURRENT).and_then(|file| file.map(|file| file.metadata()).transpose()) {
-            Ok(Some(file)) => (identity(&file), file.len()) != (self.position.file, self.length),
-            Ok(None) => self.dir.join(RETIRED).exists(),
-            // Waiting would bring nothing.
-            Err(_) => false,
-        }
+    /// Whether `rotate` has work to do.
+    pub fn wants_rotation(&self) -> bool {
+        self.position.offset >= self.rotate_at || self.is_mid_rotation()
     }
 
-    /// Whether `rotate` has work to do. Until it is done, `read` does not go past a retired file.
-    pub fn wants_rotation(&self) -> bool {
-        self.position.offset >= self.rotate_at || self.dir.join(RETIRED).exists()
+    /// While it is, `read` does not go past the retired file, so new records are out of reach.
+    pub fn is_mid_rotation(&self) -> bool {
+        self.dir.join(RETIRED).exists()
     }
 
     /// Renames the file away and locks out its writers. Then `read` to the end, save the
@@ -95,8 +88,7 @@ impl Reader {
         if self.position.file != identity || self.position.offset > metadata.len() {
             self.position = Position { file: identity, offset: 0 };
         }
-        self.length = metadata.len();
-        let unread = self.length - self.position.offset;
+        let unread = metadata.len() - self.position.offset;
         let mut chunk = vec![0; unread.min(CHUNK_BYTES) as usize];
         file.read_exact_at(&mut chunk, self.position.offset)?;
         let more = unread > CHUNK_BYTES;

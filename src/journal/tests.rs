@@ -52,9 +52,7 @@ fn a_torn_record_spoils_only_itself() {
     let mut read = Vec::new();
     drain(&mut reader, &mut read);
     assert_eq!(read, ["before"]);
-    assert!(!reader.is_behind());
     append(dir.path(), b"after").unwrap();
-    assert!(reader.is_behind());
     drain(&mut reader, &mut read);
     assert_eq!(read, ["before", "to", "after"]);
 }

@@ -52,7 +52,7 @@ impl Replay {
             self.now_ms = (self.now_ms / POLL_MS + 1) * POLL_MS;
             let now = self.now();
             self.collector.owe_lively_looks(&self.roster, now);
-            self.collector.read_journal(&mut self.roster, now);
+            while self.collector.read_journal(&mut self.roster, now) {}
             self.settle();
         }
         self.now_ms = ms;
@@ -102,7 +102,7 @@ impl Replay {
                 let hook = Hook { agent: "claude".into(), pid, started, pane: None, report };
                 let record = Record::new(now, Entry::Hook(Box::new(hook)));
                 journal::append(&self.paths.journal_dir(), &record.encode().unwrap()).unwrap();
-                self.collector.read_journal(&mut self.roster, now);
+                while self.collector.read_journal(&mut self.roster, now) {}
             }
             "file" => {
                 let pid =
@@ -112,7 +112,7 @@ impl Replay {
                     content => self.write(&claude::status_file::path(&home, pid), content, false),
                 }
                 self.collector.owe_every_look();
-                self.collector.read_journal(&mut self.roster, now);
+                while self.collector.read_journal(&mut self.roster, now) {}
             }
             "transcript" => self.write(&home.join(file), &line["line"], true),
             _ => {

@@ -1,17 +1,18 @@
 //! Status files and histories: finding sessions by them, and following what they say.
 //!
 //! An agent runs its hook before it changes a file, so a change makes sense only after that hook.
-//! Hence a file is read first, and believed only if the journal has no unread record afterwards.
+//! Hence the files are read first, then the journal to its end, and only then are they believed.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
 
 use chrono::TimeDelta;
 use tracing::trace_span;
 
 use super::Collector;
-use crate::agents::claude::status_file::StatusFile;
+use crate::agents::claude::status_file::{self, StatusFile};
 use crate::agents::{self, claude};
+use crate::platform::files::Stamp;
 use crate::platform::process::{self, ProcessId};
 use crate::session::{Activity, Event, State, Time};
 use crate::telemetry::Cause;
@@ -23,6 +24,21 @@ use crate::tracking::source::Source;
 const AFTERMATH: TimeDelta = TimeDelta::seconds(3);
 /// How long a background job may take to appear after its pane has named it.
 const JOB_START: TimeDelta = TimeDelta::seconds(10);
+
+/// A live process with a status file, of which no hook has told us.
+struct Stranger {
+    process: ProcessId,
+    home: PathBuf,
+    source: Source,
+}
+
+/// What a session's files say, where that has changed.
+struct News {
+    key: Key,
+    activity: Option<Activity>,
+    written: Option<Time>,
+    history: Option<Stamp>,
+}
 
 impl Collector {
     /// Has the next `read_journal` find sessions that no hook has announced, and look at all files.
@@ -47,44 +63,55 @@ impl Collector {
         !lively.is_empty()
     }
 
-    pub(super) fn owes_a_look(&self) -> bool {
-        self.is_search_owed || !self.looks_owed.is_empty()
-    }
-
-    pub(super) fn take_owed_looks(&mut self, roster: &mut Roster, now: Time) {
-        if std::mem::take(&mut self.is_search_owed) {
-            self.search(roster);
-        }
+    /// Returns whether hooks came meanwhile, so that some looks are owed again.
+    pub(super) fn take_owed_looks(&mut self, roster: &mut Roster, now: Time) -> bool {
+        let was_search_owed = std::mem::take(&mut self.is_search_owed);
+        let strangers = if was_search_owed { self.strangers() } else { Vec::new() };
         let mut keys = Vec::from_iter(std::mem::take(&mut self.looks_owed));
         // A parked pane shows its job, so jobs go first.
         keys.sort_by_key(|key| self.status(*key).is_some_and(|status| status.parked_job.is_some()));
-        for key in keys {
-            self.look_at(key, roster, now);
+        let news =
+            Vec::from_iter(keys.into_iter().filter_map(|key| self.look_at(key, roster, now)));
+        if news.is_empty() && strangers.is_empty() {
+            return false;
         }
+
+        let has_backlog = self.read_records(roster, now);
+        if has_backlog || self.journal.is_mid_rotation() {
+            self.is_search_owed = was_search_owed;
+            self.looks_owed.extend(news.iter().map(|news| news.key));
+            return has_backlog;
+        }
+        for news in news {
+            // What was read may be older than a hook that has just come.
+            if !self.looks_owed.contains(&news.key) {
+                self.believe(news, roster, now);
+            }
+        }
+        strangers.into_iter().for_each(|stranger| self.admit(stranger, roster));
+        !self.looks_owed.is_empty()
     }
 
-    fn search(&mut self, roster: &mut Roster) {
+    fn strangers(&self) -> Vec<Stranger> {
         let known: BTreeSet<u32> = self.sources.keys().map(|key| key.process.pid).collect();
-        for home in self.homes.clone() {
-            let unknown =
-                claude::status_file::pids(&home).into_iter().filter(|pid| !known.contains(pid));
-            unknown
-                .filter_map(ProcessId::of)
-                .for_each(|process| self.discover(process, &home, roster));
-        }
+        let in_home = |home: &PathBuf| {
+            let unknown = status_file::pids(home).into_iter().filter(|pid| !known.contains(pid));
+            let stranger = |process| {
+                let mut source = Source::default();
+                source.refresh_status(process, home);
+                source.status.is_some().then(|| Stranger { process, home: home.clone(), source })
+            };
+            Vec::from_iter(unknown.filter_map(ProcessId::of).filter_map(stranger))
+        };
+        self.homes.iter().flat_map(in_home).collect()
     }
 
-    fn discover(&mut self, process: ProcessId, home: &Path, roster: &mut Roster) {
-        let (key, mut source) = (Key::new(process, None), Source::default());
-        source.refresh_status(process, home);
+    fn admit(&mut self, Stranger { process, home, mut source }: Stranger, roster: &mut Roster) {
+        let key = Key::new(process, None);
         let (Some(status), Some(written)) = (&source.status, source.status_written()) else {
             return;
         };
         if self.sources.contains_key(&key) || !self.has_room() {
-            return;
-        }
-        if self.journal.is_behind() {
-            self.is_search_owed = true;
             return;
         }
         // The file names a tmux pane but not its server, and no iTerm2 session at all.
@@ -95,32 +122,35 @@ impl Collector {
             tty: process::tty(process.pid),
             session_id: status.session_id.clone(),
             cwd: status.cwd.clone().unwrap_or_default(),
-            home: Some(home.to_owned()),
+            home: Some(home.clone()),
             ..Facts::default()
         };
-        source.history =
-            facts.session_id.as_ref().map(|id| (claude::transcript::path(home, &facts.cwd, id), 0));
+        source.history = facts
+            .session_id
+            .as_ref()
+            .map(|id| (claude::transcript::path(&home, &facts.cwd, id), 0));
         roster.update(key, written, |slot| *slot = facts);
         self.sources.insert(key, source);
         self.looks_owed.insert(key);
     }
 
-    fn look_at(&mut self, key: Key, roster: &mut Roster, now: Time) -> Option<()> {
-        let (facts, source) = (roster.facts(key)?, self.sources.get_mut(&key)?);
-        if let Some(home) = &facts.home {
-            source.refresh_status(key.process, home);
+    fn look_at(&mut self, key: Key, roster: &Roster, now: Time) -> Option<News> {
+        if let Some(home) = &roster.facts(key)?.home {
+            self.sources.get_mut(&key)?.refresh_status(key.process, home);
         }
-        let mut history = source.unread_history();
-        let (activity, written) = self.activity(key, now);
-        let source = self.sources.get_mut(&key)?;
-        if activity == source.published && history.is_none() && !source.is_renamed() {
-            return None;
-        }
-        if self.journal.is_behind() {
-            self.looks_owed.insert(key);
-            return None;
-        }
+        let (source, (activity, written)) = (self.sources.get(&key)?, self.activity(key, now));
+        let history = source.unread_history();
+        (activity != source.published || history.is_some() || source.is_renamed()).then_some(News {
+            key,
+            activity,
+            written,
+            history,
+        })
+    }
 
+    fn believe(&mut self, news: News, roster: &mut Roster, now: Time) -> Option<()> {
+        let News { key, activity, written, mut history } = news;
+        let (facts, source) = (roster.facts(key)?, self.sources.get_mut(&key)?);
         // A `/clear` or a resume, if no hook has reported it.
         let new_id = source.take_new_id().filter(|id| facts.session_id.as_ref() != Some(id));
         let agent = agents::named(&facts.agent);

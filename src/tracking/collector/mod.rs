@@ -23,8 +23,6 @@ use crate::platform::stored::Stored;
 use crate::session::{Rules, State, Time};
 
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
-/// An attempt fails if a hook runs during it, and always if the journal was left in mid-rotation.
-const CATCH_UP_ATTEMPTS: usize = 10;
 const MAX_SESSIONS: usize = 2000;
 const TOO_MANY: &str =
     "the limit of 2,000 sessions is reached, so new ones are not tracked until others end";
@@ -65,27 +63,21 @@ impl Collector {
         };
         collector.drop_dead(&mut roster);
         collector.owe_every_look();
-        for _ in 0..CATCH_UP_ATTEMPTS {
-            let now = Utc::now();
-            while collector.read_journal(&mut roster, now) {
-                roster.settle_all(now, rules);
-            }
-            roster.settle_all(now, rules);
-            if !collector.owes_a_look() {
-                break;
-            }
-        }
+        collector.catch_up(&mut roster, rules);
         Ok((collector, roster))
     }
 
-    /// Takes in the next of the journal's records, and returns whether more are waiting.
-    /// If none are, it goes on to the files that are owed a look.
-    pub fn read_journal(&mut self, roster: &mut Roster, now: Time) -> bool {
-        let more = self.read_records(roster, now);
-        if !more {
-            self.take_owed_looks(roster, now);
+    pub fn catch_up(&mut self, roster: &mut Roster, rules: Rules) {
+        while self.read_journal(roster, Utc::now()) {
+            roster.settle_all(Utc::now(), rules);
         }
-        more
+        roster.settle_all(Utc::now(), rules);
+    }
+
+    /// Takes in the next of the journal's records or, at its end, the files that are owed a look.
+    /// Returns whether there is more to do already.
+    pub fn read_journal(&mut self, roster: &mut Roster, now: Time) -> bool {
+        self.read_records(roster, now) || self.take_owed_looks(roster, now)
     }
 
     pub fn position(&self) -> Position {
@@ -133,18 +125,15 @@ impl Collector {
         for home in std::mem::take(&mut self.new_homes) {
             claude::homes::remember(&self.paths, home)?;
         }
-        let now = Utc::now();
         let retired = if self.journal.wants_rotation() { self.journal.rotate()? } else { None };
         if let Some(retired) = retired {
-            while self.read_journal(roster, now) {
-                roster.settle_all(now, rules);
-            }
-            let saved = self.checkpoint(roster, now, rules);
+            self.catch_up(roster, rules);
+            let saved = self.checkpoint(roster, rules);
             // Even on a full disk: the journal cannot be read past this file until it is gone.
             self.journal.finish(retired)?;
             saved?;
         }
-        self.checkpoint(roster, now, rules)
+        self.checkpoint(roster, rules)
     }
 
     /// While true, call `save` again soon: new records are out of reach until it has finished.
@@ -152,8 +141,8 @@ impl Collector {
         self.journal.wants_rotation()
     }
 
-    fn checkpoint(&self, roster: &mut Roster, now: Time, rules: Rules) -> Result<()> {
-        roster.settle_all(now, rules);
+    fn checkpoint(&self, roster: &mut Roster, rules: Rules) -> Result<()> {
+        roster.settle_all(Utc::now(), rules);
         Checkpoint::of(roster, &self.sources, self.journal.position()).save(&self.paths.state_dir)
     }
 
