@@ -40,6 +40,7 @@ use ractor::Actor;
 use rustix::process::{Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
@@ -68,6 +69,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let exporter = logging::start(paths, in_force.settings());
     tracing::info!(version = instance::VERSION, pid = std::process::id(), "starting");
     raise_descriptor_limit();
+    background::let_wakers_finish(true);
 
     let (tree, reopen) = tree::assemble(paths, in_force, &health, &tenure)
         .inspect_err(|error| tracing::error!("{error:#}"))?;

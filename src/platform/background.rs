@@ -1,4 +1,21 @@
-//! Heavy work that must leave no mark on the process that carries events.
+//! Keeping work in the background: behind the agents, and with no mark on the daemon's memory.
+
+/// Whether this thread, when woken, lets whatever woke it go on first. Otherwise Linux often
+/// suspends a hook in favour of the daemon, while the agent waits. Its share of the CPU is the same
+/// either way. Threads and programs that it starts inherit the choice.
+pub fn let_wakers_finish(is_on: bool) {
+    // SAFETY: the pointer is to a live value, and the call changes the calling thread alone.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        let policies = [libc::SCHED_OTHER, libc::SCHED_BATCH];
+        // Any other policy is the user's own choice.
+        if policies.contains(&libc::sched_getscheduler(0)) {
+            libc::sched_setscheduler(0, policies[usize::from(is_on)], &std::mem::zeroed());
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = is_on;
+}
 
 /// Lets other work go first, for this thread and those that it starts.
 pub fn lower_thread_priority() {

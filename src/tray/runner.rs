@@ -24,6 +24,7 @@ use super::protocol::{Action, MODE, Report};
 use super::words::Words;
 use crate::control::Subscription;
 use crate::language::Language;
+use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::lock::Lock;
 use crate::platform::paths::{Paths, sibling_program};
@@ -52,6 +53,8 @@ pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write
         Some(pid) => format!("a tray is already running (pid {pid})"),
         None => "another tray is starting".into(),
     })?;
+    // The daemon may have started us, and we may start a browser.
+    background::let_wakers_finish(false);
     // Not the one in the app bundle: macOS would hand it the clicks on notifications.
     let program = sibling_program("headsup-notifier")?;
     let mut command = Command::new(&program);
