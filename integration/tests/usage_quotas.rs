@@ -35,6 +35,21 @@ fn sessions_share_the_newest_reading_and_accounts_do_not() {
 }
 
 #[test]
+fn a_new_login_gets_neither_the_last_ones_figures_nor_its_tokens() {
+    let (sandbox, reset) = (without_daemon(), now() + 3600);
+    sandbox.log_in("a@example.com");
+    sandbox.spend("s", &[reply("as-a", &minutes_ago(5), 1000)]);
+    sandbox.statusline(&payload("s", 1, 97.0, reset));
+
+    sandbox.log_in("b@example.com");
+    assert_eq!(sandbox.statusline(&payload("cleared", 1, 97.0, reset)), "Opus 5\n");
+    sandbox.spend("cleared", &[reply("as-b", &minutes_ago(-1), 7)]);
+    sandbox.statusline(&payload("cleared", 2, 3.0, reset));
+    let window = five_hour(&sandbox);
+    assert_eq!([&window["usedPercentage"], &window["outputTokens"]], [&json!(3.0), &json!(7)]);
+}
+
+#[test]
 fn status_lines_that_run_at_once_keep_the_highest_reading() {
     let (sandbox, reset) = (&without_daemon(), now() + 3600);
     std::thread::scope(|scope| {

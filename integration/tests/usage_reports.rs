@@ -106,6 +106,17 @@ fn a_session_has_its_subagents_calls_and_a_fork_only_its_own() {
 }
 
 #[test]
+fn folders_that_share_a_projects_name_stay_apart() {
+    let sandbox = Sandbox::new();
+    for (folder, output) in [("/w/前端", 2), ("/w/后端", 1)] {
+        let mut line = reply(folder, NOON, output);
+        line["cwd"] = folder.into();
+        sandbox.write(format!(".claude/projects/-w---/{output}.jsonl"), line.to_string());
+    }
+    assert_eq!(rows(&sandbox, "project"), "/w/前端=2 /w/后端=1");
+}
+
+#[test]
 fn an_unknown_model_is_unpriced_until_a_price_corrects_the_past() {
     let sandbox = Sandbox::new();
     let unknown = with_model(reply("b", NOON, 2_000_000), "claude-next");

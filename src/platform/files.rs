@@ -47,6 +47,14 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// A small file that a person edits. One that is missing reads as empty.
+pub fn read_settings(path: &Path) -> io::Result<String> {
+    if Stamp::of(path).is_some_and(|stamp| stamp.len > 1 << 20) {
+        return Err(io::Error::other("the file is larger than the limit of 1 MiB"));
+    }
+    Ok(if_present(fs::read_to_string(path))?.unwrap_or_default())
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }

@@ -1,18 +1,17 @@
 //! What a call costs: the built-in table, with the user's `prices.toml` laid over it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
+use chrono::NaiveDate;
 use serde::Deserialize;
 
 use super::call::{Counts, Tariff};
-use crate::platform::files::{if_present, without_bom};
+use crate::platform::files::{read_settings, without_bom};
 use crate::platform::paths::Paths;
 
 const BUILT_IN: &str = include_str!("../../config/prices.toml");
-const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -140,12 +139,7 @@ impl Prices {
     /// With a faulty file of the user's, the built-in prices and what is wrong with it.
     pub fn load(paths: &Paths) -> (Self, Option<String>) {
         let path = Self::file(paths);
-        let read = || {
-            if fs::metadata(&path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-                bail!("the file is larger than the limit of 1 MiB");
-            }
-            Self::built_in().with(&if_present(fs::read_to_string(&path))?.unwrap_or_default())
-        };
+        let read = || Self::built_in().with(&read_settings(&path)?);
         match read() {
             Ok(prices) => (prices, None),
             Err(error) => {
@@ -222,7 +216,9 @@ pub fn bare_model(id: &str) -> &str {
     {
         bare = rest;
     }
-    bare
+    let dated = bare.split_at_checked(bare.len().saturating_sub("-2026-01-31".len()));
+    let dated = dated.filter(|(_, date)| NaiveDate::parse_from_str(date, "-%Y-%m-%d").is_ok());
+    dated.map_or(bare, |(model, _)| model)
 }
 
 fn is_regional(id: &str) -> bool {
@@ -265,6 +261,7 @@ mod tests {
             ("anthropic/claude-opus-5", Some(46_750)),
             ("global.anthropic.claude-opus-4-6-v1", Some(46_750)),
             ("us.anthropic.claude-opus-4-5-20251101-v1:0", Some(51_425)),
+            ("claude-opus-5-2026-03-05", Some(46_750)),
             ("claude-opus-5-9", None),
         ] {
             assert_eq!(cost("", model(id), THOUSANDS), expected, "{id}");

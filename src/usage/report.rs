@@ -8,7 +8,7 @@ use anyhow::Result;
 use chrono::{Datelike, NaiveDate, Weekday};
 
 use super::calendar::{self, DAY, HOUR, Zone};
-use super::call::Millis;
+use super::call::{Millis, Origin};
 use super::ledger::{Filter, Ledger, Spend};
 use super::prices::Prices;
 use super::totals::{Breakdown, Totals};
@@ -44,7 +44,7 @@ pub struct Query<'a> {
 
 pub struct Row {
     pub key: Key,
-    /// That of the earliest call.
+    /// That of the earliest call: its folder, or else the agent's name for it.
     pub project: String,
     pub first_at: Millis,
     pub last_at: Millis,
@@ -58,8 +58,6 @@ pub struct Report {
     pub rows: Vec<Row>,
     pub totals: Totals,
     pub models: Breakdown,
-    /// The folder of each project for which it is known.
-    pub directories: BTreeMap<String, String>,
 }
 
 impl Report {
@@ -78,7 +76,12 @@ impl Report {
         };
 
         let (mut report, mut rows, mut block) = (Self::default(), BTreeMap::new(), Millis::MIN);
+        // Folders can share a project's name, which has only ASCII letters and digits.
+        let directories = ledger.sole_directories()?;
         ledger.read(&filter, prices, |spend| {
+            let Origin { project, directory, .. } = spend.origin;
+            let project =
+                directory.as_ref().or_else(|| directories.get(project)).unwrap_or(project);
             if spend.first_at >= block + BLOCK {
                 block = spend.first_at - spend.first_at.rem_euclid(HOUR);
             }
@@ -89,12 +92,14 @@ impl Report {
                 Grouping::Week(start) => Key::Date(date.week(start).first_day()),
                 Grouping::Month => Key::Date(date.with_day(1).unwrap_or(date)),
                 Grouping::Session => Key::Name(spend.origin.session.clone()),
-                Grouping::Project => Key::Name(spend.origin.project.clone()),
+                Grouping::Project => Key::Name(project.clone()),
                 Grouping::Model => Key::Name(spend.model.to_owned()),
                 Grouping::Block => Key::Start(block),
             };
-            rows.entry(key).or_insert_with_key(|key| Row::new(key.clone(), &spend)).add(&spend);
-            report.add(&spend);
+            let new = |key: &Key| Row::new(key.clone(), project.clone(), &spend);
+            rows.entry(key).or_insert_with_key(new).add(&spend);
+            report.totals.add(&spend);
+            report.models.add(spend.model, &spend);
         })?;
 
         report.rows = rows.into_values().collect();
@@ -107,27 +112,12 @@ impl Report {
         }
         Ok(report)
     }
-
-    /// The project's folder, or else the agent's name for it.
-    pub fn project_path<'a>(&'a self, project: &'a str) -> &'a str {
-        self.directories.get(project).map_or(project, String::as_str)
-    }
-
-    fn add(&mut self, spend: &Spend) {
-        self.totals.add(spend);
-        self.models.add(spend.model, spend);
-        if let Some(directory) = &spend.origin.directory
-            && !self.directories.contains_key(&spend.origin.project)
-        {
-            self.directories.insert(spend.origin.project.clone(), directory.clone());
-        }
-    }
 }
 
 impl Row {
-    fn new(key: Key, &Spend { origin, first_at, last_at, .. }: &Spend) -> Self {
+    fn new(key: Key, project: String, &Spend { first_at, last_at, .. }: &Spend) -> Self {
         let (totals, models) = Default::default();
-        Self { key, project: origin.project.clone(), first_at, last_at, totals, models }
+        Self { key, project, first_at, last_at, totals, models }
     }
 
     fn add(&mut self, spend: &Spend) {

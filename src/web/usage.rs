@@ -81,9 +81,10 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
         part(&date.to_string(), &row.map(|row| row.totals).unwrap_or_default())
     });
     let models = daily.models.dearest_first().into_iter().map(|(name, totals)| part(name, totals));
-    let projects = by_project.rows.iter().map(|row| {
-        part(&wire::folder(Path::new(by_project.project_path(&row.project)), paths), &row.totals)
-    });
+    let projects = by_project
+        .rows
+        .iter()
+        .map(|row| part(&wire::folder(Path::new(&row.project), paths), &row.totals));
     Ok(json!({
         "accounts": accounts,
         "days": days.collect::<Value>(),

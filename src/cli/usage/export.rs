@@ -24,8 +24,8 @@ fn headings(grouping: Grouping) -> &'static [&'static str] {
 }
 
 /// The values for `headings`, which may need only the first few.
-fn subject(context: &Context, grouping: Grouping, report: &Report, row: &Row) -> Vec<Value> {
-    let project = || report.project_path(&row.project).into();
+fn subject(context: &Context, grouping: Grouping, row: &Row) -> Vec<Value> {
+    let project = || row.project.as_str().into();
     let mut values: Vec<Value> = match (&row.key, grouping) {
         (Key::Date(date), Grouping::Month) => vec![date.format("%Y-%m").to_string().into()],
         (Key::Date(date), _) => vec![date.to_string().into()],
@@ -109,7 +109,7 @@ pub fn json<'a>(context: &'a Context, grouping: Grouping, report: &'a Report) ->
     let row = |row: &'a Row| {
         let models = row.models.dearest_first();
         WireRow {
-            subject: Fields(headings(grouping), subject(context, grouping, report, row)),
+            subject: Fields(headings(grouping), subject(context, grouping, row)),
             totals: row.totals,
             models_used: models.iter().map(|&(name, _)| name).collect(),
             model_breakdowns: models.iter().map(model).collect(),
@@ -133,7 +133,7 @@ pub fn csv(context: &Context, grouping: Grouping, report: &Report) -> Result<Vec
     writer.write_record(headings(grouping).iter().copied().chain(names))?;
     for row in &report.rows {
         let models: Vec<_> = row.models.dearest_first().iter().map(|&(name, _)| name).collect();
-        let values = subject(context, grouping, report, row)
+        let values = subject(context, grouping, row)
             .into_iter()
             .chain(fields(&row.totals)?.into_values())
             .chain([models.join(" ").into()]);

@@ -86,7 +86,7 @@ fn fields(
         importance,
     };
     let time = |at| context.zone.time(at).format("%Y-%m-%d %H:%M").to_string();
-    let project = |row: &Row| Path::new(report.project_path(&row.project)).to_owned();
+    let project = |row: &Row| Path::new(&row.project).to_owned();
 
     let name = match grouping {
         Grouping::Day => "Date",

@@ -44,6 +44,15 @@ pub struct Spend<'a> {
 type Tariffs = BTreeMap<i64, (String, Option<Price>)>;
 
 impl Ledger {
+    /// The folder of each project for which exactly one is known.
+    pub fn sole_directories(&self) -> Result<HashMap<String, String>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT project, min(directory) FROM origins
+             GROUP BY project HAVING min(directory) = max(directory)",
+        )?;
+        select.query_map([], |row| row.try_into())?.collect()
+    }
+
     /// Every config folder that calls are filed under, with its agent.
     pub fn homes(&self) -> Result<Vec<(String, PathBuf)>> {
         let mut select = self.db.prepare_cached(

@@ -142,6 +142,21 @@ impl Readings {
         self.accounts.get(&account.key())?.get(&window)
     }
 
+    /// When another login of the same config folder last had a reading. Calls name no login, so
+    /// those up to then may be that one's.
+    pub fn handed_over_at(&self, account: &Account) -> Option<Millis> {
+        self.of_other_logins(account).map(|reading| reading.read_at).max()
+    }
+
+    fn of_other_logins(&self, account: &Account) -> impl Iterator<Item = &Reading> {
+        let folder = Account { id: String::new(), ..account.clone() }.key();
+        let is_other = move |key: &String| {
+            let id = key.strip_prefix(&folder).unwrap_or_default();
+            !id.is_empty() && !account.id.is_empty() && id != account.id
+        };
+        self.accounts.iter().filter(move |(key, _)| is_other(key)).flat_map(|(_, it)| it.values())
+    }
+
     /// Folds `observation` into the shared file. Returns the readings, which hold it even if the
     /// file is out of reach, and whether the file changed.
     pub fn record(
@@ -205,6 +220,12 @@ impl Readings {
                 Some(last) if last.2[window as usize] == mark.2[window as usize] => News::Same,
                 Some(_) => News::Changed,
             };
+            // A session that outlives a change of login can take a new id, and keep its figures.
+            let is_this =
+                |it: &Reading| (it.percent, it.resets_at) == (figure.percent, figure.resets_at);
+            if news == News::Unknown && self.of_other_logins(account).any(is_this) {
+                continue;
+            }
             let windows = self.accounts.entry(account.key()).or_default();
             match windows.get_mut(&window).filter(|reading| reading.resets_at > now) {
                 Some(reading) => reading.take_in(window, figure, news, now),

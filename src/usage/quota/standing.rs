@@ -51,14 +51,15 @@ impl Facts<'_> {
     pub fn standing(&self, account: &Account, window: Window) -> Result<Standing> {
         let (level, period) = self.level(account, window);
         let homes = BTreeSet::from([account.home.clone()]);
-        let filter = Filter { time: period.clone(), homes: Some(&homes), ..Filter::ALL };
+        let start = period.start.max(self.readings.handed_over_at(account).unwrap_or(Millis::MIN));
+        let filter = Filter { time: start..period.end, homes: Some(&homes), ..Filter::ALL };
         let (mut totals, mut sessions) = (Totals::default(), Breakdown::default());
         self.ledger.read(&filter, self.prices, |spend| {
             totals.add(&spend);
             sessions.add(&spend.origin.session, &spend);
         })?;
         let mut recent = Breakdown::default();
-        let filter = Filter { time: period.start.max(self.now - RECENT)..period.end, ..filter };
+        let filter = Filter { time: start.max(self.now - RECENT)..period.end, ..filter };
         self.ledger
             .read(&filter, self.prices, |spend| recent.add(&spend.origin.session, &spend))?;
         Ok(Standing { window, level, period, totals, sessions, recent })
