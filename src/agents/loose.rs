@@ -4,12 +4,14 @@
 //! from a stream, as gigabytes of history need.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
 use chrono::{DateTime, Datelike};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::usage::call::Millis;
@@ -200,8 +202,40 @@ impl<'de> Visitor<'de> for LossyVisitor {
     }
 }
 
+/// Any JSON. JavaScript can cut a string in the middle of a character, which costs only that character.
+pub fn value(json: &str) -> Value {
+    fn within(depth: usize, json: &str) -> Value {
+        let inner = |raw: &RawValue| within(depth - 1, raw.get());
+        if let Ok(value) = serde_json::from_str(json) {
+            value
+        } else if depth == 0 {
+            Value::Null
+        } else if let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(json) {
+            fields.into_iter().map(|(name, raw)| (name, inner(raw))).collect()
+        } else if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json) {
+            items.into_iter().map(inner).collect()
+        } else {
+            serde_json::from_str(json).map_or(Value::Null, |Lossy(text)| text.into())
+        }
+    }
+    // Each level reads the text again, and no field that we use lies deeper.
+    within(8, json)
+}
+
+/// [`value`] for a field.
+pub fn any<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
+    Ok(value(Box::<RawValue>::deserialize(deserializer)?.get()))
+}
+
 /// What stands between `<tag>` and `</tag>`, or all of `text` if it has no such part.
 pub fn tagged<'a>(text: &'a str, tag: &str) -> &'a str {
     let Some((_, rest)) = text.split_once(&format!("<{tag}>")) else { return text };
     rest.rsplit_once(&format!("</{tag}>")).map_or(rest, |(inside, _)| inside).trim()
+}
+
+#[test]
+fn half_a_character_costs_nothing_else() {
+    let value = value(r#"{"a": [{"cut": "x\ud83d", "n": 1}], "b": true}"#);
+    assert!(value["a"][0]["cut"].as_str().unwrap().starts_with("x\u{fffd}"));
+    assert_eq!((&value["a"][0]["n"], &value["b"]), (&1.into(), &true.into()));
 }

@@ -4,6 +4,7 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::agents::loose;
 use crate::agents::vitals::{Activity, RunningAgent, RunningTool, Todos};
 use crate::text;
 use crate::usage::prices::bare_model;
@@ -20,8 +21,11 @@ pub struct WireLine {
     r#type: Value,
     is_sidechain: Value,
     timestamp: Value,
+    #[serde(deserialize_with = "loose::any")]
     message: Value,
+    #[serde(deserialize_with = "loose::any")]
     tool_use_result: Value,
+    #[serde(deserialize_with = "loose::any")]
     content: Value,
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::agents::loose;
 use crate::agents::vitals::Report;
 use crate::platform::files::without_bom;
 use crate::usage::call::Millis;
@@ -18,7 +19,7 @@ pub struct Payload(Value);
 impl Payload {
     /// What is not JSON reads as an empty payload.
     pub fn parse(bytes: &[u8]) -> Self {
-        Self(serde_json::from_str(without_bom(&String::from_utf8_lossy(bytes))).unwrap_or_default())
+        Self(loose::value(without_bom(&String::from_utf8_lossy(bytes))))
     }
 
     pub fn report(&self) -> Report {

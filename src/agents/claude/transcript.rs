@@ -9,6 +9,7 @@ use super::error_kind;
 use crate::agents::loose::Lenient;
 use crate::platform::files::without_bom;
 use crate::session::{Event, Time, Tool};
+use crate::usage::call::project_name;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -42,7 +43,7 @@ struct Block {
 
 /// Where a session's transcript is, for a session that no hook has told us of.
 pub fn path(home: &Path, cwd: &Path, session_id: &str) -> PathBuf {
-    let project = cwd.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let project = project_name(&cwd.to_string_lossy());
     home.join("projects").join(project).join(format!("{session_id}.jsonl"))
 }
 
