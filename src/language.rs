@@ -1,8 +1,11 @@
-//! The language of the dashboard, the card and the tray.
+//! The language of the status line, the dashboard, the card and the tray.
+
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub enum Language {
     #[default]
     #[serde(rename = "en")]
@@ -35,5 +38,21 @@ impl Language {
         let set = |variable| std::env::var(variable).ok().filter(|value| !value.is_empty());
         let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set);
         locale.as_deref().and_then(Self::named).unwrap_or_default()
+    }
+}
+
+impl FromStr for Language {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::named(text).ok_or_else(|| format!("{text:?} is not a language; use one of en, zh"))
+    }
+}
+
+impl TryFrom<String> for Language {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
     }
 }

@@ -75,7 +75,12 @@ pub fn read_all(
 /// `None` if no file matches.
 fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>> {
     let glob = agent.glob.trim().trim_start_matches("./");
-    let matcher = GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher();
+    ensure!(!glob.starts_with(['/', '~']), "a glob starts from root, so put its folder there");
+    let matcher = GlobBuilder::new(glob)
+        .literal_separator(true)
+        .case_insensitive(true)
+        .build()?
+        .compile_matcher();
     let fixed = glob.split('/').take_while(|part| !part.contains(['*', '?', '[', '{']));
     let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
     let walk = WalkDir::new(fixed.fold(root.to_owned(), |path, part| path.join(part)))
@@ -84,6 +89,7 @@ fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>
 
     let (mut days, mut finder, mut is_found) =
         (Tally::new(agent, week), LineFinder::new(MAX_LINE_BYTES), false);
+    let mut has_records = None;
     for (seen, entry) in walk.into_iter().flatten().enumerate() {
         ensure!(
             seen < MAX_ENTRIES,
@@ -100,7 +106,9 @@ fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>
             continue;
         }
         finder.each(&File::open(entry.path())?, 0..metadata.len(), &["{"], |line| {
-            let Some(record) = line.json::<BTreeMap<String, &RawValue>>() else { return };
+            let record = line.json::<BTreeMap<String, &RawValue>>();
+            has_records = has_records.max(Some(record.is_some()));
+            let Some(record) = record else { return };
             if agent
                 .r#where
                 .iter()
@@ -110,6 +118,7 @@ fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>
             }
         })?;
     }
+    ensure!(has_records != Some(false), "it does not have one JSON object on each line, in UTF-8");
     days.finish().map(|days| is_found.then_some(days))
 }
 

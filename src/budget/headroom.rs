@@ -1,7 +1,6 @@
 //! headroom's variables and files, which are honoured and never changed.
 
 use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::UNIX_EPOCH;
@@ -11,14 +10,12 @@ use serde_json::Value;
 
 use crate::agents::codex;
 use crate::platform::database::{has_table, log_of, open_theirs};
-use crate::platform::files::{Stamp, if_present, without_bom};
+use crate::platform::files::{Stamp, read_settings, without_bom};
 use crate::platform::paths::{Paths, env_path};
 use crate::settings::budget::{Budget, Declared, Scorer, SpentSource};
 use crate::settings::normal_key;
 use crate::usage::call::Millis;
 use crate::usage::ledger::{Debit, Ledger};
-
-const MAX_JSON_BYTES: u64 = 1 << 20;
 
 pub fn spent_source(settings: &Budget) -> Result<SpentSource, String> {
     Ok(variable("HEADROOM_SPENT_SOURCE")?.unwrap_or(settings.source))
@@ -61,11 +58,7 @@ pub fn declared_agents(paths: &Paths, problems: &mut Vec<String>) -> Vec<Declare
 
 /// The value of a key in a file that holds an object. `None` if there is no file, or it is empty.
 fn value_in(path: &Path, key: &str) -> Result<Option<Value>> {
-    ensure!(
-        Stamp::of(path).is_none_or(|it| it.len <= MAX_JSON_BYTES),
-        "the file is larger than the limit of 1 MiB"
-    );
-    let text = if_present(fs::read_to_string(path))?.unwrap_or_default();
+    let text = read_settings(path)?;
     if without_bom(&text).trim().is_empty() {
         return Ok(None);
     }

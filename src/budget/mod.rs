@@ -21,6 +21,7 @@ use crate::settings::Settings;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
 use crate::usage::ledger::Keeper;
+pub use rules::hundredths;
 pub use survey::{Habits, Survey};
 
 /// What `headsup budget --json` prints. Keys may be added, but never changed.

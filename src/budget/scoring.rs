@@ -71,7 +71,7 @@ pub fn charge_new_prompts(ledger: &Ledger, sources: &Sources, settings: &Setting
         }
         let score = match (texts.remove(&prompt.id), scorer) {
             _ if prompt.is_plan => {
-                ledger.settle(prompt.id, Some(0.0))?;
+                ledger.settle(prompt.id, 0.0)?;
                 continue;
             }
             (None, _) => {
@@ -80,7 +80,8 @@ pub fn charge_new_prompts(ledger: &Ledger, sources: &Sources, settings: &Setting
             (Some(text), Scorer::Heuristic) => Ok(heuristic(&text)),
             (Some(text), Scorer::Laya) => laya::score(&text, &settings.budget),
         };
-        ledger.settle(prompt.id, score.as_ref().ok().copied().map(hundredths))?;
+        // Zero rather than no score, for which `auto` would charge by the count.
+        ledger.settle(prompt.id, score.as_ref().map_or(0.0, |&points| hundredths(points)))?;
         let now = Failures {
             scorer: scorer.name().into(),
             count: if score.is_ok() { 0 } else { failures.count + 1 },

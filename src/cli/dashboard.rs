@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::output::{Out, WARNING};
+use super::output::{Out, warn};
 use crate::control::{self, Request};
 use crate::daemon::instance;
 use crate::language::Language;
@@ -81,10 +81,6 @@ pub async fn show(route: &str, args: PageArgs, paths: &Paths, out: &mut Out) -> 
         warn("found no browser to start; open the address yourself");
     }
     Ok(())
-}
-
-fn warn(advice: &str) {
-    let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {advice}");
 }
 
 /// Starts the daemon too, if need be. Returns the dashboard's address.

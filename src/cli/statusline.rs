@@ -7,8 +7,9 @@ use anyhow::{Result, anyhow, ensure};
 use toml_edit::Value;
 
 use super::output::{self, BOLD, DIM, Out};
+use crate::language::Language;
 use crate::platform::paths::Paths;
-use crate::settings::statusline::{Language, Preset, Segment, Statusline, TimeFormat};
+use crate::settings::statusline::{Preset, Segment, Statusline, TimeFormat};
 use crate::settings::{Editor, Loaded};
 use crate::statusline::{self, sample};
 use crate::usage::calendar::{self, Zone};
@@ -127,7 +128,7 @@ fn interview(settings: &Statusline, out: &mut Out) -> Result<Choices> {
     let reset_lines = preset.is_some()
         && !settings.lines.is_empty()
         && ask(out, "Replace your own lines with the preset's", "no", yes_or_no)? == Some(true);
-    let (language, time_format) = (settings.language.name(), settings.time_format.name());
+    let (language, time_format) = (settings.language.code(), settings.time_format.name());
     Ok(Choices {
         preset,
         lines: Vec::new(),
@@ -169,7 +170,7 @@ fn save(choices: Choices, paths: &Paths) -> Result<()> {
     let values: [(_, Option<Value>); 5] = [
         ("preset", choices.preset.map(|it| it.name().into())),
         ("lines", (!choices.lines.is_empty()).then(|| Segment::as_setting(&choices.lines))),
-        ("language", choices.language.map(|it| it.name().into())),
+        ("language", choices.language.map(|it| it.code().into())),
         ("time_format", choices.time_format.map(|it| it.name().into())),
         ("ascii", choices.ascii.map(Value::from)),
     ];

@@ -13,6 +13,7 @@ use super::sessions;
 use crate::agents::shell;
 use crate::platform::paths::Paths;
 use crate::session::State;
+use crate::settings::Span;
 
 /// As `timeout` exits.
 const TIMED_OUT: u8 = 124;
@@ -122,9 +123,10 @@ fn wanted_state(text: &str) -> Result<String> {
     Ok(name)
 }
 
+/// A bare number is seconds here, as for `timeout` and `sleep`.
 fn duration(text: &str) -> Result<Duration> {
     Ok(match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
-        Err(_) => humantime::parse_duration(text)?,
+        Err(_) => text.parse::<Span>().map_err(anyhow::Error::msg)?.0,
     })
 }

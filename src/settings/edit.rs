@@ -1,7 +1,7 @@
 //! Changing one value in `config.toml`, and nothing else in it.
 
 use anyhow::{Context, Result};
-use toml_edit::{DocumentMut, Item, TableLike, Value};
+use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
 use super::load::{normal_key, read_text};
 use super::{Loaded, TEMPLATE};
@@ -27,14 +27,24 @@ impl Editor {
     }
 
     pub fn has(&self, section: &str, key: &str) -> bool {
-        let table = spelling(self.document.as_table(), section);
-        let table = self.document.get(&table).and_then(Item::as_table_like);
-        table.is_some_and(|table| table.contains_key(&spelling(table, key)))
+        self.section_with(section, key).is_some()
+    }
+
+    /// A section may be there in several spellings.
+    fn section_with(&self, section: &str, key: &str) -> Option<String> {
+        let has_key = |table: &dyn TableLike| table.contains_key(&spelling(table, key));
+        let mut sections = self.document.iter().filter(|(name, _)| normal_key(name) == section);
+        let (name, _) = sections.find(|(_, item)| item.as_table_like().is_some_and(has_key))?;
+        Some(name.to_owned())
     }
 
     /// `None` goes back to the default.
     pub fn set(&mut self, section: &str, key: &str, value: Option<Value>) -> Result<()> {
-        let name = spelling(self.document.as_table(), section);
+        let name = self.section_with(section, key);
+        let name = name.unwrap_or_else(|| spelling(self.document.as_table(), section));
+        if value.is_none() && self.remove_line(&name, key).is_some() {
+            return Ok(());
+        }
         let table = self.document.entry(&name).or_insert_with(toml_edit::table).as_table_like_mut();
         let table = table.with_context(|| format!("config.toml: {section} is not a section"))?;
         let key = spelling(table, key);
@@ -48,6 +58,20 @@ impl Editor {
             (Some(new), None) => drop(table.insert(&key, Item::Value(new))),
         }
         Ok(())
+    }
+
+    /// Removes a key that has lines of its own. toml_edit would take the comments above it along.
+    fn remove_line(&mut self, section: &str, key: &str) -> Option<()> {
+        let mut text = self.document.to_string();
+        let spanned = Document::parse(&text).ok()?;
+        let table = spanned.get(section)?.as_table()?;
+        let (key, item) = table.get_key_value(&spelling(table, key))?;
+        let (start, end) = (key.span()?.start, item.as_value()?.span()?.end);
+        let start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let end = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+        text.replace_range(start..end, "");
+        self.document = text.parse().ok()?;
+        Some(())
     }
 
     /// Refuses to write a file that would not load.

@@ -1,20 +1,19 @@
 //! From the text of `config.toml` to `Settings`, or to a message with the key and the line.
 
 use std::fmt;
-use std::fs;
+use std::{fs, io};
 
-use config::{Config, File, FileFormat, Value, ValueKind};
+use config::{Config, File, FileFormat, Map, Value, ValueKind};
 use serde::Deserialize;
 use toml_edit::{Document, Item};
 
 use super::Settings;
-use crate::platform::files::{self, if_present, without_bom};
+use crate::platform::files::{self, without_bom};
 use crate::platform::paths::Paths;
 use crate::text::plain;
 
 /// A copy of the last file that was valid, so that a typo survives no restart as "defaults".
 const LAST_GOOD: &str = "config.last-good.toml";
-const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -69,7 +68,9 @@ impl Loaded {
             .build()
             .map_err(|error| syntax_problem(source, &error))?
             .cache;
-        normalize_keys(&mut root);
+        normalize_keys(&mut root).map_err(|key| {
+            problem_at(source, &key, "this is set twice, in different spellings".into())
+        })?;
 
         let mut unknown = Vec::new();
         let mut note_unknown = |path: serde_ignored::Path| {
@@ -88,7 +89,7 @@ impl Loaded {
     }
 
     /// Keeps a valid file as the one to fall back on.
-    pub fn remember(&self, paths: &Paths) -> std::io::Result<()> {
+    pub fn remember(&self, paths: &Paths) -> io::Result<()> {
         match self.error {
             Some(_) => Ok(()),
             None if self.text.is_empty() => files::remove(&paths.state(LAST_GOOD)),
@@ -98,14 +99,9 @@ impl Loaded {
 }
 
 pub(super) fn read_text(paths: &Paths) -> Result<String, Problem> {
-    let whole_file = |message| Problem { line: None, key: None, message };
-    let path = paths.config_file();
-    if fs::metadata(&path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-        return Err(whole_file("the file is larger than the limit of 1 MiB".into()));
-    }
-    let text =
-        if_present(fs::read_to_string(path)).map_err(|error| whole_file(error.to_string()))?;
-    Ok(text.unwrap_or_default())
+    let whole_file =
+        |error: io::Error| Problem { line: None, key: None, message: error.to_string() };
+    files::read_settings(&paths.config_file()).map_err(whole_file)
 }
 
 /// `Needs-Input` and `needs_input` are one key, as are `colours` and `colors`.
@@ -113,15 +109,35 @@ pub fn normal_key(key: &str) -> String {
     key.to_lowercase().replace(['-', ' '], "_").replace("colour", "color")
 }
 
-fn normalize_keys(value: &mut Value) {
+/// Sections of one name are merged. The error is the path of a value that is there twice.
+fn normalize_keys(value: &mut Value) -> Result<(), String> {
     match &mut value.kind {
         ValueKind::Table(table) => {
-            *table = std::mem::take(table).into_iter().map(|(k, v)| (normal_key(&k), v)).collect();
-            table.values_mut().for_each(normalize_keys);
+            for (key, mut value) in std::mem::take(table) {
+                let key = normal_key(&key);
+                normalize_keys(&mut value).map_err(|path| format!("{key}.{path}"))?;
+                merge(table, key, value)?;
+            }
+            Ok(())
         }
-        ValueKind::Array(items) => items.iter_mut().for_each(normalize_keys),
-        _ => {}
+        ValueKind::Array(items) => (items.iter_mut().enumerate()).try_for_each(|(index, item)| {
+            normalize_keys(item).map_err(|path| format!("{index}.{path}"))
+        }),
+        _ => Ok(()),
     }
+}
+
+fn merge(table: &mut Map<String, Value>, key: String, value: Value) -> Result<(), String> {
+    match (table.get_mut(&key).map(|known| &mut known.kind), value.kind) {
+        (None, kind) => drop(table.insert(key, Value::new(None, kind))),
+        (Some(ValueKind::Table(known)), ValueKind::Table(more)) => {
+            for (inner, value) in more {
+                merge(known, inner, value).map_err(|path| format!("{key}.{path}"))?;
+            }
+        }
+        _ => return Err(key),
+    }
+    Ok(())
 }
 
 /// The error without the key, which `Problem` states itself.

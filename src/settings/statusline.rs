@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::Color;
 use super::quota::Percent;
 use super::values::choice;
+use crate::language::Language;
 
 choice!(Preset, "a preset":
     Default "default", Classic "classic", Minimal "minimal", Essential "essential", Full "full");
-choice!(Language, "a language": English "en", Chinese "zh");
 choice!(TimeFormat, "a time format": Hours24 "24h", Hours12 "12h", Relative "relative");
 // The most important first: a narrow line drops them from the end.
 choice!(Segment, "a segment":

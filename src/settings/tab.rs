@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::values::choice;
 use crate::session::Rules;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -26,10 +27,17 @@ impl Default for Tab {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Sessions {
+    /// The state of a free prompt while a background shell runs.
     pub background_shell: BackgroundShell,
+}
+
+impl Default for Sessions {
+    fn default() -> Self {
+        Self { background_shell: BackgroundShell::Done }
+    }
 }
 
 impl Sessions {
@@ -38,26 +46,7 @@ impl Sessions {
     }
 }
 
-/// The state of a free prompt while a background shell runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub enum BackgroundShell {
-    #[default]
-    Done,
-    Working,
-}
-
-impl TryFrom<String> for BackgroundShell {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        match text.trim().to_lowercase().as_str() {
-            "done" => Ok(Self::Done),
-            "working" => Ok(Self::Working),
-            _ => Err(format!("{text:?} is neither \"done\" nor \"working\"")),
-        }
-    }
-}
+choice!(BackgroundShell, "a background shell's state": Done "done", Working "working");
 
 /// Text with `{name}` placeholders.
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -4,6 +4,7 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
+use crate::platform::paths::Paths;
 use crate::session::State;
 
 fn settings(text: &str) -> Settings {
@@ -35,6 +36,7 @@ fn files_as_people_type_them_read_alike() {
         "\u{feff}[colors]\r\n\r\nneeds_input = \"#AABBCC\"\r\n",
         "[Colours]\n  Needs-Input = ' #abc '",
         "colors.NEEDS_INPUT = \"aabbcc\"",
+        "[colors]\nneeds_input = 'abc'\n[colours]",
     ] {
         assert_eq!(settings(text), clean, "{text:?}");
     }
@@ -54,6 +56,10 @@ fn a_bad_value_is_named_by_key_and_line() {
             "[[projects]]\npath = 'a'\n[[projects]]\npath = '['",
             "config.toml line 4: projects[1].path: ",
         ),
+        (
+            "[colors]\nidle = 'abc'\n[colours]\nIdle = 'abc'",
+            "config.toml line 2: colors.idle: this is set twice",
+        ),
         ("[notifications]\nafter = -1", "config.toml line 2: notifications.after: "),
     ] {
         assert!(problem(text).starts_with(start), "{}", problem(text));
@@ -70,6 +76,26 @@ fn an_unknown_key_is_reported_and_the_rest_applies() {
     let loaded = Loaded::parse("[colors]\nidle = '000'\nworkng = '111'".into()).unwrap();
     assert_eq!(loaded.settings.colors.of(State::Idle), Color([0, 0, 0]));
     assert_eq!(loaded.unknown[0].to_string(), "config.toml line 3: colors.workng: no such setting");
+}
+
+#[test]
+fn a_language_is_named_by_any_of_its_tags() {
+    assert_eq!(settings("statusline.language = 'zh-CN'"), settings("statusline.language = 'zh'"));
+}
+
+#[test]
+fn an_edit_finds_the_key_in_any_spelling_and_keeps_the_comments() {
+    let dir = tempfile::tempdir().unwrap();
+    let dir = dir.path().to_owned();
+    let paths = Paths { home: dir.clone(), config_dir: dir.clone(), state_dir: dir };
+    let before = "[colors]\n# Mine\nidle = '111' # dark\n[colours]\nError = '222'\n";
+    std::fs::write(paths.config_file(), before).unwrap();
+    let mut editor = Editor::open(&paths).unwrap();
+    editor.set("colors", "idle", None).unwrap();
+    editor.set("colors", "error", Some("333".into())).unwrap();
+    editor.save(&paths).unwrap();
+    let after = "[colors]\n# Mine\n[colours]\nError = \"333\"\n";
+    assert_eq!(std::fs::read_to_string(paths.config_file()).unwrap(), after);
 }
 
 #[test]

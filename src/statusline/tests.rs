@@ -4,7 +4,8 @@ use serde_json::Value;
 use super::scene::Gauge;
 use super::*;
 use crate::agents::vitals::Report;
-use crate::settings::statusline::{Language, Preset, Segment, TimeFormat};
+use crate::language::Language;
+use crate::settings::statusline::{Preset, Segment, TimeFormat};
 use crate::text;
 use crate::usage::calendar::{HOUR, MINUTE};
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::figures::{Account, Figures, Quota};
 use super::protocol::{Action, Icon, Menu, Row};
 use super::words::{Words, fill};
+use crate::budget::hundredths;
 use crate::platform::paths::Paths;
 use crate::report::Session;
 use crate::session::{State, Time};
@@ -43,7 +44,7 @@ impl Scene<'_> {
             Some(sessions) => (self.icon(sessions), self.headline(sessions), self.list(sessions)),
         };
         let left = self.figures.budget.as_ref().map(|budget| {
-            let points = format!("{} / {}", round(budget.spent), round(budget.cap));
+            let points = format!("{} / {}", hundredths(budget.spent), hundredths(budget.cap));
             (fill(words.budget_left, percent(budget.percent_left)), fill(words.points, points))
         });
         let problems = self.figures.problems.iter().map(String::as_str);
@@ -163,8 +164,4 @@ fn entry(label: &str, action: Option<Action>) -> Row {
 
 fn parts(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
-fn round(points: f64) -> f64 {
-    (points * 100.0).round() / 100.0
 }

@@ -84,6 +84,7 @@ fn a_bad_declaration_costs_that_agent_alone_and_its_cause_is_named() {
     let sandbox = with_aider();
     sandbox.spend("s", &[typed("a", 1, "hi")]);
     sandbox.database("a.db").execute_batch("CREATE TABLE said (at)").unwrap();
+    sandbox.write("Pretty.JSON", "{\n  \"timestamp\": 1\n}\n");
     let beside_aider = |entry: &str| AIDER.replacen('[', &format!("[{entry},"), 1);
     let query = |sql| {
         beside_aider(
@@ -104,6 +105,8 @@ fn a_bad_declaration_costs_that_agent_alone_and_its_cause_is_named() {
             "day_format \"epoch\"",
             json!(2),
         ),
+        (beside_aider(r#"{"name": "x", "glob": "~/*.log"}"#), "a glob starts from root", json!(2)),
+        (beside_aider(r#"{"name": "x", "glob": "*.json"}"#), "one JSON object on each", json!(2)),
         (query("SELECT at FROM nowhere"), "no such table: nowhere", json!(2)),
         (query("DELETE FROM said"), "must only select", json!(2)),
         (

@@ -85,7 +85,7 @@ fn every_agents_prompts_are_scored_but_not_those_of_plan_mode() {
 
 #[test]
 fn laya_is_asked_directly_and_each_failure_skips_the_charge_and_shows() {
-    let (mut sandbox, proxy) = (scored(), Collector::start());
+    let (mut sandbox, proxy) = (Sandbox::at_noon(), Collector::start());
     for name in ["http_proxy", "HTTP_PROXY", "ALL_PROXY"] {
         sandbox.env.insert(name, proxy.url.clone().into());
     }
@@ -103,6 +103,7 @@ fn laya_is_asked_directly_and_each_failure_skips_the_charge_and_shows() {
     ] {
         sandbox.spend("s", &[typed(prompt, 0, prompt)]);
         await_problem(cause);
+        assert_eq!(sandbox.budget()["spent"], 0.0);
     }
     sandbox.spend("s", &[typed("good", 0, "4.256 为什么")]);
     await_spent(&sandbox, 4.26);

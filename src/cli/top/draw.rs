@@ -13,6 +13,7 @@ use crate::cli::usage::Gauge;
 use crate::report::Session;
 use crate::session::State;
 use crate::text::{self, plain};
+use crate::usage::figures;
 
 const BAR_CELLS: usize = 20;
 /// Each with the width of screen that it needs to show, since a popup has half of one.
@@ -69,7 +70,7 @@ fn gauge(gauge: &Gauge, name_width: usize) -> Line<'static> {
         format!("{}{padding} ", plain(&gauge.name)).into(),
         "█".repeat(full).fg(color),
         "░".repeat(BAR_CELLS - full).dim(),
-        format!(" {mark}{:.0}%  ", gauge.percent).into(),
+        format!(" {mark}{}  ", figures::percent(gauge.percent)).into(),
         gauge.outlook.clone().dim(),
     ])
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::Value as Json;
 use toml_edit::{InlineTable, Value};
 
+use crate::language::Language;
 use crate::settings::Editor;
 use crate::settings::statusline::{Ink, Segment};
 use crate::setup::Run;
@@ -66,7 +67,7 @@ fn settings(hud: &Json) -> Vec<(&'static str, Value)> {
     let (display, git) = (&hud["display"], &hud["gitStatus"]);
     let switch = |json: &Json| json.as_bool().map(Value::from);
     let number = |json: &Json| json.as_i64().filter(|it| (1..=100).contains(it)).map(Value::from);
-    let language = hud["language"].as_str().and_then(|it| it.get(..2));
+    let language = hud["language"].as_str().and_then(Language::named);
     let time_format = match display["timeFormat"].as_str() {
         Some("relative") => Some("relative"),
         Some("absolute") => Some("24h"),
@@ -81,7 +82,7 @@ fn settings(hud: &Json) -> Vec<(&'static str, Value)> {
         .collect();
     let settings = [
         ("lines", Some(Segment::as_setting(&lines(hud)))),
-        ("language", language.filter(|it| ["en", "zh"].contains(it)).map(Value::from)),
+        ("language", language.map(|it| it.code().into())),
         ("time_format", time_format.map(Value::from)),
         ("path_depth", number(&hud["pathLevels"])),
         ("bars", Some((display["showContextBar"] != false).into())),

@@ -4,7 +4,8 @@ use anstyle::Style;
 use chrono::{Datelike, Timelike};
 
 use super::{Context, Forms, PLAIN, Text};
-use crate::settings::statusline::{Language, TimeFormat};
+use crate::language::Language;
+use crate::settings::statusline::TimeFormat;
 use crate::statusline::scene::{Gauge, Quota};
 use crate::statusline::shared::Spent;
 use crate::usage::calendar::{DAY, HOUR};

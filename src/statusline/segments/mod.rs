@@ -10,7 +10,8 @@ use anstyle::Style;
 
 use super::layout::{self, Forms, Text};
 use super::scene::Scene;
-use crate::settings::statusline::{Language, Palette, Preset, Segment, Statusline};
+use crate::language::Language;
+use crate::settings::statusline::{Palette, Preset, Segment, Statusline};
 use crate::text;
 use crate::usage::call::Millis;
 use crate::usage::quota::Window;

@@ -79,8 +79,8 @@ impl Ledger {
         select.query_map([since], unscored)?.collect()
     }
 
-    /// Ends a prompt's wait for good, with a charge or without.
-    pub fn settle(&self, id: CallId, points: Option<f64>) -> Result<()> {
+    /// Ends a prompt's wait for good.
+    pub fn settle(&self, id: CallId, points: f64) -> Result<()> {
         let mut update = self.db.prepare_cached(
             "UPDATE prompts SET points = ?, path = NULL, offset = NULL, memo = NULL
              WHERE id = ? AND path IS NOT NULL",
