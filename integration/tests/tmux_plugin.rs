@@ -84,6 +84,15 @@ fn a_users_own_formats_icons_thresholds_and_theme_are_honoured() {
 }
 
 #[test]
+fn a_users_own_binding_of_the_jump_key_stays() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    tmux.run(&["bind", "C", "clock-mode"]);
+    load_plugin(&sandbox, &tmux);
+    assert!(tmux.run(&["list-keys", "-Tprefix", "C"]).contains("clock-mode"));
+}
+
+#[test]
 fn a_long_wait_shows_its_duration() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux("tmux");

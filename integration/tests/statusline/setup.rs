@@ -52,6 +52,14 @@ fn it_comes_back_also_after_other_edits_and_installs() {
 }
 
 #[test]
+fn a_command_built_around_ours_is_never_touched() {
+    let (sandbox, theirs) = with_statusline(&format!("date; {STATUSLINE}"));
+    sandbox.headsup(INSTALL);
+    assert!(sandbox.headsup(&["uninstall", "--yes"]).contains("your own status line"));
+    assert_eq!(sandbox.read(SETTINGS), theirs);
+}
+
+#[test]
 fn the_originals_bar_is_replaced_unasked_and_its_limits_move_in() {
     let (sandbox, _) = with_statusline("\"$HOME/.claude/hooks/headsup-context-bar.sh\"");
     sandbox.write(

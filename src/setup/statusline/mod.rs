@@ -25,6 +25,8 @@ const REFRESH_SECONDS: u32 = 3;
 enum Owner {
     Nobody,
     Us,
+    /// A command that the user has built around ours, and is theirs to keep.
+    AroundUs,
     Original,
     ClaudeHud,
     Other(&'static str),
@@ -34,9 +36,13 @@ impl Owner {
     fn of(entry: &Value) -> Self {
         let command = entry["command"].as_str().or(entry.as_str()).unwrap_or_default();
         let has = |marks: &[&str]| marks.iter().any(|mark| command.contains(mark));
+        let is_only_ours =
+            |words: &[String]| matches!(words, [word] if Path::new(word).ends_with(PROGRAM));
+        let ends_a_name = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
         match () {
             () if command.trim().is_empty() => Self::Nobody,
-            () if has(&[PROGRAM]) => Self::Us,
+            () if shlex::split(command).is_some_and(|words| is_only_ours(&words)) => Self::Us,
+            () if command.split(ends_a_name).any(|name| name == PROGRAM) => Self::AroundUs,
             () if has(&["headsup-context-bar.sh"]) => Self::Original,
             () if has(&["claude-hud"]) => Self::ClaudeHud,
             () if has(&["claude-pace"]) => Self::Other("claude-pace"),
@@ -53,7 +59,7 @@ impl Owner {
         match self {
             Self::ClaudeHud => Some("Claude HUD"),
             Self::Other(name) => Some(name),
-            Self::Nobody | Self::Us | Self::Original => None,
+            Self::Nobody | Self::Us | Self::AroundUs | Self::Original => None,
         }
     }
 }
@@ -77,12 +83,8 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
 
     let command = shell_word(&sibling_program(PROGRAM)?.to_string_lossy());
     match file.json.get_mut(KEY).and_then(|entry| entry.get_mut("command")) {
-        // A command that the user has built around ours is theirs to keep.
-        Some(old) if owner == Owner::Us => {
-            if old.as_str().and_then(shlex::split).is_some_and(|words| words.len() == 1) {
-                *old = command.into();
-            }
-        }
+        _ if owner == Owner::AroundUs => {}
+        Some(old) if owner == Owner::Us => *old = command.into(),
         _ => {
             let entry =
                 json!({"type": "command", "command": command, "refreshInterval": REFRESH_SECONDS});
@@ -116,7 +118,12 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
 /// Runs after the hooks are out, since the backup which that restores may have our line in it.
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
     let mut file = JsonFile::open(&wiring::settings_file(home))?;
-    if file.json.get(KEY).map(Owner::of) == Some(Owner::Us) {
+    let owner = file.json.get(KEY).map_or(Owner::Nobody, Owner::of);
+    if owner == Owner::AroundUs {
+        let place = run.short(&file.path);
+        run.console
+            .warn(&format!("your own status line in {place} stays, and still runs {PROGRAM}"));
+    } else if owner == Owner::Us {
         match manifest.replaced_statuslines.get(home) {
             Some(entry) => file.json.insert(KEY.into(), entry.clone()),
             None => file.json.shift_remove(KEY),
@@ -139,6 +146,8 @@ mod tests {
             ("'/my bin/headsup-statusline'", Owner::Us),
             ("\"$HOME/.claude/hooks/headsup-context-bar.sh\"", Owner::Original),
             ("node ~/.claude/plugins/cache/claude-hud/dist/index.js", Owner::ClaudeHud),
+            ("my-prompt; /bin/headsup-statusline|head -1", Owner::AroundUs),
+            ("~/.claude/headsup-statusline.sh", Owner::Other("a status line script")),
             ("claude-pace", Owner::Other("claude-pace")),
             ("npx -y ccstatusline@latest", Owner::Other("cc-statusline")),
             ("~/statusline.py", Owner::Other("a status line script")),

@@ -8,6 +8,7 @@ use super::client::{Client, Command, words};
 use super::options::ANIMATE;
 
 const JUMP_KEY: &str = "@claude_status_jump_key";
+const USUAL_JUMP_KEY: &str = "C";
 /// The binding expands this option, so its shell command needs no quoting for tmux.
 const JUMP: &str = "@headsup_jump";
 
@@ -27,7 +28,7 @@ pub async fn init(client: &mut Client, jump: &str) -> Result<bool> {
     commands
         .extend(badges::formats().map(|(name, value)| words(["set", "-g", "--", name, &value])));
     commands.extend([
-        words(["set", "-goq", JUMP_KEY, "C"]),
+        words(["set", "-goq", JUMP_KEY, USUAL_JUMP_KEY]),
         words(["set", "-g", "--", JUMP, jump]),
         words(["set", "-g", ANIMATE, "on"]),
     ]);
@@ -62,8 +63,14 @@ pub async fn init(client: &mut Client, jump: &str) -> Result<bool> {
         );
     }
     let key = show(client, JUMP_KEY).await?;
+    let is_the_users = |line: &str| {
+        line.split_whitespace().skip_while(|word| *word != "prefix").nth(1) == Some(USUAL_JUMP_KEY)
+            && !line.contains("customize-mode")
+            && !line.contains(JUMP)
+    };
+    let is_taken = key == USUAL_JUMP_KEY && bindings.lines().any(is_the_users);
     commands.extend(
-        (!key.is_empty())
+        (!key.is_empty() && !is_taken)
             .then(|| words(["bind", "--", &key, "run-shell", "-b", &format!("#{{{JUMP}}}")])),
     );
     client.run(commands).await?;
