@@ -57,6 +57,12 @@ fn it_pulls_shows_the_changes_and_restarts_and_a_failure_changes_nothing() {
         inode() != before.0 && sandbox.answering_pid().is_some_and(|pid| Some(pid) != before.1)
     );
     assert_eq!(run(&["update"]).success(), "headsup is up to date.\n");
+
+    // As after a `cargo install` by hand, which notes no revision.
+    shell(&sandbox, "rm .local/state/headsup/install.json; cd origin; commit More");
+    let before = inode();
+    run(&["update"]).success();
+    assert_ne!(inode(), before);
     assert_eq!(std::fs::read_dir(program.parent().unwrap()).unwrap().count(), 2);
 }
 

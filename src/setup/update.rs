@@ -63,16 +63,29 @@ fn bin_dir() -> Result<PathBuf> {
 
 /// A checkout can be pulled behind our back, so its commit is noted once for each build.
 pub(super) async fn installed_revision(manifest: &Manifest) -> Option<(u64, String)> {
-    let build = Stamp::of(&std::env::current_exe().ok()?)?.inode;
-    if let Some(known) = manifest.source_revision.clone().filter(|(of_build, _)| *of_build == build)
-    {
-        return Some(known);
-    }
-    match Source::installed(&bin_dir().ok()?).ok()? {
-        Source::Folder(dir) => Some((build, git(&dir, &["rev-parse", "HEAD"]).await.ok()?)),
-        Source::Git { revision, .. } => Some((build, revision)),
-        Source::Registry => None,
-    }
+    let checked_out = async || match Source::installed(&bin_dir().ok()?).ok()? {
+        Source::Folder(dir) => git(&dir, &["rev-parse", "HEAD"]).await.ok(),
+        _ => None,
+    };
+    let revision = match recorded_revision(manifest) {
+        Some(revision) => revision,
+        None => checked_out().await?,
+    };
+    Some((this_build()?, revision))
+}
+
+fn recorded_revision(manifest: &Manifest) -> Option<String> {
+    let noted = manifest.source_revision.clone().filter(|(build, _)| Some(*build) == this_build());
+    noted.map(|(_, revision)| revision).or_else(|| {
+        match Source::installed(&bin_dir().ok()?).ok()? {
+            Source::Git { revision, .. } => Some(revision),
+            _ => None,
+        }
+    })
+}
+
+fn this_build() -> Option<u64> {
+    Some(Stamp::of(&std::env::current_exe().ok()?)?.inode)
 }
 
 /// Returns whether the programs were replaced. Nothing is, until all are built and one has run.
@@ -113,19 +126,23 @@ pub async fn replace_programs(paths: &Paths, console: &mut dyn Console) -> Resul
     }
 
     let mut manifest = Manifest::load(&paths.state_dir)?;
-    let mut new_revision = None;
-    if let Some((checkout, (_, old))) = checkout.zip(installed_revision(&manifest).await) {
-        let new = git(&checkout, &["rev-parse", "HEAD"]).await?;
+    let new_revision = match &checkout {
+        Some(checkout) => git(checkout, &["rev-parse", "HEAD"]).await.ok(),
+        None => None,
+    };
+    // With nothing on record, nothing shows that this build is current.
+    if let (Some(checkout), Some(old), Some(new)) =
+        (checkout, recorded_revision(&manifest), &new_revision)
+    {
         let has_edits = git(&checkout, &["status", "--porcelain", "-uno"])
             .await
             .is_ok_and(|edits| !edits.is_empty());
-        if new == old && !has_edits {
+        if *new == old && !has_edits {
             return Ok(false);
         }
         let changes =
             git(&checkout, &["log", "--reverse", "--format=%h %s", &format!("{old}..{new}")]).await;
         changes.unwrap_or_default().lines().for_each(|change| console.step(change));
-        new_revision = Some(new);
     }
 
     // With its output showing and no deadline: a build takes minutes.
