@@ -258,8 +258,14 @@ fn a_shared_server_never_names_the_pane() {
     assert_eq!(tmux.format("%0", "#{@claude_pane_status}"), "");
     tmux.run(&["select-pane", "-t", &pane, "-T", "bash"]);
     tmux.await_status(&pane, "");
+    tmux.run(&["select-pane", "-t", &pane, "-T", "01a2ad00-1111-7040-b640-bb989..."]);
+    wait::until_eq(|| sessions().to_string().contains(&pane), true);
     server.hook("SessionEnd", &first);
-    wait::until_eq(sessions, json!([["needs_input", null]]));
+    drop(tmux);
+    wait::until_eq(
+        || sessions().as_array().unwrap().iter().map(|it| it[1].clone()).collect::<Value>(),
+        json!([null]),
+    );
 }
 
 #[test]

@@ -114,6 +114,31 @@ fn wezterm_gets_user_variables_and_ghostty_a_title_and_progress() {
 }
 
 #[test]
+fn kitty_is_painted_again_after_a_failure_and_after_a_neighbours_end() {
+    let sandbox = Sandbox::new();
+    sandbox.logging_stand_in("kitten", "test -e \"$HOME/up\"");
+    let _daemon = sandbox.daemon();
+    let agent = |id| {
+        let env =
+            [("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", id), ("KITTY_LISTEN_ON", "unix:/k")];
+        let agent = sandbox.agent("api", env.map(|(name, value)| (name, value.into())).into());
+        agent.hooks("Stop");
+        agent
+    };
+    let paints = |id| sandbox.system_calls().matches(&format!("id:{id} active_bg=#")).count();
+    let _first = agent("1");
+    wait::until("a second try", || paints(1) > 1);
+    sandbox.write("up", "");
+    let second = agent("2");
+    wait::until_eq(|| paints(2), 1);
+    drop(second);
+    wait::until("a paint after the reset", || {
+        let calls = sandbox.system_calls();
+        calls.split_once("NONE").is_some_and(|(_, after)| after.contains("id:1 active_bg=#"))
+    });
+}
+
+#[test]
 fn kittys_tab_is_coloured_and_reset() {
     let sandbox = Sandbox::new();
     sandbox.logging_stand_in("kitten", "");

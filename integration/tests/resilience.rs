@@ -95,6 +95,7 @@ fn a_deleted_state_folder_is_made_anew() {
     fs::rename(sandbox.state(""), sandbox.scratch("trash")).unwrap();
     wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
     assert_eq!(agent.session()["state"], "working");
+    assert!(sandbox.read(sandbox.state("headsup.log")).contains("has been made anew"));
     agent.hooks("Stop");
     agent.await_state("done");
 }

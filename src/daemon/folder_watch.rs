@@ -42,7 +42,12 @@ impl FolderWatch {
     }
 
     fn ensure_in(&mut self, folder: PathBuf, mode: RecursiveMode) -> bool {
-        let Ok(metadata) = folder.metadata() else { return false };
+        let Ok(metadata) = folder.metadata() else {
+            if let Some((watcher, _)) = self.watcher.as_mut().zip(self.watched.remove(&folder)) {
+                let _ = watcher.unwatch(&folder);
+            }
+            return false;
+        };
         let identity = (metadata.ino(), metadata.created().ok());
         if self.watched.get(&folder) == Some(&identity) {
             return false;

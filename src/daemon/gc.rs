@@ -1,4 +1,4 @@
-//! The actor that removes what belongs to sessions dead for a day.
+//! The actor that removes labels and half-written files which have lain unused for a day.
 
 use std::fs;
 use std::path::{Path, PathBuf};

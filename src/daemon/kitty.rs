@@ -1,6 +1,6 @@
 //! The actor that colours kitty's tabs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -18,6 +18,7 @@ use crate::tracking::Views;
 pub enum Message {
     Paint,
     Repaint,
+    Retry,
 }
 
 #[derive(Clone)]
@@ -45,6 +46,7 @@ pub struct KittyPainter {
     setup: Setup,
     /// `None` where it is not known which colour of ours is on show.
     shown: BTreeMap<Window, Option<Color>>,
+    failed: BTreeSet<Window>,
     _following: [Task; 2],
 }
 
@@ -62,13 +64,19 @@ impl Worker for KittyPainter {
             me.follow(&setup.views, || Message::Paint),
             me.follow(&setup.outers, || Message::Paint),
         ];
-        Ok(Self { setup, shown, _following })
+        Ok(Self { setup, shown, failed: BTreeSet::new(), _following })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
-        if let Message::Repaint = message {
-            self.shown.values_mut().for_each(|color| *color = None);
-        }
+        let is_in_doubt = |window: &Window| match message {
+            Message::Paint => false,
+            Message::Repaint => true,
+            Message::Retry => self.failed.contains(window),
+        };
+        self.shown
+            .iter_mut()
+            .filter(|(it, _)| is_in_doubt(it))
+            .for_each(|(_, color)| *color = None);
         self.paint().await;
         Ok(())
     }
@@ -93,17 +101,24 @@ impl KittyPainter {
             Painted { windows: self.shown.keys().cloned().collect() }
                 .save_or_log(&self.setup.state_dir);
         }
-        let cleared = before
-            .keys()
-            .filter(|window| !self.shown.contains_key(*window))
-            .map(|window| (window, &None));
-        let changed =
-            self.shown.iter().filter(|(window, color)| before.get(*window) != Some(color));
-        let set = cleared
-            .chain(changed)
-            .map(|((socket, id), color)| kitty::set_tab_color(socket, id, *color));
-        for error in join_all(set).await.into_iter().filter_map(Result::err) {
-            tracing::warn!("{error:#}");
+        let cleared = Vec::from_iter(before.keys().filter(|it| !self.shown.contains_key(*it)));
+        // The colour is the tab's, which a window that is cleared may share with another.
+        let is_due = |window: &Window, color| {
+            before.get(window) != Some(color) || cleared.iter().any(|it| it.0 == window.0)
+        };
+        let due = self.shown.iter().filter(|(window, color)| is_due(window, color));
+        let set = async |(window, color): (&Window, &Option<Color>)| {
+            (window.clone(), kitty::set_tab_color(&window.0, &window.1, *color).await)
+        };
+        let mut results = join_all(cleared.iter().map(|&window| set((window, &None)))).await;
+        results.extend(join_all(due.map(set)).await);
+        for (window, result) in results {
+            match result {
+                Ok(()) => drop(self.failed.remove(&window)),
+                Err(error) if self.failed.insert(window) => tracing::warn!("{error:#}"),
+                Err(_) => {}
+            }
         }
+        self.failed.retain(|window| self.shown.contains_key(window));
     }
 }

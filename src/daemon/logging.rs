@@ -1,14 +1,15 @@
 //! The daemon's log, and its spans.
 
 use std::io::{self, IsTerminal};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use file_rotate::compression::Compression;
 use file_rotate::suffix::AppendCount;
 use file_rotate::{ContentLimit, FileRotate};
 use tracing::{Level, Metadata};
 use tracing_subscriber::filter::{dynamic_filter_fn, filter_fn};
+use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, fmt};
 
@@ -19,6 +20,19 @@ use crate::telemetry::{self, Exporter};
 const ROTATE_AT_BYTES: usize = 5 << 20;
 
 static DEBUG: AtomicBool = AtomicBool::new(false);
+static FILE: OnceLock<Mutex<FileRotate<AppendCount>>> = OnceLock::new();
+
+fn open(paths: &Paths) -> FileRotate<AppendCount> {
+    let limit = ContentLimit::BytesSurpassed(ROTATE_AT_BYTES);
+    FileRotate::new(paths.log_file(), AppendCount::new(1), limit, Compression::None, None)
+}
+
+/// For when the state folder has been made anew.
+pub fn reopen(paths: &Paths) {
+    if let Some(Ok(mut file)) = FILE.get().map(Mutex::lock) {
+        *file = open(paths);
+    }
+}
 
 pub fn set_debug(on: bool) {
     DEBUG.store(on, Ordering::Relaxed);
@@ -32,10 +46,8 @@ pub fn start(paths: &Paths, settings: &Settings) -> Option<Exporter> {
         let level = if DEBUG.load(Ordering::Relaxed) { Level::DEBUG } else { Level::INFO };
         metadata.is_event() && is_ours(metadata) && *metadata.level() <= level
     };
-    let limit = ContentLimit::BytesSurpassed(ROTATE_AT_BYTES);
-    let file =
-        FileRotate::new(paths.log_file(), AppendCount::new(1), limit, Compression::None, None);
-    let to_file = fmt::layer().with_writer(Mutex::new(file)).log_internal_errors(false);
+    let file = FILE.get_or_init(|| Mutex::new(open(paths)));
+    let to_file = fmt::layer().with_writer(|| file.make_writer()).log_internal_errors(false);
     let to_terminal = io::stderr().is_terminal().then(|| fmt::layer().with_writer(io::stderr));
     let filter = dynamic_filter_fn(move |metadata, _| is_logged(metadata)).with_callsite_filter(
         move |metadata| {

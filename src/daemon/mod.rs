@@ -86,6 +86,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
         if !tenure.is_intact() {
             let reclaimed = paths.home.exists().then(|| Instance::claim(paths));
             let Some(Ok(Some(reclaimed))) = reclaimed else { break Ending::Displaced };
+            logging::reopen(paths);
             tracing::warn!("the state folder was deleted, and has been made anew");
             tenure.renew(reclaimed);
             reopen();

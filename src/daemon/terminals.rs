@@ -32,6 +32,7 @@ impl Terminals {
         self.iterm.nudge(iterm::Message::Reconcile);
         self.tmux.nudge(tmux::Message::Audit);
         self.tty.nudge(tty::Message::Refresh);
+        self.kitty.nudge(kitty::Message::Retry);
     }
 
     /// Paints everything again, and retries a connection that was refused.

@@ -12,7 +12,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::{intake, iterm, tmux};
 use crate::session::{State, Time};
 use crate::terminals::tmux::Server;
-use crate::terminals::{Pane, Title, Titles};
+use crate::terminals::{Pane, Title, Titles, TmuxServer};
 use crate::tracking::{SessionView, Views};
 
 /// Polled, because an agent that animates its title would fire a tmux hook for each frame.
@@ -75,6 +75,7 @@ impl TitleReader {
                 servers.insert(server.clone());
             }
         }
+        servers.retain(TmuxServer::is_running);
         let of_tmux =
             join_all(servers.into_iter().map(async |server| Server::new(server).titles().await));
         let (of_tmux, of_iterm2) =

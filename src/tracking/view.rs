@@ -64,6 +64,11 @@ impl SessionView {
         self.facts.role.alerts() && self.state.is_wait() && !self.seen
     }
 
+    /// Whether it waits for its user still. A look ends that for a finished turn, but answers no dialog.
+    pub fn is_waiting(&self) -> bool {
+        self.wants_attention() || (self.facts.role.alerts() && self.state == State::NeedsInput)
+    }
+
     /// The pane that it paints.
     pub fn pane(&self) -> Option<&Pane> {
         self.facts.pane.as_ref().filter(|_| self.facts.role != Role::Unattended)

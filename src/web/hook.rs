@@ -15,6 +15,7 @@ use crate::agents::{Caller, claude, shell};
 use crate::journal::record::{Entry, Hook, Report};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
+use crate::terminals::{Pane, iterm2};
 
 #[derive(Deserialize)]
 pub struct Posted {
@@ -38,6 +39,7 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
     let (ProcessId { pid, started }, pane) = match known.as_slice() {
         [session] => {
             report.home.clone_from(&session.facts.home);
+            report.thread.clone_from(&session.facts.thread);
             (session.process, session.facts.pane.clone())
         }
         _ => {
@@ -45,7 +47,14 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
             let tile = routes::ask(&hub, StatusCode::NOT_FOUND, find).await?;
             let dead = || Refusal::new(StatusCode::NOT_FOUND, "that pane has no live process");
             report.cwd.get_or_insert(tile.path.into());
-            (tile.pid.and_then(ProcessId::of).ok_or_else(dead)?, Some(tile.pane))
+            let process = match &tile.pane {
+                Pane::Iterm2(session) => {
+                    report.thread = Some(session.clone());
+                    iterm2::session_process(tile.pid)
+                }
+                _ => tile.pid.and_then(ProcessId::of),
+            };
+            (process.ok_or_else(dead)?, Some(tile.pane))
         }
     };
     let hook = Hook { agent: agent.into(), pid, started, pane, report };

@@ -52,12 +52,10 @@ pub enum Phase {
 }
 
 impl Phase {
-    /// A dialog waits until it is answered, and a finished turn until it is looked at.
     fn of(session: &SessionView) -> Option<Self> {
         match session.state {
             State::Working => Some(Self::Working),
-            State::NeedsInput if session.facts.role == Role::Attended => Some(Self::Waiting),
-            _ => session.wants_attention().then_some(Self::Waiting),
+            _ => session.is_waiting().then_some(Self::Waiting),
         }
     }
 }

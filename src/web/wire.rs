@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use super::notices::Notices;
 use super::sources::{Terminal, pane_key};
 use crate::platform::paths::Paths;
-use crate::session::State;
 use crate::terminals::plan::{Tab, Tile, Window};
 use crate::terminals::screen::{Ink, Run, Screen};
 use crate::text::plain;
@@ -40,8 +39,6 @@ struct Session<'a> {
 
 impl<'a> Session<'a> {
     fn of(view: &'a SessionView, paths: &Paths) -> Self {
-        // A look does not answer a dialog.
-        let is_blocked = view.state == State::NeedsInput && view.facts.role.alerts();
         Self {
             id: view.id(),
             agent: view.agent_title(),
@@ -51,7 +48,7 @@ impl<'a> Session<'a> {
             state: view.state.name(),
             detail: view.detail.as_deref(),
             since: view.since.timestamp_millis(),
-            waits: is_blocked || view.wants_attention(),
+            waits: view.is_waiting(),
         }
     }
 }

@@ -38,6 +38,14 @@ fn posted_events_colour_a_pane_and_can_be_traced() {
     assert_eq!(dashboard.get("/api/debug/state/%250")["detail"], "make: exit 2");
     assert_eq!(dashboard.get("/api/debug/states")["sessions"].as_array().unwrap().len(), 2);
 
+    // The stand-in's panes have no process that can be watched, and nor have iTerm2's.
+    iterm.tab("B");
+    wait::until_eq(|| post("claude-code", "UserPromptSubmit", "B", json!({})).status, 200);
+    iterm.await_tab("B", BLUE);
+    post("claude-code", "Stop", "B", json!({})).json();
+    iterm.await_tab("B", ORANGE);
+    assert_eq!(dashboard.get("/api/debug/states")["sessions"].as_array().unwrap().len(), 3);
+
     assert_eq!(post("shell", "command_start", "%9", json!({})).status, 404);
     assert_eq!(post("shell", "nonsense", "%0", json!({})).status, 422);
     assert_eq!(dashboard.send("GET /api/debug/state/nobody", "").status, 404);

@@ -12,7 +12,7 @@ use crate::launch;
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::terminals::Pane;
-use crate::terminals::iterm2::{Client, Prompt};
+use crate::terminals::iterm2::{Client, Prompt, session_process};
 use crate::tracking::{Facts, Role, Roster};
 
 #[derive(Clone)]
@@ -25,8 +25,11 @@ impl Shells {
     /// An error means that the connection is lost.
     pub async fn record(&self, client: &Client, session: String, prompt: Prompt) -> Result<()> {
         let pane = Pane::Iterm2(session.clone());
-        let reports_itself =
-            |facts: &Facts| facts.thread.is_none() && facts.pane.as_ref() == Some(&pane);
+        let reports_itself = |facts: &Facts| {
+            facts.role == Role::Shell
+                && facts.thread.is_none()
+                && facts.pane.as_ref() == Some(&pane)
+        };
         let report = match prompt {
             Prompt::SessionEnded => {
                 self.close(|other| other == session);
@@ -37,19 +40,21 @@ impl Shells {
             Prompt::Ended(status) => shell::ended(status),
         };
         let [pid, path] = client.variables(&session, ["pid", "path"]).await?;
-        // On macOS a session's first process is `login`, which belongs to root and cannot be
-        // watched. The daemon stands in for it, and `close` ends the session.
-        let root = pid.as_u64().and_then(|pid| ProcessId::of(pid.try_into().ok()?));
-        if let Some(process) = root.or_else(|| ProcessId::of(std::process::id())) {
+        let first = pid.as_u64().and_then(|pid| pid.try_into().ok());
+        if let Some(process) = session_process(first) {
             self.write(process, session, Report { cwd: path.as_str().map(Into::into), ..report });
         }
         Ok(())
     }
 
-    /// Ends the shells that came from prompt events, in each iTerm2 session that `is_gone`.
+    /// Ends our sessions that are named after an iTerm2 session which `is_gone`: those from prompt
+    /// events and from the dashboard's hook.
     pub fn close(&self, is_gone: impl Fn(&str) -> bool) {
         for (process, facts) in self.all() {
-            if let Some(session) = facts.thread.filter(|session| is_gone(session)) {
+            if let Some(Pane::Iterm2(session)) = facts.pane
+                && facts.thread.as_ref() == Some(&session)
+                && is_gone(&session)
+            {
                 self.write(process, session, Report { kind: Kind::Closed, ..Report::default() });
             }
         }
@@ -57,8 +62,9 @@ impl Shells {
 
     fn all(&self) -> Vec<(ProcessId, Facts)> {
         let roster = self.roster.lock();
-        let shells = roster.sessions().filter(|(_, tracked)| tracked.facts.role == Role::Shell);
-        shells.map(|(process, tracked)| (process, tracked.facts.clone())).collect()
+        let may_matter = |facts: &Facts| facts.role == Role::Shell || facts.thread.is_some();
+        let sessions = roster.sessions().filter(|(_, tracked)| may_matter(&tracked.facts));
+        sessions.map(|(process, tracked)| (process, tracked.facts.clone())).collect()
     }
 
     fn write(&self, ProcessId { pid, started }: ProcessId, session: String, report: Report) {

@@ -11,10 +11,9 @@ use crate::daemon::notifier;
 use crate::platform::files::{STAGING_PREFIX, Stamp};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::session::State;
 use crate::settings::statusline::Statusline;
 use crate::statusline::shared::{Card, Waiter, Waiting};
-use crate::tracking::{Role, SessionView};
+use crate::tracking::SessionView;
 
 const WHILE_BUSY: Duration = Duration::from_secs(1);
 const AT_REST: Duration = Duration::from_secs(3600);
@@ -72,11 +71,8 @@ impl Desk {
     }
 }
 
-/// A dialog blocks its session even after its user has looked at it.
 fn waiting(sessions: &[SessionView]) -> Waiting {
-    let is_blocked =
-        |it: &SessionView| (it.facts.role, it.state) == (Role::Attended, State::NeedsInput);
-    let waiters = sessions.iter().filter(|it| it.wants_attention() || is_blocked(it));
+    let waiters = sessions.iter().filter(|it| it.is_waiting());
     let waiter = |view: &SessionView| Waiter {
         pid: view.process.pid,
         session_id: view.facts.session_id.clone(),

@@ -14,8 +14,15 @@ mod wire {
     include!(concat!(env!("OUT_DIR"), "/iterm2.rs"));
 }
 
+use crate::platform::process::ProcessId;
 pub use client::{Client, Prompt};
 pub use connect::{Refusal, connect, socket_path};
 pub use hosts::{Hosts, Sight};
 pub use mirror::Mirror;
 pub use painter::{Painter, Wishes};
+
+/// The process that stands for a session with this first one. On macOS that is `login`, which belongs
+/// to root and cannot be watched, so the daemon stands in for it.
+pub fn session_process(first: Option<u32>) -> Option<ProcessId> {
+    first.and_then(ProcessId::of).or_else(|| ProcessId::of(std::process::id()))
+}

@@ -116,6 +116,7 @@ impl Collector {
     }
 
     pub fn reload_homes(&mut self) {
+        self.homes.retain(|home| home.exists());
         self.homes.extend(claude::homes::known(&self.paths));
     }
 

@@ -46,6 +46,9 @@ fn place(facts: &Facts, titles: &Titles, roster: &Roster) -> Option<Option<Pane>
         {
             Some(Some(pane.clone()))
         }
+        (None, _) if matches!(&facts.pane, Some(Pane::Tmux { server, .. }) if !server.is_running()) => {
+            Some(None)
+        }
         // Its terminal may just not have been read yet.
         (None, _)
             if !titles.keys().any(|read| {
