@@ -346,3 +346,24 @@ fn a_broken_file_holds_up_only_its_own_part_of_the_uninstall() {
     sandbox.headsup(&["uninstall", "--yes"]);
     assert!(!sandbox.home.join(SETTINGS).exists());
 }
+
+#[test]
+fn an_uninstall_clears_the_paint_that_no_daemon_is_there_to_clear() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let (agent, daemon) = (sandbox.agent("api", tmux.env("%0")), sandbox.daemon());
+    agent.hooks("UserPromptSubmit");
+    tmux.await_status("%0", "working");
+    daemon.signal(libc::SIGKILL);
+    drop(daemon);
+    sandbox.headsup(&["uninstall", "--yes"]);
+    assert_eq!(tmux.format("%0", "#{@claude_pane_status}"), "");
+}
+
+#[test]
+fn settings_with_a_comment_are_left_alone_and_the_comment_is_named() {
+    let (sandbox, text) = (Sandbox::new(), "{\n  // mine\n  \"theme\": \"dark\"\n}");
+    let file = sandbox.write(".gemini/settings.json", text);
+    assert!(sandbox.headsup(INSTALL).contains("has a comment at line 2"));
+    assert_eq!(sandbox.read(file), text);
+}

@@ -77,7 +77,7 @@ fn settings_json() {
     }
     for (bytes, cause) in [
         (clean.replace("3e1", "30,").into_bytes(), "trailing comma at line 4"),
-        (format!("// mine\n{clean}").into(), "not valid JSON: expected value at line 1"),
+        (format!("// mine\n{clean}").into(), "has a comment at line 1 column 1"),
         (utf16(clean), "UTF-8"),
     ] {
         let sandbox = Sandbox::new();

@@ -23,6 +23,7 @@ use crate::platform::paths::Paths;
 use crate::settings::budget::{DayFormat, Declared, HistoryKind};
 use crate::settings::{Settings, normal_key};
 use crate::text;
+use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
 use crate::usage::scan::lines::LineFinder;
 
@@ -175,13 +176,21 @@ fn count_rows(agent: &Declared, database: &Path, week: Week) -> Result<Option<Da
 struct Tally {
     format: DayFormat,
     week: Week,
+    /// That of a time which names none.
+    system_zone: Zone,
     days: Days,
     has_bad_times: bool,
 }
 
 impl Tally {
     fn new(agent: &Declared, week: Week) -> Self {
-        Self { format: agent.day_format, week, days: Days::new(), has_bad_times: false }
+        Self {
+            format: agent.day_format,
+            week,
+            system_zone: Zone::local(),
+            days: Days::new(),
+            has_bad_times: false,
+        }
     }
 
     fn add(&mut self, time: &Value, count: u64) {
@@ -204,8 +213,10 @@ impl Tally {
             DayFormat::Seconds => number? * 1000.0,
             DayFormat::Iso => match text?.parse::<DateTime<chrono::FixedOffset>>() {
                 Ok(time) => time.timestamp_millis() as f64,
-                // With no zone it is local time.
-                Err(_) => return text?.get(..10)?.parse().ok(),
+                Err(_) => match text?.replacen(' ', "T", 1).parse() {
+                    Ok(local) => self.system_zone.instant_of(local) as f64,
+                    Err(_) => return text?.get(..10)?.parse().ok(),
+                },
             },
         };
         PLAUSIBLE.contains(&at).then(|| self.week.zone.date(at as Millis))
@@ -222,7 +233,7 @@ impl Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::usage::calendar::{self, Zone};
+    use crate::usage::calendar;
 
     /// The first line declares an agent, and the others are its history.
     #[test]

@@ -10,6 +10,7 @@ use super::output::{self, Out};
 use crate::platform::files::{self, if_present};
 use crate::platform::paths::Paths;
 use crate::settings::{Loaded, TEMPLATE};
+use crate::usage::prices::Prices;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,7 +61,8 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
 }
 
 fn check(paths: &Paths, json: bool, out: &mut Out) -> Result<()> {
-    let problems: Vec<String> = Loaded::read(paths).problems().map(ToString::to_string).collect();
+    let mut problems = Vec::from_iter(Loaded::read(paths).problems().map(ToString::to_string));
+    problems.extend(Prices::load(paths).1);
     if json {
         output::json(out, &serde_json::json!({"path": paths.config_file(), "problems": problems}))?;
     } else if problems.is_empty() {

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 
 use super::output::{GOOD, Out, WARNING};
+use crate::daemon::instance;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::setup::service::Manager;
 use crate::setup::{self, Console, Run};
@@ -92,6 +93,9 @@ pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Res
         console.confirm(question),
         "nothing was removed; pass --yes to go ahead without being asked"
     );
+    if instance::holder(paths).is_none() {
+        super::resync::clear_without_daemon(paths).await?;
+    }
     setup::uninstall(&mut Run { paths, console: &mut console, dry_run: false }, args.purge).await?;
     let kept = if args.purge { "" } else { " Your settings and usage history are kept." };
     let programs = paths.abbreviate(&sibling_program("headsup*")?);

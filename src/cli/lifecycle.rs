@@ -8,9 +8,7 @@ use super::output::Out;
 use crate::control;
 use crate::platform::files;
 use crate::platform::paths::Paths;
-use crate::settings::Loaded;
 use crate::setup::lifecycle;
-use crate::tracking::Views;
 
 pub async fn start(paths: &Paths, out: &mut Out) -> Result<()> {
     let pid = lifecycle::start(paths).await?;
@@ -36,9 +34,7 @@ pub async fn enable(paths: &Paths, out: &mut Out) -> Result<()> {
 pub async fn disable(paths: &Paths, out: &mut Out) -> Result<()> {
     files::replace(&paths.disabled_switch(), b"")?;
     if !control::reload(paths).await {
-        // No daemon is there to clear what an earlier one painted.
-        super::resync::without_daemon(paths, &Views::default(), &Loaded::read(paths).settings)
-            .await?;
+        super::resync::clear_without_daemon(paths).await?;
     }
     Ok(writeln!(
         out,

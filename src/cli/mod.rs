@@ -106,7 +106,7 @@ enum Command {
     Update,
     /// Start the daemon
     Start,
-    /// Stop the daemon until `start` or `install`
+    /// Stop the daemon, and keep hooks from starting it again
     Stop,
     /// Restart the daemon
     Restart,

@@ -37,12 +37,13 @@ fn views(paths: &Paths, settings: &Settings) -> Result<Views> {
     Ok(Views::of(&mut roster, settings, &paths.home))
 }
 
+/// Clears what an earlier daemon, or a resync with none, has painted.
+pub async fn clear_without_daemon(paths: &Paths) -> Result<()> {
+    without_daemon(paths, &Views::default(), &Loaded::read(paths).settings).await.map(drop)
+}
+
 /// Does once what the daemon's terminal actors would. Returns a line for each route that it tried.
-pub async fn without_daemon(
-    paths: &Paths,
-    views: &Views,
-    settings: &Settings,
-) -> Result<Vec<String>> {
+async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Result<Vec<String>> {
     let outcome = |route: &str, result: Result<()>| match result {
         Ok(()) => format!("{route}: repainted"),
         Err(error) => format!("{route}: {error:#}"),

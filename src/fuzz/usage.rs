@@ -105,6 +105,8 @@ fn price_files() {
         "date = 2027-01-31\nweb_search = 0.02\nregional = 1.2\n[models]\nm = { input = 1, output = 2.5 }",
         "date = \"2027\"\n[models.m]\ninput = 3\noutput = 4\nfast = 2\nus_only = 1.1\n\
          long = { above = 200000, input = 6, output = 8, cache_read = 0.6 }",
+        r#"models.m = { "\u001b]0;x\u0007" = 1 }"#,
+        r#"date = "\u001b]0;x\u0007""#,
     ];
     let dir = tempfile::tempdir().unwrap();
     let paths = paths_in(dir.path());

@@ -25,6 +25,7 @@ pub struct Budget {
     pub timezone: Option<ZoneName>,
     /// Only the port can be set, so that no prompt leaves this machine.
     pub laya_port: u16,
+    #[serde(deserialize_with = "Span::with_unit")]
     pub laya_timeout: Span,
 }
 

@@ -14,8 +14,10 @@ pub struct Dashboard {
     /// Parts of the names of windows, tabs and panes that are never mirrored.
     pub exclude: Vec<String>,
     /// A task that ends sooner leaves no notification.
+    #[serde(deserialize_with = "Span::with_unit")]
     pub short_task: Span,
     /// How long a notification stays once its pane no longer waits.
+    #[serde(deserialize_with = "Span::with_unit")]
     pub dismiss_after: Span,
 }
 

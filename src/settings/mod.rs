@@ -15,7 +15,8 @@ mod tab;
 mod tests;
 mod values;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use url::Url;
 
 pub use colors::{Colors, Project};
 pub use dashboard::Dashboard;
@@ -52,5 +53,14 @@ pub struct Settings {
 #[serde(default)]
 pub struct Telemetry {
     /// An OTLP/HTTP collector, without the `/v1/…` path. Empty means none.
+    #[serde(deserialize_with = "plain_http")]
     pub endpoint: String,
+}
+
+fn plain_http<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let is_usable =
+        text.trim().is_empty() || Url::parse(&text).is_ok_and(|it| it.scheme() == "http");
+    let fault = || de::Error::custom("write it as \"http://127.0.0.1:4318\"; there is no TLS");
+    is_usable.then_some(text).ok_or_else(fault)
 }

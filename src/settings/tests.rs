@@ -60,6 +60,8 @@ fn a_bad_value_is_named_by_key_and_line() {
             "[colors]\nidle = 'abc'\n[colours]\nIdle = 'abc'",
             "config.toml line 2: colors.idle: this is set twice",
         ),
+        ("dashboard.short_task = 3", "config.toml line 1: dashboard.short_task: this needs a unit"),
+        ("telemetry.endpoint = 'localhost:4318'", "config.toml line 1: telemetry.endpoint: write"),
         ("[notifications]\nafter = -1", "config.toml line 2: notifications.after: "),
     ] {
         assert!(problem(text).starts_with(start), "{}", problem(text));

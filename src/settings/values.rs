@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use chrono_tz::{TZ_VARIANTS, Tz};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 /// An sRGB colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -62,6 +62,18 @@ impl FromStr for Span {
         duration.filter(|&duration| duration <= LONGEST).map(Self).ok_or_else(|| {
             format!("{text:?} is not a duration of up to a year; write \"90s\", \"5m\" or \"1h\"")
         })
+    }
+}
+
+impl Span {
+    /// For a setting that is thought of in seconds, where a bare number of minutes would surprise.
+    pub fn with_unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        match text.trim().parse::<f64>() {
+            Ok(number) if number > 0.0 => Err(format!("this needs a unit, as in \"{number}s\"")),
+            _ => text.parse(),
+        }
+        .map_err(de::Error::custom)
     }
 }
 

@@ -36,6 +36,16 @@ impl JsonFile {
         {
             None => Json::new(),
             Some(text) => serde_json::from_str(text).map_err(|error| {
+                // Gemini CLI allows them.
+                let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+                if line.as_bytes().get(error.column().saturating_sub(1)) == Some(&b'/') {
+                    return anyhow!(
+                        "{name} has a comment at line {} column {}, which an edit would lose. \
+                         It was left alone; take the comments out and try again",
+                        error.line(),
+                        error.column()
+                    );
+                }
                 anyhow!(
                     "{name} is not valid JSON: {error}. It was left alone; mend it and try again"
                 )

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use rustix::process::Signal;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
 use super::Run;
 use super::service::Manager;
@@ -13,7 +12,7 @@ use crate::daemon::instance;
 use crate::launch;
 use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
-use crate::platform::process::{self, ProcessId};
+use crate::platform::process::ProcessId;
 use crate::report::Status;
 
 const START_PATIENCE: Duration = Duration::from_secs(12);
@@ -47,7 +46,7 @@ pub async fn start(paths: &Paths) -> Result<u32> {
     bail!("the daemon is not answering; run `headsup daemon` to see why")
 }
 
-/// Holds until `start` or `install`. Returns whether a daemon was running.
+/// Holds until [`start`] or an install. Returns whether a daemon was running.
 pub async fn stop(paths: &Paths) -> Result<bool> {
     files::replace(&paths.stopped_marker(), b"")?;
     let was_running = instance::holder(paths).is_some();
@@ -75,15 +74,8 @@ pub(super) async fn end_daemon(paths: &Paths) -> Result<()> {
     let Some(daemon) = instance::holder(paths).and_then(|holder| ProcessId::of(holder.pid)) else {
         return Ok(());
     };
-    for signal in [Signal::TERM, Signal::KILL] {
-        // It may have just ended by itself.
-        let _ = process::signal(daemon.pid, signal)
-            .and_then(|()| process::signal(daemon.pid, Signal::CONT));
-        if timeout(STOP_PATIENCE, daemon.ended()).await.is_ok() {
-            return Ok(());
-        }
-    }
-    bail!("cannot stop the daemon (pid {})", daemon.pid)
+    ensure!(daemon.end(STOP_PATIENCE).await, "cannot stop the daemon (pid {})", daemon.pid);
+    Ok(())
 }
 
 /// Leaves a current daemon running; or with `--no-service`, none that is out of date.

@@ -1,11 +1,12 @@
 //! `install.json`: what `install` changed, so that `uninstall` can change it back.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::platform::files;
 use crate::platform::stored::Stored;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -45,4 +46,7 @@ pub struct Pristine {
 impl Stored for Manifest {
     const FILE: &'static str = "install.json";
     const VERSION: u32 = 1;
+    /// It cannot be rebuilt after a power cut.
+    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> =
+        |path, bytes| files::replace_durably(path, bytes, 0o600);
 }

@@ -107,7 +107,9 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
         match removed {
             Ok(true) => wiring.after_uninstall.into_iter().for_each(|text| run.console.warn(text)),
             Ok(false) => {}
-            Err(error) => run.console.warn(&format!("{} is still wired: {error:#}", agent.title)),
+            Err(error) => {
+                run.console.warn(&format!("{} may still be wired: {error:#}", agent.title))
+            }
         }
     }
 }

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use rustix::process::Signal;
+use anyhow::{Context, Result, bail, ensure};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::timeout;
@@ -14,7 +13,7 @@ use crate::language::Language;
 use crate::launch;
 use crate::platform::lock::{self, Lock};
 use crate::platform::paths::{Paths, sibling_program};
-use crate::platform::process::{self, ProcessId};
+use crate::platform::process::ProcessId;
 
 const START_PATIENCE: Duration = Duration::from_secs(15);
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -81,12 +80,6 @@ fn outside_the_service(paths: &Paths, program: PathBuf) -> Command {
 /// Returns whether one was running.
 pub async fn stop(paths: &Paths) -> Result<bool> {
     let Some(tray) = running(paths).and_then(ProcessId::of) else { return Ok(false) };
-    for signal in [Signal::TERM, Signal::KILL] {
-        // It may have just ended by itself.
-        let _ = process::signal(tray.pid, signal);
-        if timeout(STOP_PATIENCE, tray.ended()).await.is_ok() {
-            return Ok(true);
-        }
-    }
-    bail!("cannot stop the tray (pid {})", tray.pid)
+    ensure!(tray.end(STOP_PATIENCE).await, "cannot stop the tray (pid {})", tray.pid);
+    Ok(true)
 }

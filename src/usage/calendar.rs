@@ -57,6 +57,12 @@ impl Zone {
         }
     }
 
+    /// When this zone's clocks show `time`, or about then if they skip it.
+    pub fn instant_of(self, time: NaiveDateTime) -> Millis {
+        let closer = |guess: Millis| guess + (time - self.time(guess)).num_milliseconds();
+        closer(closer(time.and_utc().timestamp_millis()))
+    }
+
     pub fn date(self, at: Millis) -> NaiveDate {
         self.time(at).date()
     }

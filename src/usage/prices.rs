@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::call::{Counts, Tariff};
 use crate::platform::files::{read_settings, without_bom};
 use crate::platform::paths::Paths;
+use crate::text::plain;
 
 const BUILT_IN: &str = include_str!("../../config/prices.toml");
 
@@ -144,7 +145,8 @@ impl Prices {
             Ok(prices) => (prices, None),
             Err(error) => {
                 let path = paths.abbreviate(&path);
-                (Self::built_in(), Some(format!("{path}: {error:#}; using the built-in prices")))
+                let problem = format!("{path}: {error:#}; using the built-in prices");
+                (Self::built_in(), Some(plain(&problem)))
             }
         }
     }
@@ -161,7 +163,7 @@ impl Prices {
             anyhow!("line {}: {}", 1 + memchr::memchr_iter(b'\n', before).count(), error.message())
         })?;
         match table.date {
-            Some(toml::Value::String(date)) => self.date = date,
+            Some(toml::Value::String(date)) => self.date = plain(&date),
             Some(toml::Value::Datetime(date)) => self.date = date.to_string(),
             Some(_) => bail!("date must be a date, such as \"2027-01-31\""),
             None => {}

@@ -80,6 +80,19 @@ fn a_query_gives_a_time_and_perhaps_a_count_and_may_replace_a_known_agent() {
 }
 
 #[test]
+fn a_time_with_no_zone_is_the_systems_wherever_the_day_turns() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env.insert("TZ", "Etc/GMT+12".into());
+    let time = (chrono::Utc::now() - chrono::TimeDelta::hours(12)).format("%FT%T");
+    sandbox.write("h.jsonl", format!("{}\n", json!({"timestamp": time.to_string()})));
+    sandbox.configure("[[agents]]\nname = 'x'\nglob = 'h.jsonl'\nday_format = 'iso'");
+    // Noon there is at most an hour away, and so is no midnight.
+    let zone = Sandbox::at_noon().env["TZ"].clone().into_string().unwrap();
+    let budget = sandbox.json(&["budget", "--json", "--timezone", &zone]);
+    assert_eq!(named(&budget, "x")["prompts_today"], 1);
+}
+
+#[test]
 fn a_bad_declaration_costs_that_agent_alone_and_its_cause_is_named() {
     let sandbox = with_aider();
     sandbox.spend("s", &[typed("a", 1, "hi")]);

@@ -111,7 +111,7 @@ fn fields(
         fields.push(text("Last call", 5, "", &|row| time(row.last_at)));
     }
     if grouping == Grouping::Block {
-        fields.push(text("To", 5, "", &|row| match row.key {
+        fields.push(text("Last call", 5, "", &|row| match row.key {
             Key::Start(start) if start + BLOCK > context.now => "now".into(),
             _ => context.zone.time(row.last_at).format("%H:%M").to_string(),
         }));
@@ -134,9 +134,14 @@ fn fields(
     fields
 }
 
-/// The first part of a UUID, and any other id whole.
+/// The start of a UUID, and any other id whole. Version 7 starts with the time, in two parts.
 fn short_id(id: &str) -> &str {
-    id.split_once('-').filter(|(first, _)| id.len() == 36 && first.len() == 8).map_or(id, |id| id.0)
+    match Vec::from_iter(id.split('-'))[..] {
+        [first, _, version, _, _] if id.len() == 36 && first.len() == 8 => {
+            id.get(..13).filter(|_| version.starts_with('7')).unwrap_or(first)
+        }
+        _ => id,
+    }
 }
 
 /// A long path by its last two folders, since a table cuts text at its end.

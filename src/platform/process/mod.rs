@@ -7,6 +7,7 @@ mod os;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use rustix::process::Signal;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
@@ -49,6 +50,18 @@ impl ProcessId {
         Self::of(self.pid) == Some(self)
     }
 
+    /// Asks the process to end, and kills it once `patience` is up. Returns whether it has ended.
+    pub async fn end(self, patience: Duration) -> bool {
+        for first in [Signal::TERM, Signal::KILL] {
+            // It may have just ended by itself, or be stopped.
+            let _ = signal(self.pid, first).and_then(|()| signal(self.pid, Signal::CONT));
+            if tokio::time::timeout(patience, self.ended()).await.is_ok() {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Resolves when the process has ended.
     pub async fn ended(self) {
         let watch = os::exit_watch(self.pid).and_then(|descriptor| {
@@ -80,7 +93,7 @@ pub fn environment(pid: u32, wanted: &[&str]) -> HashMap<String, String> {
         .collect()
 }
 
-pub fn signal(pid: u32, signal: rustix::process::Signal) -> std::io::Result<()> {
+pub fn signal(pid: u32, signal: Signal) -> std::io::Result<()> {
     Ok(rustix::process::kill_process(os_pid(pid)?, signal)?)
 }
 
