@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use crate::platform::background;
 use crate::platform::stored::Stored;
 use crate::tracking::Views;
 use crate::web::timeline::Timeline;
@@ -59,6 +60,8 @@ impl Worker for Timekeeper {
                 self.save_due = None;
                 let (timeline, state_dir) = (self.as_of_now(), self.setup.state_dir.clone());
                 tokio::task::spawn_blocking(move || timeline.save_or_log(&state_dir)).await?;
+                // The copy and its text are each as large as the whole day.
+                background::return_freed_memory();
             }
         }
         Ok(())
