@@ -1,7 +1,9 @@
 //! Quota alerts, from the status line's stdin to the user's notification command.
 
-use crate::support::sandbox::Sandbox;
-use crate::support::spending::{now, payload};
+use serde_json::json;
+
+use crate::support::sandbox::{HEADSUP, Sandbox};
+use crate::support::spending::{minutes_ago, now, payload};
 use crate::support::wait;
 
 fn listening() -> Sandbox {
@@ -78,4 +80,24 @@ fn a_status_line_starts_the_daemon_unless_headsup_is_disabled() {
     std::fs::remove_file(switch).unwrap();
     sandbox.statusline(&payload("x", 2, 90.0, now() + 3600));
     await_told(&sandbox, &["quota_threshold a@example.com: 5-hour quota at 90%"]);
+}
+
+#[test]
+fn codexs_quota_is_announced_and_shown_like_any_other() {
+    let sandbox = listening();
+    let _daemon = sandbox.daemon();
+    let window = json!({"used_percent": 91, "window_minutes": 300, "resets_at": now() + 3600});
+    let payload = json!({"type": "token_count", "rate_limits": {"primary": window}});
+    let line = json!({"timestamp": minutes_ago(0), "type": "event_msg", "payload": payload});
+    sandbox.write(".codex/sessions/a.jsonl", format!("{line}\n"));
+    await_told(&sandbox, &["quota_threshold ~/.codex: 5-hour quota at 91%"]);
+
+    let account = &sandbox.dashboard(&vec![]).get("/page/usage?days=7")["accounts"][0];
+    assert_eq!(
+        [&account["name"], &account["quotas"][0]["percent"]],
+        [&json!("~/.codex"), &json!(91.0)]
+    );
+    let tmux = sandbox.tmux("tmux");
+    let top = tmux.run(&["new-window", "-P", "-F#{pane_id}", HEADSUP, "top"]);
+    wait::until("top to show it", || tmux.run(&["capture-pane", "-pt", &top]).contains("91%"));
 }
