@@ -9,6 +9,7 @@ mod support;
 mod dashboard;
 mod live;
 mod measure;
+mod peak;
 mod recovery;
 mod statusline;
 mod usage;
@@ -34,6 +35,9 @@ const PARTS: &[Part] = &[
 ];
 
 fn main() -> ExitCode {
+    if std::env::args().nth(1).is_some_and(|first| first == peak::FLAG) {
+        return peak::print();
+    }
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let mut report = Report::start();

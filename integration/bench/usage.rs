@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::live::{PAUSE, cpu_seconds, ps};
 use crate::measure::{Report, Samples, time};
+use crate::peak;
 use crate::support::agent::{BLUE, ORANGE};
 use crate::support::corpus::{Corpus, reported};
 use crate::support::histories::typed;
@@ -120,7 +121,7 @@ pub fn at_scale(report: &mut Report) {
     let detail = format!("{} calls", large.corpus.calls);
     report.at_most(
         "Peak memory on 2 GB",
-        peak_mb(large.daily_from_nothing()),
+        peak::of(&large.daily_from_nothing()),
         "MB",
         100.0,
         &detail,
@@ -180,18 +181,4 @@ pub fn in_the_daemon(report: &mut Report) {
         20.0,
         "after the first scan",
     );
-}
-
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
-fn peak_mb(mut command: Command) -> f64 {
-    let child = command.stdout(Stdio::null()).spawn().unwrap();
-    let mut status = 0;
-    // SAFETY: `rusage` is plain data, and both pointers are to locals.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        assert!(libc::wait4(child.id() as i32, &mut status, 0, &mut usage) > 0 && status == 0);
-        usage
-    };
-    let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    usage.ru_maxrss as f64 * unit / MB as f64
 }
