@@ -85,6 +85,7 @@ fn a_status_line_starts_the_daemon_unless_headsup_is_disabled() {
 #[test]
 fn codexs_quota_is_announced_and_shown_like_any_other() {
     let sandbox = listening();
+    sandbox.write(".claude.json", "{}");
     let _daemon = sandbox.daemon();
     let window = json!({"used_percent": 91, "window_minutes": 300, "resets_at": now() + 3600});
     let payload = json!({"type": "token_count", "rate_limits": {"primary": window}});
