@@ -5,12 +5,9 @@ mod targets;
 mod usage;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-
-use crate::platform::paths::Paths;
 
 const QUICK_CASES: u64 = 1500;
 const MAX_INPUT_BYTES: usize = 16 << 10;
@@ -54,10 +51,6 @@ pub fn bytes(samples: &[impl AsRef<[u8]>], mut check: impl FnMut(&[u8])) {
 
 pub fn text(samples: &[impl AsRef<[u8]>], mut check: impl FnMut(&str)) {
     bytes(samples, |input| check(&String::from_utf8_lossy(input)));
-}
-
-fn paths_in(dir: &Path) -> Paths {
-    Paths { home: dir.into(), config_dir: dir.into(), state_dir: dir.into() }
 }
 
 #[track_caller]

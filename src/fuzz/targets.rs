@@ -7,7 +7,7 @@ use std::path::Path;
 use chrono::Utc;
 use serde_json::Value;
 
-use super::{assert_plain, paths_in};
+use super::assert_plain;
 use crate::agents::claude::status_payload::Payload;
 use crate::agents::claude::{activity, status_file, transcript};
 use crate::agents::{AGENTS, Caller, shell};
@@ -78,7 +78,7 @@ fn restore_and_show(paths: &Paths) {
 
 #[test]
 fn hook_payloads() {
-    let paths = paths_in(Path::new("/nowhere"));
+    let paths = Paths::all_in(Path::new("/nowhere"));
     super::text(&recorded(&["traces", "samples"], "payload"), |payload| {
         for record in records(&[payload.into()], &paths) {
             let Entry::Hook(hook) = Record::decode(&record).unwrap().entry else { unreachable!() };
@@ -91,7 +91,7 @@ fn hook_payloads() {
 #[test]
 fn journal_and_checkpoint() {
     let dir = tempfile::tempdir().unwrap();
-    let paths = paths_in(dir.path());
+    let paths = Paths::all_in(dir.path());
     let (journal, checkpoint) = (paths.journal_dir().join("current"), paths.state("sessions.json"));
     fs::create_dir(paths.journal_dir()).unwrap();
     let mut records = records(&recorded(&["traces"], "payload"), &paths);

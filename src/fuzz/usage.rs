@@ -6,8 +6,9 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::{assert_plain, paths_in};
+use super::assert_plain;
 use crate::agents::histories::Sources;
+use crate::platform::paths::Paths;
 use crate::usage::calendar::Zone;
 use crate::usage::call::{Counts, Tariff};
 use crate::usage::prices::Prices;
@@ -44,7 +45,7 @@ fn every_agents_history() {
     let lines: Vec<_> = all.lines().collect();
     let samples: Vec<_> = lines.chunks(6).map(|lines| lines.join("\n")).collect();
 
-    let paths = paths_in(Path::new("/nowhere"));
+    let paths = Paths::all_in(Path::new("/nowhere"));
     let names = ["p/chats/session-a.jsonl", "c/logs/transcript_full.jsonl"].map(Path::new);
     let mut sources = Sources::all(&paths).list;
     sources.dedup_by_key(|source| source.agent);
@@ -75,7 +76,7 @@ fn agents_databases() {
     // With a space before it, a column is a value that the fuzzer can replace.
     let samples = samples.map(|name| read(name).replace(",1", ", 1").replace(",'", ", '"));
     let (dir, prices) = (tempfile::tempdir().unwrap(), Prices::built_in());
-    let sources = Sources::all(&paths_in(dir.path())).list;
+    let sources = Sources::all(&Paths::all_in(dir.path())).list;
     let formats = ["opencode.db", "thread_history_1.sqlite"]
         .map(|name| sources.iter().find_map(|source| (source.format_of)(name.as_ref())).unwrap());
     let (path, mut counts) = (&dir.path().join("database"), (0, 0));
@@ -109,7 +110,7 @@ fn price_files() {
         r#"date = "\u001b]0;x\u0007""#,
     ];
     let dir = tempfile::tempdir().unwrap();
-    let paths = paths_in(dir.path());
+    let paths = Paths::all_in(dir.path());
     let tariff = Tariff { model: "us.anthropic.m".into(), fast: true, us_only: true };
     let counts = Counts { input: i64::MAX, web_searches: i64::MAX, ..Counts::default() };
     super::bytes(&samples, |input| {

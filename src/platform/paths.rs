@@ -32,6 +32,11 @@ pub fn sibling_program(name: &str) -> io::Result<PathBuf> {
 }
 
 impl Paths {
+    #[cfg(test)]
+    pub fn all_in(dir: &Path) -> Self {
+        Self { home: dir.into(), config_dir: dir.into(), state_dir: dir.into() }
+    }
+
     pub fn from_env() -> Result<Self> {
         let home = env::home_dir().context("cannot find your home folder; set HOME")?;
         let (config_dir, state_dir) = match env_path("HEADSUP_HOME") {

@@ -88,8 +88,7 @@ fn a_language_is_named_by_any_of_its_tags() {
 #[test]
 fn an_edit_finds_the_key_in_any_spelling_and_keeps_the_comments() {
     let dir = tempfile::tempdir().unwrap();
-    let dir = dir.path().to_owned();
-    let paths = Paths { home: dir.clone(), config_dir: dir.clone(), state_dir: dir };
+    let paths = Paths::all_in(dir.path());
     let before = "[colors]\n# Mine\nidle = '111' # dark\n[colours]\nError = '222'\n";
     std::fs::write(paths.config_file(), before).unwrap();
     let mut editor = Editor::open(&paths).unwrap();

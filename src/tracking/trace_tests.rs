@@ -33,7 +33,7 @@ struct Replay {
 
 impl Replay {
     fn new(dir: &Path) -> Self {
-        let paths = Paths { home: dir.into(), config_dir: dir.into(), state_dir: dir.into() };
+        let paths = Paths::all_in(dir);
         let (collector, roster) = Collector::restore(&paths, Rules::default()).unwrap();
         Self { paths, collector, roster, processes: HashMap::new(), now_ms: 0, shown: Vec::new() }
     }

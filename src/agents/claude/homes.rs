@@ -54,7 +54,7 @@ impl Stored for Remembered {
 fn throwaway_folders_do_not_pile_up() {
     let dir = tempfile::tempdir().unwrap();
     let dir = dir.path().to_owned();
-    let paths = Paths { home: dir.clone(), config_dir: dir.clone(), state_dir: dir.clone() };
+    let paths = Paths::all_in(&dir);
     remember(&paths, dir.clone()).unwrap();
     (0..50).for_each(|n| remember(&paths, dir.join(n.to_string())).unwrap());
     let homes = Remembered::load(&dir).unwrap().homes;
