@@ -155,23 +155,22 @@ fn a_marked_prompt_is_in_no_file_log_or_span() {
     laya(&sandbox, "scorer = 'laya'");
     ["codex", "opencode1", "opencode2", "gemini"].iter().for_each(|sample| sandbox.history(sample));
     let mut daemon = sandbox.daemon();
-    sandbox.agent("api", Vec::new()).hook_with("UserPromptSubmit", json!({"prompt": MARK}));
+    let agent = sandbox.agent("api", Vec::new());
+    agent.hook_with("UserPromptSubmit", json!({"prompt": MARK}));
     sandbox.spend(
         "s",
         &["refuse", "babble", "3"].map(|start| typed(start, 0, &format!("{start} {MARK}"))),
     );
     await_spent(&sandbox, 3.0);
     sandbox.headsup(&["agents"]);
+    wait::until("a debug line", || sandbox.read(sandbox.state("headsup.log")).contains("DEBUG"));
+    wait::until("an export", || !collector.bodies().is_empty());
 
     let files =
         WalkDir::new(sandbox.state("")).into_iter().flatten().filter(|it| it.file_type().is_file());
     let mut written: Vec<_> = files.filter_map(|file| fs::read(file.path()).ok()).collect();
     daemon.signal(libc::SIGTERM);
     daemon.0.wait().unwrap();
-    assert!(
-        sandbox.read(sandbox.state("headsup.log")).contains("DEBUG")
-            && !collector.bodies().is_empty()
-    );
     written.extend(collector.bodies());
     for bytes in written {
         let text = String::from_utf8_lossy(&bytes);
