@@ -31,6 +31,45 @@ fn the_daemon_records_calls_that_no_report_ever_saw() {
     assert_eq!(sandbox.output_tokens(), 30);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_history_takes_few_watches_and_its_lively_folders_are_heard() {
+    let sandbox = Sandbox::new();
+    let call = |id: &str| [reply(id, &minutes_ago(1), 10)];
+    sandbox.spend("s", &call("first"));
+    let project = fs::read_dir(sandbox.home.join(".claude/projects")).unwrap().next().unwrap();
+    let project = project.unwrap().path();
+    let make_old = |folder: &std::path::Path| {
+        fs::create_dir_all(folder).unwrap();
+        fs::File::open(folder).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    };
+    (0..1500).for_each(|n| make_old(&project.join(format!("old-{n}"))));
+    sandbox.spend("recent/subagents/agent-1", &call("second"));
+    make_old(&project);
+    let daemon = sandbox.daemon();
+    wait::until_eq(|| sandbox.calls_in_ledger(), 2);
+    let watches = || -> usize {
+        let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", daemon.pid())).unwrap();
+        let texts = descriptors.filter_map(|it| fs::read_to_string(it.ok()?.path()).ok());
+        texts.map(|text| text.matches("inotify wd:").count()).sum()
+    };
+    assert!((500..520).contains(&watches()), "{}", watches());
+
+    // With no session at work, no sweep comes within the wait.
+    let files = ["s", "recent/subagents/agent-1", "new/subagents/agent-1", "new/subagents/agent-2"];
+    for (count, file) in (3..).zip(files) {
+        sandbox.spend(file, &call(&count.to_string()));
+        wait::until_eq(|| sandbox.calls_in_ledger(), count);
+    }
+    // More changes at once than the daemon keeps the paths of.
+    (0..1500).for_each(|n| fs::create_dir(project.join(format!("burst-{n}"))).unwrap());
+    for count in [7, 8, 9] {
+        sandbox.spend("last/subagents/agent-1", &call(&count.to_string()));
+        wait::until_eq(|| sandbox.calls_in_ledger(), count);
+    }
+    assert!(watches() < 1300, "{}", watches());
+}
+
 #[test]
 fn a_report_beside_a_scanning_daemon_or_after_a_killed_one_is_exact() {
     let sandbox = Sandbox::new();

@@ -27,7 +27,7 @@ use crate::usage::scan::Source;
 const SETTLE: Duration = Duration::from_millis(500);
 /// How soon a new config folder is found.
 const TICK: Duration = Duration::from_secs(7);
-/// File events can be late or lost, so now and then every file is looked at.
+/// File events can be late or lost, and not every old folder is watched, so now and then every file is looked at.
 const SWEEP_WHILE_WORKING: Duration = Duration::from_secs(30);
 const SWEEP_WHILE_IDLE: Duration = Duration::from_secs(300);
 const MAX_CHANGED_PATHS: usize = 256;
@@ -52,7 +52,9 @@ pub struct Setup {
 /// What the next pass must look at.
 #[derive(Default)]
 struct Changes {
-    everything: bool,
+    is_sweep: bool,
+    /// Whether more has changed than `paths` say.
+    has_lost_some: bool,
     paths: BTreeSet<PathBuf>,
 }
 
@@ -62,7 +64,7 @@ impl Changes {
             Some(path) if self.paths.len() < MAX_CHANGED_PATHS => {
                 self.paths.insert(path.to_owned());
             }
-            _ => self.everything = true,
+            _ => self.has_lost_some = true,
         }
     }
 }
@@ -93,7 +95,7 @@ impl Worker for QuotaAggregator {
         me: Mailbox<Message>,
     ) -> Result<Self> {
         background::keep_heaps_small();
-        let changes = Arc::new(Mutex::new(Changes { everything: true, ..Changes::default() }));
+        let changes = Arc::new(Mutex::new(Changes { is_sweep: true, ..Changes::default() }));
         let watch = FolderWatch::new({
             let (changes, me) = (Arc::clone(&changes), me.clone());
             move |path| {
@@ -140,7 +142,7 @@ impl QuotaAggregator {
         let is_working = self.views.borrow().sessions().any(|it| it.state == State::Working);
         if self.swept_at.elapsed() > if is_working { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE }
         {
-            (changes.everything, self.swept_at) = (true, Instant::now());
+            (changes.is_sweep, self.swept_at) = (true, Instant::now());
         }
         let books = Arc::clone(&self.books);
         self._next =
@@ -174,14 +176,16 @@ impl Books {
         const LARGE_BYTES: u64 = 1 << 20;
 
         let sources = Sources::all(&self.paths);
+        let matters = |path: &PathBuf| sources.list.iter().any(|source| source.may_hold(path));
+        let heard: Vec<_> = changes.paths.into_iter().filter(matters).collect();
         let is_unheard = |source: &&Source| match source.depth {
             1 => self.watch.ensure(source.root.clone()),
-            _ => self.watch.ensure_tree(source.root.clone()),
+            _ => self.watch.ensure_tree(&source.root, (!changes.has_lost_some).then_some(&heard)),
         };
         let unheard = sources.list.iter().filter(is_unheard).map(|source| source.root.clone());
-        let matters = |path: &PathBuf| sources.list.iter().any(|source| source.may_hold(path));
-        let changed: Vec<_> = changes.paths.into_iter().filter(matters).chain(unheard).collect();
-        let mut only = (!changes.everything).then_some(&changed[..]);
+        let changed: Vec<_> = heard.iter().cloned().chain(unheard).collect();
+        let is_whole = changes.is_sweep || changes.has_lost_some;
+        let mut only = (!is_whole).then_some(&changed[..]);
         // A deleted state folder is for the daemon as a whole to make anew.
         if !self.paths.state_dir.exists() {
             return;
@@ -202,7 +206,7 @@ impl Books {
         });
         self.spending.note_scan();
         self.spending.refresh(&self.paths, &mut self.keeper);
-        if changes.everything || scanned.as_ref().is_ok_and(|it| it.bytes > LARGE_BYTES) {
+        if is_whole || scanned.as_ref().is_ok_and(|it| it.bytes > LARGE_BYTES) {
             self.rest();
         }
         self.is_current.send_if_modified(|is| scanned.is_ok() && !std::mem::replace(is, true));
