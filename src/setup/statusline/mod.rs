@@ -36,8 +36,10 @@ impl Owner {
     fn of(entry: &Value) -> Self {
         let command = entry["command"].as_str().or(entry.as_str()).unwrap_or_default();
         let has = |marks: &[&str]| marks.iter().any(|mark| command.contains(mark));
-        let is_only_ours =
-            |words: &[String]| matches!(words, [word] if Path::new(word).ends_with(PROGRAM));
+        // Operators need no spaces around them, but a path may have them in quotes.
+        let is_one_command =
+            |word: &str| !word.contains([';', '&', '|']) || command == shell_word(word);
+        let is_only_ours = |words: &[String]| matches!(words, [word] if Path::new(word).ends_with(PROGRAM) && is_one_command(word));
         let ends_a_name = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
         match () {
             () if command.trim().is_empty() => Self::Nobody,
@@ -147,6 +149,9 @@ mod tests {
             ("\"$HOME/.claude/hooks/headsup-context-bar.sh\"", Owner::Original),
             ("node ~/.claude/plugins/cache/claude-hud/dist/index.js", Owner::ClaudeHud),
             ("my-prompt; /bin/headsup-statusline|head -1", Owner::AroundUs),
+            ("date;/bin/headsup-statusline", Owner::AroundUs),
+            ("tee-input|/bin/headsup-statusline", Owner::AroundUs),
+            ("'/R&D/headsup-statusline'", Owner::Us),
             ("~/.claude/headsup-statusline.sh", Owner::Other("a status line script")),
             ("claude-pace", Owner::Other("claude-pace")),
             ("npx -y ccstatusline@latest", Owner::Other("cc-statusline")),
