@@ -251,7 +251,7 @@ mod tests {
             let (entry, lines) = text.split_once('\n').unwrap_or_default();
             let entry = serde_json::from_str(entry).unwrap_or_default();
             // A glob may lead out of the scratch folder.
-            let agent = Declared::from_json(&entry).ok().filter(|it| !it.glob.contains(".."));
+            let agent = Declared::from_json(&entry, drop).ok().filter(|it| !it.glob.contains(".."));
             let Some(agent) = agent else { return };
             std::fs::write(dir.path().join("h.log"), format!("{lines}\n")).unwrap();
             counted +=

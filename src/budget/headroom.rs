@@ -51,7 +51,9 @@ pub fn declared_agents(paths: &Paths, problems: &mut Vec<String>) -> Vec<Declare
     let entries = entries.map_err(|error| complain(error.to_string())).unwrap_or_default();
     let declared = |(number, entry): (usize, &Value)| {
         let name = entry["name"].as_str().map_or(number.to_string(), str::to_owned);
-        Declared::from_json(entry).map_err(|why| complain(format!("agent {name}: {why}"))).ok()
+        let mut complain = |why: String| complain(format!("agent {name}: {why}"));
+        let agent = Declared::from_json(entry, |key| complain(format!("{key}: no such key")));
+        agent.map_err(complain).ok()
     };
     (1..).zip(&entries).filter_map(declared).collect()
 }

@@ -90,11 +90,18 @@ impl Default for Declared {
 
 impl Declared {
     /// From an entry of `agents.json`, whose keys may be spelled as freely as ours.
-    pub fn from_json(entry: &Value) -> Result<Self, String> {
+    /// `unknown` is given each key that means nothing.
+    pub fn from_json(entry: &Value, mut unknown: impl FnMut(String)) -> Result<Self, String> {
         let entry = entry.as_object().ok_or("it is not an object")?;
         let set = entry.iter().filter(|(_, value)| !value.is_null());
         let normal: Value =
             set.map(|(key, value)| (normal_key(key.trim()), value.clone())).collect();
-        serde_path_to_error::deserialize(normal).map_err(|error| error.to_string())
+        // headroom's `hooks` says only whether its own are supported.
+        let mut note = |key: serde_ignored::Path| match key.to_string() {
+            key if key == "hooks" => {}
+            key => unknown(key),
+        };
+        serde_path_to_error::deserialize(serde_ignored::Deserializer::new(normal, &mut note))
+            .map_err(|error| error.to_string())
     }
 }

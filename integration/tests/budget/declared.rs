@@ -110,6 +110,7 @@ fn a_bad_declaration_costs_that_agent_alone_and_its_cause_is_named() {
         (" ".repeat(2 << 20), "limit of 1 MiB", json!(null)),
         (beside_aider(r#"{"root": "~/x"}"#), "has no name", json!(2)),
         (beside_aider(r#"{"name": "x", "kind": "csv"}"#), "use one of jsonl, sqlite", json!(2)),
+        (AIDER.replace("label", "lable"), "agent aider: lable: no such key", json!(2)),
         (beside_aider(r#"{"name": "x", "glob": "["}"#), "unclosed character class", json!(2)),
         (
             beside_aider(
