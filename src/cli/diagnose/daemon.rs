@@ -1,0 +1,55 @@
+//! Whether the daemon answers, and whether it comes back after a kill.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::Signal;
+use tokio::time::{Instant, sleep};
+
+use super::within;
+use crate::daemon::instance;
+use crate::platform::paths::Paths;
+use crate::platform::process;
+use crate::probe;
+use crate::setup::lifecycle;
+use crate::setup::service::Manager;
+
+const START_PATIENCE: Duration = Duration::from_secs(8);
+/// launchd waits before it restarts a process that died young.
+const RESTART_PATIENCE: Duration = Duration::from_secs(35);
+
+pub async fn reach(paths: &Paths) -> Result<String> {
+    if instance::holder(paths).is_none() {
+        ensure!(!paths.stopped_marker().exists(), "it was stopped; run `headsup start`");
+    }
+    let pid = await_daemon(paths, START_PATIENCE, None).await;
+    Ok(format!(
+        "answering, pid {}",
+        pid.context("it does not answer; run `headsup restart`, or `headsup daemon` to see why")?
+    ))
+}
+
+pub async fn kill_and_await(paths: &Paths) -> Result<String> {
+    let (old, start) =
+        (instance::holder(paths).context("the daemon has gone")?.pid, Instant::now());
+    process::signal(old, Signal::KILL)?;
+    let by = Manager::installed(paths).map_or("a hook", Manager::name);
+    let pid = await_daemon(paths, RESTART_PATIENCE, Some(old)).await;
+    let pid = pid.with_context(|| {
+        format!("{by} did not bring the daemon back in 35 s; run `headsup install`")
+    })?;
+    Ok(format!("{by} brought it back in {:.1} s, as pid {pid}", start.elapsed().as_secs_f64()))
+}
+
+/// Meanwhile it runs the hook, which starts a daemon if no service will.
+async fn await_daemon(paths: &Paths, patience: Duration, other_than: Option<u32>) -> Option<u32> {
+    let attempt = async || {
+        let pid = lifecycle::answering(paths).await.filter(|&pid| Some(pid) != other_than);
+        if pid.is_none() {
+            probe::end()?;
+            sleep(Duration::from_millis(200)).await;
+        }
+        pid.context("no answer")
+    };
+    within(patience, attempt).await.ok()
+}

@@ -1,0 +1,69 @@
+//! What `install` and the user have set up: settings, hooks, the service and the notifier.
+
+use anyhow::{Context, anyhow};
+
+use super::steps::{Steps, Verdict};
+use crate::cli::sessions;
+use crate::notices::notifier_program;
+use crate::platform::paths::Paths;
+use crate::settings::Loaded;
+use crate::setup::service::Manager;
+use crate::setup::{hooks, newer_files, other_agents};
+
+pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
+    let valid = loaded
+        .error
+        .as_ref()
+        .map_or(Ok("valid".into()), |error| Err(anyhow!("{error}; run `headsup config edit`")));
+    steps.require("settings", valid);
+    loaded
+        .unknown
+        .iter()
+        .for_each(|problem| steps.note("settings", Verdict::Warning, problem.to_string()));
+
+    for refusal in newer_files(paths) {
+        steps.note("state", Verdict::Fail, refusal);
+    }
+
+    let client = hooks::client_version().await.context("`claude` is not on PATH, or does not run");
+    steps.advise("agent", client.map(|version| format!("Claude Code {version}")));
+    for (home, problem) in hooks::check(paths) {
+        let home = paths.abbreviate(&home);
+        steps.require(
+            "hooks",
+            problem.map_or(Ok(format!("wired in {home}")), |problem| {
+                Err(anyhow!("{home}: {problem}"))
+            }),
+        );
+    }
+    for (home, problem) in other_agents::check(paths) {
+        steps.advise(
+            "hooks",
+            problem.map_or(Ok(format!("wired in {}", paths.abbreviate(&home))), |problem| {
+                Err(anyhow!(problem))
+            }),
+        );
+    }
+    for session in sessions::status(paths, &loaded.settings).await.sessions {
+        if let Some(advice) = session.pane_advice {
+            let lost = format!(
+                "{} in {} runs in a shared server, and its pane is unknown",
+                session.agent, session.label
+            );
+            steps.note("panes", Verdict::Warning, format!("{lost}; {advice}"));
+        }
+    }
+    let service = match Manager::installed(paths) {
+        Some(manager) if manager.is_loaded().await => {
+            Ok(format!("{} keeps the daemon alive", manager.name()))
+        }
+        Some(manager) => Err(anyhow!("{} has not loaded it; run `headsup start`", manager.name())),
+        None => Err(anyhow!("none, so hooks start the daemon when they need it")),
+    };
+    steps.advise("service", service);
+    let notifier = notifier_program(paths).context("not installed; run `headsup install`");
+    steps.advise(
+        "notifier",
+        notifier.map(|_| "installed; `headsup notifications test` tries it".into()),
+    );
+}
