@@ -32,6 +32,9 @@ struct ToldWait {
     started: u64,
     thread: Option<String>,
     since: Time,
+    /// Its date before the clock stepped back, which the journal or the checkpoint may still give it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    formerly_since: Option<Time>,
     /// The notice on show for it, if any.
     notice: Option<String>,
 }
@@ -60,9 +63,17 @@ impl ToldWait {
             && self.thread == session.facts.thread
     }
 
+    fn redate(&mut self, since: Time) {
+        if since < self.since {
+            self.formerly_since = self.formerly_since.max(Some(self.since));
+        }
+        self.since = since;
+    }
+
     fn new(session: &SessionView, notice: Option<String>) -> Self {
         let (pid, started) = (session.process.pid, session.process.started);
-        Self { pid, started, thread: session.facts.thread.clone(), since: session.since, notice }
+        let (thread, since) = (session.facts.thread.clone(), session.since);
+        Self { pid, started, thread, since, formerly_since: None, notice }
     }
 }
 
@@ -72,10 +83,12 @@ impl Told {
     pub fn take_over(&mut self, restored: &[SessionView], settings: &Notifications, started: Time) {
         for session in restored {
             let is_redated = session.since >= started;
-            let is_same =
-                |wait: &ToldWait| wait.is_about(session) || (is_redated && wait.is_of(session));
+            let is_same = |wait: &ToldWait| {
+                let may_be_misdated = is_redated || Some(session.since) <= wait.formerly_since;
+                wait.is_about(session) || (may_be_misdated && wait.is_of(session))
+            };
             match self.waits.iter_mut().find(|wait| is_same(wait)) {
-                Some(wait) => wait.since = session.since,
+                Some(wait) => wait.redate(session.since),
                 None if is_redated || due(session, settings) < started => {
                     self.waits.push(ToldWait::new(session, None))
                 }
@@ -98,7 +111,7 @@ impl Told {
         let before = notices(self);
         self.waits.retain_mut(|wait| {
             let session = waiting.iter().find(|session| wait.is_about(session));
-            session.inspect(|session| wait.since = session.since).is_some()
+            session.inspect(|session| wait.redate(session.since)).is_some()
         });
         let mut plan = Plan {
             withdraw: before.difference(&notices(self)).cloned().collect(),
@@ -269,6 +282,18 @@ mod tests {
         let plan = told.update(&pulled_back.each_ref(), &settings, at(-600), at(-900));
         assert_eq!(Vec::from_iter(plan.post.iter().map(|it| it.title.contains("p4"))), [true]);
         assert!(told.update(&[], &settings, at(-599), at(-900)).withdraw.contains(&posted.id));
+    }
+
+    #[test]
+    fn a_new_daemon_knows_a_wait_by_the_date_that_it_had_before_the_clock_stepped_back() {
+        let (settings, mut told) = (Notifications::default(), Told::default());
+        let done = |since| waiting(1, State::Done, since);
+        assert_eq!(told.update(&[&done(1000)], &settings, at(1300), at(0)).post.len(), 1);
+        told.update(&[&done(900)], &settings, at(900), at(0));
+        told.update(&[&done(800)], &settings, at(800), at(0));
+        told.take_over(&[done(1000)], &settings, at(1100));
+        assert_eq!(told.update(&[&done(1000)], &settings, at(1300), at(1100)).post, []);
+        assert_eq!(told.update(&[&done(1400)], &settings, at(1700), at(1100)).post.len(), 1);
     }
 
     #[test]
