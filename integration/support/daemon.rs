@@ -35,11 +35,24 @@ impl Sandbox {
         daemon["pid"].as_u64().filter(|_| daemon["heartbeat"].is_number()).map(|pid| pid as u32)
     }
 
+    /// What the daemon says of itself. `status` goes without it if the answer takes 2 s.
+    #[track_caller]
+    pub fn daemon_health(&self) -> Value {
+        let answer =
+            || Some(self.status()["daemon"].take()).filter(|it| it["heartbeat"].is_number());
+        wait::until_some("the daemon to answer", answer)
+    }
+
     /// The actors that have been restarted, with their counts.
     pub fn restarts(&self) -> Value {
-        let mut restarts = self.status()["daemon"]["restarts"].as_object().unwrap().clone();
+        let mut restarts = self.daemon_health()["restarts"].as_object().unwrap().clone();
         restarts.retain(|_, count| count != 0);
         restarts.into()
+    }
+
+    #[track_caller]
+    pub fn await_iterm2(&self) {
+        wait::until_eq(|| self.status()["daemon"]["iterm2"]["connected"].clone(), true);
     }
 
     /// Makes an actor `panic` or `hang`.
@@ -54,7 +67,7 @@ impl Sandbox {
 
     /// Waits for the next reconcile, which is when anything that was going to repeat does.
     pub fn next_heartbeat(&self) {
-        let heartbeat = || self.status()["daemon"]["heartbeat"].clone();
+        let heartbeat = || self.daemon_health()["heartbeat"].clone();
         let before = heartbeat();
         wait::until("a heartbeat", || heartbeat() != before);
     }

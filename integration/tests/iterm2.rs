@@ -44,12 +44,33 @@ fn a_tab_follows_its_session_and_gets_its_look_back() {
 }
 
 #[test]
+fn a_wait_that_begins_while_the_daemon_connects_bounces_when_it_has() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("notifications = { after = 0, command = 'touch ~/$HEADSUP_SESSION_ID' }");
+    let iterm = sandbox.iterm();
+    let env = iterm.tab("A");
+    // After 2 s of connecting the tty has the job, so on a busy machine it may take another try.
+    wait::until("a bounce", || {
+        iterm.set_hung(true);
+        let (agent, _daemon) = (sandbox.agent("api", env.clone()), sandbox.daemon());
+        agent.hooks("UserPromptSubmit Stop");
+        wait::until("the alert", || sandbox.home.join(&agent.session_id).exists());
+        iterm.set_hung(false);
+        iterm.await_tab("A", ORANGE);
+        agent.hooks("UserPromptSubmit");
+        iterm.await_tab("A", BLUE);
+        iterm.injected("A", BOUNCE) == 1
+    });
+}
+
+#[test]
 fn the_dock_bounces_once_for_a_wait_and_never_on_a_repaint() {
     let sandbox = Sandbox::new();
     let iterm = sandbox.iterm();
     let (agent, other) =
         (sandbox.agent("api", iterm.tab("A")), sandbox.agent("web", iterm.tab("B")));
     let daemon = sandbox.daemon();
+    sandbox.await_iterm2();
     agent.hooks("UserPromptSubmit Stop");
     wait::until_eq(|| iterm.injected("A", BOUNCE), 1);
 
@@ -246,12 +267,30 @@ fn when_automation_is_refused_the_tty_is_painted_and_iterm2_is_left_in_peace() {
 }
 
 #[test]
+fn a_session_that_takes_over_a_tty_is_painted_although_it_looks_the_same() {
+    let (sandbox, pty) = (Sandbox::new(), Pty::open());
+    let start = || {
+        let agent = sandbox.agent_on("api", vec![("SSH_TTY", pty.name())], pty.stdio());
+        agent.hooks("UserPromptSubmit");
+        agent
+    };
+    let (daemon, first) = (sandbox.daemon(), start());
+    let paints = || pty.written().matches("SetColors=tab=srgb:3a82f5").count();
+    wait::until_eq(paints, 1);
+    daemon.signal(libc::SIGSTOP);
+    drop(first);
+    let _second = start();
+    daemon.signal(libc::SIGCONT);
+    wait::until_eq(paints, 2);
+}
+
+#[test]
 fn with_the_api_off_or_over_ssh_the_tty_is_painted() {
     let sandbox = Sandbox::new();
     let iterm = sandbox.closed_iterm();
     let _daemon = sandbox.daemon();
-    for is_remote in [false, true] {
-        let pty = Pty::open();
+    for (is_remote, pty) in &[(false, Pty::open()), (true, Pty::open())] {
+        let is_remote = *is_remote;
         let env = if is_remote { vec![("SSH_TTY", pty.name())] } else { iterm.tab("A") };
         let agent = sandbox.agent_on("api", env, pty.stdio());
         agent.hooks("UserPromptSubmit");

@@ -47,7 +47,8 @@ impl Stored for Painted {
 pub struct TtyPainter {
     setup: Setup,
     painted: Painted,
-    shown: BTreeMap<PathBuf, String>,
+    /// With the agent's pid, since a new pane can get the tty of one that has just closed.
+    shown: BTreeMap<PathBuf, (u32, String)>,
     bouncing: Vec<PathBuf>,
     causes: FreshCauses,
     _following: [Task; 3],
@@ -178,11 +179,11 @@ impl TtyPainter {
             Some(paint),
             before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks),
         );
-        if self.shown.remove(&tty).as_ref() == Some(&sequences)
-            || tty::write(&tty, &sequences).is_ok()
+        let wanted = (paint.pid, sequences);
+        if self.shown.remove(&tty).as_ref() == Some(&wanted) || tty::write(&tty, &wanted.1).is_ok()
         {
             self.painted.ttys.insert(tty.clone(), marks);
-            self.shown.insert(tty, sequences);
+            self.shown.insert(tty, wanted);
         }
     }
 }

@@ -61,6 +61,8 @@ pub struct ITermConnection {
     hosts: Hosts,
     client: Option<Client>,
     bouncing: BTreeSet<String>,
+    /// Waits that began while a connection was on its way, so that no tty has rung for them either.
+    owed_attention: BTreeSet<Pane>,
     /// By agent home: whether iTerm2's own hooks set the tab status.
     status_is_taken: BTreeMap<PathBuf, bool>,
     causes: FreshCauses,
@@ -84,6 +86,7 @@ impl Worker for ITermConnection {
             setup,
             client: None,
             bouncing: BTreeSet::new(),
+            owed_attention: BTreeSet::new(),
             status_is_taken: BTreeMap::new(),
             causes: FreshCauses::default(),
         })
@@ -95,6 +98,9 @@ impl Worker for ITermConnection {
             set_watched(&self.setup.watched, "iterm2", None);
             self.setup.sight.send_replace(Sight::default());
             self.connector.lost(&error);
+        }
+        if *self.setup.link.borrow() != Link::Connecting {
+            self.owed_attention.clear();
         }
         Ok(())
     }
@@ -118,10 +124,10 @@ impl ITermConnection {
             (Message::ShownColor(session, reply), _) => {
                 drop(reply.send(self.shown_color(&session).await))
             }
-            (Message::Attention(pane), Some(client)) => {
-                for session in self.showing(client, &pane) {
-                    client.inject(&session, &escapes::attention(true)).await?;
-                    self.bouncing.insert(session);
+            (Message::Attention(pane), Some(_)) => self.bounce(&pane).await?,
+            (Message::Attention(pane), None) => {
+                if *self.setup.link.borrow() == Link::Connecting {
+                    self.owed_attention.insert(pane);
                 }
             }
             (Message::Paint, Some(client)) => {
@@ -152,13 +158,7 @@ impl ITermConnection {
             (Message::StillConnecting, None) => self.connector.still_connecting(),
             (Message::Connected(Ok(client)), _) => self.take_up(client).await?,
             (Message::Connected(Err(refusal)), _) => self.refused(refusal),
-            (
-                Message::Attention(_)
-                | Message::Titles(_)
-                | Message::Connect
-                | Message::StillConnecting,
-                _,
-            ) => {}
+            (Message::Titles(_) | Message::Connect | Message::StillConnecting, _) => {}
         }
         Ok(())
     }
@@ -170,7 +170,24 @@ impl ITermConnection {
         self.connector.connected();
         (self.client, self.hosts) = (Some(client), Hosts::default());
         self.painter.forget_what_is_shown();
-        self.paint().await
+        self.paint().await?;
+        while let Some(owed) = self.owed_attention.pop_first() {
+            let still_waits = (self.setup.views.borrow().panes())
+                .any(|(pane, view)| *pane == owed && view.paint.wants_attention);
+            if still_waits {
+                self.bounce(&owed).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn bounce(&mut self, pane: &Pane) -> Result<()> {
+        let Some(client) = &self.client else { return Ok(()) };
+        for session in self.showing(client, pane) {
+            client.inject(&session, &escapes::attention(true)).await?;
+            self.bouncing.insert(session);
+        }
+        Ok(())
     }
 
     fn refused(&mut self, refusal: Refusal) {
