@@ -77,7 +77,8 @@ impl SessionActor {
 
         let (mut cause, mut alert, mut deadline) = (None, false, None::<Time>);
         for (_, tracked) in roster.seated(&self.seat) {
-            cause = tracked.settle(now, rules).or(cause);
+            tracked.settle(now, rules);
+            cause = tracked.changed_by.take().or(cause);
             if is_watched && tracked.session.state().is_wait() {
                 tracked.session.apply(Event::Seen, now, rules);
             }

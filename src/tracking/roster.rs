@@ -104,16 +104,18 @@ pub struct Tracked {
     pub facts: Facts,
     pub session: Session,
     inbox: VecDeque<(Event, Cause)>,
+    /// The latest cause that changed the state. It waits for the session's actor, since a
+    /// checkpoint may settle the session first.
+    pub changed_by: Option<Cause>,
 }
 
 impl Tracked {
     pub fn new(facts: Facts, session: Session) -> Self {
-        Self { facts, session, inbox: VecDeque::new() }
+        Self { facts, session, inbox: VecDeque::new(), changed_by: None }
     }
 
-    /// Applies what is queued, and returns the latest cause that changed the state.
-    pub fn settle(&mut self, now: Time, rules: Rules) -> Option<Cause> {
-        let mut changed_by = None;
+    /// Applies what is queued.
+    pub fn settle(&mut self, now: Time, rules: Rules) {
         // One at a time, so that an event which panics is the only one lost.
         while let Some((event, cause)) = self.inbox.pop_front() {
             let (name, before) = (event.describe(), self.session.state());
@@ -125,11 +127,10 @@ impl Tracked {
             span.record("state", state.name());
             tracing::debug!(session = self.facts.session_id, event = name, state = state.name());
             if state != before {
-                changed_by = Some(cause);
+                self.changed_by = Some(cause);
             }
         }
         self.session.advance(now, rules);
-        changed_by
     }
 }
 
@@ -185,7 +186,10 @@ impl Roster {
     }
 
     pub fn end_replay(&mut self, now: Time, rules: Rules) {
-        self.sessions.values_mut().for_each(|tracked| tracked.session.end_replay(now, rules));
+        for tracked in self.sessions.values_mut() {
+            tracked.session.end_replay(now, rules);
+            tracked.changed_by = None;
+        }
     }
 
     pub fn queued_events(&self) -> usize {
