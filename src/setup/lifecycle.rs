@@ -82,10 +82,13 @@ pub(super) async fn end_daemon(paths: &Paths) -> Result<()> {
 pub(super) async fn settle_after_install(run: &mut Run<'_>, should_run: bool) {
     let holder = instance::holder(run.paths);
     let is_outdated = holder.as_ref().is_some_and(instance::Holder::is_older);
-    if (is_outdated || (should_run && holder.is_none()))
-        && run.change("start the daemon")
-        && let Err(error) = start(run.paths).await
-    {
+    let is_awaited = if is_outdated || (should_run && holder.is_none()) {
+        run.change("start the daemon")
+    } else {
+        // One that its service has just started holds the lock before it answers.
+        should_run && !run.dry_run
+    };
+    if is_awaited && let Err(error) = start(run.paths).await {
         run.console.warn(&format!("{error:#}"));
     }
 }
