@@ -65,6 +65,7 @@ pub enum Focused {
 pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
     let patience = Duration::from_secs(match request {
         Request::Focus(_) | Request::ShownColor(_) | Request::Text(_) => 10,
+        Request::StartDashboard { .. } | Request::StopDashboard => 10,
         _ => 2,
     });
     let exchange = async {

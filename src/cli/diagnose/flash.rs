@@ -16,8 +16,8 @@ use crate::session::State;
 use crate::settings::Settings;
 use crate::terminals::Pane;
 
-const COLOR_PATIENCE: Duration = Duration::from_secs(2);
-const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
+const COLOR_PATIENCE: Duration = Duration::from_secs(5);
+const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
 /// Long enough to see.
 const FLASH: Duration = Duration::from_millis(400);
 

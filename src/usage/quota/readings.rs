@@ -237,11 +237,11 @@ impl Readings {
     }
 }
 
-/// Gives up soon, because Claude Code waits for the status line. Its next run tries again.
+/// Gives up after a second, because Claude Code waits for the status line. Its next run tries again.
 fn lock(state_dir: &Path) -> Result<std::fs::File> {
     create_private_dir(state_dir)?;
     let file = OpenOptions::new().append(true).create(true).open(state_dir.join("quota.lock"))?;
-    for _ in 0..100 {
+    for _ in 0..1000 {
         if file.try_lock().is_ok() {
             return Ok(file);
         }

@@ -84,7 +84,7 @@ pub fn catch_up(
         let mut finder = LineFinder::new(BUFFER_BYTES);
         pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
     } else {
-        parse_on_all_cores(&pieces, record)?;
+        parse_on_all_cores(&pieces, || turn.show_progress(), record)?;
     }
     recorder.writer.commit()?;
     Ok(recorder.scanned)
@@ -174,15 +174,18 @@ impl Piece<'_> {
     }
 }
 
-/// Calls `record` on this thread, in the order of `pieces`.
+/// Calls `record` on this thread, in the order of `pieces`. That happens in rounds, which on a busy
+/// machine are so far apart that `show_progress` is called for each piece as it is parsed.
 fn parse_on_all_cores<'a>(
     pieces: &'a [Piece<'a>],
+    show_progress: impl Fn() + Sync,
     mut record: impl FnMut(&'a Piece<'a>, io::Result<Parsed>) -> Result<()>,
 ) -> Result<()> {
     // A pool of its own, so that the daemon is left with no idle threads.
     let pool = rayon::ThreadPoolBuilder::new().build()?;
     let round_bytes = ROUND_BYTES_PER_CORE * pool.current_num_threads() as u64;
     let (sender, rounds) = mpsc::sync_channel::<Vec<_>>(4);
+    let show_progress = &show_progress;
     thread::scope(|scope| {
         scope.spawn(move || {
             let mut bytes = 0;
@@ -192,7 +195,10 @@ fn parse_on_all_cores<'a>(
             };
             pieces.split_inclusive(ends_round).try_for_each(|round| {
                 let finder = || LineFinder::new(BUFFER_BYTES);
-                let parsed = round.par_iter().map_init(finder, |f, piece| piece.parse(f));
+                let parsed = round
+                    .par_iter()
+                    .map_init(finder, |f, piece| piece.parse(f))
+                    .inspect(|_| show_progress());
                 sender.send(pool.install(|| parsed.collect())).ok()
             })
         });
