@@ -1,6 +1,6 @@
 //! The dashboard of a sandbox, over plain HTTP and its websocket.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::net::TcpStream;
 
 use serde_json::{Value, json};
@@ -62,8 +62,7 @@ impl Dashboard {
 
     /// `line` is a method and a target. `headers` come with no others but the length.
     pub fn raw(&self, line: &str, headers: &[(&str, &str)], body: &str) -> Response {
-        let mut stream = TcpStream::connect(&self.host).unwrap();
-        stream.set_read_timeout(Some(wait::PATIENCE)).unwrap();
+        let mut stream = Connection::to(&self.host);
         let headers: String =
             headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let length = body.len();
@@ -102,8 +101,7 @@ impl Dashboard {
 
     /// Connects as a page does, with the mirror in sight or not.
     pub fn page(&self, screens: bool) -> Page {
-        let stream = TcpStream::connect(&self.host).unwrap();
-        stream.set_read_timeout(Some(wait::PATIENCE)).unwrap();
+        let stream = Connection::to(&self.host);
         let url = format!("ws://{}/ws?token={}", self.host, self.token);
         let mut socket = tungstenite::client(url, stream).unwrap().0;
         socket.send(Message::text(json!({"screens": screens}).to_string())).unwrap();
@@ -119,7 +117,34 @@ impl Response {
     }
 }
 
-pub struct Page(WebSocket<TcpStream>);
+/// One whose reads give up in the end. Any signal to the tests can interrupt such a read.
+struct Connection(TcpStream);
+
+impl Connection {
+    fn to(host: &str) -> Self {
+        let stream = TcpStream::connect(host).unwrap();
+        stream.set_read_timeout(Some(wait::PATIENCE)).unwrap();
+        Self(stream)
+    }
+}
+
+impl Read for Connection {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(rustix::io::retry_on_intr(|| rustix::io::read(&self.0, &mut *buffer))?)
+    }
+}
+
+impl Write for Connection {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub struct Page(WebSocket<Connection>);
 
 impl Page {
     /// The next message of this type, as text.

@@ -8,6 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -60,8 +61,8 @@ impl Sandbox {
     pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let staged = tempfile::NamedTempFile::new_in(self.root.path()).unwrap();
-        fs::write(&staged, contents).unwrap();
+        let mut staged = tempfile::NamedTempFile::new_in(self.root.path()).unwrap();
+        staged.write_all(contents.as_ref()).unwrap();
         staged.persist(&path).unwrap();
         path
     }
@@ -76,8 +77,13 @@ impl Sandbox {
 
     /// Puts a shell script ahead of any real program of this name.
     pub fn stand_in(&self, program: &str, script: &str) -> PathBuf {
-        let path = self.write(self.scratch("bin").join(program), format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        let text = self.write(self.scratch("script"), format!("#!/bin/sh\n{script}\n"));
+        let (staged, path) = (self.scratch("program"), self.scratch("bin").join(program));
+        // A file that this process has written cannot be run until every fork of the time has gone.
+        assert!(Command::new("cp").args([&text, &staged]).status().unwrap().success());
+        fs::set_permissions(&staged, fs::Permissions::from_mode(0o755)).unwrap();
+        fs::create_dir_all(self.scratch("bin")).unwrap();
+        fs::rename(staged, &path).unwrap();
         path
     }
 
@@ -143,10 +149,15 @@ impl From<Output> for Ran {
 
 /// Runs `command` with `input` on its stdin, all of which it must read.
 pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
+    try_feed(command, input).expect("it did not read all of its input")
+}
+
+pub fn try_feed(command: &mut Command, input: &[u8]) -> Option<Ran> {
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    child.wait_with_output().unwrap().into()
+    let written = child.stdin.take().unwrap().write_all(input);
+    let ran = child.wait_with_output().unwrap().into();
+    written.ok().map(|()| ran)
 }
 
 /// A child that is killed when the test ends, however it ends.
@@ -157,8 +168,15 @@ impl Running {
         self.0.id()
     }
 
+    /// A kill or a stop has taken effect when this returns.
     pub fn signal(&self, signal: i32) {
         send_signal(self.pid(), signal);
+        let effect = match signal {
+            libc::SIGKILL => WaitIdOptions::EXITED,
+            libc::SIGSTOP => WaitIdOptions::EXITED | WaitIdOptions::STOPPED,
+            _ => return,
+        };
+        let _ = waitid(WaitId::Pid(Pid::from_child(&self.0)), effect | WaitIdOptions::NOWAIT);
     }
 }
 

@@ -3,12 +3,13 @@
 use super::sandbox::{Sandbox, send_signal};
 
 /// `$1` is a script that runs the daemon. It is run again whenever it ends, until told to stop.
+/// Each load has a mark of its own, so that the loop of the one before cannot take it up.
 const KEEP_ALIVE: &str = r#"
 keep_alive() {
-    touch "$dir/loaded"
-    (while [ -e "$dir/loaded" ]; do sh -c "echo \$\$ >'$dir/pid'; $1"; sleep 0.2; done) >/dev/null 2>&1 </dev/null &
+    echo $$ >"$dir/loaded"
+    (while [ "$(cat "$dir/loaded")" = $$ ]; do sh -c "echo \$\$ >'$dir/pid'; $1"; sleep 0.2; done) >/dev/null 2>&1 </dev/null &
 }
-unload() { rm "$dir/loaded"; kill "$(cat "$dir/pid")"; }
+unload() { rm "$dir/loaded"; kill "$(cat "$dir/pid")" || true; }
 "#;
 
 /// The plist is read by Python's parser, and the daemon gets nothing but what it names.

@@ -178,7 +178,8 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     shows("docs");
     keys(&["Down", "Down"]);
     shows("Proofreading");
-    keys(&["/", "web"]);
+    // The filter takes in the folder, whose random name could hold any short word.
+    keys(&["/", "home/web"]);
     shows("▶ error");
     keys(&["Enter"]);
     tmux.await_format("main", "#{@headsup_label}", "web");

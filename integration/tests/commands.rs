@@ -138,8 +138,7 @@ fn focus_goes_to_a_pane_in_iterm2_or_in_tmux_inside_it() {
     assert_eq!(tmux.format("main", "#{pane_id}"), hidden);
 
     let (terminal, _client) = tmux.attach();
-    iterm.tab("B");
-    iterm.app().set_variable("B", "tty", terminal.name());
+    iterm.tab_on("B", terminal.name());
     assert_eq!(sandbox.headsup(&["focus", "web"]), "");
     assert_eq!(iterm.app().in_front().as_deref(), Some("B"));
 }

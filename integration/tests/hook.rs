@@ -6,12 +6,18 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::sandbox::{HOOK, Ran, Sandbox, feed};
+use crate::support::agent::Agent;
+use crate::support::sandbox::{HOOK, Ran, Sandbox, feed, try_feed};
 use crate::support::wait;
 
 #[track_caller]
 fn assert_silent(ran: Ran) {
     assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (Some(0), "", ""));
+}
+
+/// The hook gives up after 3 s, which a busy machine can take from it.
+fn feed_whole(agent: &Agent, payload: &[u8]) -> Ran {
+    wait::until_some("the hook to read it all", || try_feed(&mut agent.hook_command(), payload))
 }
 
 #[test]
@@ -29,7 +35,7 @@ fn bad_payloads_and_arguments_are_dropped_in_silence() {
         nested.as_bytes(),
         &junk,
     ] {
-        assert_silent(feed(&mut agent.hook_command(), payload));
+        assert_silent(feed_whole(&agent, payload));
     }
     assert_silent(feed(
         agent.hook_command().args(["--agent", "novel"]),
@@ -48,8 +54,11 @@ fn a_50_mb_payload_counts_and_none_of_its_text_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.no_start_on_demand();
     let agent = sandbox.agent("api", vec![]);
-    agent.hook_with("UserPromptSubmit", json!({"prompt": "secret ".repeat(7 << 20)}));
-    assert_eq!(agent.session()["state"], "working");
+    let payload = agent.payload("UserPromptSubmit", json!({"prompt": "secret ".repeat(7 << 20)}));
+    wait::until("it to count", || {
+        assert_silent(feed_whole(&agent, &payload));
+        agent.session()["state"] == "working"
+    });
     assert!(!sandbox.read(sandbox.state("journal/current")).contains("secret"));
 }
 

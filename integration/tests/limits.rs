@@ -81,7 +81,9 @@ fn a_hooks_payload() {
         let (start, end) = payload.split_at(payload.len() - 2);
         let input = sandbox.write("payload", [start, &vec![b'x'; bytes], end].concat());
         let mut hook = timed(&sandbox, 300, &format!("hook, {bytes} bytes"), HOOK);
-        hook.env("CLAUDE_PID", agent.pid().to_string()).stdin(fs::File::open(input).unwrap());
+        hook.env("CLAUDE_PID", agent.pid().to_string()).stdin(fs::File::open(&input).unwrap());
+        // Or replacing it would send it all to the disk, and hold up other tests.
+        fs::remove_file(input).unwrap();
         let ran = Ran::from(hook.output().unwrap());
         assert_eq!((ran.code, ran.stdout + &ran.stderr), (Some(0), String::new()));
         agent.session()["state"].clone()

@@ -37,6 +37,7 @@ fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
     let daemon = sandbox.daemon();
     watched.hooks("UserPromptSubmit");
     tmux.await_status("%0", "working");
+    wait::until_eq(|| watched.session()["watched"].clone(), true);
     watched.hooks("Stop");
     closed.hooks("UserPromptSubmit");
     closed.process.signal(libc::SIGKILL);

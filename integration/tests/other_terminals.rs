@@ -13,10 +13,9 @@ fn the_tab_around_tmux_shows_its_most_urgent_session_and_a_stale_id_paints_nothi
     let iterm = sandbox.iterm();
     // The server, its panes and even the client all carry someone else's id.
     sandbox.env.extend(iterm.tab("STALE").into_iter().map(|(name, value)| (name, value.into())));
-    iterm.tab("OUTER");
     let tmux = sandbox.tmux("tmux");
     let (terminal, client) = tmux.attach();
-    iterm.app().set_variable("OUTER", "tty", terminal.name());
+    iterm.tab_on("OUTER", terminal.name());
     let elsewhere = tmux.run(&["new-session", "-dP", "-F#{pane_id}", "sleep 3600"]);
     let [api, web, other] = [
         "%0".into(),
@@ -25,6 +24,7 @@ fn the_tab_around_tmux_shows_its_most_urgent_session_and_a_stale_id_paints_nothi
     ]
     .map(|pane: String| sandbox.agent("api", tmux.env(&pane)));
     let _daemon = sandbox.daemon();
+    sandbox.await_iterm2();
 
     other.hooks("PermissionRequest");
     web.hooks("UserPromptSubmit");
@@ -48,8 +48,7 @@ fn under_tmux_cc_each_pane_has_its_own_tab() {
     let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));
     let second = tmux.new_window();
     let (terminal, _client) = tmux.attach_with(&["-CC"]);
-    iterm.tab("GATEWAY");
-    iterm.app().set_variable("GATEWAY", "tty", terminal.name());
+    iterm.tab_on("GATEWAY", terminal.name());
     iterm.tab("OTHER-GATEWAY");
     for (session, gateway, pane) in
         [("A", "GATEWAY", "%0"), ("B", "GATEWAY", &second), ("C", "OTHER-GATEWAY", "%0")]

@@ -41,6 +41,7 @@ fn a_killed_daemon_resumes_with_every_session() {
         agent
     });
     agents[4].await_state("error");
+    wait::until("the ledger", || agents[4].session()["usage"].is_object());
     let before = sandbox.status()["sessions"].clone();
     // First with the journal alone to go by, then with the checkpoint alone.
     drop(daemon);

@@ -26,9 +26,10 @@ fn reports_its_commands(shell: &str, rc_file: &str, rc: &str) {
 
     type_in(&["TOKEN=secret sh -c 'exit 3'", "Enter"]);
     await_session(&sandbox, json!(["shell", "error", "sh: exit 3", true]));
-    type_in(&["sleep 3.2", "Enter"]);
-    await_session(&sandbox, json!(["shell", "working", "sleep", false]));
-    await_session(&sandbox, json!(["shell", "done", "sleep", false]));
+    type_in(&["bash -c 'sleep 3.2; read line'", "Enter"]);
+    await_session(&sandbox, json!(["shell", "working", "bash", false]));
+    type_in(&["Enter"]);
+    await_session(&sandbox, json!(["shell", "done", "bash", false]));
     assert_eq!(tmux.format(&pane, "#{@claude_pane_status}"), "", "not unless the user asks");
     sandbox.configure("shell.colors = true");
     tmux.await_status(&pane, "waiting");
@@ -69,7 +70,7 @@ fn iterm2s_prompt_events_make_a_session() {
     iterm.tab("A");
     iterm.app().set_variable("A", "path", "/src/api");
     let _daemon = sandbox.daemon();
-    wait::until_eq(|| sandbox.status()["daemon"]["iterm2"]["connected"].clone(), true);
+    sandbox.await_iterm2();
     iterm.app().prompt("A", Ok("make test"));
     await_session(&sandbox, json!(["shell", "working", "make", false]));
     iterm.app().prompt("A", Err(2));

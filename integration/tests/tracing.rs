@@ -16,7 +16,7 @@ fn an_event_is_one_trace_from_the_hook_to_the_terminal() {
     let iterm = sandbox.iterm();
     let agent = sandbox.agent("api", iterm.tab("A"));
     let _daemon = sandbox.daemon();
-    wait::until_eq(|| sandbox.status()["daemon"]["iterm2"]["connected"].clone(), true);
+    sandbox.await_iterm2();
     agent.hook_with("UserPromptSubmit", json!({"prompt": "a secret"}));
     iterm.await_tab("A", BLUE);
     agent.hooks("Stop");

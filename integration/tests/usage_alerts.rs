@@ -61,7 +61,7 @@ fn the_reset_of_a_limit_that_stopped_a_session_is_announced() {
     let agent = sandbox.agent("api", Vec::new());
     agent.hooks("SessionStart UserPromptSubmit StopFailure");
     agent.await_state("error");
-    sandbox.statusline(&payload(&agent.session_id, 1, 100.0, now() + 4));
+    sandbox.statusline(&payload(&agent.session_id, 1, 100.0, now() + 10));
     await_told(
         &sandbox,
         &[

@@ -64,14 +64,19 @@ fn files_that_grow_by_arbitrary_bytes_give_the_same_totals() {
 #[test]
 fn a_kill_in_mid_scan_neither_loses_nor_doubles_a_call() {
     let (sandbox, corpus) = with_corpus(102, 40 << 20, &[Quirk::GrowingLines]);
-    for _ in 0..2 {
+    let kill_in_mid_scan = || {
         let before = sandbox.calls_in_ledger();
         let scan = sandbox.command(HEADSUP).args(DAILY).stdout(Stdio::null()).spawn();
         let scan = Running(scan.unwrap());
         wait::until("a commit", || sandbox.calls_in_ledger() > before);
         drop(scan);
-        assert!(sandbox.calls_in_ledger() < corpus.calls, "the scan was over before the kill");
-    }
+        sandbox.calls_in_ledger() < corpus.calls
+    };
+    // If this thread is held up, the scan is over before the kill.
+    wait::until_within(wait::PATIENCE * 4, "two kills in a row to come in time", || {
+        let _ = fs::remove_dir_all(sandbox.state(""));
+        kill_in_mid_scan() && kill_in_mid_scan()
+    });
     assert_eq!(daily(&sandbox), corpus.truth);
 }
 

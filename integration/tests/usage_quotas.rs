@@ -78,7 +78,7 @@ fn a_window_counts_the_calls_since_it_opened_to_the_minute() {
 
 #[test]
 fn an_expired_reading_gives_way_to_the_estimate() {
-    let (sandbox, reading) = (without_daemon(), payload("s", 1, 91.0, now() + 3));
+    let (sandbox, reading) = (without_daemon(), payload("s", 1, 91.0, now() + 8));
     assert!(sandbox.statusline(&reading).contains("91%"));
     wait::until_eq(|| sandbox.statusline(&reading), "Opus 5\n");
     assert_eq!(five_hour(&sandbox)["source"], "estimate");

@@ -207,9 +207,9 @@ fn every_view_fits_the_terminal_and_keeps_its_dates_and_cost() {
 
 #[test]
 fn the_chart_runs_from_the_first_call_to_today() {
-    let sandbox = with_calls_at(&[&minutes_ago(3 * 24 * 60)]);
-    let chart =
-        sandbox.headsup(&["usage", "--timezone=UTC", "--since=19700101", "--until=99991231"]);
+    let sandbox = Sandbox::at_noon();
+    sandbox.spend("s", &[reply("a", &minutes_ago(3 * 24 * 60), 1)]);
+    let chart = sandbox.headsup(&["usage", "--since=19700101", "--until=99991231"]);
     let days = chart.lines().skip_while(|line| !line.starts_with("Day"));
     assert_eq!(days.filter(|line| line.ends_with(" $0.00")).count(), 3, "{chart}");
 }

@@ -109,7 +109,7 @@ proptest! {
                 }
             }
         }
-        if reader.wants_rotation() {
+        while reader.wants_rotation() {
             rotate(&mut reader, &mut read);
         }
         drain(&mut reader, &mut read);

@@ -71,7 +71,9 @@ impl ITerm {
     /// The socket's file stays, the cookies do not, and the sessions come back unpainted.
     pub fn quit(&mut self) {
         self.server = None;
-        fs::remove_dir_all(self.shared.dir.join("cookies")).unwrap();
+        // Moved first, since a script may be adding one.
+        let void = tempfile::tempdir_in(&self.shared.dir).unwrap();
+        fs::rename(self.shared.dir.join("cookies"), void.path()).unwrap();
         self.drop_connections();
         self.app().reset_looks();
     }
@@ -84,6 +86,13 @@ impl ITerm {
     pub fn tab(&self, session: &str) -> Env {
         self.app().open(session, None);
         env(session)
+    }
+
+    /// Opens a tab on a real terminal, in one step, since the daemon asks for a tab's tty only once.
+    pub fn tab_on(&self, session: &str, tty: String) {
+        let mut app = self.app();
+        app.open(session, None);
+        app.set_variable(session, "tty", tty);
     }
 
     /// Splits a pane. The new one starts with the tab's colour, and becomes the active one.

@@ -121,8 +121,8 @@ fn the_daemon_follows_a_database_in_use_and_leaves_a_closed_one_as_it_was() {
     assert_eq!(fs::read(sandbox.home.join(OPENCODE)).unwrap(), before);
     assert_eq!(fs::read_dir(sandbox.home.join(OPENCODE).parent().unwrap()).unwrap().count(), 1);
 
-    let (_daemon, db, calls) =
-        (sandbox.daemon(), sandbox.database(OPENCODE), sandbox.calls_in_ledger());
+    let calls = sandbox.calls_in_ledger();
+    let (_daemon, db) = (sandbox.daemon(), sandbox.database(OPENCODE));
     let (at, data) = (now() * 1000, |output| {
         json!({"role": "assistant", "tokens": {"output": output}}).to_string()
     });

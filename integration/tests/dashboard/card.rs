@@ -18,12 +18,15 @@ const INSTRUMENTS: &str = "
     AudioNode.prototype.connect = function (to) {
       if (to instanceof AudioDestinationNode) {
         const ear = (window.ear = connect.call(this, new AnalyserNode(this.context)));
-        window.isHeard = () => {
-          const samples = new Float32Array(ear.fftSize);
-          ear.getFloatTimeDomainData(samples);
+        const hears = (analyser) => {
+          const samples = new Float32Array(analyser.fftSize);
+          analyser.getFloatTimeDomainData(samples);
           return samples.some((sample) => Math.abs(sample) > 0.01);
         };
-        setInterval(() => (window.wasHeard ||= isHeard()), 10);
+        window.isHeard = () => hears(ear);
+        // It holds the last 0.7 s, so that a page which stalls still hears a short sound.
+        const echo = connect.call(this, new AnalyserNode(this.context, { fftSize: 32768 }));
+        setInterval(() => (window.wasHeard ||= hears(echo)), 10);
       }
       return connect.call(this, to);
     };

@@ -131,7 +131,7 @@ fn a_stalled_page_holds_up_nothing_and_is_dropped() {
 
 #[test]
 fn the_timeline_is_kept_while_the_dashboard_is_off_and_across_a_restart() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::at_noon();
     let agent = sandbox.agent("api", Vec::new());
     let mut daemon = sandbox.daemon();
     for (event, state) in [

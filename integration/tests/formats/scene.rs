@@ -66,7 +66,7 @@ impl<'a> Scene<'a> {
 }
 
 pub fn play_into(dir: PathBuf) -> Fixture {
-    let sandbox = &Sandbox::new();
+    let sandbox = &Sandbox::at_noon();
     sandbox.write(".claude/settings.json", THEIRS);
     sandbox.headsup(&["install", "--yes", "--no-service"]);
     let scene = Scene::set(sandbox);
