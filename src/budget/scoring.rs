@@ -62,18 +62,18 @@ pub fn charge_new_prompts(ledger: &Ledger, sources: &Sources, settings: &Setting
     }
     // With a fault in the settings they go on waiting, and `status` says why.
     let Ok(scorer) = headroom::scorer(paths, &settings.budget) else { return Ok(()) };
-    let (mut failures, mut texts) = (Failures::load(&paths.state_dir)?, HashMap::new());
+    let (mut failures, mut reread) = (Failures::load(&paths.state_dir)?, HashMap::new());
     for prompt in &waiting {
-        if !prompt.is_plan && !texts.contains_key(&prompt.id) {
-            texts.extend(
-                scan::read_again(&sources.list, prompt).into_iter().map(|it| (it.id, it.text)),
-            );
+        if !prompt.is_plan && !reread.contains_key(&prompt.id) {
+            reread
+                .extend(scan::read_again(&sources.list, prompt).into_iter().map(|it| (it.id, it)));
         }
-        let score = match (texts.remove(&prompt.id), scorer) {
-            _ if prompt.is_plan => {
-                ledger.settle(prompt.id, 0.0)?;
-                continue;
-            }
+        let found = reread.remove(&prompt.id);
+        if prompt.is_plan || found.as_ref().is_some_and(|it| it.is_plan) {
+            ledger.settle(prompt.id, 0.0)?;
+            continue;
+        }
+        let score = match (found.map(|it| it.text), scorer) {
             (None, _) => {
                 Err(format!("{} no longer holds a prompt", paths.abbreviate(&prompt.path)))
             }

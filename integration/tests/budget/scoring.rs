@@ -69,6 +69,30 @@ fn a_prompt_is_charged_once_however_often_it_is_seen() {
 }
 
 #[test]
+fn a_prompt_typed_into_a_running_turn_is_free_until_the_plan_is_approved() {
+    let sandbox = scored();
+    let mut planned = typed("plan", 3, "plan it");
+    planned["permissionMode"] = "plan".into();
+    let queued = |id, minutes, text| {
+        let mut line = typed(id, minutes, "");
+        line["type"] = "attachment".into();
+        line["attachment"] =
+            json!({"type": "queued_command", "commandMode": "prompt", "prompt": text});
+        line
+    };
+    let reply = json!({"type": "assistant"});
+    let approved = json!({"type": "attachment", "attachment": {"type": "plan_mode_exit"}});
+    sandbox.spend(
+        "s",
+        &[planned, queued("a", 2, "and this"), reply, approved, queued("b", 1, "why?")],
+    );
+    let _daemon = sandbox.daemon();
+    // Oldest first, so a charge for the other would make it 1 and then 3.
+    await_spent(&sandbox, 2.0);
+    assert_eq!(sandbox.share("claude")["prompts_today"], 3);
+}
+
+#[test]
 fn every_agents_prompts_are_scored_but_not_those_of_plan_mode() {
     let mut sandbox = Sandbox::at_noon();
     sandbox.env.insert("HEADROOM_BACKEND", "mock".into());

@@ -1,9 +1,10 @@
 //! Where Claude Code keeps its transcripts, and which of their lines matter.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::{AGENT, calls, homes, prompts};
+use super::{AGENT, calls, homes, plan_mode, prompts};
 use crate::platform::paths::{Paths, env_path};
 use crate::usage::scan::{Format, Found, Line, LineParser, Source, has_extension};
 
@@ -23,6 +24,10 @@ impl LineParser for Parser {
         if line.has_marker(1) || line.has_marker(2) {
             found.prompts.extend(prompts::typed(&line));
         }
+    }
+
+    fn is_plan_around(&self, file: &File, prompt: u64) -> bool {
+        plan_mode::is_queued_into_it(file, prompt)
     }
 }
 

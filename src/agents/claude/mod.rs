@@ -7,6 +7,7 @@ pub mod configured;
 pub mod history;
 pub mod homes;
 mod hook;
+mod plan_mode;
 mod prompts;
 mod repeats;
 pub mod status_file;

@@ -164,7 +164,6 @@ struct Transcript {
 
 impl Transcript {
     fn read_on(&mut self, path: &Path) {
-        const BUFFER_BYTES: usize = 256 << 10;
         const LARGE_BYTES: u64 = 1 << 20;
         let (inode, len) = self.stamp.map_or((0, 0), |stamp| (stamp.inode, stamp.len));
         if inode != self.read.0 || len < self.read.1 {
@@ -172,10 +171,9 @@ impl Transcript {
         }
         let part = self.read.1..len;
         let Some(Ok(file)) = (!part.is_empty()).then(|| File::open(path)) else { return };
-        let end =
-            LineFinder::new(BUFFER_BYTES).each(&file, part.clone(), &[activity::MARKER], |line| {
-                line.json().iter().for_each(|line| self.tracker.take(line));
-            });
+        let end = LineFinder::default().each(&file, part.clone(), &[activity::MARKER], |line| {
+            line.json().iter().for_each(|line| self.tracker.take(line));
+        });
         self.read.1 = end.ok().flatten().unwrap_or(part.start);
         if part.end - part.start > LARGE_BYTES {
             background::return_freed_memory();

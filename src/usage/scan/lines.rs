@@ -70,6 +70,13 @@ pub struct LineFinder {
     capacity: usize,
 }
 
+impl Default for LineFinder {
+    /// Small enough to stay in a core's own cache between the read and the search.
+    fn default() -> Self {
+        Self::new(256 << 10)
+    }
+}
+
 impl LineFinder {
     /// `capacity` must be well above the length of any marker.
     pub fn new(capacity: usize) -> Self {

@@ -23,13 +23,10 @@ use super::call::Millis;
 use super::ledger::{Cursor, Ledger, SCORED_WITHIN, Unscored, Writer};
 use super::quota::Window;
 use super::quota::readings::Figure;
-pub use lines::Line;
-use lines::LineFinder;
+pub use lines::{Line, LineFinder};
 use plan::{Plan, Unread};
 pub use source::{Format, Found, LineParser, Place, Prompt, Source, has_extension};
 
-/// Small enough to stay in a core's own cache between the read and the search.
-const BUFFER_BYTES: usize = 256 << 10;
 const PIECE_BYTES: u64 = 2 << 20;
 /// What each core parses before the results are handed to the writer.
 const ROUND_BYTES_PER_CORE: u64 = 2 * PIECE_BYTES;
@@ -81,7 +78,7 @@ pub fn catch_up(
         Ok(())
     };
     if total <= PIECE_BYTES {
-        let mut finder = LineFinder::new(BUFFER_BYTES);
+        let mut finder = LineFinder::default();
         pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
     } else {
         parse_on_all_cores(&pieces, || turn.show_progress(), record)?;
@@ -103,7 +100,10 @@ pub fn read_again(sources: &[Source], prompt: &Unscored) -> Vec<Prompt> {
         {
             let mut parser = parser(Place::new(source, path, ""));
             let parse = |line: Line| parser.parse(line, &mut found);
-            let _ = LineFinder::new(BUFFER_BYTES).each(&file, *offset..offset + 1, markers, parse);
+            let _ = LineFinder::default().each(&file, *offset..offset + 1, markers, parse);
+            for prompt in &mut found.prompts {
+                prompt.is_plan |= parser.is_plan_around(&file, *offset);
+            }
         }
         _ => {}
     }
@@ -194,10 +194,9 @@ fn parse_on_all_cores<'a>(
                 bytes >= round_bytes
             };
             pieces.split_inclusive(ends_round).try_for_each(|round| {
-                let finder = || LineFinder::new(BUFFER_BYTES);
                 let parsed = round
                     .par_iter()
-                    .map_init(finder, |f, piece| piece.parse(f))
+                    .map_init(LineFinder::default, |f, piece| piece.parse(f))
                     .inspect(|_| show_progress());
                 sender.send(pool.install(|| parsed.collect())).ok()
             })

@@ -1,5 +1,6 @@
 //! What an agent's module says of its history, and what reading it finds.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -84,6 +85,12 @@ pub trait LineParser {
     /// The next [`Place::memo`]. After an error, the same lines are read again another time.
     fn finish(&self) -> Result<String> {
         Ok(String::new())
+    }
+
+    /// Whether other lines show the prompt at this offset to be of plan mode. That is too slow to
+    /// ask of a whole history, so it is asked only of a prompt that is about to be scored.
+    fn is_plan_around(&self, _file: &File, _prompt: u64) -> bool {
+        false
     }
 }
 
