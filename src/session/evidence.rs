@@ -120,6 +120,10 @@ impl Evidence {
             Event::PromptTaken => {}
             Event::PromptRefused if self.turn_queued => self.turn_queued = false,
             Event::PromptRefused => self.end_turn(),
+            Event::Output if self.has_missed_a_prompt() => {
+                self.begin_turn();
+                self.note_output();
+            }
             Event::Output => self.note_output(),
             Event::ToolStarted(Tool { subagent: None, .. }) if self.is_known_free() => {
                 return Err(STRAY);
@@ -180,6 +184,14 @@ impl Evidence {
 
     fn is_known_free(&self) -> bool {
         !self.in_turn() && matches!(self.published, Some(Activity::Free | Activity::FreeWithShell))
+    }
+
+    /// What output means when no turn is known to have run, and nothing says that one has ended.
+    fn has_missed_a_prompt(&self) -> bool {
+        self.turn == Turn::Free
+            && self.outcome == Outcome::Nothing
+            && self.published.is_none()
+            && !self.ended_by_user
     }
 
     fn begin_turn(&mut self) {

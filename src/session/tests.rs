@@ -122,6 +122,18 @@ fn interrupts_raise_no_alert() {
 }
 
 #[test]
+fn output_after_a_lost_prompt_is_work_and_not_yet_a_wait() {
+    check(&[
+        "open taken output +2000 !0 =working stop =done +500 !1",
+        "open output esc =done +2000 !0",
+        "open output free =done",
+        "open prompt esc +400 =idle output =done +2000 !0",
+        "open IDLE output =done",
+        "open prompt stop output =done",
+    ]);
+}
+
+#[test]
 fn dialogs() {
     check(&[
         "prompt BUSY pre ask WAIT =needs_input :permission:_Bash +7000 remind :permission:_Bash !1 \
