@@ -51,6 +51,25 @@ fn sessions_from_before_the_install_are_found_by_their_files() {
 }
 
 #[test]
+fn at_the_first_look_the_later_of_hook_and_status_file_names_the_session() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let [cleared, lagging] = ["api", "web"].map(|name| sandbox.agent(name, vec![]));
+    for agent in [&cleared, &lagging] {
+        agent.publish_with(json!({"status": "waiting", "sessionId": "in-the-file"}));
+        agent.hooks("SessionStart");
+    }
+    // By hand, since a file's own date is coarser than a hook's.
+    let file = std::fs::File::open(cleared.status_file()).unwrap();
+    file.set_modified(std::time::SystemTime::now()).unwrap();
+    let _daemon = sandbox.daemon();
+    for (agent, id) in [(&cleared, "in-the-file"), (&lagging, lagging.session_id.as_str())] {
+        wait::until_eq(|| agent.session()["state"].clone(), json!("needs_input"));
+        assert_eq!(agent.session()["session_id"], id);
+    }
+}
+
+#[test]
 fn an_approval_shows_with_no_hook_in_every_config_folder() {
     let sandbox = Sandbox::new();
     let _daemon = sandbox.daemon();

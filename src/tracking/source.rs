@@ -62,11 +62,14 @@ impl Source {
         self.id_in_file() != self.id.as_ref()
     }
 
-    /// The status file's session id, if it has taken the place of another.
+    /// The status file's session id, if it has taken the place of another. At the first look, that
+    /// other can only be a hook's, so the file must be the later of the two.
     pub fn take_new_id(&mut self) -> Option<String> {
         let id = self.id_in_file().cloned();
-        let before = std::mem::replace(&mut self.id, id.clone())?;
-        id.filter(|id| *id != before)
+        match std::mem::replace(&mut self.id, id.clone()) {
+            Some(before) => id.filter(|id| *id != before),
+            None => id.filter(|_| self.status_written() > Some(self.stirred)),
+        }
     }
 
     fn id_in_file(&self) -> Option<&String> {
