@@ -26,6 +26,38 @@ fn what_has_been_told_is_remembered_through_an_orderly_stop() {
 }
 
 #[test]
+fn a_wait_that_the_clock_has_redated_is_not_told_again_even_if_that_record_is_lost() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let after = |span: &str| {
+        let command = "echo $HEADSUP_TITLE >> ~/told";
+        sandbox.configure(&format!("[notifications]\nafter = '{span}'\ncommand = '{command}'"));
+    };
+    let checkpoint = || sandbox.read(sandbox.state("sessions.json"));
+    let [early, late] = ["api", "web"].map(|name| sandbox.agent(name, vec![]));
+    after("0s");
+    let daemon = sandbox.daemon();
+    early.hooks("UserPromptSubmit Stop");
+    wait::until_eq(|| sandbox.read("told"), "api\n");
+    wait::until("the wait to be saved", || checkpoint().contains(r#""state":"done""#));
+    drop(daemon);
+
+    // To a daemon, a clock that has stepped back is a date in the future.
+    let future = r#""since":"29"#;
+    sandbox.write(sandbox.state("sessions.json"), checkpoint().replace(r#""since":"20"#, future));
+    after("3s");
+    let daemon = sandbox.daemon();
+    wait::until("the new date to be saved", || !checkpoint().contains(future));
+    drop(daemon);
+
+    std::fs::remove_file(sandbox.state("notified.json")).unwrap();
+    let _daemon = sandbox.daemon();
+    late.hooks("UserPromptSubmit Stop");
+    wait::until("a later wait to be told", || sandbox.read("told").contains("web"));
+    assert_eq!(sandbox.read("told"), "api\nweb\n");
+}
+
+#[test]
 fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
     let sandbox = Sandbox::new();
     sandbox.configure(r#"notifications = { after = 0, command = 'echo "$HEADSUP_LABEL|$HEADSUP_STATE|$HEADSUP_BODY" >>"$HOME/told"' }"#);

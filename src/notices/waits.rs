@@ -79,10 +79,11 @@ impl ToldWait {
 
 impl Told {
     /// Passes over those of a new daemon's waits that may have been told already: the ones that
-    /// were due before it `started`, and ones from the clock's future, which it has dated anew.
+    /// were due before it `started`, and ones from the clock's future, which it or the
+    /// daemon before it has dated anew.
     pub fn take_over(&mut self, restored: &[SessionView], settings: &Notifications, started: Time) {
         for session in restored {
-            let is_redated = session.since >= started;
+            let is_redated = session.is_redated || session.since >= started;
             let is_same = |wait: &ToldWait| {
                 let may_be_misdated = is_redated || Some(session.since) <= wait.formerly_since;
                 wait.is_about(session) || (may_be_misdated && wait.is_of(session))
@@ -211,6 +212,7 @@ mod tests {
             label: format!("p{pid}"),
             state,
             since: at(since),
+            is_redated: false,
             detail: (state == State::NeedsInput).then(|| "permission: Bash".into()),
             seen: false,
         }

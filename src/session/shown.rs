@@ -42,6 +42,8 @@ pub struct Session {
     evidence: Evidence,
     state: State,
     since: Time,
+    /// The clock has stepped back past `since`, so the state is older than that says.
+    is_redated: bool,
     attention: Attention,
     /// Until then `working` stays up, although the evidence says otherwise.
     held_until: Option<Time>,
@@ -53,14 +55,21 @@ pub struct Session {
 
 impl Session {
     pub fn new(at: Time) -> Self {
-        Self::restored(Evidence::default(), State::Idle, at, Attention::Seen)
+        Self::restored(Evidence::default(), State::Idle, at, false, Attention::Seen)
     }
 
-    pub fn restored(evidence: Evidence, state: State, since: Time, attention: Attention) -> Self {
+    pub fn restored(
+        evidence: Evidence,
+        state: State,
+        since: Time,
+        is_redated: bool,
+        attention: Attention,
+    ) -> Self {
         Self {
             evidence,
             state,
             since,
+            is_redated,
             attention,
             held_until: None,
             dialog_opened: None,
@@ -80,6 +89,10 @@ impl Session {
 
     pub fn since(&self) -> Time {
         self.since
+    }
+
+    pub fn is_redated(&self) -> bool {
+        self.is_redated
     }
 
     pub fn attention(&self) -> Attention {
@@ -134,7 +147,9 @@ impl Session {
     /// Lets time pass, and takes up any change of `rules`.
     pub fn advance(&mut self, now: Time, rules: Rules) {
         self.release_hold(now, rules);
-        self.since = self.since.min(now); // the clock can step back
+        if now < self.since {
+            (self.since, self.is_redated) = (now, true);
+        }
         if self.held_until.is_none() {
             self.show(self.evidence.state(rules), now, "rules applied again");
         }
@@ -214,7 +229,7 @@ impl Session {
             self.attention = Attention::Due;
         }
         self.note(at, cause, Effect::Changed { from: self.state, to: state });
-        (self.state, self.since) = (state, at);
+        (self.state, self.since, self.is_redated) = (state, at, false);
     }
 
     fn note(&mut self, at: Time, cause: &'static str, effect: Effect) {

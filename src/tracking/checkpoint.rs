@@ -52,6 +52,8 @@ struct SavedSession {
     history: Option<(PathBuf, u64)>,
     state: String,
     since: Time,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_redated: bool,
     attention: String,
     published: Option<String>,
     turn: String,
@@ -178,6 +180,7 @@ impl SavedSession {
             history,
             state: tracked.session.state().name().to_owned(),
             since: tracked.session.since(),
+            is_redated: tracked.session.is_redated(),
             attention: ATTENTION.name(tracked.session.attention()),
             published: evidence.published.map(|activity| ACTIVITIES.name(activity)),
             turn: TURNS.name(evidence.turn),
@@ -232,9 +235,10 @@ impl SavedSession {
             ended_by_user: self.ended_by_user,
         };
         let state = State::named(&self.state).unwrap_or_default();
+        let attention = ATTENTION.value(&self.attention);
         Tracked::new(
             facts,
-            Session::restored(evidence, state, self.since, ATTENTION.value(&self.attention)),
+            Session::restored(evidence, state, self.since, self.is_redated, attention),
         )
     }
 }

@@ -22,6 +22,7 @@ pub struct SessionView {
     pub label: String,
     pub state: State,
     pub since: Time,
+    pub is_redated: bool,
     pub detail: Option<String>,
     pub seen: bool,
 }
@@ -35,6 +36,7 @@ impl SessionView {
             label: label.map_or_else(|| facts.project(), crate::text::plain),
             state: session.state(),
             since: session.since(),
+            is_redated: session.is_redated(),
             detail: match (&facts.note, session.detail()) {
                 (Some(note), Some(detail)) if facts.role == Role::Shell => {
                     Some(format!("{note}: {detail}"))

@@ -185,6 +185,7 @@ pub(super) mod tests {
                     label: "api".into(),
                     state,
                     since,
+                    is_redated: false,
                     detail: None,
                     seen: words.contains(&"seen"),
                 }
