@@ -4,6 +4,7 @@
 //! whichever came first. They report neither a failed turn nor an approval.
 
 mod database;
+mod limits;
 mod rollout;
 
 use std::path::PathBuf;

@@ -6,11 +6,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::AGENT;
+use super::limits::WireLimits;
 use crate::agents::loose::{Count, Loose, Lossy};
-use crate::usage::calendar::MINUTE;
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
-use crate::usage::quota::Window;
-use crate::usage::quota::readings::Figure;
 use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
 
 /// A fork or a subagent opens with its parent's lines, written at once and so dated anew.
@@ -104,22 +102,6 @@ struct WireUsage {
     output_tokens: Count,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct WireLimits<'a> {
-    limit_id: Loose<'a>,
-    primary: Option<WireWindow<'a>>,
-    secondary: Option<WireWindow<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct WireWindow<'a> {
-    used_percent: Loose<'a>,
-    window_minutes: Count,
-    resets_at: Count,
-}
-
 /// All input, the parts of it read from and written to the cache, and all output.
 type Usage = [i64; 4];
 
@@ -204,12 +186,7 @@ impl Thread {
                 let step = self.advance(&info).filter(|_| !self.has_records && !is_replay);
                 let name = format!("{at}");
                 found.calls.extend(step.and_then(|step| self.call(&name, at, &info.model, step)));
-                // Other ids are limits on a single model.
-                let is_the_plans =
-                    |it: &WireLimits| it.limit_id.text().is_none_or(|id| id == "codex");
-                let limits = it.rate_limits.filter(|limits| is_the_plans(limits) && !is_replay)?;
-                let windows = [limits.primary, limits.secondary].into_iter().flatten();
-                found.limits.extend(windows.filter_map(|window| limit(at, &window)));
+                found.limits.extend(it.rate_limits.filter(|_| !is_replay)?.figures(at));
             }
             _ => {}
         }
@@ -261,12 +238,6 @@ pub fn prompt(name: &str, at: Millis, text: &str) -> Prompt {
     Prompt::new(CallId::new(AGENT.name, name), at, request.map_or(text, |(_, typed)| typed.trim()))
 }
 
-fn limit(at: Millis, wire: &WireWindow) -> Option<(Millis, Window, Figure)> {
-    let window = Window::lasting(wire.window_minutes.0 * MINUTE)?;
-    let percent = wire.used_percent.number().filter(|percent| (0.0..=1000.0).contains(percent))?;
-    Some((at, window, Figure { percent, resets_at: wire.resets_at.0 * 1000 }))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -303,19 +274,6 @@ mod tests {
         let found = read(&[header, typed(0), total(0, 500), typed(5), total(9, 530)]);
         assert_eq!(found.calls.iter().map(|call| call.counts.output).collect::<Vec<_>>(), [30]);
         assert_eq!(found.prompts.len(), 1);
-    }
-
-    #[test]
-    fn a_limit_is_named_by_its_length_and_not_by_its_slot() {
-        let window =
-            |minutes| json!({"used_percent": 7, "window_minutes": minutes, "resets_at": 9});
-        let limits = json!({"primary": window(10_079), "secondary": window(43_200)});
-        let found = read(&[line(
-            0,
-            "event_msg",
-            json!({"type": "token_count", "info": null, "rate_limits": limits}),
-        )]);
-        assert_eq!(found.limits.iter().map(|it| it.1).collect::<Vec<_>>(), [Window::SevenDay]);
     }
 
     proptest! {
