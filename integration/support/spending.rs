@@ -55,6 +55,23 @@ impl Sandbox {
         path
     }
 
+    /// Codex at 12% of five hours and 85% of 30 days, and at 96% of five hours on the model Spark.
+    pub fn codex_limits(&self) {
+        let window = |percent, minutes| json!({"used_percent": percent, "window_minutes": minutes, "resets_at": now() + 999});
+        let limits = [
+            json!({"limit_id": "codex", "primary": window(12, 300), "secondary": window(85, 43_200)}),
+            json!({"limit_id": "codex_x", "limit_name": "Spark", "primary": window(96, 300)}),
+        ];
+        let lines = limits.map(|limits| {
+            let payload = json!({"type": "token_count", "rate_limits": limits});
+            format!(
+                "{}\n",
+                json!({"timestamp": minutes_ago(1), "type": "event_msg", "payload": payload})
+            )
+        });
+        self.write(".codex/sessions/a.jsonl", lines.concat());
+    }
+
     pub fn log_in(&self, email: &str) {
         self.write(".claude.json", json!({"oauthAccount": {"emailAddress": email}}).to_string());
     }

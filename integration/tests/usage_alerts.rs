@@ -102,3 +102,36 @@ fn codexs_quota_is_announced_and_shown_like_any_other() {
     let top = tmux.run(&["new-window", "-P", "-F#{pane_id}", HEADSUP, "top"]);
     wait::until("top to show it", || tmux.run(&["capture-pane", "-pt", &top]).contains("91%"));
 }
+
+#[test]
+fn each_of_codexs_windows_is_reported_and_alerts_by_itself() {
+    let sandbox = listening();
+    sandbox.codex_limits();
+    let _daemon = sandbox.daemon();
+    await_told(
+        &sandbox,
+        &[
+            "quota_threshold ~/.codex: 30-day quota at 85%",
+            "quota_threshold ~/.codex: Spark 5-hour quota at 96%",
+        ],
+    );
+    let account = &sandbox.json(&["usage", "--json", "--agent", "codex"])["accounts"][0];
+    let windows = account["windows"].as_array().unwrap().iter();
+    let windows = windows.map(|it| json!([it["window"], it["model"], it["usedPercentage"]]));
+    assert_eq!(
+        windows.collect::<serde_json::Value>(),
+        json!([
+            ["five_hour", null, 12.0],
+            ["seven_day", null, null],
+            ["30_day", null, 85.0],
+            ["five_hour:Spark", "Spark", 96.0],
+        ])
+    );
+    assert_eq!(account["fiveHour"]["usedPercentage"], 12.0);
+    let said = sandbox.headsup(&["usage"]);
+    assert!(said.contains("  30-day  ") && said.contains("  Spark 5-hour  "), "{said}");
+
+    let usage = sandbox.dashboard(&Vec::new()).get("/page/usage?days=7");
+    assert_eq!(usage["accounts"][0]["quotas"], json!([]), "Claude Code has no reading yet");
+    assert_eq!(usage["accounts"][1]["quotas"][2]["model"], "Spark");
+}

@@ -54,6 +54,7 @@ fn a_collector_gets_tokens_cost_quota_sessions_and_waiting_time() {
     sandbox.env.insert("OTEL_RESOURCE_ATTRIBUTES", "host.name=desk-7".into());
     sandbox.log_in("a@example.com");
     sandbox.spend("s", &[reply("a", &minutes_ago(1), 1_000_000)]);
+    sandbox.codex_limits();
     let _daemon = sandbox.daemon();
     sandbox.spend("s", &[reply("b", &minutes_ago(1), 200_000)]);
     sandbox.statusline(&payload("s", 1, 42.5, now() + 3600));
@@ -64,7 +65,9 @@ fn a_collector_gets_tokens_cost_quota_sessions_and_waiting_time() {
     for (name, expected) in [
         ("headsup.tokens agent=claude model=claude-opus-5 type=output", 1_200_000.0),
         ("headsup.cost agent=claude model=claude-opus-5", 30.0),
-        ("headsup.quota.used account=a@example.com window=five_hour", 42.5),
+        ("headsup.quota.used account=~/.claude window=five_hour", 42.5),
+        ("headsup.quota.used account=~/.codex window=30_day", 85.0),
+        ("headsup.quota.used account=~/.codex window=five_hour:Spark", 96.0),
         ("headsup.sessions state=done", 1.0),
         ("headsup.sessions state=working", 0.0),
     ] {
@@ -84,6 +87,7 @@ fn a_collector_gets_tokens_cost_quota_sessions_and_waiting_time() {
     };
     assert_eq!(await_export(), await_export());
 
+    assert!(!format!("{:?}", exports()).contains("example.com"));
     let resource =
         labels(&exports().remove(0).resource_metrics.remove(0).resource.unwrap().attributes);
     assert!(resource.contains(&"host.name=desk-7".into()), "{resource:?}");

@@ -77,11 +77,89 @@ fn a_window_counts_the_calls_since_it_opened_to_the_minute() {
 }
 
 #[test]
-fn an_expired_reading_gives_way_to_the_estimate() {
+fn an_expired_reading_is_dropped() {
     let (sandbox, reading) = (without_daemon(), payload("s", 1, 91.0, now() + 8));
+    sandbox.log_in("a@example.com");
     assert!(sandbox.statusline(&reading).contains("91%"));
     wait::until_eq(|| sandbox.statusline(&reading), "Opus 5\n");
-    assert_eq!(five_hour(&sandbox)["source"], "estimate");
+    assert_eq!(five_hour(&sandbox)["source"], Value::Null);
+}
+
+#[test]
+fn a_subscriber_with_no_reading_is_told_how_to_get_one_and_shown_no_guess() {
+    let sandbox = without_daemon();
+    sandbox.log_in("a@example.com");
+    sandbox.spend("s", &[reply("a", &minutes_ago(0), 1_000_000)]);
+    let said = sandbox.headsup(&["usage"]);
+    assert!(said.contains("1.0M tokens · $25.00 · no reading yet"), "{said}");
+    assert!(said.contains("status line") && !said.contains('%') && !said.contains("resets"));
+    let window = five_hour(&sandbox);
+    assert!(["source", "usedPercentage", "resetsAt"].iter().all(|key| window[key].is_null()));
+}
+
+#[test]
+fn paying_by_the_token_outranks_an_old_login() {
+    let subscriber = || {
+        let sandbox = without_daemon();
+        sandbox.log_in("a@example.com");
+        sandbox.configure("quota.session_limit = 1000");
+        sandbox.spend("s", &[reply("a", &minutes_ago(0), 250)]);
+        assert_eq!(five_hour(&sandbox)["source"], "estimate");
+        sandbox
+    };
+    let shows_no_plan = |sandbox: &Sandbox| {
+        let said = sandbox.headsup(&["usage"]);
+        assert!(!said.contains('%') && !said.contains("no reading"), "{said}");
+    };
+    let (unmetered, metered) = (json!({"session_id": "key"}), payload("s", 1, 57.0, now() + 999));
+    for variable in [
+        "ANTHROPIC_API_KEY",
+        "CLAUDE_CODE_USE_BEDROCK",
+        "CLAUDE_CODE_USE_MANTLE",
+        "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+        "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+    ] {
+        let mut sandbox = subscriber();
+        sandbox.env.insert(variable, "1".into());
+        shows_no_plan(&sandbox);
+        sandbox.statusline(&unmetered);
+        // Nor does a program that lacks the session's environment, as the daemon does.
+        sandbox.env.remove(variable);
+        shows_no_plan(&sandbox);
+
+        assert!(sandbox.statusline(&metered).contains("57%"));
+        sandbox.env.insert(variable, "1".into());
+        assert!(!sandbox.statusline(&unmetered).contains('%'), "{variable}");
+    }
+    for settings in [json!({"apiKeyHelper": "key"}), json!({"env": {"CLAUDE_CODE_USE_VERTEX": 1}})]
+    {
+        let sandbox = subscriber();
+        sandbox.statusline(&unmetered);
+        sandbox.write(".claude/settings.json", settings.to_string());
+        shows_no_plan(&sandbox);
+        sandbox.statusline(&metered);
+        assert!(!sandbox.statusline(&unmetered).contains('%'), "{settings}");
+    }
+}
+
+#[test]
+fn naming_the_usual_folder_moves_the_account_file_into_it() {
+    let mut sandbox = without_daemon();
+    sandbox.log_in("beside@example.com");
+    let inside = json!({"oauthAccount": {"emailAddress": "inside@example.com"}});
+    sandbox.write(".claude/.claude.json", inside.to_string());
+    let email =
+        |sandbox: &Sandbox| sandbox.json(&["usage", "--json"])["accounts"][0]["email"].take();
+    assert_eq!(email(&sandbox), "beside@example.com");
+
+    sandbox.env.insert("CLAUDE_CONFIG_DIR", "~/.claude/".into());
+    assert_eq!(email(&sandbox), "inside@example.com");
+    sandbox.statusline(&payload("s", 1, 57.0, now() + 999));
+    sandbox.env.remove("CLAUDE_CONFIG_DIR");
+    assert_eq!(five_hour(&sandbox)["usedPercentage"], 57.0);
+
+    assert!(!sandbox.statusline(&json!({"session_id": "other"})).contains('%'));
+    assert_eq!(email(&sandbox), "beside@example.com");
 }
 
 #[test]

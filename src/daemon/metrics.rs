@@ -25,7 +25,6 @@ use crate::tracking::{Role, Views};
 use crate::usage::calendar;
 use crate::usage::ledger::{Filter, Ledger};
 use crate::usage::prices::Prices;
-use crate::usage::quota::Window;
 use crate::usage::quota::readings::Readings;
 use crate::usage::totals::Totals;
 
@@ -215,13 +214,11 @@ fn observe_quotas(meter: &Meter, paths: Paths) {
         .with_callback(move |observer| {
             let readings = Readings::load(&paths.state_dir).unwrap_or_default();
             for account in Sources::all(&paths).accounts() {
-                for window in Window::ALL {
-                    let Some(reading) = readings.live(&account, window, calendar::now()) else {
-                        continue;
-                    };
-                    let name = KeyValue::new("account", account.name(&paths));
-                    observer
-                        .observe(reading.percent, &[name, KeyValue::new("window", window.id())]);
+                // By its folder, since an e-mail address names a person.
+                let folder = KeyValue::new("account", paths.abbreviate(&account.home));
+                for (window, reading) in readings.all_live(&account, calendar::now()) {
+                    let labels = [folder.clone(), KeyValue::new("window", window.id())];
+                    observer.observe(reading.percent, &labels);
                 }
             }
         })

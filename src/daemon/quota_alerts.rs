@@ -149,6 +149,6 @@ fn notice(alert: &Alert, account: &Account, paths: &Paths, now: Millis) -> Notic
         id: format!("quota/{window}/{name}"),
         title: alert.title(),
         body: alert.body(&name, Zone::local(), now),
-        facts: vec![("KIND", alert.kind().into()), ("WINDOW", window.into()), ("ACCOUNT", name)],
+        facts: vec![("KIND", alert.kind().into()), ("WINDOW", window), ("ACCOUNT", name)],
     }
 }

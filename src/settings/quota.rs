@@ -14,7 +14,7 @@ pub struct Quota {
     pub alert_at: Vec<Percent>,
     pub alert_on_forecast: bool,
     pub alert_on_reset: bool,
-    /// Output tokens. The rest of the settings shape the estimate, which 0 here turns off.
+    /// Output tokens. The rest of the settings shape the estimate, of which there is none at 0.
     pub session_limit: u64,
     pub session_length: Span,
     pub session_start: TimeOfDay,
@@ -29,10 +29,10 @@ impl Default for Quota {
             alert_at: vec![Percent(80), Percent(95)],
             alert_on_forecast: true,
             alert_on_reset: true,
-            session_limit: 17_000_000,
+            session_limit: 0,
             session_length: Span(Duration::from_secs(6 * 3600)),
             session_start: TimeOfDay(at(1, 40), Tz::UTC),
-            week_limit: 140_000_000,
+            week_limit: 0,
             week_start: TimeOfWeek(Weekday::Mon, TimeOfDay(at(17, 0), Tz::America__New_York)),
         }
     }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use super::repo::{Checkout, Repo};
 use super::scene::{Gauge, Quota, Scene};
 use super::shared::{self, Balance, Card, Digest, Spending, Spent, Surveyed, Waiting};
-use crate::agents::claude::{account, history, homes};
+use crate::agents::claude::{account, billing, history, homes};
 use crate::platform::files;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
@@ -19,12 +19,6 @@ use crate::usage::call::Millis;
 use crate::usage::quota::Window;
 use crate::usage::quota::forecast::Forecast;
 use crate::usage::quota::readings::{Observation, Reading, Readings, is_same_window};
-
-pub fn is_switched_on(variable: &str) -> bool {
-    env::var(variable).is_ok_and(|value| {
-        !matches!(value.trim().to_lowercase().as_str(), "" | "0" | "false" | "no" | "off")
-    })
-}
 
 /// Returns what the daemon should be woken for, which is best done after printing.
 pub fn complete(
@@ -105,18 +99,18 @@ fn add_account(
     paths: &Paths,
     has_daemon: bool,
 ) -> bool {
-    let (account, now) = (account::remembered(paths, &homes::current(paths)), scene.now);
+    let (account, now) = (account::of_this_session(paths), scene.now);
     let (readings, has_changed) = Readings::record(&paths.state_dir, &account, observation, now);
     // Quota figures prove a plan, also where a key is set that the user has declined.
-    let provider = account::provider(is_switched_on).filter(|_| observation.figures.is_empty());
-    let was_read = Window::ALL.into_iter().any(|window| readings.last(&account, window).is_some());
-    scene.subscribes = provider.is_none() && (account.subscribes || was_read);
+    let provider = billing::provider().or(account.pays_by_token.then_some(billing::API));
+    let provider = provider.filter(|_| observation.figures.is_empty());
+    scene.subscribes = provider.is_none() && (account.subscribes || readings.has_any(&account));
     scene.email = account.email.clone().filter(|_| provider.is_none());
     scene.provider = provider;
 
     let spending = has_daemon.then(|| Spending::load(&paths.statusline_dir()).ok()).flatten();
     let mut spent = spending.and_then(|mut it| it.accounts.remove(&account.key()));
-    scene.quotas = Window::ALL.map(|window| {
+    scene.quotas = Window::USUAL.map(|window| {
         let spent = spent.as_mut().and_then(|windows| windows.remove(&window));
         let spent = spent.filter(|spent| spent.ends_at.is_none_or(|end| end > now));
         if scene.subscribes {

@@ -21,6 +21,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::agents::claude::billing::is_switched_on;
 use crate::agents::claude::status_payload::Payload;
 use crate::launch;
 use crate::platform::paths::Paths;
@@ -43,8 +44,7 @@ static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
 pub fn main() {
     print_something_on_any_trouble();
     let bytes = read_stdin();
-    if ["HEADSUP_STATUSLINE_DISABLE", "CLAUDE_HUD_DISABLE"].into_iter().any(gather::is_switched_on)
-    {
+    if ["HEADSUP_STATUSLINE_DISABLE", "CLAUDE_HUD_DISABLE"].into_iter().any(is_switched_on) {
         return;
     }
     let (payload, paths) = (Payload::parse(&bytes), Paths::from_env().ok());

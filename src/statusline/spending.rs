@@ -69,7 +69,7 @@ fn spending(paths: &Paths, ledger: &Ledger, now: Millis) -> Result<Spending> {
     for home in history::all_homes(paths) {
         let account = account::remembered(paths, &home);
         let windows = spending.accounts.entry(account.key()).or_default();
-        for window in Window::ALL {
+        for window in Window::USUAL {
             windows.insert(window, spent(&facts.standing(&account, window)?));
         }
     }
@@ -78,7 +78,7 @@ fn spending(paths: &Paths, ledger: &Ledger, now: Millis) -> Result<Spending> {
 
 fn spent(Standing { level, period, totals, .. }: &Standing) -> Spent {
     Spent {
-        ends_at: (*level != Level::Unmetered).then_some(period.end),
+        ends_at: (!matches!(level, Level::Unread | Level::Unmetered)).then_some(period.end),
         output_tokens: totals.counts.output,
         dollars: totals.cost(),
         has_unpriced_calls: totals.unpriced_calls > 0,

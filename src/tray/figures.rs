@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::platform::command;
 use crate::platform::paths::sibling_program;
 use crate::session::Time;
+use crate::usage::quota::Window;
 
 /// A first scan of a long history is slow.
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -33,13 +34,13 @@ struct Usage {
 pub struct Account {
     pub config_dir: PathBuf,
     pub email: Option<String>,
-    pub five_hour: Quota,
-    pub seven_day: Quota,
+    pub windows: Vec<Quota>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Quota {
+    pub window: Window,
     pub source: Option<String>,
     pub used_percentage: Option<f64>,
     pub resets_at: Option<Time>,

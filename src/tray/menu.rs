@@ -117,12 +117,7 @@ impl Scene<'_> {
     }
 
     fn account(&self, account: &Account) -> Vec<Row> {
-        let quotas = [
-            (self.words.five_hour, &account.five_hour),
-            (self.words.seven_day, &account.seven_day),
-        ];
-        let mut rows: Vec<_> =
-            quotas.into_iter().filter_map(|(phrase, quota)| self.quota(phrase, quota)).collect();
+        let mut rows: Vec<_> = account.windows.iter().filter_map(|it| self.quota(it)).collect();
         if !rows.is_empty() {
             let folder = self.paths.abbreviate(&account.config_dir);
             rows.insert(0, entry(&parts([account.email.clone(), Some(folder)]), None));
@@ -130,13 +125,14 @@ impl Scene<'_> {
         rows
     }
 
-    fn quota(&self, phrase: &str, quota: &Quota) -> Option<Row> {
+    fn quota(&self, quota: &Quota) -> Option<Row> {
         let mark = if quota.source.as_deref() == Some("estimate") { "~" } else { "" };
         let when = |phrase, at: Time| {
             fill(phrase, self.zone.upcoming(at.timestamp_millis(), self.now.timestamp_millis()))
         };
+        let used = fill(self.words.used, format!("{mark}{}", percent(quota.used_percentage?)));
         let label = parts([
-            Some(fill(phrase, format!("{mark}{}", percent(quota.used_percentage?)))),
+            Some(self.words.limit(quota.window) + &used),
             quota.full_at.map(|at| when(self.words.full_at, at)),
             quota.resets_at.map(|at| when(self.words.resets, at)),
         ]);

@@ -81,12 +81,15 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
         session("working", json!({"detail": "Edit", "since": NOON - 200, "address": null})),
     ];
     let accounts = json!([
-        {"configDir": "/h/.claude", "email": "me@example.com",
-         "fiveHour": {"source": "server", "usedPercentage": 81.9,
-                      "fullAt": "2026-01-01T13:10:00Z", "resetsAt": "2026-01-01T14:00:00Z"},
-         "sevenDay": {"source": "estimate", "usedPercentage": 4, "resetsAt": "2026-01-05T22:00:00Z"}},
-        {"configDir": "/h/.claude-api", "fiveHour": {}, "sevenDay": {}},
-        {"configDir": "/h/.codex", "fiveHour": {"source": "server", "usedPercentage": 0}, "sevenDay": {}},
+        {"configDir": "/h/.claude", "email": "me@example.com", "windows": [
+            {"window": "five_hour", "source": "server", "usedPercentage": 81.9,
+             "fullAt": "2026-01-01T13:10:00Z", "resetsAt": "2026-01-01T14:00:00Z"},
+            {"window": "seven_day", "source": "estimate", "usedPercentage": 4,
+             "resetsAt": "2026-01-05T22:00:00Z"}]},
+        {"configDir": "/h/.claude-api", "windows": [{"window": "five_hour"}]},
+        {"configDir": "/h/.codex", "windows": [
+            {"window": "five_hour", "source": "server", "usedPercentage": 0},
+            {"window": "30_day:Spark", "source": "server", "usedPercentage": 9}]},
     ]);
     let figures = Figures {
         accounts: serde_json::from_value(accounts).unwrap(),
@@ -107,6 +110,7 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
             "--",
             "[~/.codex]",
             "[5-hour limit: 0% used]",
+            "[Spark 30-day limit: 9% used]",
             "--",
             "[Your budget: 77% left · 4.13 / 18 points]",
             "--",

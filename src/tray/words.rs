@@ -2,6 +2,7 @@
 
 use crate::language::Language;
 use crate::session::State;
+use crate::usage::quota::Window;
 
 pub struct Words {
     pub one_waits: &'static str,
@@ -12,8 +13,9 @@ pub struct Words {
     pub daemon_down: &'static str,
     pub start_daemon: &'static str,
     pub disabled: &'static str,
-    pub five_hour: &'static str,
-    pub seven_day: &'static str,
+    /// Of so many days, hours and minutes.
+    limits: [&'static str; 3],
+    pub used: &'static str,
     pub resets: &'static str,
     pub full_at: &'static str,
     pub budget_left: &'static str,
@@ -34,8 +36,8 @@ const ENGLISH: Words = Words {
     daemon_down: "The daemon is not running",
     start_daemon: "Start the daemon",
     disabled: "headsup is disabled",
-    five_hour: "5-hour limit: {} used",
-    seven_day: "7-day limit: {} used",
+    limits: ["{}-day limit", "{}-hour limit", "{}-minute limit"],
+    used: ": {} used",
     resets: "resets {}",
     full_at: "full at {}",
     budget_left: "Your budget: {} left",
@@ -55,8 +57,8 @@ const CHINESE: Words = Words {
     daemon_down: "守护进程未运行",
     start_daemon: "启动守护进程",
     disabled: "headsup 已停用",
-    five_hour: "5 小时限额：已用 {}",
-    seven_day: "7 天限额：已用 {}",
+    limits: ["{} 天限额", "{} 小时限额", "{} 分钟限额"],
+    used: "：已用 {}",
     resets: "{} 重置",
     full_at: "预计 {} 用完",
     budget_left: "今日精力：剩余 {}",
@@ -73,6 +75,16 @@ impl Words {
             Language::English => &ENGLISH,
             Language::Chinese => &CHINESE,
         }
+    }
+
+    pub fn limit(&self, window: Window) -> String {
+        let [days, hours, minutes] = self.limits;
+        let length = match window.span() {
+            (count, "day") => fill(days, count),
+            (count, "hour") => fill(hours, count),
+            (count, _) => fill(minutes, count),
+        };
+        window.model().map_or(length.clone(), |model| format!("{model} {length}"))
     }
 
     pub fn state(&self, state: State) -> &'static str {

@@ -21,7 +21,6 @@ use crate::text::plain;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::ledger::Ledger;
 use crate::usage::prices::Prices;
-use crate::usage::quota::Window;
 use crate::usage::quota::readings::Readings;
 use crate::usage::quota::standing::{Facts, Level, Standing};
 use crate::usage::report::{self, Grouping, Key, Report};
@@ -58,10 +57,11 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     };
     let mut accounts = Vec::new();
     for account in sources.accounts() {
-        let standings: Result<Vec<_>> =
-            Window::ALL.iter().map(|&it| facts.standing(&account, it)).collect();
-        let quotas: Vec<_> = standings?.iter().filter_map(quota).collect();
-        if !quotas.is_empty() {
+        let standings = facts.standings(&account)?;
+        let quotas: Vec<_> = standings.iter().filter_map(quota).collect();
+        let awaits_reading =
+            account.subscribes && standings.iter().any(|it| it.level == Level::Unread);
+        if !quotas.is_empty() || awaits_reading {
             accounts.push(json!({"name": account.name(paths), "quotas": quotas}));
         }
     }
@@ -108,8 +108,12 @@ fn quota(standing: &Standing) -> Option<Value> {
         Level::Read { forecast, .. } => Some(forecast),
         _ => None,
     };
+    let (count, unit) = standing.window.span();
     Some(json!({
         "window": standing.window.id(),
+        "count": count,
+        "unit": unit,
+        "model": standing.window.model(),
         "percent": standing.percent()?,
         "estimated": forecast.is_none(),
         "startsAt": standing.period.start,

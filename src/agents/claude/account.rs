@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::{history, homes};
+use super::{billing, history, homes, wiring};
 use crate::agents::loose::Loose;
 use crate::platform::files;
 use crate::platform::paths::Paths;
@@ -26,34 +26,68 @@ struct WireAccount<'a> {
 }
 
 pub fn of(paths: &Paths, home: &Path) -> Account {
-    let json = file(paths, home).and_then(|file| fs::read(file).ok());
-    parse(&history::normal(home), &json.unwrap_or_default())
+    let home = history::normal(home);
+    let account = read(&home, file(paths, &home).as_deref());
+    let is_current = home == history::normal(&homes::current(paths));
+    let has_provider = is_current && billing::provider().is_some();
+    Account { pays_by_token: account.pays_by_token || has_provider, ..account }
 }
 
 /// The `.claude.json` of a config folder.
+///
+/// The usual folder has its file beside it, unless `CLAUDE_CONFIG_DIR` names that folder. Outside
+/// a session that variable may be missing, so the last status line's choice counts too.
 pub fn file(paths: &Paths, home: &Path) -> Option<PathBuf> {
     let home = history::normal(home);
-    let is_default = home == history::normal(&homes::default(paths));
-    // The usual folder has its file beside it, unless `CLAUDE_CONFIG_DIR` names that folder.
-    let folders = is_default.then_some(&paths.home).into_iter().chain([&home]);
+    let logins = Logins::load(&paths.statusline_dir()).unwrap_or_default();
+    let was_inside = logins.homes.get(&home).is_some_and(|login| login.is_inside);
+    find_file(paths, &home, was_inside || is_named(paths, &home))
+}
+
+fn is_named(paths: &Paths, home: &Path) -> bool {
+    history::named_homes(paths).is_some_and(|named| named.contains(home))
+}
+
+fn find_file(paths: &Paths, home: &Path, is_inside: bool) -> Option<PathBuf> {
+    let may_be_beside = !is_inside && home == history::normal(&homes::default(paths));
+    let folders = may_be_beside.then_some(paths.home.as_path()).into_iter().chain([home]);
     folders.map(|dir| dir.join(".claude.json")).find(|file| file.is_file())
 }
 
-/// As [`of`], but reads the file only if it has changed since the last time.
+/// The account of the session whose status line this process is.
+pub fn of_this_session(paths: &Paths) -> Account {
+    let home = history::normal(&homes::current(paths));
+    cached(paths, find_file(paths, &home, is_named(paths, &home)), home)
+}
+
+/// As [`of`], but reads the files only if they have changed since the last time.
 pub fn remembered(paths: &Paths, home: &Path) -> Account {
-    let Some(file) = file(paths, home) else { return parse(&history::normal(home), b"") };
-    let (dir, home, mark) = (paths.statusline_dir(), history::normal(home), files::mark_of([file]));
-    let Ok(mut logins) = Logins::load(&dir) else { return of(paths, &home) };
-    if let Some(login) = logins.homes.get(&home).filter(|login| login.mark == mark) {
-        let Login { id, email, subscribes, .. } = login.clone();
-        return Account { id, email, subscribes, ..nobody(home) };
+    cached(paths, file(paths, home), history::normal(home))
+}
+
+fn cached(paths: &Paths, file: Option<PathBuf>, home: PathBuf) -> Account {
+    let dir = paths.statusline_dir();
+    let (Some(file), Ok(mut logins)) = (&file, Logins::load(&dir)) else {
+        return read(&home, file.as_deref());
+    };
+    let mark = files::mark_of([file, &wiring::settings_file(&home)]);
+    let is_inside = file.starts_with(&home);
+    let is_current = |login: &&Login| (login.mark, login.is_inside) == (mark, is_inside);
+    if let Some(login) = logins.homes.get(&home).filter(is_current) {
+        let Login { id, email, subscribes, pays_by_token, .. } = login.clone();
+        return Account { id, email, subscribes, pays_by_token, ..nobody(home) };
     }
-    let account = of(paths, &home);
-    let Account { id, email, subscribes, .. } = account.clone();
-    logins.homes.insert(home, Login { mark, id, email, subscribes });
+    let account = read(&home, Some(file));
+    let Account { id, email, subscribes, pays_by_token, .. } = account.clone();
+    logins.homes.insert(home, Login { mark, is_inside, id, email, subscribes, pays_by_token });
     // With no lock, a rival may undo this, which costs one more read.
     let _ = logins.save(&dir);
     account
+}
+
+fn read(home: &Path, file: Option<&Path>) -> Account {
+    let json = file.and_then(|file| fs::read(file).ok()).unwrap_or_default();
+    Account { pays_by_token: billing::is_in_settings(home), ..parse(home, &json) }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -64,27 +98,20 @@ struct Logins {
 #[derive(Clone, Serialize, Deserialize)]
 struct Login {
     mark: u64,
+    /// Whether the account's file lies in the config folder, and not beside it.
+    #[serde(default)]
+    is_inside: bool,
     id: String,
     email: Option<String>,
     subscribes: bool,
+    #[serde(default)]
+    pays_by_token: bool,
 }
 
 impl Stored for Logins {
     const FILE: &'static str = "logins.json";
     const VERSION: u32 = 1;
     const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> = files::replace_quickly;
-}
-
-/// Who bills a session by the token, whatever its folder's login, going by its environment.
-pub fn provider(is_set: impl Fn(&str) -> bool) -> Option<&'static str> {
-    const VARIABLES: [(&str, &str); 5] = [
-        ("CLAUDE_CODE_USE_BEDROCK", "Bedrock"),
-        ("CLAUDE_CODE_USE_VERTEX", "Vertex"),
-        ("CLAUDE_CODE_USE_FOUNDRY", "Foundry"),
-        ("ANTHROPIC_AUTH_TOKEN", "API"),
-        ("ANTHROPIC_API_KEY", "API"),
-    ];
-    VARIABLES.into_iter().find(|(variable, _)| is_set(variable)).map(|(_, name)| name)
 }
 
 fn parse(home: &Path, json: &[u8]) -> Account {

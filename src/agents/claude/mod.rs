@@ -2,11 +2,13 @@
 
 pub mod account;
 pub mod activity;
+pub mod billing;
 pub mod calls;
 pub mod configured;
 pub mod history;
 pub mod homes;
 mod hook;
+pub mod overrides;
 mod plan_mode;
 mod prompts;
 mod repeats;

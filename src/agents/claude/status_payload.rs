@@ -60,7 +60,8 @@ impl Payload {
         Observation {
             session: self.0["session_id"].as_str().unwrap_or_default().to_owned(),
             replies: self.0["cost"]["total_api_duration_ms"].as_f64().unwrap_or(0.0) as u64,
-            figures: Window::ALL.into_iter().filter_map(figure).collect(),
+            figures: Window::USUAL.into_iter().filter_map(figure).collect(),
+            pays_by_token: super::billing::provider().is_some(),
         }
     }
 }
@@ -105,7 +106,7 @@ mod tests {
                     "seven_day": {{"used_percentage": 101.5, "resets_at": 9}}}}}}"#,
                 five_hour[field]
             );
-            let week = (Window::SevenDay, Figure { percent: 101.5, resets_at: 9000 });
+            let week = (Window::SEVEN_DAY, Figure { percent: 101.5, resets_at: 9000 });
             prop_assert_eq!(Payload::parse(json.as_bytes()).observation().figures, [week]);
         }
     }

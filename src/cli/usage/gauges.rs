@@ -8,8 +8,7 @@ use crate::usage::calendar::{self, Zone};
 use crate::usage::ledger::Ledger;
 use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Facts, Level};
-use crate::usage::quota::{Account, Window};
+use crate::usage::quota::standing::{Facts, Level, Standing};
 
 pub struct Gauge {
     pub name: String,
@@ -27,12 +26,11 @@ pub fn gauges(paths: &Paths, settings: &Quota) -> Vec<Gauge> {
         calendar::now(),
     );
     let facts = Facts { ledger: &ledger, prices: &prices, readings: &readings, settings, now };
-    let gauge = |account: &Account, window: Window| {
-        let standing = facts.standing(account, window).ok()?;
+    let gauge = |standing: Standing| {
         let forecast =
             if let Level::Read { forecast, .. } = standing.level { Some(forecast) } else { None };
         Some(Gauge {
-            name: window.name().into(),
+            name: standing.window.name(),
             percent: standing.percent()?,
             is_estimate: forecast.is_none(),
             outlook: forecast.unwrap_or_default().outlook(standing.period.end, Zone::local(), now),
@@ -40,7 +38,7 @@ pub fn gauges(paths: &Paths, settings: &Quota) -> Vec<Gauge> {
     };
     let mut gauges = Vec::new();
     for account in Sources::selected(paths).accounts() {
-        let own = Window::ALL.into_iter().filter_map(|window| gauge(&account, window));
+        let own = facts.standings(&account).into_iter().flatten().filter_map(gauge);
         gauges.extend(own.map(|gauge| (paths.abbreviate(&account.home), gauge)));
     }
     let has_several = gauges.iter().any(|(whose, _)| *whose != gauges[0].0);

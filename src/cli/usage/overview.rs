@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
+use crate::agents::claude;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::report::Session;
 use crate::settings::quota::Quota;
@@ -35,7 +36,24 @@ pub struct Overview {
 
 struct AccountView {
     account: Account,
-    standings: [Standing; 2],
+    /// The five-hour and seven-day windows come first.
+    standings: Vec<Standing>,
+}
+
+impl AccountView {
+    /// How to get a reading, for a plan that has none.
+    fn advice(&self) -> Option<&'static str> {
+        let is_read = |it: &Standing| matches!(it.level, Level::Read { .. });
+        let lacks_reading = self.standings.iter().any(|it| it.level == Level::Unread)
+            && !self.standings.iter().any(is_read);
+        lacks_reading.then(|| match self.account.agent == claude::AGENT.name {
+            true => {
+                "Claude Code gives its limits to headsup's status line with each reply: \
+                 run `headsup install` if you have not, then send a prompt."
+            }
+            false => "The agent's next reply brings a reading.",
+        })
+    }
 }
 
 impl Overview {
@@ -50,11 +68,12 @@ impl Overview {
         let facts = Facts { ledger, prices, readings, settings, now: *now };
         let mut accounts = Vec::new();
         for account in context.sources.accounts() {
-            let standings = [
-                facts.standing(&account, Window::FiveHour)?,
-                facts.standing(&account, Window::SevenDay)?,
-            ];
-            if standings.iter().any(|it| it.level != Level::Unmetered || it.totals.calls > 0) {
+            let standings = facts.standings(&account)?;
+            let is_of_interest = |it: &Standing| {
+                let awaits_reading = it.level == Level::Unread && account.subscribes;
+                it.percent().is_some() || it.totals.calls > 0 || awaits_reading
+            };
+            if standings.iter().any(is_of_interest) {
                 accounts.push(AccountView { account, standings });
             }
         }
@@ -73,6 +92,7 @@ impl Overview {
             view.standings
                 .iter()
                 .try_for_each(|standing| print_standing(out, context, standing))?;
+            view.advice().map_or(Ok(()), |advice| output::note(out, "  ", advice))?;
             writeln!(out)?;
             let spenders = spenders::of(&view.standings[0], live);
             if !spenders.is_empty() {
@@ -126,6 +146,8 @@ impl Overview {
             email: view.account.email.as_deref(),
             five_hour: WireWindow::new(&view.standings[0], live),
             seven_day: WireWindow::new(&view.standings[1], live),
+            windows: view.standings.iter().map(|it| WireWindow::new(it, live)).collect(),
+            advice: view.advice(),
         };
         WireOverview {
             accounts: self.accounts.iter().map(account).collect(),
@@ -137,9 +159,14 @@ impl Overview {
 fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::Result<()> {
     let Standing { window, level, period, totals, .. } = standing;
     let mut facts = vec![format!("{} tokens", compact(totals.counts.tokens())), totals.cost_text()];
+    // The server's name for a model need not be the one in the history.
+    if window.model().is_some() && totals.calls == 0 {
+        facts.clear();
+    }
     let (mark, forecast) = match *level {
-        Level::Unmetered => {
-            let name = if *window == Window::FiveHour { "Last 5 hours" } else { "Last 7 days" };
+        Level::Unread | Level::Unmetered => {
+            facts.extend((*level == Level::Unread).then(|| "no reading yet".into()));
+            let name = if *window == Window::FIVE_HOUR { "Last 5 hours" } else { "Last 7 days" };
             return writeln!(out, "  {name:12}  {}", facts.join(" · "));
         }
         Level::Estimated { limit } => {
@@ -158,9 +185,9 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
             ("", forecast)
         }
     };
-    let name = match (level, window) {
-        (Level::Estimated { .. }, Window::FiveHour) => "Block",
-        (Level::Estimated { .. }, Window::SevenDay) => "Week",
+    let name = match (level, *window) {
+        (Level::Estimated { .. }, Window::FIVE_HOUR) => "Block".into(),
+        (Level::Estimated { .. }, Window::SEVEN_DAY) => "Week".into(),
         _ => window.name(),
     };
     let used = standing.percent().unwrap_or_default();
@@ -170,7 +197,8 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
         _ => GOOD,
     };
     let outlook = forecast.outlook(period.end, context.zone, context.now);
-    let columns = output::columns().unwrap_or(usize::MAX);
+    let extra_width = text::width(&name).saturating_sub(6);
+    let columns = output::columns().unwrap_or(usize::MAX).saturating_sub(extra_width);
     let width = columns.saturating_sub(54).clamp(5, 26);
     let bar = output::bar(used, width, style);
     let used = format!("{mark}{}", percent(used));
@@ -200,11 +228,16 @@ struct WireAccount<'a> {
     email: Option<&'a str>,
     five_hour: WireWindow<'a>,
     seven_day: WireWindow<'a>,
+    windows: Vec<WireWindow<'a>>,
+    advice: Option<&'static str>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct WireWindow<'a> {
+    window: Window,
+    minutes: u32,
+    model: Option<String>,
     source: Option<&'static str>,
     used_percentage: Option<f64>,
     read_at: Option<String>,
@@ -222,9 +255,12 @@ impl<'a> WireWindow<'a> {
         let (source, read_at, forecast) = match standing.level {
             Level::Read { at, forecast, .. } => (Some("server"), Some(at), forecast),
             Level::Estimated { .. } => (Some("estimate"), None, Forecast::default()),
-            Level::Unmetered => (None, None, Forecast::default()),
+            Level::Unread | Level::Unmetered => (None, None, Forecast::default()),
         };
         Self {
+            window: standing.window,
+            minutes: standing.window.minutes(),
+            model: standing.window.model().map(str::to_owned),
             source,
             used_percentage: standing.percent(),
             read_at: read_at.map(rfc3339),

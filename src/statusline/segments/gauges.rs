@@ -35,10 +35,10 @@ pub fn context(cx: &Context) -> Option<Forms> {
 }
 
 pub fn quota(cx: &Context, window: Window) -> Option<Forms> {
-    let Quota { gauge, spent } = &cx.scene.quotas[window as usize];
+    let Quota { gauge, spent } = &cx.scene.quotas[window.usual_index()?];
     let (short, long) = match window {
-        Window::FiveHour => (cx.word("5h", "5小时"), cx.word("Session:", "会话:")),
-        Window::SevenDay => (cx.word("7d", "7天"), cx.word("Week:", "本周:")),
+        Window::FIVE_HOUR => (cx.word("5h", "5小时"), cx.word("Session:", "会话:")),
+        _ => (cx.word("7d", "7天"), cx.word("Week:", "本周:")),
     };
     let (short, long) = (cx.label(short), cx.label(long));
     let spent = spent.as_ref().filter(|spent| spent.output_tokens > 0);

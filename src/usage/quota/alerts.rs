@@ -1,6 +1,6 @@
 //! When to speak up about a quota: once for each account, window and occasion.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -98,13 +98,14 @@ impl Alerted {
         settings: &Quota,
         now: Millis,
     ) -> Vec<Alert> {
-        let live = |window| readings.live(account, window, now);
-        let fullest =
-            Window::ALL.into_iter().filter_map(live).map(|it| it.percent).fold(0.0, f64::max);
+        let live: BTreeMap<_, _> = readings.all_live(account, now).collect();
+        let fullest = live.values().map(|it| it.percent).fold(0.0, f64::max);
         let mut windows = self.accounts.remove(&account.key()).unwrap_or_default();
         let mut alerts = Vec::new();
-        for window in Window::ALL {
-            let (reading, mut told) = (live(window), windows.remove(&window).unwrap_or_default());
+        let known: BTreeSet<Window> = live.keys().chain(windows.keys()).copied().collect();
+        for window in known {
+            let reading = live.get(&window).copied();
+            let mut told = windows.remove(&window).unwrap_or_default();
             let has_ended = now >= told.resets_at
                 || reading.is_some_and(|it| !is_same_window(it.resets_at, told.resets_at));
             let has_room = reading.map_or(has_ended, |it| it.percent < NEARLY_FULL - 5.0);
@@ -175,8 +176,13 @@ mod tests {
             let resets = [(minute / 300 + 1) * 5 * HOUR, 100 * HOUR];
             let figures = percents.into_iter().flatten().zip(resets);
             let figures = figures.map(|(percent, resets_at)| Figure { percent, resets_at });
-            let figures = Window::ALL.into_iter().zip(figures).collect();
-            let seen = Observation { session: "s".into(), replies: minute as u64, figures };
+            let figures = Window::USUAL.into_iter().zip(figures).collect();
+            let seen = Observation {
+                session: "s".into(),
+                replies: minute as u64,
+                figures,
+                pays_by_token: false,
+            };
             readings.observe(&account, &seen, minute * MINUTE);
             let new = alerted.review(&account, is_stopped, &readings, &settings, minute * MINUTE);
             said.extend(new.iter().map(|alert| format!("{minute}: {}", alert.title())));

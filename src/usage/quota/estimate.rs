@@ -1,4 +1,5 @@
-//! The fixed blocks and weeks against which a subscriber with no reading is measured.
+//! The fixed blocks and weeks against which a subscriber with no reading is measured, if they
+//! have set limits of their own.
 
 use std::ops::Range;
 
@@ -9,11 +10,12 @@ use crate::settings::quota::{Quota, TimeOfDay, TimeOfWeek};
 use crate::usage::calendar::{MINUTE, Zone};
 use crate::usage::call::Millis;
 
-/// The period that holds `now`, and its limit in output tokens. `None` if that is set to 0.
+/// The period that holds `now`, and its limit in output tokens. `None` unless that is set.
 pub fn period(settings: &Quota, window: Window, now: Millis) -> Option<(Range<Millis>, u64)> {
     let (period, limit) = match window {
-        Window::FiveHour => (block(settings, now), settings.session_limit),
-        Window::SevenDay => (week(settings.week_start, now), settings.week_limit),
+        Window::FIVE_HOUR => (block(settings, now), settings.session_limit),
+        Window::SEVEN_DAY => (week(settings.week_start, now), settings.week_limit),
+        _ => return None,
     };
     (limit > 0).then_some((period, limit))
 }
@@ -52,20 +54,21 @@ mod tests {
 
     fn check(window: Window, now: &str, expected: [&str; 2]) {
         let now = chrono::DateTime::parse_from_rfc3339(&format!("2026-{now}:00Z")).unwrap();
-        let (period, _) = period(&Quota::default(), window, now.timestamp_millis()).unwrap();
+        let settings = Quota { session_limit: 1, week_limit: 1, ..Quota::default() };
+        let (period, _) = period(&settings, window, now.timestamp_millis()).unwrap();
         let show = |at| instant(at).format("%m-%dT%H:%M").to_string();
         assert_eq!([period.start, period.end].map(show), expected);
     }
 
     #[test]
     fn blocks_are_six_hours_from_0140_utc() {
-        check(Window::FiveHour, "03-02T01:39", ["03-01T19:40", "03-02T01:40"]);
-        check(Window::FiveHour, "03-02T13:40", ["03-02T13:40", "03-02T19:40"]);
+        check(Window::FIVE_HOUR, "03-02T01:39", ["03-01T19:40", "03-02T01:40"]);
+        check(Window::FIVE_HOUR, "03-02T13:40", ["03-02T13:40", "03-02T19:40"]);
     }
 
     #[test]
     fn weeks_follow_new_yorks_clock() {
-        check(Window::SevenDay, "03-09T20:59", ["03-02T22:00", "03-09T21:00"]);
-        check(Window::SevenDay, "03-09T21:00", ["03-09T21:00", "03-16T21:00"]);
+        check(Window::SEVEN_DAY, "03-09T20:59", ["03-02T22:00", "03-09T21:00"]);
+        check(Window::SEVEN_DAY, "03-09T21:00", ["03-09T21:00", "03-16T21:00"]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Window;
 use super::readings::Reading;
-use crate::usage::calendar::{DAY, HOUR, Zone};
+use crate::usage::calendar::{DAY, Zone};
 use crate::usage::call::Millis;
 
 /// Readings are often whole percentages, so a smaller rise may be rounding alone.
@@ -11,18 +11,20 @@ const MIN_RISE: f64 = 3.0;
 /// window would otherwise raise the alarm.
 const REACH: f64 = 3.0;
 
-/// How far back the rate is measured. A week's needs whole days, to take in the nights.
+/// How far back the rate is measured: 90 minutes of five hours, and two days of a week, which
+/// takes in the nights.
 pub fn lookback(window: Window) -> Millis {
-    match window {
-        Window::FiveHour => 3 * HOUR / 2,
-        Window::SevenDay => 2 * DAY,
+    match window.length() {
+        length @ ..=DAY => length * 3 / 10,
+        length => length * 2 / 7,
     }
 }
 
+/// 15 minutes of five hours, and a day of a week.
 fn min_span(window: Window) -> Millis {
-    match window {
-        Window::FiveHour => HOUR / 4,
-        Window::SevenDay => DAY,
+    match window.length() {
+        length @ ..=DAY => length / 20,
+        length => length / 7,
     }
 }
 
@@ -66,7 +68,7 @@ fn full_at(window: Window, reading: &Reading, now: Millis) -> Option<Millis> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::usage::calendar::MINUTE;
+    use crate::usage::calendar::{HOUR, MINUTE};
     use crate::usage::quota::readings::Figure;
 
     /// From minutes into a five-hour window and percentages, the minute at which it is full.
@@ -74,9 +76,9 @@ mod tests {
         let figure = |percent| Figure { percent, resets_at: 5 * HOUR };
         let mut reading = Reading::new(figure(points[0].1), points[0].0 * MINUTE);
         for &(minute, percent) in &points[1..] {
-            reading.advance(Window::FiveHour, figure(percent), minute * MINUTE);
+            reading.advance(Window::FIVE_HOUR, figure(percent), minute * MINUTE);
         }
-        Forecast::new(Window::FiveHour, &reading, now * MINUTE).full_at.map(|at| at / MINUTE)
+        Forecast::new(Window::FIVE_HOUR, &reading, now * MINUTE).full_at.map(|at| at / MINUTE)
     }
 
     #[test]
@@ -109,7 +111,7 @@ mod tests {
     #[test]
     fn pace_compares_use_with_time() {
         let reading = Reading::new(Figure { percent: 75.0, resets_at: 5 * HOUR }, 0);
-        let pace = |now| Forecast::new(Window::FiveHour, &reading, now).pace;
+        let pace = |now| Forecast::new(Window::FIVE_HOUR, &reading, now).pace;
         assert_eq!([pace(MINUTE), pace(150 * MINUTE)], [None, Some(1.5)]);
     }
 }

@@ -7,53 +7,13 @@ pub mod readings;
 #[cfg(test)]
 mod simulation;
 pub mod standing;
+mod window;
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-use super::calendar::{DAY, HOUR};
-use super::call::Millis;
 use crate::platform::paths::Paths;
 use crate::text;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Window {
-    FiveHour,
-    SevenDay,
-}
-
-impl Window {
-    pub const ALL: [Self; 2] = [Self::FiveHour, Self::SevenDay];
-
-    pub fn length(self) -> Millis {
-        match self {
-            Self::FiveHour => 5 * HOUR,
-            Self::SevenDay => 7 * DAY,
-        }
-    }
-
-    /// The window of about this length.
-    pub fn lasting(length: Millis) -> Option<Self> {
-        Self::ALL.into_iter().find(|window| window.length().abs_diff(length) <= HOUR as u64 / 10)
-    }
-
-    /// As in JSON.
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::FiveHour => "five_hour",
-            Self::SevenDay => "seven_day",
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::FiveHour => "5-hour",
-            Self::SevenDay => "7-day",
-        }
-    }
-}
+pub use window::Window;
 
 /// Whoever is logged in to a config folder now.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +25,8 @@ pub struct Account {
     pub email: Option<String>,
     /// Whether the login is to a plan, as far as the folder tells.
     pub subscribes: bool,
+    /// Whether an API key or a cloud provider is set up, which outranks any login.
+    pub pays_by_token: bool,
     /// Whether the limits in the settings are meant for its kind of plan.
     pub has_estimate: bool,
 }
@@ -72,7 +34,15 @@ pub struct Account {
 impl Account {
     /// That of a folder which does not say who is logged in.
     pub fn nameless(agent: &'static str, home: PathBuf) -> Self {
-        Self { agent, home, id: String::new(), email: None, subscribes: false, has_estimate: false }
+        Self {
+            agent,
+            home,
+            id: String::new(),
+            email: None,
+            subscribes: false,
+            pays_by_token: false,
+            has_estimate: false,
+        }
     }
 
     /// What its user knows it by.

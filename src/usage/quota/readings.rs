@@ -3,7 +3,7 @@
 //! Each status line folds its own figures into one small file, so sessions share them with no
 //! daemon. It writes only after a new reply.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::OpenOptions;
 use std::path::Path;
 use std::time::Duration;
@@ -43,6 +43,8 @@ pub struct Observation {
     /// Any number that changes with each reply.
     pub replies: u64,
     pub figures: Vec<(Window, Figure)>,
+    /// Whether the session is set up with an API key or a cloud provider.
+    pub pays_by_token: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,11 +111,12 @@ type FiguresHash = [u32; 2];
 impl Mark {
     fn of(observation: &Observation) -> Self {
         let hash = |bytes: &[u8]| xxh3_64(bytes) as u32;
-        let mut figures = [0; 2];
-        for &(window, Figure { percent, resets_at }) in &observation.figures {
-            figures[window as usize] =
-                hash([percent.to_le_bytes(), resets_at.to_le_bytes()].as_flattened());
-        }
+        let figures = Window::USUAL.map(|usual| {
+            let found = observation.figures.iter().find(|(window, _)| *window == usual);
+            found.map_or(0, |(_, Figure { percent, resets_at })| {
+                hash([percent.to_le_bytes(), resets_at.to_le_bytes()].as_flattened())
+            })
+        });
         Self(hash(observation.session.as_bytes()), observation.replies, figures)
     }
 }
@@ -124,6 +127,10 @@ pub struct Readings {
     /// Most recent last. They belong to no account, so that a session which repeats its old
     /// figures after a change of login does not pass them on to the new one.
     sessions: Vec<Mark>,
+    /// The accounts in whose folder a session has paid by the token since the last reading. Only
+    /// a status line sees a session's environment, so it notes this for the other programs.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    paying_by_token: BTreeSet<String>,
 }
 
 impl Stored for Readings {
@@ -140,6 +147,27 @@ impl Readings {
 
     pub fn last(&self, account: &Account, window: Window) -> Option<&Reading> {
         self.accounts.get(&account.key())?.get(&window)
+    }
+
+    /// Every window that has a reading and has not yet reset.
+    pub fn all_live<'a>(
+        &'a self,
+        account: &Account,
+        now: Millis,
+    ) -> impl Iterator<Item = (Window, &'a Reading)> + use<'a> {
+        let windows = self.accounts.get(&account.key()).into_iter().flatten();
+        windows.filter(move |(_, it)| it.resets_at > now).map(|(&window, it)| (window, it))
+    }
+
+    /// Whether the server has ever given a figure for the account.
+    pub fn has_any(&self, account: &Account) -> bool {
+        self.accounts.get(&account.key()).is_some_and(|windows| !windows.is_empty())
+    }
+
+    /// Whether the account's calls count against a plan, by the latest evidence.
+    pub fn has_plan(&self, account: &Account) -> bool {
+        let pays_by_token = account.pays_by_token || self.paying_by_token.contains(&account.key());
+        !pays_by_token && (account.subscribes || self.has_any(account))
     }
 
     /// When another login of the same config folder last had a reading. Calls name no login, so
@@ -195,6 +223,8 @@ impl Readings {
                 reading.take_in(window, figure, News::Changed, at);
             }
         }
+        let latest = windows.values().map(|reading| reading.read_at).max().unwrap_or(0);
+        windows.retain(|_, it| it.resets_at > latest || latest - it.read_at < MAX_AGE);
         readings.save(state_dir)
     }
 
@@ -213,11 +243,18 @@ impl Readings {
         self.sessions.retain(|other| other.0 != mark.0);
         self.sessions.push(mark);
         self.sessions.drain(..self.sessions.len().saturating_sub(MAX_SESSIONS));
+        if !observation.figures.is_empty() {
+            self.paying_by_token.remove(&account.key());
+        } else if observation.pays_by_token {
+            self.paying_by_token.insert(account.key());
+        }
 
         for &(window, figure) in observation.figures.iter().filter(|(_, f)| f.resets_at > now) {
             let news = match last {
                 None => News::Unknown,
-                Some(last) if last.2[window as usize] == mark.2[window as usize] => News::Same,
+                Some(last) if window.usual_index().is_some_and(|at| last.2[at] == mark.2[at]) => {
+                    News::Same
+                }
                 Some(_) => News::Changed,
             };
             // A session that outlives a change of login can take a new id, and keep its figures.
@@ -261,7 +298,12 @@ mod tests {
 
     fn observation(session: &str, replies: u64, percent: f64, resets_in_hour: i64) -> Observation {
         let figure = Figure { percent, resets_at: resets_in_hour * HOUR };
-        Observation { session: session.into(), replies, figures: vec![(Window::FiveHour, figure)] }
+        Observation {
+            session: session.into(),
+            replies,
+            figures: vec![(Window::FIVE_HOUR, figure)],
+            pays_by_token: false,
+        }
     }
 
     /// Observations come a minute apart. Expected are the percentage and the minute it was read.
@@ -272,7 +314,7 @@ mod tests {
             let seen = observation(session, replies, percent, hour);
             readings.observe(&account("a"), &seen, minute * MINUTE);
         }
-        let reading = readings.live(&account("a"), Window::FiveHour, 0).unwrap();
+        let reading = readings.live(&account("a"), Window::FIVE_HOUR, 0).unwrap();
         assert_eq!((reading.percent, reading.read_at / MINUTE), expected);
     }
 
@@ -313,7 +355,7 @@ mod tests {
         let (mut readings, seen) = (Readings::default(), observation("x", 1, 20.0, 4));
         readings.observe(&account("a"), &seen, 0);
         readings.observe(&account("b"), &seen, 1);
-        let is_live = |id, now| readings.live(&account(id), Window::FiveHour, now).is_some();
+        let is_live = |id, now| readings.live(&account(id), Window::FIVE_HOUR, now).is_some();
         assert_eq!(
             [is_live("a", 2), is_live("a", 4 * HOUR), is_live("b", 2)],
             [true, false, false]

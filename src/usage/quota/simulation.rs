@@ -43,7 +43,7 @@ fn in_turns(rng: &mut Rng, phases: [(std::ops::RangeInclusive<usize>, f64); 2]) 
 type Method = fn(&Reading, i64) -> Option<i64>;
 
 fn ours(reading: &Reading, minute: i64) -> Option<i64> {
-    Forecast::new(Window::FiveHour, reading, minute * MINUTE).full_at.map(|at| at / MINUTE)
+    Forecast::new(Window::FIVE_HOUR, reading, minute * MINUTE).full_at.map(|at| at / MINUTE)
 }
 
 fn window_average(reading: &Reading, minute: i64) -> Option<i64> {
@@ -77,7 +77,7 @@ fn score(day: Day, method: Method) -> Score {
                 full_at = Some(minute);
                 break;
             }
-            reading.advance(Window::FiveHour, figure(used), minute * MINUTE);
+            reading.advance(Window::FIVE_HOUR, figure(used), minute * MINUTE);
             forecasts.extend(method(&reading, minute).map(|forecast| (minute, forecast)));
         }
         let Some(truth) = full_at else {

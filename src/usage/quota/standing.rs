@@ -23,6 +23,8 @@ pub enum Level {
     Read { percent: f64, at: Millis, forecast: Forecast },
     /// Output tokens against a limit from the settings.
     Estimated { limit: u64 },
+    /// The plan has a limit, of which the server has given no figure. The period simply ends now.
+    Unread,
     /// There is no limit to speak of, and the period simply ends now.
     Unmetered,
 }
@@ -48,20 +50,33 @@ pub struct Facts<'a> {
 }
 
 impl Facts<'_> {
+    /// The five-hour and seven-day windows, then each other one that has a live reading.
+    pub fn standings(&self, account: &Account) -> Result<Vec<Standing>> {
+        let live = self.readings.all_live(account, self.now).map(|(window, _)| window);
+        let others = live.filter(|window| window.usual_index().is_none());
+        Window::USUAL.into_iter().chain(others).map(|it| self.standing(account, it)).collect()
+    }
+
     pub fn standing(&self, account: &Account, window: Window) -> Result<Standing> {
         let (level, period) = self.level(account, window);
         let homes = BTreeSet::from([account.home.clone()]);
         let start = period.start.max(self.readings.handed_over_at(account).unwrap_or(Millis::MIN));
         let filter = Filter { time: start..period.end, homes: Some(&homes), ..Filter::ALL };
         let (mut totals, mut sessions) = (Totals::default(), Breakdown::default());
+        let counts = |model: &str| window.model().is_none_or(|it| it.eq_ignore_ascii_case(model));
         self.ledger.read(&filter, self.prices, |spend| {
-            totals.add(&spend);
-            sessions.add(&spend.origin.session, &spend);
+            if counts(spend.model) {
+                totals.add(&spend);
+                sessions.add(&spend.origin.session, &spend);
+            }
         })?;
         let mut recent = Breakdown::default();
         let filter = Filter { time: start.max(self.now - RECENT)..period.end, ..filter };
-        self.ledger
-            .read(&filter, self.prices, |spend| recent.add(&spend.origin.session, &spend))?;
+        self.ledger.read(&filter, self.prices, |spend| {
+            if counts(spend.model) {
+                recent.add(&spend.origin.session, &spend);
+            }
+        })?;
         Ok(Standing { window, level, period, totals, sessions, recent })
     }
 
@@ -73,17 +88,15 @@ impl Facts<'_> {
             return (level, reading.resets_at - window.length()..reading.resets_at);
         }
         // Once the server has spoken, it has shown which windows the plan has.
-        let was_read = |window| self.readings.last(account, window).is_some();
-        let has_window = if Window::ALL.into_iter().any(was_read) {
-            was_read(window)
-        } else {
-            account.subscribes
-        };
-        match estimate::period(self.settings, window, now)
-            .filter(|_| has_window && account.has_estimate)
-        {
+        let is_in_plan =
+            !self.readings.has_any(account) || self.readings.last(account, window).is_some();
+        let until_now = now - window.length()..now + 1;
+        if !(self.readings.has_plan(account) && is_in_plan) {
+            return (Level::Unmetered, until_now);
+        }
+        match estimate::period(self.settings, window, now).filter(|_| account.has_estimate) {
             Some((period, limit)) => (Level::Estimated { limit }, period),
-            None => (Level::Unmetered, now - window.length()..now + 1),
+            None => (Level::Unread, until_now),
         }
     }
 }
@@ -95,7 +108,7 @@ impl Standing {
             Level::Estimated { limit } => {
                 Some(100.0 * self.totals.counts.output as f64 / limit as f64)
             }
-            Level::Unmetered => None,
+            Level::Unread | Level::Unmetered => None,
         }
     }
 }

@@ -41,7 +41,9 @@
  * @typedef {{name: string, tokens: number, cost: number, unpriced: boolean}} Spending
  *
  * @typedef {object} Quota
- * @property {"five_hour" | "seven_day"} window
+ * @property {number} count The window's length, in `unit`s.
+ * @property {"day" | "hour" | "minute"} unit
+ * @property {string | null} model
  * @property {number} percent
  * @property {boolean} estimated
  * @property {number} startsAt

@@ -31,7 +31,7 @@ export function mountUsage(root) {
     /** @param {Usage} usage */
     show(usage) {
       const bars = usage.accounts.flatMap(({ name, quotas }) =>
-        quotas.map((it) => quotaBar(name, it)),
+        quotas.length > 0 ? quotas.map((it) => quotaBar(name, it)) : [noReading(name)],
       );
       fill(quotas, ...bars);
       fill(charts, ...spending(usage, measure));
@@ -62,11 +62,23 @@ export function mountUsage(root) {
   );
 }
 
+/** @param {string} account */
+function noReading(account) {
+  return h(
+    "article",
+    { class: "panel" },
+    h("header", {}, h("h3", {}, t("noReading")), h("small", {}, account)),
+    prose(t("noReadingAdvice")),
+  );
+}
+
 /**
  * @param {string} account
  * @param {Quota} quota
  */
-function quotaBar(account, { window, percent: used, estimated, resetsAt, fullAt, pace }) {
+function quotaBar(account, quota) {
+  const { count, unit, model, percent: used, estimated, resetsAt, fullAt, pace } = quota;
+  const name = (model ? `${model} ` : "") + t(`${unit}Limit`, count);
   const when = (/** @type {number} */ at) =>
     clock(at, at - serverNow() > 12 * 3600_000 ? { weekday: "short" } : {});
   // An average pace that overshoots is no forecast while the recent rate does not.
@@ -79,7 +91,7 @@ function quotaBar(account, { window, percent: used, estimated, resetsAt, fullAt,
     {
       class: "meter",
       role: "meter",
-      "aria-label": t(window),
+      "aria-label": name,
       "aria-valuenow": Math.min(used, 100),
     },
     styled(h("i", { class: "forecast" }), { width: percent((headingFor ?? 0) / 100) }),
@@ -89,7 +101,7 @@ function quotaBar(account, { window, percent: used, estimated, resetsAt, fullAt,
   return h(
     "article",
     { class: "panel quota", "data-state": level },
-    h("header", {}, h("h3", {}, t(window)), h("small", {}, account)),
+    h("header", {}, h("h3", {}, name), h("small", {}, account)),
     h("strong", {}, `${estimated ? "~" : ""}${Math.floor(used)}%`),
     meter,
     h(

@@ -1,0 +1,120 @@
+//! Settings that outrank the user's own, and so can keep our hooks or status line from running.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::wiring;
+use crate::platform::files::without_bom;
+
+/// Where an administrator puts settings for every user of the machine.
+pub const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Override {
+    pub file: PathBuf,
+    pub key: Key,
+    /// Only an administrator can change the file.
+    pub is_managed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    DisableAllHooks,
+    AllowManagedHooksOnly,
+    /// It runs another program than ours.
+    StatusLine,
+}
+
+struct Layer {
+    file: PathBuf,
+    is_managed: bool,
+    json: Value,
+}
+
+/// What is in our way in a session that has this config folder and is started in `project`.
+pub fn find(managed_dir: &Path, home: &Path, project: &Path) -> Vec<Override> {
+    let layers = layers(managed_dir, home, project);
+    // Of the files that set a key, the first decides.
+    let found = |key, name: &str, is_in_the_way: fn(&Layer, &Value) -> bool| {
+        let counts = |layer: &&Layer| layer.is_managed || key != Key::AllowManagedHooksOnly;
+        let layer = layers.iter().filter(counts).find(|layer| !layer.json[name].is_null())?;
+        let Layer { file, is_managed, json } = layer;
+        is_in_the_way(layer, &json[name]).then(|| Override {
+            file: file.clone(),
+            key,
+            is_managed: *is_managed,
+        })
+    };
+    let overrides = [
+        found(Key::DisableAllHooks, "disableAllHooks", |_, value| value == true),
+        found(Key::AllowManagedHooksOnly, "allowManagedHooksOnly", |layer, value| {
+            value == true && !layer.json["hooks"].to_string().contains("headsup-hook")
+        }),
+        found(Key::StatusLine, "statusLine", |_, value| {
+            !value.to_string().contains("headsup-statusline")
+        }),
+    ];
+    overrides.into_iter().flatten().collect()
+}
+
+/// The highest in rank first.
+fn layers(managed_dir: &Path, home: &Path, project: &Path) -> Vec<Layer> {
+    let drop_ins = fs::read_dir(managed_dir.join("managed-settings.d")).into_iter().flatten();
+    let mut managed: Vec<_> = drop_ins.flatten().map(|entry| entry.path()).collect();
+    managed.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    managed.sort();
+    managed.insert(0, managed_dir.join("managed-settings.json"));
+    // Claude Code's copy of what an organization sets on the server.
+    managed.push(home.join("remote-settings.json"));
+    let own = [
+        project.join(".claude/settings.local.json"),
+        project.join(".claude/settings.json"),
+        wiring::settings_file(home),
+    ];
+    let files = managed.into_iter().rev().map(|it| (it, true)).chain(own.map(|it| (it, false)));
+    let read = |(file, is_managed): (PathBuf, bool)| {
+        let text = file.is_file().then(|| fs::read_to_string(&file))?.ok()?;
+        Some(Layer { json: serde_json::from_str(without_bom(&text)).ok()?, file, is_managed })
+    };
+    files.filter_map(read).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(files: &[(&str, &str)], expected: &[(&str, Key)]) {
+        let root = tempfile::tempdir().unwrap();
+        let at = |name: &str| root.path().join(name);
+        for (name, json) in files {
+            fs::create_dir_all(at(name).parent().unwrap()).unwrap();
+            fs::write(at(name), json).unwrap();
+        }
+        let found = find(&at("etc"), &at("home"), &at("app"));
+        let found: Vec<_> = found.into_iter().map(|it| (it.file, it.key)).collect();
+        assert_eq!(found, Vec::from_iter(expected.iter().map(|&(name, key)| (at(name), key))));
+    }
+
+    #[test]
+    fn the_highest_file_that_sets_a_key_decides() {
+        let (shared, local) = ("app/.claude/settings.json", "app/.claude/settings.local.json");
+        let on = "\u{feff}{\"disableAllHooks\": true}";
+        check(&[(shared, on), (local, "{}")], &[(shared, Key::DisableAllHooks)]);
+        check(&[(shared, on), (local, r#"{"disableAllHooks": false}"#)], &[]);
+    }
+
+    #[test]
+    fn only_an_administrator_can_allow_managed_hooks_alone() {
+        let (on, drop_in) = (r#"{"allowManagedHooksOnly": true}"#, "etc/managed-settings.d/a.json");
+        let base = ("etc/managed-settings.json", r#"{"allowManagedHooksOnly": false}"#);
+        check(&[base, (drop_in, on)], &[(drop_in, Key::AllowManagedHooksOnly)]);
+        check(&[(base.0, on)], &[(base.0, Key::AllowManagedHooksOnly)]);
+        check(&[("home/settings.json", on)], &[]);
+    }
+}
