@@ -25,6 +25,14 @@ pub struct Response {
 }
 
 impl Sandbox {
+    /// Where a browser ends up that was started with this argument, which must be a private file.
+    pub fn follow_redirect(&self, argument: &str) -> String {
+        use std::os::unix::fs::PermissionsExt;
+        let file = std::path::Path::new(argument.trim());
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        self.read(file).split_once("url=").unwrap().1.split_once('"').unwrap().0.into()
+    }
+
     /// Runs `headsup dashboard` in a pane, on a free port.
     pub fn dashboard(&self, pane: &Env) -> Dashboard {
         Dashboard::at(

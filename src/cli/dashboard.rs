@@ -2,11 +2,11 @@
 
 use std::io::Write;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::output::{Out, warn};
 use crate::control::{self, Request};
@@ -16,7 +16,7 @@ use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::setup::lifecycle;
 use crate::terminals::Pane;
-use crate::web::Switch;
+use crate::web::{Switch, write_redirect};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,8 +77,10 @@ pub async fn show(route: &str, args: PageArgs, paths: &Paths, out: &mut Out) -> 
     let url = switch_on(paths, args.port, args.language.chosen()).await?;
     let url = url.replacen("/?", &format!("{route}?"), 1);
     writeln!(out, "{url}")?;
-    if !args.no_open && !open_browser(&url) {
-        warn("found no browser to start; open the address yourself");
+    if !args.no_open
+        && let Err(error) = open_browser(&paths.state_dir, &url)
+    {
+        warn(&format!("{error}; open the address yourself"));
     }
     Ok(())
 }
@@ -103,16 +105,17 @@ async fn switch_on(paths: &Paths, port: Option<u16>, language: Option<Language>)
 pub async fn open_when_on(state_dir: PathBuf) {
     loop {
         if let Ok(Switch { on: Some(address), .. }) = Switch::load(&state_dir) {
-            open_browser(&address.url());
+            let _ = open_browser(&state_dir, &address.url());
             return;
         }
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
 }
 
-/// Not waited for, since `xdg-open` may become the browser. Returns whether it could be started.
-fn open_browser(url: &str) -> bool {
+/// Not waited for, since `xdg-open` may become the browser.
+fn open_browser(state_dir: &Path, url: &str) -> Result<()> {
+    let page = write_redirect(state_dir, url).context("cannot write the state folder")?;
     let mut opener = Command::new(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
-    opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    opener.process_group(0).spawn().is_ok()
+    opener.arg(page).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    opener.process_group(0).spawn().map(drop).context("found no browser to start")
 }

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
 use super::actor::{Mailbox, Task, Worker};
+use super::intake;
 use super::iterm::Link;
 use super::settings::InForce;
 use crate::language::Language;
@@ -45,6 +46,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub in_force: watch::Receiver<InForce>,
     pub link: watch::Receiver<Link>,
+    pub intake: Mailbox<intake::Message>,
     pub timeline: Arc<Mutex<Timeline>>,
 }
 
@@ -145,7 +147,7 @@ impl Dashboard {
     }
 
     fn serve(&self, address: Address, tmux_servers: BTreeSet<TmuxServer>) -> Result<Serving> {
-        let Setup { paths, views, in_force, link, timeline } = self.setup.clone();
+        let Setup { paths, views, in_force, link, intake, timeline } = self.setup.clone();
         let (settings, tmux_servers) =
             (watch::Sender::new(self.settings()), watch::Sender::new(tmux_servers));
         let feeds = Feeds {
@@ -154,6 +156,7 @@ impl Dashboard {
             settings: settings.subscribe(),
             timeline,
             tmux_servers: tmux_servers.subscribe(),
+            ask_for_labels: Arc::new(move |reply| intake.send(intake::Message::Labels(reply))),
             is_iterm2_connected: Arc::new(move || matches!(*link.borrow(), Link::Connected { .. })),
         };
         let me = self.me.clone();

@@ -8,11 +8,14 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use parking_lot::Mutex;
+use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::intake;
+use super::settings::InForce;
 use crate::platform::files::{STAGING_PREFIX, Stamp};
 use crate::session::Time;
+use crate::terminals::Pane;
 use crate::tracking::Roster;
 
 const INTERVAL: Duration = Duration::from_secs(300);
@@ -24,6 +27,7 @@ pub struct Sweep;
 pub struct Setup {
     pub state_dir: PathBuf,
     pub roster: Arc<Mutex<Roster>>,
+    pub in_force: watch::Receiver<InForce>,
     pub intake: Mailbox<intake::Message>,
 }
 
@@ -44,7 +48,16 @@ impl Worker for Gc {
     async fn handle(&mut self, Sweep: Sweep) -> Result<()> {
         self._timer = self.me.after(INTERVAL, Sweep);
         let now = Utc::now();
-        self.setup.roster.lock().expire_labels(now, KEPT_FOR);
+        let dashboard = self.setup.in_force.borrow().settings().dashboard.clone();
+        // A label that hides a pane from the dashboard has to last as long as the pane may.
+        let hides_a_pane = |pane: &Pane, label: &str| {
+            dashboard.excludes(label)
+                && match pane {
+                    Pane::Tmux { server, .. } => server.is_running(),
+                    other => matches!(other, Pane::Iterm2(_)),
+                }
+        };
+        self.setup.roster.lock().expire_labels(now, KEPT_FOR, hides_a_pane);
         self.setup.intake.nudge(intake::Message::Save);
         // Left by a writer that was killed before its rename.
         remove_old(&self.setup.state_dir, now, |name| name.starts_with(STAGING_PREFIX));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use chrono::Utc;
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
@@ -19,7 +19,7 @@ use super::supervisor::{self, Root};
 use crate::platform::paths::{Paths, create_private_dir};
 use crate::platform::process::ProcessId;
 use crate::platform::wake::{Listener, Topic};
-use crate::terminals::Titles;
+use crate::terminals::{Pane, Titles};
 use crate::tracking::{Collector, Roster, Views};
 
 /// An approval fires no hook, and file events can lag by seconds on a busy Mac.
@@ -37,6 +37,8 @@ pub enum Message {
     ViewsChanged,
     Save,
     Reconcile,
+    /// Answers with every pane's label, once the journal has been read.
+    Labels(oneshot::Sender<BTreeMap<Pane, String>>),
     /// The state folder has been made anew.
     Reopen,
 }
@@ -112,6 +114,10 @@ impl Worker for Intake {
                 self.watch_folders(collector);
                 self.poll_again(collector.owe_lively_looks(roster, now));
                 self.read_journal(collector, roster);
+            }
+            Message::Labels(reply) => {
+                self.read_journal(collector, roster);
+                let _ = reply.send(roster.labels());
             }
             Message::ViewsChanged => self.save_soon(),
             Message::Save => self.save(collector, roster),

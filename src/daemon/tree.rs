@@ -241,6 +241,7 @@ pub fn assemble(
                 views: views.subscribe(),
                 in_force: in_force.subscribe(),
                 link: link.subscribe(),
+                intake: intake.clone(),
                 timeline,
             },
             &dashboard,
@@ -271,6 +272,7 @@ pub fn assemble(
             gc::Setup {
                 state_dir: paths.state_dir.clone(),
                 roster: roster.clone(),
+                in_force: in_force.subscribe(),
                 intake: intake.clone(),
             },
             &Mailbox::default(),

@@ -73,7 +73,7 @@ fn restore_and_show(paths: &Paths) {
         let sequence = escapes::tab_status(Some(&view.paint));
         assert_eq!(sequence.matches(char::is_control).count(), 2, "{sequence:?}");
     }
-    roster.expire_labels(Utc::now(), chrono::TimeDelta::days(1));
+    roster.expire_labels(Utc::now(), chrono::TimeDelta::days(1), |_, _| false);
 }
 
 #[test]

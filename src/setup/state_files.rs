@@ -15,6 +15,7 @@ const WORKING_FILES: &[&str] = &[
     "config.last-good.toml",
     "control",
     "daemon.lock",
+    "dashboard.html",
     "dashboard.json",
     "headsup.log",
     "headsup.log.1",

@@ -201,11 +201,21 @@ impl Roster {
         std::mem::take(&mut self.touched)
     }
 
-    /// Drops the labels of panes that have had no session for `idle`.
-    pub fn expire_labels(&mut self, now: Time, idle: TimeDelta) {
+    /// Every pane's label, whether or not it has a session.
+    pub fn labels(&self) -> BTreeMap<Pane, String> {
+        self.labels.iter().map(|(pane, label)| (pane.clone(), label.text.clone())).collect()
+    }
+
+    /// Drops the labels of panes that have had no session for `idle`, but for those still needed.
+    pub fn expire_labels(
+        &mut self,
+        now: Time,
+        idle: TimeDelta,
+        is_needed: impl Fn(&Pane, &str) -> bool,
+    ) {
         let seats = self.seats();
         self.labels.retain(|pane, label| {
-            if seats.contains(&Seat::Pane(pane.clone())) {
+            if seats.contains(&Seat::Pane(pane.clone())) || is_needed(pane, &label.text) {
                 label.last_used = now;
             }
             now - label.last_used < idle

@@ -37,18 +37,26 @@ pub async fn states(State(hub): State<Arc<Hub>>, Query(limits): Query<Limits>) -
     Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": dashboard})))
 }
 
-/// Of several sessions that `id` names, the most urgent.
+/// Of several sessions in the pane that `id` names, the most urgent.
 pub async fn state(
     State(hub): State<Arc<Hub>>,
     Path(id): Path<String>,
     Query(limits): Query<Limits>,
 ) -> Answer {
-    let found = status(&hub, limits).await?.sessions.into_iter().find(|session| {
-        session.pid.to_string() == id
+    let mut named = status(&hub, limits).await?.sessions;
+    named.retain(|session| {
+        session.id == id
+            || session.pid.to_string() == id
             || session.session_id.as_ref() == Some(&id)
             || session.address.as_ref().is_some_and(|pane| names_pane(&id, pane))
     });
     let missing =
         || Refusal::new(StatusCode::NOT_FOUND, "no session has that pid, session id or pane");
-    Ok(Json(json!(found.ok_or_else(missing)?)))
+    let first = named.first().ok_or_else(missing)?;
+    if named[1..].iter().any(|other| other.address.is_none() || other.address != first.address) {
+        let ids: Vec<_> = named.iter().map(|session| session.id.as_str()).collect();
+        let why = format!("that name is ambiguous; use one of {}", ids.join(", "));
+        return Err(Refusal::new(StatusCode::CONFLICT, why));
+    }
+    Ok(Json(json!(first)))
 }

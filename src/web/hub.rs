@@ -6,18 +6,20 @@ use std::sync::atomic::AtomicU64;
 
 use axum::extract::ws::Utf8Bytes;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::sync::{Notify, mpsc, oneshot, watch};
 
 use super::mirror::Errand;
 use super::notices::Notices;
 use super::timeline::Timeline;
 use crate::platform::paths::Paths;
 use crate::settings::Settings;
-use crate::terminals::TmuxServer;
+use crate::terminals::{Pane, TmuxServer};
 use crate::tracking::{SessionView, Views};
 
 /// Requests that may wait for a terminal at one time.
 const MAX_ERRANDS: usize = 32;
+
+pub type Labels = BTreeMap<Pane, String>;
 
 /// What the daemon tells the dashboard. All else is asked for as a command would ask.
 #[derive(Clone)]
@@ -28,6 +30,8 @@ pub struct Feeds {
     pub timeline: Arc<Mutex<Timeline>>,
     /// Servers to mirror besides those that hold a session.
     pub tmux_servers: watch::Receiver<BTreeSet<TmuxServer>>,
+    /// The answer has every label that was set before the question.
+    pub ask_for_labels: Arc<dyn Fn(oneshot::Sender<Labels>) + Send + Sync>,
     pub is_iterm2_connected: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 

@@ -9,10 +9,10 @@ use futures_util::future::join_all;
 use tokio::sync::{mpsc, oneshot};
 
 use super::changes::Changes;
+use super::exclusion::Exclusion;
 use super::hub::{self, Hub};
 use super::sources::{Source, Terminal, pane_key};
 use super::wire;
-use crate::settings::Dashboard;
 use crate::terminals::plan::{Level, Preset, Tile, Window};
 use crate::terminals::{Pane, TmuxServer};
 use crate::tracking::SessionView;
@@ -85,12 +85,7 @@ impl Mirror {
 
     /// Publishes the layout, and then the screens that have changed.
     async fn show(&mut self, hub: &Hub) {
-        let (settings, sessions) = (hub.feeds.settings.borrow().dashboard.clone(), hub.sessions());
-        let shown: Vec<_> = (self.sources.iter())
-            .map(|(terminal, source)| {
-                (terminal.clone(), in_view(&source.windows, &settings, &sessions))
-            })
-            .collect();
+        let Some(shown) = self.in_view(hub).await else { return };
         let problems = self.sources.values().filter_map(|source| source.problem.as_deref());
         hub::publish(&hub.layout, wire::layout(&shown, problems.collect(), &hub.feeds.paths));
 
@@ -105,7 +100,10 @@ impl Mirror {
             hub.screens_fetched.fetch_add(1, Ordering::Relaxed);
             self.changes.entry(pane_key(&pane)).or_default().observe(screen, now);
         }
-        let keys: BTreeSet<_> = tiles.iter().flatten().map(|tile| pane_key(&tile.pane)).collect();
+        // A pane may have been labelled, and have printed a secret, while its screen was on the way.
+        let shown = self.in_view(hub).await.unwrap_or_default();
+        let tiles = shown.iter().flat_map(|(_, windows)| windows).flat_map(Window::tiles);
+        let keys: BTreeSet<_> = tiles.map(|tile| pane_key(&tile.pane)).collect();
         self.changes.retain(|key, _| keys.contains(key));
         hub.screens.send_if_modified(|screens| {
             let count = screens.len();
@@ -119,6 +117,20 @@ impl Mirror {
             }
             is_modified
         });
+    }
+
+    /// What may be shown of each terminal. `None` if the daemon does not say which labels are set.
+    async fn in_view(&mut self, hub: &Hub) -> Option<Vec<(Terminal, Vec<Window>)>> {
+        let (reply, labels) = oneshot::channel();
+        (hub.feeds.ask_for_labels)(reply);
+        let labels = labels.await.ok()?;
+        let settings = hub.feeds.settings.borrow().dashboard.clone();
+        let windows = self.sources.values().flat_map(|source| &source.windows);
+        let exclusion = Exclusion::new(&settings, windows, &labels, &hub.sessions());
+        let shown = |(terminal, source): (&Terminal, &Source)| {
+            (terminal.clone(), exclusion.apply(&source.windows))
+        };
+        Some(self.sources.iter().map(shown).collect())
     }
 
     /// Lets go of the connections, and of all that was read through them.
@@ -194,23 +206,4 @@ pub fn names_pane(id: &str, pane: &Pane) -> bool {
     id == pane_key(pane)
         || id == pane.to_string()
         || matches!(pane, Pane::Iterm2(uuid) if id.rsplit(':').next() == Some(uuid))
-}
-
-/// `windows` without what is excluded by name or covered by a maximised pane.
-fn in_view(windows: &[Window], settings: &Dashboard, sessions: &[SessionView]) -> Vec<Window> {
-    let is_shown = |tile: &Tile| {
-        let mut here = sessions.iter().filter(|session| session.pane() == Some(&tile.pane));
-        tile.frame.is_some()
-            && !settings.excludes(&tile.title)
-            && !here.any(|session| settings.excludes(&session.label))
-    };
-    let mut windows = windows.to_vec();
-    windows.retain_mut(|window| {
-        window.tabs.retain_mut(|tab| {
-            tab.tiles.retain(is_shown);
-            !tab.tiles.is_empty() && !settings.excludes(&tab.name)
-        });
-        !window.tabs.is_empty() && !settings.excludes(&window.name)
-    });
-    windows
 }

@@ -9,6 +9,7 @@ mod board;
 mod card;
 mod changes;
 mod debug;
+mod exclusion;
 mod hook;
 mod hub;
 mod mirror;
@@ -24,4 +25,4 @@ mod wire;
 
 pub use hub::Feeds;
 pub use server::Server;
-pub use switch::{Address, Switch};
+pub use switch::{Address, Switch, write_redirect};

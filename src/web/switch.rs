@@ -2,7 +2,7 @@
 //! stored file it is readable by its owner alone.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,8 @@ use crate::language::Language;
 use crate::platform::files;
 use crate::platform::stored::Stored;
 use crate::terminals::TmuxServer;
+
+const REDIRECT_FILE: &str = "dashboard.html";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Switch {
@@ -32,6 +34,7 @@ impl Switch {
     pub fn turn_off(state_dir: &Path) -> Result<bool> {
         let was_on = Self::load(state_dir)?.on.is_some();
         files::remove(&state_dir.join(Self::FILE))?;
+        files::remove(&state_dir.join(REDIRECT_FILE))?;
         Ok(was_on)
     }
 }
@@ -50,6 +53,20 @@ impl Address {
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
     }
+}
+
+/// Writes a page that leads to `url`, for a browser to be started with. Every user of the machine
+/// can read a command line, and only its owner can read this file.
+pub fn write_redirect(state_dir: &Path, url: &str) -> Result<PathBuf> {
+    let url = url.replace('&', "&amp;").replace('"', "&quot;");
+    let page = format!(
+        "<!doctype html>\n<title>headsup</title>\n\
+         <meta http-equiv=\"refresh\" content=\"0; url={url}\">\n\
+         <a href=\"{url}\">Open the dashboard</a>\n"
+    );
+    let path = std::path::absolute(state_dir.join(REDIRECT_FILE))?;
+    files::replace(&path, page.as_bytes())?;
+    Ok(path)
 }
 
 /// 128 random bits, in hex.

@@ -31,11 +31,11 @@ const ROUTES: [&str; 17] = [
     "GET /nowhere",
 ];
 
-/// Stands in for the program that opens a browser. Returns the file that gets the address.
+/// Stands in for the program that opens a browser. Returns the file that gets its arguments.
 fn opener(sandbox: &Sandbox) -> PathBuf {
     let opened = sandbox.scratch("opened");
     for program in ["open", "xdg-open"] {
-        sandbox.stand_in(program, &format!("echo \"$1\" >'{}'", opened.display()));
+        sandbox.stand_in(program, &format!("echo \"$*\" >'{}'", opened.display()));
     }
     opened
 }
@@ -124,7 +124,9 @@ fn it_stays_on_with_one_token_until_it_is_stopped() {
 
     let opened = opener(&sandbox);
     assert_eq!(sandbox.headsup(&["dashboard"]).trim(), dashboard.url);
-    wait::until_eq(|| sandbox.read(&opened).trim().to_owned(), dashboard.url.as_str());
+    wait::until("a browser", || sandbox.read(&opened).ends_with('\n'));
+    assert!(!sandbox.read(&opened).contains(&dashboard.token));
+    assert_eq!(sandbox.follow_redirect(&sandbox.read(&opened)), dashboard.url);
 
     sandbox.drill("dashboard", "panic");
     wait::until_eq(|| sandbox.restarts(), json!({"dashboard": 1}));
@@ -138,7 +140,7 @@ fn it_stays_on_with_one_token_until_it_is_stopped() {
     assert_ne!(sandbox.dashboard(&Vec::new()).token, dashboard.token);
     drop(daemon);
     assert_eq!(sandbox.headsup(&["dashboard", "--stop"]), "The dashboard has stopped.\n");
-    assert!(!sandbox.state("dashboard.json").exists());
+    assert!(!sandbox.state("dashboard.json").exists() && !sandbox.state("dashboard.html").exists());
 }
 
 #[test]
@@ -164,7 +166,7 @@ fn the_demo_can_show_it() {
         pty.control(sandbox.command(HEADSUP).args(["demo", "--dashboard"])).spawn().unwrap(),
     );
     wait::until("a browser", || sandbox.read(&opened).ends_with('\n'));
-    let dashboard = Dashboard::at(sandbox.read(&opened).trim());
+    let dashboard = Dashboard::at(&sandbox.follow_redirect(&sandbox.read(&opened)));
     pty.await_text(&dashboard.token);
     dashboard.page(true).next_with("screen", "add rate limiting");
     pty.type_in("q");

@@ -106,6 +106,49 @@ fn a_spinner_does_not_stream_and_an_excluded_pane_is_never_read() {
 }
 
 #[test]
+fn a_label_hides_its_pane_with_or_without_an_agent_and_for_as_long_as_the_pane_lives() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("dashboard.exclude = ['secret']");
+    let tmux = sandbox.tmux("tmux");
+    let (secret, client) = (tmux.new_window(), tmux.new_window());
+    tmux.play("%0", "for n in $(seq 9999); do echo tick $n; sleep 0.2; done");
+    tmux.run(&["new-session", "-d", "-s", "other"]);
+    tmux.play(&client, "S=${TMUX%%,*}; TMUX= exec tmux -S $S attach -t other");
+    tmux.await_format(&client, "#{m:tmux*,#{pane_current_command}}", "1");
+    let mut daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&tmux.env("%0"));
+    let is_hidden = |when: &str| {
+        let mut page = dashboard.page(true);
+        let key = |pane: &str| format!(":{pane}\"");
+        let layout = page.next_with("layout", &key("%0"));
+        assert!(!layout.contains(&key(&secret)) && !layout.contains(&key(&client)), "{when}");
+        (0..3).for_each(|_| assert!(!page.next("screen").contains("KEY=abc"), "{when}"));
+    };
+    sandbox.run_in(&tmux.env(&secret), &["label", "secret"]).success();
+    tmux.play(&secret, r"printf '\033]2;a title\007KEY=abc'");
+    is_hidden("in a plain shell");
+
+    let agent = sandbox.agent("api", tmux.env(&secret));
+    agent.hooks("Stop");
+    agent.await_state("done");
+    drop(agent);
+    wait::until_eq(|| sandbox.status()["sessions"].take(), json!([]));
+    is_hidden("after an agent");
+
+    daemon.signal(libc::SIGTERM);
+    daemon.0.wait().unwrap();
+    let file = sandbox.state("sessions.json");
+    let mut saved: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    *saved["labels"][0].get_mut("last_used").unwrap() = json!("2020-01-01T00:00:00Z");
+    sandbox.write(file, saved.to_string());
+    let _daemon = sandbox.daemon();
+    wait::until("the port", || std::net::TcpStream::connect(&dashboard.host).is_ok());
+    is_hidden("long after the last session");
+    sandbox.headsup(&["disable"]);
+    is_hidden("while disabled");
+}
+
+#[test]
 fn a_stalled_page_holds_up_nothing_and_is_dropped() {
     let sandbox = Sandbox::new();
     let iterm = sandbox.iterm();

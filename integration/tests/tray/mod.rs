@@ -97,8 +97,8 @@ fn the_menu_has_the_quotas_and_the_budget_and_opens_the_pages() {
         panel.click(panel.await_row(row));
         wait::until("the browser", || sandbox.read("opened").ends_with('\n'));
         assert_eq!(
-            sandbox.read("opened"),
-            format!(":7 {}", sandbox.headsup(&[command, "--no-open"]))
+            sandbox.follow_redirect(sandbox.read("opened").strip_prefix(":7 ").unwrap()),
+            sandbox.headsup(&[command, "--no-open"]).trim()
         );
         fs::remove_file(sandbox.home.join("opened")).unwrap();
     }
