@@ -83,6 +83,29 @@ fn watch_streams_every_transition_and_outlives_the_daemon() {
 }
 
 #[test]
+fn an_ambiguous_name_is_an_error_that_lists_the_candidates() {
+    let sandbox = Sandbox::new();
+    let (one, two) = (sandbox.tmux("one"), sandbox.tmux("two"));
+    let _daemon = sandbox.daemon();
+    let (busy, done) = (sandbox.agent("shop", one.env("%0")), sandbox.agent("shop", two.env("%0")));
+    busy.hooks("UserPromptSubmit");
+    done.hooks("Stop");
+    done.await_state("done");
+    let waited = sandbox.run(&["wait", "shop", "--until", "done"]);
+    let others = [["focus", "shop"], ["explain", "SHOP"], ["focus", "%0"]];
+    for ran in others.iter().map(|args| sandbox.run(args)).chain([waited]) {
+        let said = ran.failure();
+        assert!(said.contains(&format!("\n  {}  working", busy.pid())), "{said}");
+        assert!(said.contains(&format!("\n  {}  done", done.pid())), "{said}");
+    }
+    let pid = done.pid().to_string();
+    sandbox.headsup(&["wait", &pid, "--until", "done"]);
+    sandbox.headsup(&["focus", &pid]);
+    let dashboard = sandbox.dashboard(&Vec::new());
+    assert_eq!(dashboard.send("GET /api/debug/state/%250", "").status, 409);
+}
+
+#[test]
 fn wait_returns_on_its_state_on_the_sessions_end_and_on_time() {
     let sandbox = Sandbox::new();
     let _daemon = sandbox.daemon();

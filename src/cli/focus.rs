@@ -15,15 +15,18 @@ use crate::terminals::Pane;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A session's label, pid or pane; of several that match, the most urgent is taken
+    /// A session's label, pid or pane
     name: String,
 }
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
-    let mut named = sessions::select(all, Some(&args.name))?;
-    named.sort_by_key(|session| session.address.is_none());
-    go_to(&named[0], paths, out).await
+    let mut named = sessions::called(all, &args.name);
+    // A headless run has its project's name too, and is no place to go.
+    if named.iter().any(|session| session.address.is_some()) {
+        named.retain(|session| session.address.is_some());
+    }
+    go_to(&sessions::select(named, Some(&args.name))?[0], paths, out).await
 }
 
 pub async fn go_to(session: &Session, paths: &Paths, out: &mut Out) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Finding sessions, for the commands that report or act on them.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::control::{self, Request};
 use crate::daemon::instance;
@@ -8,6 +8,7 @@ use crate::platform::paths::Paths;
 use crate::report::{Daemon, Session, Status};
 use crate::settings::Settings;
 use crate::terminals::Pane;
+use crate::text::plain;
 use crate::tracking;
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
@@ -37,6 +38,7 @@ pub fn this_pane() -> Result<Pane> {
 }
 
 /// The sessions with this pid, pane, label or session id; with no name, those in this pane.
+/// Several are an error, unless they share one pane.
 pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Session>> {
     let Some(name) = name else {
         let pane = Pane::here().context("name a session or a pane; `headsup status` lists them")?;
@@ -46,18 +48,39 @@ pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Sess
         }
         return Ok(sessions);
     };
-    sessions.retain(|session| is_called(session, name));
-    if sessions.is_empty() {
+    let named = called(sessions, name);
+    let Some(first) = named.first() else {
         bail!("no session is called {name:?}; `headsup status` lists them");
+    };
+    let shares_its_pane =
+        |other: &Session| other.address.is_some() && other.address == first.address;
+    if !named[1..].iter().all(shares_its_pane) {
+        return Err(ambiguity(name, &named));
     }
-    Ok(sessions)
+    Ok(named)
 }
 
-pub fn is_called(session: &Session, name: &str) -> bool {
+/// The sessions that answer to `name`. An id names its own session alone.
+pub fn called(mut sessions: Vec<Session>, name: &str) -> Vec<Session> {
+    let is_an_id = sessions.iter().any(|session| session.id == name);
+    sessions.retain(|session| if is_an_id { session.id == name } else { is_called(session, name) });
+    sessions
+}
+
+pub fn ambiguity(name: &str, candidates: &[Session]) -> anyhow::Error {
+    let line = |session: &Session| {
+        let Session { id, state, agent, cwd, .. } = session;
+        let pane = session.pane.as_deref().unwrap_or("no pane");
+        format!("\n  {}", plain(&format!("{id}  {state}  {agent}  {pane}  {}", cwd.display())))
+    };
+    let lines: String = candidates.iter().map(line).collect();
+    anyhow!("{name:?} is ambiguous; name one of these sessions by its first column:{lines}")
+}
+
+fn is_called(session: &Session, name: &str) -> bool {
     // `ITERM_SESSION_ID` has the pane's position before its id.
     let pane = name.rsplit(':').next();
-    session.id == name
-        || session.pid.to_string() == name
+    session.pid.to_string() == name
         || session.pane.as_deref() == pane
         || session.label.to_lowercase() == name.to_lowercase()
         || session.session_id.as_deref() == Some(name)

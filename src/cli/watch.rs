@@ -12,6 +12,7 @@ use super::output::{DIM, Out};
 use super::sessions;
 use crate::agents::shell;
 use crate::platform::paths::Paths;
+use crate::report::Session;
 use crate::session::State;
 use crate::settings::Span;
 
@@ -56,22 +57,23 @@ pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCo
     let timeout = tokio::time::sleep(args.timeout.unwrap_or(Duration::MAX));
     let mut status = feed.next().await;
     tokio::pin!(timeout);
-    if let Some(name) = args
-        .name
-        .as_ref()
-        .filter(|name| !status.sessions.iter().any(|session| sessions::is_called(session, name)))
+    if let Some(name) =
+        args.name.as_ref().filter(|name| sessions::called(status.sessions.clone(), name).is_empty())
     {
         writeln!(
             anstream::stderr(),
             "headsup: no session is called {name:?} yet; waiting for one"
         )?;
     }
+    let mut followed = None;
     loop {
-        let is_meant =
-            |session: &_| args.name.as_ref().is_none_or(|name| sessions::is_called(session, name));
-        status.sessions.retain(|session| {
-            is_meant(session) && (args.name.is_some() || session.agent != shell::AGENT.name)
-        });
+        match &args.name {
+            Some(name) => {
+                followed = follow(name, followed.as_ref(), status.sessions)?;
+                status.sessions = Vec::from_iter(followed.clone());
+            }
+            None => status.sessions.retain(|session| session.agent != shell::AGENT.name),
+        }
         let is_last = status.sessions.is_empty() && args.name.is_some();
         for transition in transitions.take(status.sessions) {
             let is_wait = State::named(&transition.to).is_some_and(State::is_wait);
@@ -99,6 +101,22 @@ pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCo
             }
         };
     }
+}
+
+/// The one session that `name` stands for. Once there is one, a namesake that starts later does not
+/// count, unless it takes over the pane.
+fn follow(name: &str, last: Option<&Session>, mut all: Vec<Session>) -> Result<Option<Session>> {
+    if let Some(last) = last {
+        if let Some(same) = all.iter().find(|session| session.id == last.id) {
+            return Ok(Some(same.clone()));
+        }
+        all.retain(|session| session.address.is_some() && session.address == last.address);
+    }
+    let mut named = sessions::called(all, name);
+    if named.len() > 1 {
+        return Err(sessions::ambiguity(name, &named));
+    }
+    Ok(named.pop())
 }
 
 fn describe(
