@@ -117,7 +117,9 @@ fn explain_gives_transitions_and_ignored_events_with_reasons() {
             .len(),
         30
     );
-    assert!(sandbox.headsup(&["status"]).contains("0 tools in flight, 1 stray suppressed"));
+    assert!(
+        sandbox.headsup(&["status", "--verbose"]).contains("0 tools in flight, 1 stray suppressed")
+    );
     assert!(sandbox.run(&["explain", "nobody"]).failure().contains("no session is called"));
 }
 

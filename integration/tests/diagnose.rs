@@ -1,7 +1,8 @@
 //! `diagnose` passes when all is well, and names the cure for each broken link.
 
 use crate::support::agent::{BLUE, Env};
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
+use crate::support::wait;
 
 fn installed() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -73,6 +74,63 @@ fn broken_set_up_is_named_with_its_cure() {
     assert_fails(&sandbox, &pane, "hooks", "run `headsup install`");
     sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
     assert_fails(&sandbox, &pane, "hooks", "disableAllHooks is on");
+}
+
+#[test]
+fn settings_that_outrank_the_users_own_are_named() {
+    let sandbox = installed();
+    let tmux = sandbox.tmux("tmux");
+    let said = |folder: &str| {
+        let mut diagnose = sandbox.command(HEADSUP);
+        diagnose.arg("diagnose").envs(tmux.env("%0")).current_dir(sandbox.home.join(folder));
+        Ran::from(diagnose.output().unwrap())
+    };
+    sandbox.write("app/src/main.rs", "");
+    sandbox.write("app/.claude/settings.json", r#"{"statusLine": {"command": "theirs"}}"#);
+    assert!(said("app").success().contains("~/app/.claude/settings.json: statusLine is not"));
+    sandbox.write("app/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    assert!(said("app/src").failure().contains("settings.local.json: disableAllHooks is on"));
+    sandbox.write(".claude/remote-settings.json", r#"{"allowManagedHooksOnly": true}"#);
+    assert_fails(&sandbox, &tmux.env("%0"), "hooks", "allowManagedHooksOnly is on");
+}
+
+#[test]
+fn kitty_passes_only_if_it_takes_a_colour() {
+    let sandbox = installed();
+    let mut pane: Env = vec![("TERM", "xterm-kitty".into()), ("KITTY_WINDOW_ID", "4".into())];
+    assert_fails(&sandbox, &pane, "terminal", "allow_remote_control");
+    pane.push(("KITTY_LISTEN_ON", format!("unix:{}", sandbox.scratch("kitty").display())));
+    sandbox.stand_in("kitten", "echo 'Remote control is disabled' >&2; exit 1");
+    assert_fails(&sandbox, &pane, "terminal", "Remote control is disabled");
+    sandbox.stand_in("kitten", "");
+    assert!(sandbox.run_in(&pane, &["diagnose"]).success().contains("has taken a colour"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_desktop_it_says_where_notifications_go() {
+    let mut sandbox = installed();
+    sandbox.env.remove("DBUS_SESSION_BUS_ADDRESS");
+    let said = sandbox.run(&["diagnose"]).failure();
+    let line = said.lines().find(|line| line.contains("notifier")).unwrap();
+    assert!(line.contains("no desktop") && !line.contains("install"), "{line}");
+}
+
+#[test]
+fn status_has_the_sessions_first_and_then_only_what_is_wrong() {
+    let sandbox = installed();
+    let agent = sandbox.agent("api", Vec::new());
+    agent.hooks("Stop");
+    wait::until("the daemon", || sandbox.answering_pid().is_some());
+    agent.await_state("done");
+    let said = sandbox.headsup(&["status"]);
+    assert!(said.starts_with("STATE") && said.lines().count() == 2, "{said}");
+    let all = sandbox.headsup(&["status", "--verbose"]);
+    assert_eq!(all.contains("iTerm2"), cfg!(target_os = "macos"), "{all}");
+
+    sandbox.write(".claude/settings.json", "{}");
+    let said = sandbox.headsup(&["status"]);
+    assert!(said.lines().nth(3).unwrap().contains("hooks missing"), "{said}");
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn live_in(sandbox: &Sandbox) {
     assert_eq!(run(&wired["hooks"]["UserPromptSubmit"][0]["hooks"][0], &prompt), "");
     tmux.await_format("%0", "#{@headsup_color} #{@headsup_label}", "#123456 api");
     let pid = wait::until_some("a daemon", || sandbox.answering_pid());
-    let status = headsup(&["status"]);
+    let status = headsup(&["status", "--verbose"]);
     assert!(
         status.contains(&format!("pid {pid}")) && status.contains("wired in ~/.claude"),
         "{status}"

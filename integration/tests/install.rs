@@ -166,13 +166,13 @@ fn each_config_folder_is_wired_checked_and_unwired() {
         "work/settings.json",
         sandbox.read("work/settings.json").replace("\"Stop\"", "\"Dropped\""),
     );
-    let status = sandbox.headsup(&["status"]);
+    let status = sandbox.headsup(&["status", "--verbose"]);
     assert!(
         status.contains("wired in ~/.claude") && status.contains("~/work: hooks missing for Stop"),
         "{status}"
     );
     sandbox.headsup(INSTALL);
-    assert!(sandbox.headsup(&["status"]).contains("wired in ~/work"));
+    assert!(sandbox.headsup(&["status", "--verbose"]).contains("wired in ~/work"));
     sandbox.headsup(&["uninstall", "--yes"]);
     assert!(!(sandbox.read("work/settings.json") + &sandbox.read(SETTINGS)).contains("headsup"));
 }

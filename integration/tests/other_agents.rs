@@ -312,7 +312,7 @@ fn agents_that_are_present_are_wired_stably_and_unwired() {
     sandbox.headsup(&["install", "--no-service"]);
     assert_eq!(sandbox.read(".codex/hooks.json"), hooks.to_string());
     assert!(sandbox.read(".gemini/settings.json").contains("\"timeout\": 5000"));
-    assert_eq!(sandbox.headsup(&["status"]).matches("wired in").count(), 4);
+    assert_eq!(sandbox.headsup(&["status", "--verbose"]).matches("wired in").count(), 4);
 
     sandbox.write(".codex/hooks.json", wired);
     sandbox.headsup(&["uninstall", "--yes"]);

@@ -1,4 +1,4 @@
-//! `headsup status`: the daemon, its connections and the sessions. It changes and starts nothing.
+//! `headsup status`: the sessions, and then what is wrong. It changes and starts nothing.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -28,6 +28,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Also show what is well: the daemon, its service, hooks, connections and latency
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 #[derive(Serialize)]
@@ -80,11 +83,16 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     if args.json {
         return output::json(out, &report);
     }
-    for (name, style, text) in lines(&report, paths) {
+    table(out, &report.status.sessions, &loaded.settings)?;
+    let mut lines = lines(&report, paths);
+    lines.retain(|(_, style, _)| args.verbose || [WARNING, BAD].contains(style));
+    if !lines.is_empty() {
+        writeln!(out)?;
+    }
+    for (name, style, text) in lines {
         writeln!(out, "{DIM}{name:<9}{DIM:#} {style}{}{style:#}", plain(&text))?;
     }
-    writeln!(out)?;
-    table(out, &report.status.sessions, &loaded.settings)
+    Ok(())
 }
 
 type Line = (&'static str, Style, String);
@@ -147,6 +155,9 @@ fn connection_lines(health: &Health, sessions: &[Session], paths: &Paths) -> Vec
         (Some(problem), _) => ("iTerm2", DIM, problem.clone()),
         (None, _) => ("iTerm2", DIM, "connecting".into()),
     }];
+    if !(cfg!(target_os = "macos") || uses_iterm2 || health.iterm2.connected) {
+        lines.clear();
+    }
     for server in &health.tmux {
         let socket = paths.abbreviate(&server.socket);
         lines.push(match &server.problem {

@@ -2,20 +2,23 @@
 
 mod daemon;
 mod flash;
+mod overrides;
 mod set_up;
 mod steps;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use tokio::time::{Instant, sleep};
 
 use super::output::{self, Out};
 use super::sessions;
+use crate::control::{self, Request};
 use crate::platform::paths::Paths;
-use crate::settings::Loaded;
-use crate::terminals::Pane;
+use crate::session::State;
+use crate::settings::{Loaded, Settings};
+use crate::terminals::{Pane, kitty};
 use steps::{Steps, Verdict};
 
 #[derive(clap::Args)]
@@ -53,6 +56,14 @@ async fn check_each_link(steps: &mut Steps<'_>, paths: &Paths, restart: bool) {
         return;
     }
     match sessions::this_pane() {
+        Ok(Pane::Kitty { socket, id }) => {
+            steps.require("terminal", color_kitty(paths, socket, &id, &loaded.settings).await);
+        }
+        Ok(Pane::Wezterm { .. }) => steps.note(
+            "terminal",
+            Verdict::Warning,
+            "wezterm: colours show only with headsup's Lua snippet, and cannot be read back".into(),
+        ),
         Ok(pane) if !matches!(pane, Pane::Iterm2(_) | Pane::Tmux { .. }) => steps.note(
             "terminal",
             Verdict::Warning,
@@ -63,6 +74,24 @@ async fn check_each_link(steps: &mut Steps<'_>, paths: &Paths, restart: bool) {
             steps.note("terminal", Verdict::Fail, format!("{error}; run this in iTerm2 or tmux"))
         }
     }
+}
+
+/// kitty has no colour to read back, but does say whether it has taken one.
+async fn color_kitty(
+    paths: &Paths,
+    socket: Option<String>,
+    window: &str,
+    settings: &Settings,
+) -> Result<String> {
+    const CURE: &str =
+        "set `allow_remote_control` and `listen_on` in kitty.conf, and restart kitty";
+    let socket = socket.with_context(|| format!("kitty gets no colours; {CURE}"))?;
+    for color in [Some(settings.colors.of(State::Working)), None] {
+        let result = kitty::set_tab_color(&socket, window, color).await;
+        result.map_err(|error| anyhow!("kitty gets no colours: {error:#}; {CURE}"))?;
+    }
+    control::ask::<()>(paths, &Request::Repaint).await?;
+    Ok("kitty has taken a colour".into())
 }
 
 /// The first success, or the last failure once `patience` has run out.

@@ -1,11 +1,12 @@
 //! What `install` and the user have set up: settings, hooks, the service and the notifier.
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::overrides;
 use super::steps::{Steps, Verdict};
 use crate::cli::sessions;
 use crate::notices::notifier_program;
-use crate::platform::paths::Paths;
+use crate::platform::paths::{Paths, env_path};
 use crate::settings::Loaded;
 use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
@@ -44,7 +45,9 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
             }),
         );
     }
-    for session in sessions::status(paths, &loaded.settings).await.sessions {
+    let sessions = sessions::status(paths, &loaded.settings).await.sessions;
+    overrides::check(steps, paths, &sessions);
+    for session in sessions {
         if let Some(advice) = session.pane_advice {
             let lost = format!(
                 "{} in {} runs in a shared server, and its pane is unknown",
@@ -61,9 +64,22 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
         None => Err(anyhow!("none, so hooks start the daemon when they need it")),
     };
     steps.advise("service", service);
-    let notifier = notifier_program(paths).context("not installed; run `headsup install`");
-    steps.advise(
-        "notifier",
-        notifier.map(|_| "installed; `headsup notifications test` tries it".into()),
-    );
+    steps.advise("notifier", notifier(paths));
+}
+
+fn notifier(paths: &Paths) -> Result<String> {
+    const INSTEAD: &str = "notifications go to tmux's message line and to `notifications.command`";
+    if cfg!(target_os = "macos") {
+        notifier_program(paths).context("not installed; run `headsup install`")?;
+    } else {
+        let has_bus = env_path("DBUS_SESSION_BUS_ADDRESS").is_some()
+            || env_path("XDG_RUNTIME_DIR").is_some_and(|dir| dir.join("bus").exists());
+        ensure!(has_bus, "this login has no desktop, so {INSTEAD}");
+        // `install` only assembles macOS's app, and cannot bring back a program.
+        ensure!(
+            notifier_program(paths).is_some(),
+            "headsup-notifier is not beside headsup, so {INSTEAD}"
+        );
+    }
+    Ok("installed; `headsup notifications test` tries it".into())
 }
