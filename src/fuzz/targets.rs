@@ -156,7 +156,7 @@ fn status_line_payloads() {
         let mut scene = sample::scene(NOW, Zone::Named(chrono_tz::Pacific::Kiritimati));
         scene.report = payload.report();
         for (window, figure) in payload.observation().figures {
-            let gauge = scene.quotas[window as usize].gauge.as_mut().unwrap();
+            let gauge = scene.quotas[window.usual_index().unwrap()].gauge.as_mut().unwrap();
             (gauge.percent, gauge.resets_at) = (figure.percent, figure.resets_at);
         }
         let columns = 5 + input.len() % 150;

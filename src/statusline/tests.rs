@@ -24,7 +24,7 @@ fn recorded() -> Scene {
     let payload = Payload::parse(json.unwrap().as_bytes());
     let mut scene = Scene { report: payload.report(), ..sample() };
     for (window, figure) in payload.observation().figures {
-        let gauge = scene.quotas[window as usize].gauge.as_mut().unwrap();
+        let gauge = scene.quotas[window.usual_index().unwrap()].gauge.as_mut().unwrap();
         (gauge.percent, gauge.resets_at) = (figure.percent, figure.resets_at);
     }
     scene
