@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use block2::{DynBlock, RcBlock};
 use objc2::rc::{Retained, autoreleasepool};
-use objc2::runtime::{Bool, ProtocolObject};
-use objc2::{AnyThread, MainThreadMarker, define_class, msg_send};
+use objc2::runtime::{AnyObject, Bool, ProtocolObject};
+use objc2::{AnyThread, MainThreadMarker, define_class, msg_send, sel};
 use objc2_app_kit::{NSApplication, NSApplicationActivationPolicy};
 use objc2_foundation::{NSArray, NSBundle, NSError, NSObject, NSObjectProtocol, NSString};
 use objc2_user_notifications::{
@@ -15,6 +15,7 @@ use objc2_user_notifications::{
     UNNotificationSound, UNUserNotificationCenter, UNUserNotificationCenterDelegate,
 };
 
+use crate::authorization;
 use crate::protocol::{Order, Post};
 
 /// A click starts a stopped app with nothing on stdin, and arrives a moment later.
@@ -25,6 +26,13 @@ define_class!(
     #[unsafe(super(NSObject))]
     #[name = "HeadsupNotificationDelegate"]
     struct Delegate;
+
+    impl Delegate {
+        #[unsafe(method(startWorker:))]
+        fn start_worker(&self, _argument: Option<&AnyObject>) {
+            std::thread::spawn(work);
+        }
+    }
 
     unsafe impl NSObjectProtocol for Delegate {}
 
@@ -70,24 +78,27 @@ pub fn run() -> Result<()> {
     UNUserNotificationCenter::currentNotificationCenter()
         .setDelegate(Some(ProtocolObject::from_ref(&*delegate)));
 
-    std::thread::spawn(|| {
-        crate::orders().for_each(|order| autoreleasepool(|_| carry_out(order)));
-        std::thread::sleep(LINGER);
-        std::process::exit(0);
-    });
+    // Queued for the run loop, since macOS may refuse a request from an app that is still launching.
+    // SAFETY: the delegate has this method, which takes one optional object.
+    unsafe {
+        let () = msg_send![&*delegate, performSelectorOnMainThread: sel!(startWorker:),
+            withObject: None::<&AnyObject>, waitUntilDone: false];
+    }
     app.run();
     Ok(())
+}
+
+fn work() {
+    crate::orders().for_each(|order| autoreleasepool(|_| carry_out(order)));
+    std::thread::sleep(LINGER);
+    std::process::exit(0);
 }
 
 fn carry_out(order: Order) {
     let center = UNUserNotificationCenter::currentNotificationCenter();
     match order {
         Order::Post(post) => {
-            let error = if is_allowed(&center) {
-                deliver(&center, &post)
-            } else {
-                Some("notifications are off for headsup in System Settings > Notifications".into())
-            };
+            let error = authorize(&center).or_else(|| deliver(&center, &post));
             crate::send_receipt(post.id, error);
         }
         Order::Withdraw { id } => {
@@ -98,15 +109,21 @@ fn carry_out(order: Order) {
     }
 }
 
-/// Waits for as long as the permission prompt is up.
-fn is_allowed(center: &UNUserNotificationCenter) -> bool {
+/// Returns why notifications are not allowed. Waits for as long as the permission prompt is up.
+fn authorize(center: &UNUserNotificationCenter) -> Option<String> {
     let (sender, answer) = std::sync::mpsc::channel();
-    let handler = RcBlock::new(move |granted: Bool, _error: *mut NSError| {
-        let _ = sender.send(granted.as_bool());
+    let handler = RcBlock::new(move |granted: Bool, error: *mut NSError| {
+        // SAFETY: the framework passes null, or an error that is valid during this call.
+        let error = unsafe { error.as_ref() }.map(describe);
+        let _ = sender.send(authorization::refusal(granted.as_bool(), error));
     });
     let options = UNAuthorizationOptions::Alert | UNAuthorizationOptions::Sound;
     center.requestAuthorizationWithOptions_completionHandler(options, &handler);
-    answer.recv().unwrap_or(false)
+    answer.recv().ok().flatten()
+}
+
+fn describe(error: &NSError) -> String {
+    format!("{} ({} {})", error.localizedDescription(), error.domain(), error.code())
 }
 
 /// Returns what went wrong.
@@ -125,8 +142,7 @@ fn deliver(center: &UNUserNotificationCenter, post: &Post) -> Option<String> {
     let (sender, outcome) = std::sync::mpsc::channel();
     let handler = RcBlock::new(move |error: *mut NSError| {
         // SAFETY: the framework passes null, or an error that is valid during this call.
-        let _ = sender
-            .send(unsafe { error.as_ref() }.map(|error| error.localizedDescription().to_string()));
+        let _ = sender.send(unsafe { error.as_ref() }.map(describe));
     });
     center.addNotificationRequest_withCompletionHandler(&request, Some(&handler));
     outcome.recv().ok().flatten()

@@ -3,6 +3,8 @@
 //! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes orders on
 //! stdin, and ends when that closes.
 
+#[cfg(any(target_os = "macos", test))]
+mod authorization;
 #[cfg_attr(target_os = "linux", path = "freedesktop.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod desktop;
