@@ -19,7 +19,7 @@ case $1 in
 print | kickstart) [ -e "$dir/loaded" ] || exit 113 ;;
 enable) rm -f "$dir/disabled" ;;
 disable) touch "$dir/disabled" ;;
-bootout) [ -e "$dir/loaded" ] || exit 3; unload; touch "$dir/busy1" "$dir/busy2" ;;
+bootout) [ -e "$dir/loaded" ] || exit 3; unload; touch "$dir/busy1" "$dir/busy2"; exit 36 ;;
 bootstrap)
     for busy in busy1 busy2; do rm "$dir/$busy" 2>/dev/null && exit 5; done
     [ ! -e "$dir/loaded" ] && [ ! -e "$dir/disabled" ] || exit 5

@@ -19,6 +19,8 @@ const TEMPLATE: &str = include_str!("../../launchagents/dev.headsup.daemon.plist
 const STILL_BOOTING_OUT: i32 = 5;
 const BOOTSTRAP_PATIENCE: Duration = Duration::from_secs(10);
 const NOT_LOADED: [i32; 2] = [3, 113];
+/// `EINPROGRESS`, from a `bootout` whose job is still ending.
+const IN_PROGRESS: i32 = 36;
 
 pub fn plist_path(paths: &Paths, label: &str) -> PathBuf {
     paths.home.join(format!("Library/LaunchAgents/{label}.plist"))
@@ -78,7 +80,11 @@ pub async fn disable_and_stop(label: &str) -> Result<()> {
 
 pub async fn stop(label: &str) -> Result<()> {
     let output = launchctl(&["bootout", &target(label)]).await?;
-    if !output.status.code().is_some_and(|code| code == 0 || NOT_LOADED.contains(&code)) {
+    if !output
+        .status
+        .code()
+        .is_some_and(|code| [0, IN_PROGRESS].contains(&code) || NOT_LOADED.contains(&code))
+    {
         bail!("launchctl bootout failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     // While the job is on its way out, `kickstart` could succeed and yet start nothing.
