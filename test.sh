@@ -31,6 +31,7 @@ survey() {
     has zsh || lack zsh zsh_
     has fish || lack fish fish_
     if [ "$system" = Darwin ]; then
+        has lua || lack lua the_lua_snippet
         has node || lack node "$in_browser" other_agents::opencode
         has "${CHROMIUM:-}" chromium "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" ||
             lack google-chrome "$in_browser"
@@ -43,7 +44,10 @@ survey() {
     has "${CHROMIUM:-}" chromium chromium-browser google-chrome || lack chromium "$in_browser"
     has dbus-daemon || lack dbus a_real_server tray::
     has dunstctl || lack dunst a_real_server
-    has Xvfb || lack xvfb a_real_server
+    has Xvfb || lack xvfb a_real_server kitty::
+    # kitty draws with OpenGL, which on a virtual screen needs the software driver.
+    has kitty || lack "kitty libgl1-mesa-dri" kitty::
+    has lua || lack lua5.4 the_lua_snippet
     has systemd-analyze || lack systemd systemds_own_parser
     python3 -c 'import ensurepip' 2>/dev/null || lack python3-venv conformance::
 }

@@ -10,6 +10,7 @@ pub mod daemon;
 pub mod dashboard;
 pub mod histories;
 pub mod iterm;
+pub mod kitty;
 pub mod pty;
 pub mod sandbox;
 pub mod services;

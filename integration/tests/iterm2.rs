@@ -1,13 +1,14 @@
 //! From a hook to an iTerm2 tab.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::agent::{BLUE, ORANGE, RED, WHITE};
+use crate::support::iterm::ITerm;
 use crate::support::pty::Pty;
 use crate::support::sandbox::Sandbox;
 use crate::support::wait;
 
-const BOUNCE: &str = "RequestAttention=yes";
+const BOUNCE: &str = "RequestAttention=once";
 
 #[test]
 fn a_tab_follows_its_session_and_gets_its_look_back() {
@@ -85,9 +86,6 @@ fn the_dock_bounces_once_for_a_wait_and_never_on_a_repaint() {
     other.hooks("UserPromptSubmit Stop");
     wait::until_eq(|| iterm.injected("B", BOUNCE), 1);
     assert_eq!(iterm.injected("A", BOUNCE), 1);
-
-    other.hooks("UserPromptSubmit");
-    wait::until_eq(|| iterm.injected("B", "RequestAttention=no"), 1);
 }
 
 #[test]
@@ -134,6 +132,102 @@ fn a_waiting_pane_in_a_background_split_shows_on_its_tab() {
     // The colour that the split inherited was ours, and must not come back.
     drop(front);
     iterm.await_tab("B", "");
+}
+
+fn texts(iterm: &ITerm, session: &str) -> Value {
+    let [badge, may_set] =
+        ["Badge Text", "Allow Title Setting"].map(|it| iterm.property(session, it));
+    json!([badge, iterm.title(session), may_set])
+}
+
+/// As a profile from before light and dark mode has it.
+fn give_plain_green(iterm: &ITerm, session: &str) {
+    let green = json!({"Red Component": 0, "Green Component": 1, "Blue Component": 0, "Color Space": "sRGB"});
+    let own = [("Tab Color".into(), green), ("Use Tab Color".into(), json!(true))];
+    iterm.app().session(session).profile.extend(own);
+}
+
+#[test]
+fn a_copy_of_a_painted_pane_gets_the_look_that_the_pane_had_before() {
+    let sandbox = Sandbox::new();
+    let iterm = sandbox.iterm();
+    let agent = sandbox.agent("api", iterm.tab("A"));
+    give_plain_green(&iterm, "A");
+    iterm.app().session("A").profile.insert("Badge Text".into(), json!("mine"));
+    iterm.tab("NAMESAKE");
+    iterm.app().session("NAMESAKE").profile.insert("Badge Text".into(), json!("api"));
+    let daemon = sandbox.daemon();
+    agent.hooks("UserPromptSubmit");
+    iterm.await_tab("A", BLUE);
+    let own = json!(["mine", "zsh", true]);
+
+    iterm.split("A", "SPLIT");
+    iterm.app().copy("A", "DUPLICATE", false);
+    for copy in ["SPLIT", "DUPLICATE"] {
+        wait::until_eq(|| texts(&iterm, copy), own.clone());
+    }
+    assert_eq!([iterm.tab_color("SPLIT"), iterm.tab_color("DUPLICATE")], [BLUE, "00ff00"]);
+
+    drop(daemon);
+    iterm.split("A", "UNSEEN");
+    iterm.app().split_by_api("A", "SCRIPTED");
+    drop(agent);
+    let _daemon = sandbox.daemon();
+    for session in ["A", "SPLIT", "UNSEEN", "SCRIPTED"] {
+        iterm.app().look_at(session);
+        iterm.await_tab(session, "00ff00");
+    }
+    assert_eq!(texts(&iterm, "UNSEEN"), own);
+    assert_eq!(texts(&iterm, "SCRIPTED"), json!(["", "zsh", true]));
+    assert_eq!(texts(&iterm, "NAMESAKE"), json!(["api", "zsh", true]));
+}
+
+#[test]
+fn a_colour_that_we_sent_by_escape_sequence_is_not_kept_as_the_users() {
+    let sandbox = Sandbox::new();
+    let iterm = sandbox.iterm();
+    let agents = ["A", "B"].map(|session| sandbox.agent("api", iterm.tab(session)));
+    give_plain_green(&iterm, "B");
+    for session in ["A", "B"] {
+        iterm.app().session(session).receive(&format!("\x1b]1337;SetColors=tab=srgb:{ORANGE}\x07"));
+        assert!(iterm.tab_color(session).contains("d8833b"));
+    }
+    let _daemon = sandbox.daemon();
+    for ((agent, session), own) in agents.into_iter().zip(["A", "B"]).zip(["", "00ff00"]) {
+        agent.hooks("UserPromptSubmit");
+        iterm.await_tab(session, BLUE);
+        drop(agent);
+        iterm.await_tab(session, own);
+    }
+}
+
+#[test]
+fn the_pinned_title_shows_and_goes_with_its_session() {
+    let sandbox = Sandbox::new();
+    let iterm = sandbox.iterm();
+    let _daemon = sandbox.daemon();
+    // The job alone, as by default, and the name alone.
+    for (session, parts, pinned) in [("A", 2, "Claude · api (zsh)"), ("B", 1, "Claude · api")] {
+        let agent = sandbox.agent("api", iterm.tab(session));
+        iterm.app().session(session).profile.insert("Title Components".into(), json!(parts));
+        let before = iterm.title(session);
+        agent.hooks("SessionStart");
+        wait::until_eq(|| iterm.title(session), pinned);
+        drop(agent);
+        wait::until_eq(|| iterm.title(session), before.as_str());
+
+        // An agent gives a title of its own before its first hook, and more after it.
+        let agent = sandbox.agent("api", iterm.tab(&format!("{session}2")));
+        let session = &format!("{session}2");
+        iterm.app().session(session).profile.insert("Title Components".into(), json!(parts));
+        iterm.app().session(session).receive("\x1b]0;Claude Code\x07");
+        agent.hooks("SessionStart");
+        wait::until_eq(|| iterm.title(session), pinned);
+        iterm.app().session(session).receive("\x1b]0;Fixing the tests\x07");
+        assert_eq!(iterm.title(session), pinned);
+        drop(agent);
+        wait::until_eq(|| iterm.title(session), before.as_str());
+    }
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod homes;
 mod hook;
 mod install;
 mod iterm2;
+mod kitty;
 mod layers;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -1,11 +1,14 @@
 //! tmux inside iTerm2, and WezTerm, kitty and Ghostty.
 
-use crate::support::agent::{BLUE, ORANGE, RED};
+use serde_json::json;
+
+use crate::support::agent::{BLUE, Env, ORANGE, RED};
+use crate::support::kitty::KittyStandIn;
 use crate::support::pty::Pty;
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{Ran, Sandbox};
 use crate::support::wait;
 
-const BOUNCE: &str = "RequestAttention=yes";
+const BOUNCE: &str = "RequestAttention=once";
 
 #[test]
 fn the_tab_around_tmux_shows_its_most_urgent_session_and_a_stale_id_paints_nothing() {
@@ -83,13 +86,10 @@ fn without_the_api_the_terminal_around_tmux_gets_escape_sequences() {
     terminal.await_text("SetColors=tab=default");
 }
 
-#[test]
-fn wezterm_gets_user_variables_and_ghostty_a_title_and_progress() {
-    let sandbox = Sandbox::new();
-    sandbox.logging_stand_in("wezterm", "");
-    let _daemon = sandbox.daemon();
+/// Each one's environment, what it gets for a working session, and what clears that.
+fn wezterm_and_ghostty() -> [(Env, &'static str, &'static str); 2] {
     let wezterm = vec![("TERM_PROGRAM", "WezTerm".into()), ("WEZTERM_PANE", "7".into())];
-    for (env, working, cleared) in [
+    [
         (
             wezterm,
             "SetUserVar=headsup_state=d29ya2luZw==\x07\x1b]1337;SetUserVar=headsup_color=IzNhODJmNQ==",
@@ -100,7 +100,16 @@ fn wezterm_gets_user_variables_and_ghostty_a_title_and_progress() {
             "\x1b]9;4;3\x07\x1b]0;🔵 Claude · api\x07",
             "\x1b]9;4;0\x07\x1b]0;\x07",
         ),
-    ] {
+    ]
+}
+
+#[test]
+fn wezterm_gets_user_variables_and_ghostty_a_title_and_progress() {
+    let sandbox = Sandbox::new();
+    sandbox.logging_stand_in("wezterm", "");
+    sandbox.stand_in("open", "");
+    let _daemon = sandbox.daemon();
+    for (env, working, cleared) in wezterm_and_ghostty() {
         let pty = Pty::open();
         let agent = sandbox.agent_on("api", env, pty.stdio());
         agent.hooks("UserPromptSubmit");
@@ -113,44 +122,85 @@ fn wezterm_gets_user_variables_and_ghostty_a_title_and_progress() {
 }
 
 #[test]
-fn kitty_is_painted_again_after_a_failure_and_after_a_neighbours_end() {
-    let sandbox = Sandbox::new();
-    sandbox.logging_stand_in("kitten", "test -e \"$HOME/up\"");
-    let _daemon = sandbox.daemon();
-    let agent = |id| {
-        let env =
-            [("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", id), ("KITTY_LISTEN_ON", "unix:/k")];
-        let agent = sandbox.agent("api", env.map(|(name, value)| (name, value.into())).into());
-        agent.hooks("Stop");
-        agent
-    };
-    let paints = |id| sandbox.system_calls().matches(&format!("id:{id} active_bg=#")).count();
-    let _first = agent("1");
-    wait::until("a second try", || paints(1) > 1);
-    sandbox.write("up", "");
-    let second = agent("2");
-    wait::until_eq(|| paints(2), 1);
-    drop(second);
-    wait::until("a paint after the reset", || {
-        let calls = sandbox.system_calls();
-        calls.split_once("NONE").is_some_and(|(_, after)| after.contains("id:1 active_bg=#"))
-    });
+fn with_the_daemon_down_disable_and_uninstall_clear_wezterm_and_ghostty() {
+    for (env, working, cleared) in wezterm_and_ghostty() {
+        let (sandbox, pty) = (Sandbox::new(), Pty::open());
+        let (daemon, agent) = (sandbox.daemon(), sandbox.agent_on("api", env, pty.stdio()));
+        agent.hooks("UserPromptSubmit");
+        pty.await_text(working);
+        drop(daemon);
+        let counts = || [working, cleared].map(|text| pty.written().matches(text).count());
+        let [painted, _] = counts();
+        for (command, expected) in [
+            ("disable", [0, 1]),
+            ("enable", [0, 1]),
+            ("resync", [1, 1]),
+            ("uninstall --yes", [1, 2]),
+        ] {
+            sandbox.headsup(&command.split(' ').collect::<Vec<_>>());
+            wait::until_eq(counts, [painted + expected[0], expected[1]]);
+        }
+    }
 }
 
 #[test]
-fn kittys_tab_is_coloured_and_reset() {
-    let sandbox = Sandbox::new();
-    sandbox.logging_stand_in("kitten", "");
+fn focus_raises_wezterms_window_also_around_tmux() {
+    let mut sandbox = Sandbox::new();
+    sandbox.logging_stand_in("wezterm", "");
+    sandbox.stand_in("open", "");
+    sandbox.env.extend([("TERM_PROGRAM", "WezTerm".into()), ("WEZTERM_PANE", "3".into())]);
+    let (tmux, pty) = (sandbox.tmux("tmux"), Pty::open());
+    let (around_tmux, _client) = tmux.attach();
     let _daemon = sandbox.daemon();
-    let env = [("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "4"), ("KITTY_LISTEN_ON", "unix:/k")];
-    let agent = sandbox.agent("api", env.map(|(name, value)| (name, value.into())).into());
+    let api = sandbox.agent_on("api", vec![("WEZTERM_PANE", "7".into())], pty.stdio());
+    let web = sandbox.agent("web", tmux.env("%0"));
+    for (agent, name, terminal) in [(api, "api", pty), (web, "web", around_tmux)] {
+        agent.hooks("UserPromptSubmit");
+        agent.await_state("working");
+        sandbox.headsup(&["focus", name]);
+        terminal.await_text("SetUserVar=headsup_raise=");
+    }
+    let selected = [7, 3].map(|id| format!("wezterm cli activate-pane --pane-id {id}\n"));
+    assert_eq!(sandbox.system_calls(), selected.concat());
+}
+
+#[test]
+fn focus_fails_if_the_window_around_tmux_is_behind_and_cannot_be_raised() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env.insert("KITTY_WINDOW_ID", "1".into());
+    let tmux = sandbox.tmux("tmux");
+    tmux.run(&["set", "-g", "focus-events", "on"]);
+    let (terminal, _client) = tmux.attach();
+    let (_daemon, agent) = (sandbox.daemon(), sandbox.agent("api", tmux.env("%0")));
     agent.hooks("UserPromptSubmit");
-    let call = |bg, fg| {
-        format!(
-            "kitten @ --to unix:/k set-tab-color --match window_id:4 active_bg={bg} active_fg={fg} inactive_bg={bg} inactive_fg={fg}\n"
-        )
-    };
-    wait::until_eq(|| sandbox.system_calls(), call("#3a82f5", "#000000"));
+    agent.await_state("working");
+    sandbox.headsup(&["focus", "api"]);
+    terminal.type_in("\x1b[O");
+    wait::until("the focus to go", || !tmux.run(&["list-clients"]).contains("focused"));
+    assert!(sandbox.run(&["focus", "api"]).failure().contains("set allow_remote_control"));
+}
+
+#[test]
+fn the_lua_snippet_shares_the_tab_titles_with_the_users_own_handler() {
+    let files = ["integration/samples/wezterm-host.lua", "config/wezterm.lua"];
+    let sandbox = Sandbox::new();
+    let ran = sandbox.command("lua").args(files).current_dir(env!("CARGO_MANIFEST_DIR")).output();
+    assert_eq!(
+        Ran::from(ran.expect("lua is missing; run ./test.sh")).success(),
+        "nil\nown tabs\n#needs_input needs_input \nown other\nraised\nown headsup_raise\n"
+    );
+}
+
+#[test]
+fn kitty_is_painted_once_it_answers_and_reset_at_the_end() {
+    let sandbox = Sandbox::new();
+    let (kitty, _daemon) = (KittyStandIn::new(&sandbox), sandbox.daemon());
+    let agent = sandbox.agent("api", kitty.env());
+    agent.hooks("UserPromptSubmit");
+    let log = || sandbox.read(sandbox.state("headsup.log"));
+    wait::until("a failure", || log().contains("cannot reach kitty"));
+    kitty.listen();
+    wait::until_eq(|| kitty.backgrounds(), [json!(0x3a82f5)]);
     drop(agent);
-    wait::until_eq(|| sandbox.system_calls(), call("#3a82f5", "#000000") + &call("NONE", "NONE"));
+    wait::until_eq(|| kitty.backgrounds(), [json!(0x3a82f5), json!(null)]);
 }

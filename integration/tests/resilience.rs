@@ -26,7 +26,7 @@ fn events_wait_for_a_daemon_that_is_down_or_stalled() {
     assert!(sandbox.headsup(&["status"]).contains("is not answering"));
     daemon.signal(libc::SIGCONT);
     iterm.await_tab("A", BLUE);
-    assert_eq!(iterm.injected("A", "RequestAttention=yes"), 0);
+    assert_eq!(iterm.injected("A", "RequestAttention=once"), 0);
 }
 
 #[test]

@@ -10,9 +10,9 @@ use crate::control::{self, Request};
 use crate::platform::paths::Paths;
 use crate::settings::{Loaded, Settings};
 use crate::terminals::iterm2::{self, Painter, Refusal, Wishes};
-use crate::terminals::tmux::{self, Server, Wish};
-use crate::terminals::tty::{self, Marks};
-use crate::terminals::{Pane, escapes};
+use crate::terminals::tmux::{self, Outers, Server, Wish};
+use crate::terminals::tty::{self, Marks, Route};
+use crate::terminals::{Pane, escapes, kitty};
 use crate::tracking::{Collector, Views};
 
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
@@ -68,6 +68,7 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
     let paints =
         in_iterm2.map(|(pane, view)| (pane.to_string(), (view.paint.clone(), false))).collect();
     let wishes = Wishes { paints, palette: settings.palette() };
+    let mut has_api = true;
     if !wishes.paints.is_empty() || painter.has_paint_to_undo() {
         let paint = async {
             let refused =
@@ -77,7 +78,23 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
             client.refresh().await?;
             painter.paint(&client, &wishes).await
         };
-        lines.push(outcome("iTerm2", paint.await));
+        let result = paint.await;
+        has_api = result.is_ok();
+        lines.push(outcome("iTerm2", result));
+    }
+
+    let panes = views.paints_with(&Outers::new(), |_| true);
+    let in_kitty = kitty::Painter::load(paths.state_dir.clone())?.paint(&panes).await;
+    lines.extend(in_kitty.into_iter().map(|(_, result)| outcome("kitty", result)));
+
+    let mut painter = tty::Painter::load(paths.state_dir.clone())?;
+    let had_paint = painter.has_paint_to_undo();
+    painter.paint(&panes, |pane| match pane {
+        Pane::Iterm2(_) if has_api => Route::Api,
+        _ => Route::Tty,
+    });
+    if had_paint || painter.has_paint_to_undo() {
+        lines.push(outcome("escape sequences", Ok(())));
     }
     Ok(lines)
 }
@@ -92,7 +109,7 @@ fn this_tty(views: &Views) -> Option<String> {
     Some(
         match tty::write(
             device,
-            &(tty::sequences(paint, Marks::of(&pane, paint)) + &escapes::attention(false)),
+            &(tty::sequences(paint, Marks::of(&pane, paint)) + &escapes::stop_bouncing()),
         ) {
             Ok(()) => "tty: repainted".into(),
             Err(error) => format!("tty: {error}"),

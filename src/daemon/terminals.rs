@@ -1,8 +1,9 @@
 //! The terminal actors, behind one address that routes by pane.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use tokio::sync::watch;
 
 use super::actor::Mailbox;
@@ -44,28 +45,56 @@ impl Terminals {
     }
 
     pub async fn focus(&self, pane: Pane) -> Result<Focused> {
-        let in_iterm2 =
-            |tty| self.iterm.ask(|reply| iterm::Message::Focus(pane.clone(), tty, reply));
-        match &pane {
-            Pane::Iterm2(_) => in_iterm2(None).await??,
-            Pane::Tmux { server, id } => {
-                let Some(tty) = Server::new(server.clone()).focus(id).await? else {
-                    return Ok(Focused::Detached);
-                };
-                // The terminal around tmux may well not be iTerm2.
-                let _ = in_iterm2(Some(tty)).await;
+        let Pane::Tmux { server, id } = &pane else {
+            let device = match pane {
+                Pane::Wezterm { .. } => {
+                    self.tty.ask(|it| tty::Message::Device(pane.clone(), it)).await?
+                }
+                _ => None,
+            };
+            return self.raise(&pane, device).await.map(|()| Focused::Shown);
+        };
+        let mut server = Server::new(server.clone());
+        // Read first, since tmux takes a client that it has switched for focused.
+        let viewers = server.viewers().await?;
+        let tty = server.focus(id).await?;
+        let Some(viewer) = viewers.into_iter().find(|it| Some(&it.tty) == tty.as_ref()) else {
+            return Ok(Focused::Detached);
+        };
+        let raised = match &viewer.host {
+            Some(host @ (Pane::Kitty { .. } | Pane::Wezterm { .. })) => {
+                self.raise(host, Some(viewer.tty.into())).await
+            }
+            // iTerm2 is asked by the client's tty, which finds it whatever the environment says.
+            host => {
+                let focus = |reply| iterm::Message::Focus(pane.clone(), Some(viewer.tty), reply);
+                let raised = self.iterm.ask(focus).await.flatten();
+                if matches!(host, Some(Pane::Iterm2(_))) { raised } else { Ok(()) }
+            }
+        };
+        // A terminal that is in front already needs no raising.
+        if !viewer.is_focused {
+            raised.context("tmux shows the pane, but its window cannot be raised")?;
+        }
+        Ok(Focused::Shown)
+    }
+
+    /// Brings a terminal's own pane to the front. `device` is its tty.
+    async fn raise(&self, pane: &Pane, device: Option<PathBuf>) -> Result<()> {
+        match pane {
+            Pane::Iterm2(_) | Pane::Tmux { .. } => {
+                self.iterm.ask(|reply| iterm::Message::Focus(pane.clone(), None, reply)).await?
             }
             Pane::Wezterm { socket, id } => {
-                terminals::wezterm::focus(socket.as_deref(), id).await?
+                terminals::wezterm::focus(socket.as_deref(), id, device.as_deref()).await
             }
-            Pane::Kitty { socket: Some(socket), id } => terminals::kitty::focus(socket, id).await?,
+            Pane::Kitty { socket: Some(socket), id } => terminals::kitty::focus(socket, id).await,
             Pane::Kitty { socket: None, .. } => {
                 bail!("set allow_remote_control and listen_on in kitty.conf")
             }
             Pane::Ghostty(_) => bail!("Ghostty has no way to bring a pane forward"),
             Pane::Remote(_) => bail!("that session's terminal is on another machine"),
         }
-        Ok(Focused::Shown)
     }
 
     /// The text on the pane's screen.

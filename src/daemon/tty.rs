@@ -1,19 +1,16 @@
 //! The actor that paints by escape sequence: WezTerm, Ghostty, and iTerm2 where its API cannot.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
 use super::iterm::Link;
-use crate::platform::stored::Stored;
 use crate::terminals::tmux::Outers;
-use crate::terminals::tty::{self, Dialect, Marks};
-use crate::terminals::{Paint, Pane, escapes};
+use crate::terminals::tty::{self, Painter, Route};
+use crate::terminals::{Pane, escapes};
 use crate::tracking::Views;
 
 pub enum Message {
@@ -22,6 +19,8 @@ pub enum Message {
     Refresh,
     Repaint,
     Attention(Pane),
+    /// Asks for the terminal device of a session in this pane.
+    Device(Pane, oneshot::Sender<Option<PathBuf>>),
 }
 
 #[derive(Clone)]
@@ -33,23 +32,9 @@ pub struct Setup {
     pub health: Health,
 }
 
-/// Paint outlasts the daemon, so the next one has to know where to clear it.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Painted {
-    ttys: BTreeMap<PathBuf, Marks>,
-}
-
-impl Stored for Painted {
-    const FILE: &'static str = "ttys.json";
-    const VERSION: u32 = 1;
-}
-
 pub struct TtyPainter {
     setup: Setup,
-    painted: Painted,
-    /// With the agent's pid, since a new pane can get the tty of one that has just closed.
-    shown: BTreeMap<PathBuf, (u32, String)>,
-    bouncing: Vec<PathBuf>,
+    painter: Painter,
     causes: FreshCauses,
     _following: [Task; 3],
 }
@@ -63,8 +48,16 @@ pub fn fallback_reason(pane: &Pane, link: &Link) -> Option<String> {
     }
 }
 
-fn is_ours(pane: &Pane, link: &Link) -> bool {
-    matches!(pane, Pane::Wezterm { .. } | Pane::Ghostty(_)) || fallback_reason(pane, link).is_some()
+fn route(pane: &Pane, link: &Link) -> Route {
+    if matches!(pane, Pane::Wezterm { .. } | Pane::Ghostty(_))
+        || fallback_reason(pane, link).is_some()
+    {
+        Route::Tty
+    } else if *link == Link::Connecting {
+        Route::Undecided
+    } else {
+        Route::Api
+    }
 }
 
 impl Worker for TtyPainter {
@@ -74,9 +67,7 @@ impl Worker for TtyPainter {
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let paint = || Message::Paint;
         Ok(Self {
-            painted: Painted::load(&setup.state_dir)?,
-            shown: BTreeMap::new(),
-            bouncing: Vec::new(),
+            painter: Painter::load(setup.state_dir.clone())?,
             causes: FreshCauses::default(),
             _following: [
                 me.follow(&setup.views, paint),
@@ -90,13 +81,13 @@ impl Worker for TtyPainter {
     async fn handle(&mut self, message: Message) -> Result<()> {
         match message {
             Message::Paint => {}
-            Message::Refresh => {
-                let ttys = &self.painted.ttys;
-                self.shown.retain(|tty, _| {
-                    ttys.get(tty).is_some_and(|marks| marks.dialect != Dialect::Ghostty)
-                });
+            Message::Refresh => self.painter.forget_what_expires(),
+            Message::Repaint => self.painter.forget_what_is_shown(),
+            Message::Device(pane, reply) => {
+                let views = self.setup.views.borrow();
+                let in_pane = views.sessions().filter(|it| it.facts.pane.as_ref() == Some(&pane));
+                let _ = reply.send(in_pane.filter_map(|it| it.facts.tty.clone()).next());
             }
-            Message::Repaint => self.shown.clear(),
             Message::Attention(pane) => self.request_attention(&pane),
         }
         self.paint();
@@ -109,7 +100,7 @@ impl Worker for TtyPainter {
 }
 
 impl TtyPainter {
-    fn request_attention(&mut self, waiting: &Pane) {
+    fn request_attention(&self, waiting: &Pane) {
         let (views, outers) = (self.setup.views.borrow(), self.setup.outers.borrow());
         let own = views
             .panes()
@@ -123,67 +114,23 @@ impl TtyPainter {
             .chain(around)
             .filter(|(pane, _)| fallback_reason(pane, &self.setup.link.borrow()).is_some())
         {
-            let tty = tty::device(&pane, &paint)
-                .filter(|tty| tty::write(tty, &escapes::attention(true)).is_ok());
-            self.bouncing.extend(tty.map(Into::into));
+            if let Some(tty) = tty::device(&pane, &paint) {
+                let _ = tty::write(tty, &escapes::bounce());
+            }
         }
     }
 
     fn paint(&mut self) {
         let link = self.setup.link.borrow().clone();
-        let causes = self
-            .causes
-            .take(self.setup.views.borrow().panes().filter(|(pane, _)| is_ours(pane, &link)));
+        let is_ours = |pane: &Pane| route(pane, &link) == Route::Tty;
+        let views = self.setup.views.borrow();
+        let causes = self.causes.take(views.panes().filter(|(pane, _)| is_ours(pane)));
         let deliveries: Vec<_> =
             causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "tty")).collect();
-        let before = self.painted.clone();
-
         // With nothing to undo, the panes that the API paints are of no interest.
-        let matters = |pane: &Pane| is_ours(pane, &link) || !before.ttys.is_empty();
-        let panes = self.setup.views.borrow().paints_with(&self.setup.outers.borrow(), matters);
-        let mut unwanted = before.ttys.clone();
-        for (pane, paint) in &panes {
-            let Some(tty) = tty::device(pane, paint) else { continue };
-            let marks = unwanted.remove(tty);
-            if is_ours(pane, &link) {
-                self.show(tty.into(), pane, paint, marks);
-            } else if link != Link::Connecting {
-                // The API has taken over, and undoes our paint with its own.
-                self.painted.ttys.remove(tty);
-                self.shown.remove(tty);
-            }
-        }
-        for (tty, marks) in unwanted {
-            let _ = tty::write(&tty, &tty::sequences(None, marks));
-            self.painted.ttys.remove(&tty);
-            self.shown.remove(&tty);
-        }
+        let matters = |pane: &Pane| is_ours(pane) || self.painter.has_paint_to_undo();
+        let panes = views.paints_with(&self.setup.outers.borrow(), matters);
+        self.painter.paint(&panes, |pane| route(pane, &link));
         deliveries.into_iter().for_each(Delivery::arrived);
-
-        let waits_on = |tty: &PathBuf| {
-            panes
-                .iter()
-                .any(|(pane, paint)| paint.wants_attention && tty::device(pane, paint) == Some(tty))
-        };
-        for tty in self.bouncing.extract_if(.., |tty| !waits_on(tty)) {
-            let _ = tty::write(&tty, &escapes::attention(false));
-        }
-        if self.painted != before {
-            self.painted.save_or_log(&self.setup.state_dir);
-        }
-    }
-
-    fn show(&mut self, tty: PathBuf, pane: &Pane, paint: &Paint, before: Option<Marks>) {
-        let marks = Marks::of(pane, Some(paint));
-        let sequences = tty::sequences(
-            Some(paint),
-            before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks),
-        );
-        let wanted = (paint.pid, sequences);
-        if self.shown.remove(&tty).as_ref() == Some(&wanted) || tty::write(&tty, &wanted.1).is_ok()
-        {
-            self.painted.ttys.insert(tty.clone(), marks);
-            self.shown.insert(tty, wanted);
-        }
     }
 }

@@ -30,8 +30,18 @@ pub fn title(text: &str) -> String {
     osc(&format!("0;{text}"))
 }
 
-pub fn attention(wanted: bool) -> String {
-    osc(&format!("1337;RequestAttention={}", if wanted { "yes" } else { "no" }))
+/// The session's name and the window's title.
+pub fn name_and_window_title(name: &str, window: &str) -> String {
+    osc(&format!("1;{name}")) + &osc(&format!("2;{window}"))
+}
+
+/// One bounce of the Dock icon. `yes` would go on until iTerm2 is activated.
+pub fn bounce() -> String {
+    osc("1337;RequestAttention=once")
+}
+
+pub fn stop_bouncing() -> String {
+    osc("1337;RequestAttention=no")
 }
 
 pub fn user_variable(name: &str, value: &str) -> String {

@@ -1,6 +1,7 @@
 //! The stand-in's one window, with its tabs, sessions and profiles.
 
 mod desk;
+mod session;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::Shutdown;
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
 use super::wire::{self, focus::Change, reply, request};
+use session::{Profile, Session, stock_profile};
 
 const WINDOW: &str = "pty-window";
 const PROMPT: i32 = 3;
@@ -36,12 +38,6 @@ pub struct App {
     connections: BTreeMap<usize, Connection>,
 }
 
-pub struct Session {
-    pub profile: BTreeMap<String, Value>,
-    pub injected: String,
-    pub variables: BTreeMap<&'static str, Value>,
-}
-
 struct Tab {
     sessions: Vec<String>,
     active: String,
@@ -52,14 +48,6 @@ struct Tab {
 struct Connection {
     socket: WebSocket<UnixStream>,
     subscriptions: BTreeSet<i32>,
-}
-
-fn stock_profile() -> BTreeMap<String, Value> {
-    let profile = json!({
-        "Name": "Default", "Badge Text": "", "Allow Title Setting": true,
-        "Use Tab Color": false, "Use Tab Color (Light)": false, "Use Tab Color (Dark)": false,
-    });
-    serde_json::from_value(profile).unwrap()
 }
 
 impl App {
@@ -116,7 +104,7 @@ impl App {
 
     /// Opens a tab for a pane of the `tmux -CC` client that runs in `gateway`.
     pub fn open_tmux_pane(&mut self, session: &str, gateway: &str, pane: &str) {
-        self.open(session, None);
+        self.open(session, None, stock_profile());
         self.tabs.last_mut().unwrap().gateway = Some(gateway.into());
         self.sessions.get_mut(session).unwrap().variables =
             [("tmuxWindowPane", json!(pane[1..].parse::<u32>().unwrap()))].into();
@@ -139,13 +127,31 @@ impl App {
         self.sessions.values_mut().for_each(|session| session.profile = stock_profile());
     }
 
-    pub(super) fn open(&mut self, id: &str, beside: Option<&str>) {
-        let mut profile = stock_profile();
+    pub(super) fn open_tab(&mut self, id: &str) {
+        self.open(id, None, stock_profile());
+    }
+
+    /// The user splits `original`, or duplicates its tab. Either copies its whole profile.
+    pub fn copy(&mut self, original: &str, id: &str, is_split: bool) {
+        self.open(id, is_split.then_some(original), self.sessions[original].profile.clone());
+    }
+
+    /// A split made through the API has the stock profile, with the tab's colour.
+    pub fn split_by_api(&mut self, beside: &str, id: &str) {
+        let mut profile = self.sessions[&self.tabs[self.tab_of(beside)].active].profile.clone();
+        profile.retain(|key, _| key.contains("Tab Color"));
+        profile.extend(stock_profile());
+        self.open(id, Some(beside), profile);
+    }
+
+    pub fn session(&mut self, id: &str) -> &mut Session {
+        self.sessions.get_mut(id).unwrap()
+    }
+
+    fn open(&mut self, id: &str, beside: Option<&str>, profile: Profile) {
         match beside.map(|beside| self.tab_of(beside)) {
             Some(index) => {
                 let tab = &mut self.tabs[index];
-                let inherited = self.sessions[&tab.active].profile.clone();
-                profile.extend(inherited.into_iter().filter(|(key, _)| key.contains("Tab Color")));
                 tab.sessions.push(id.into());
                 tab.active = id.into();
             }
@@ -153,14 +159,7 @@ impl App {
                 self.tabs.push(Tab { sessions: vec![id.into()], active: id.into(), gateway: None })
             }
         }
-        self.sessions.insert(
-            id.into(),
-            Session {
-                profile,
-                injected: String::new(),
-                variables: [("tty", json!(format!("/dev/tty-{id}")))].into(),
-            },
-        );
+        self.sessions.insert(id.into(), Session::new(id, profile));
         self.announce_layout();
         self.announce_focus();
     }
@@ -244,10 +243,12 @@ impl App {
             let is_valid =
                 match property.key().trim_end_matches(" (Light)").trim_end_matches(" (Dark)") {
                     "Tab Color" => {
-                        value["Red Component"].is_number() && value["Color Space"] == "sRGB"
+                        value["Red Component"].is_number()
+                            && matches!(value["Color Space"].as_str(), Some("sRGB" | "P3"))
                     }
                     "Use Tab Color" | "Allow Title Setting" => value.is_boolean(),
                     "Badge Text" | "Name" => value.is_string(),
+                    "Title Components" => value.is_u64(),
                     _ => false,
                 };
             if !is_valid {
@@ -256,7 +257,7 @@ impl App {
             }
             profile.insert(property.key().into(), value);
         }
-        session.profile = profile;
+        session.set_profile(profile);
         (self.last_write, self.writes) = (Instant::now(), self.writes + 1);
         0
     }
@@ -265,10 +266,9 @@ impl App {
         let Some(session) = self.sessions.get(request.session()) else {
             return wire::Profile { status: Some(NO_SESSION), properties: Vec::new() };
         };
-        let asked = session
-            .profile
-            .iter()
-            .filter(|(key, _)| request.keys.is_empty() || request.keys.contains(key));
+        let profile = session.reported_profile();
+        let asked =
+            profile.iter().filter(|(key, _)| request.keys.is_empty() || request.keys.contains(key));
         let properties = asked.map(|(key, value)| wire::Property {
             key: Some(key.clone()),
             json: Some(value.to_string()),
@@ -285,11 +285,14 @@ impl App {
         if !data.split_inclusive('\x07').all(is_one_sequence) {
             self.offences.push(format!("injected more than whole sequences: {data:?}"));
         }
+        if data.contains("RequestAttention=yes") {
+            self.offences.push("the Dock icon bounces until iTerm2 is activated".into());
+        }
         let into = |id| {
-            self.sessions
-                .get_mut(id)
-                .map(|session| session.injected += &data)
-                .map_or(NO_SESSION, |()| 0)
+            let Some(session) = self.sessions.get_mut(id) else { return NO_SESSION };
+            session.injected += &data;
+            session.receive(&data);
+            0
         };
         wire::Statuses { status: request.sessions.iter().map(into).collect() }
     }

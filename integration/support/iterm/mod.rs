@@ -84,20 +84,20 @@ impl ITerm {
 
     /// Opens a tab, and returns the environment of its session.
     pub fn tab(&self, session: &str) -> Env {
-        self.app().open(session, None);
+        self.app().open_tab(session);
         env(session)
     }
 
     /// Opens a tab on a real terminal, in one step, since the daemon asks for a tab's tty only once.
     pub fn tab_on(&self, session: &str, tty: String) {
         let mut app = self.app();
-        app.open(session, None);
+        app.open_tab(session);
         app.set_variable(session, "tty", tty);
     }
 
-    /// Splits a pane. The new one starts with the tab's colour, and becomes the active one.
+    /// The user splits a pane. The new one starts with its whole profile, and becomes the active one.
     pub fn split(&self, beside: &str, session: &str) -> Env {
-        self.app().open(session, Some(beside));
+        self.app().copy(beside, session, true);
         env(session)
     }
 
@@ -135,6 +135,10 @@ impl ITerm {
 
     pub fn property(&self, session: &str, key: &str) -> Value {
         self.app().sessions[session].profile.get(key).cloned().unwrap_or_default()
+    }
+
+    pub fn title(&self, session: &str) -> String {
+        self.app().sessions[session].title()
     }
 
     /// How often `text` has been injected into the session.

@@ -18,7 +18,7 @@ use crate::support::sandbox::Sandbox;
 use crate::support::wait;
 
 const WRITERS: usize = 4;
-const BOUNCE: &str = "RequestAttention=yes";
+const BOUNCE: &str = "RequestAttention=once";
 
 struct Size {
     sessions: usize,

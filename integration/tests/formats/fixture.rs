@@ -53,6 +53,7 @@ impl Fixture {
 
 fn stand_ins(scene: &Scene) -> Vec<(Value, Value)> {
     vec![
+        (json!(scene.kitty.address), json!("unix:/k")),
         (json!(Path::new(HEADSUP).parent()), json!("/opt/headsup/bin")),
         (json!(scene.sandbox.home.parent()), json!("/scratch")),
         (json!(scene.tty.name()), json!("/no-such-tty")),

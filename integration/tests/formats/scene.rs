@@ -9,6 +9,7 @@ use super::fixture::Fixture;
 use crate::support::agent::{Agent, ORANGE, RED, merged};
 use crate::support::histories::typed;
 use crate::support::iterm::ITerm;
+use crate::support::kitty::KittyStandIn;
 use crate::support::pty::Pty;
 use crate::support::sandbox::Sandbox;
 use crate::support::spending::{now, payload, reply};
@@ -24,6 +25,7 @@ pub struct Scene<'a> {
     pub agent_started: Value,
     pub iterm: ITerm,
     pub tmux: Tmux<'a>,
+    pub kitty: KittyStandIn,
     pub tty: Pty,
 }
 
@@ -31,7 +33,8 @@ impl<'a> Scene<'a> {
     pub fn set(sandbox: &'a Sandbox) -> Self {
         sandbox.no_start_on_demand();
         sandbox.log_in("a@example.com");
-        sandbox.logging_stand_in("kitten", "");
+        let kitty = KittyStandIn::new(sandbox);
+        kitty.listen();
         sandbox.configure(
             "[notifications]\nafter = 0\ncommand = 'echo \"$HEADSUP_TITLE\" >> ~/told'\n\
              [statusline]\npreset = 'full'",
@@ -44,16 +47,22 @@ impl<'a> Scene<'a> {
         let record: Value = serde_json::from_str(&sandbox.read(&journal)).unwrap();
         fs::remove_file(journal).unwrap();
         let agent_started = record["entry"]["hook"]["started"].clone();
-        Self { sandbox, agent, agent_started, iterm, tmux: sandbox.tmux("tmux"), tty: Pty::open() }
+        Self {
+            sandbox,
+            agent,
+            agent_started,
+            iterm,
+            tmux: sandbox.tmux("tmux"),
+            kitty,
+            tty: Pty::open(),
+        }
     }
 
     /// A session in each of the other kinds of terminal.
     pub fn others(&self) -> [Agent<'a>; 3] {
-        let kitty =
-            [("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "4"), ("KITTY_LISTEN_ON", "unix:/k")];
         [
             self.sandbox.agent("web", self.tmux.env("%0")),
-            self.sandbox.agent("docs", kitty.map(|(name, value)| (name, value.into())).into()),
+            self.sandbox.agent("docs", self.kitty.env()),
             self.sandbox.agent_on("db", vec![("TERM_PROGRAM", "ghostty".into())], self.tty.stdio()),
         ]
     }
@@ -110,7 +119,7 @@ pub fn play_into(dir: PathBuf) -> Fixture {
         ("statusline/waiting.json", "mine"),
         ("statusline/spending.json", "five_hour"),
         ("scoring.json", "heuristic"),
-        ("kitty.json", "unix:/k"),
+        ("kitty.json", "unix:"),
         ("ttys.json", "/dev/"),
         ("tmux.json", "socket"),
     ] {
@@ -130,7 +139,7 @@ pub fn carry_on_from(fixture: &Fixture) {
     let sandbox = &Sandbox::new();
     let scene = Scene::set(sandbox);
     fixture.put_in(&scene);
-    let Scene { agent, iterm, tmux, tty, .. } = scene;
+    let Scene { agent, iterm, tmux, kitty, tty, .. } = scene;
     tmux.run(&["set", "-p", "-t%0", "@claude_pane_status", "working"]);
 
     let session = agent.session();
@@ -153,7 +162,7 @@ pub fn carry_on_from(fixture: &Fixture) {
     sandbox.statusline(&json!({"session_id": "s"}));
     tmux.await_status("%0", "");
     tty.await_text("\x1b]9;4;0\x07");
-    wait::until("kitty's tab to be reset", || sandbox.system_calls().contains("active_bg=NONE"));
+    wait::until("kitty's tab to be reset", || kitty.backgrounds() == [Value::Null]);
     drop(agent);
     wait::until_eq(|| iterm.property("A", "Badge Text"), "earlier");
 

@@ -60,7 +60,6 @@ pub struct ITermConnection {
     painter: Painter,
     hosts: Hosts,
     client: Option<Client>,
-    bouncing: BTreeSet<String>,
     /// Waits that began while a connection was on its way, so that no tty has rung for them either.
     owed_attention: BTreeSet<Pane>,
     /// By agent home: whether iTerm2's own hooks set the tab status.
@@ -85,7 +84,6 @@ impl Worker for ITermConnection {
             connector: Connector::new(setup.paths.home.clone(), setup.link.clone(), me),
             setup,
             client: None,
-            bouncing: BTreeSet::new(),
             owed_attention: BTreeSet::new(),
             status_is_taken: BTreeMap::new(),
             causes: FreshCauses::default(),
@@ -184,8 +182,7 @@ impl ITermConnection {
     async fn bounce(&mut self, pane: &Pane) -> Result<()> {
         let Some(client) = &self.client else { return Ok(()) };
         for session in self.showing(client, pane) {
-            client.inject(&session, &escapes::attention(true)).await?;
-            self.bouncing.insert(session);
+            client.inject(&session, &escapes::bounce()).await?;
         }
         Ok(())
     }

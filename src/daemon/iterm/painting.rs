@@ -9,9 +9,9 @@ use crate::agents::claude::wiring;
 use crate::daemon::health::Delivery;
 use crate::daemon::terminals::set_watched;
 use crate::telemetry::Cause;
+use crate::terminals::Pane;
 use crate::terminals::iterm2::{Client, Wishes};
 use crate::terminals::tmux::Outers;
-use crate::terminals::{Pane, escapes};
 
 impl ITermConnection {
     pub(super) async fn paint(&mut self) -> Result<()> {
@@ -32,12 +32,6 @@ impl ITermConnection {
         self.painter.paint(client, &wishes).await?;
         deliveries.into_iter().for_each(Delivery::arrived);
 
-        let is_calm = |session: &String| {
-            wishes.paints.get(session).is_none_or(|(paint, _)| !paint.wants_attention)
-        };
-        for session in self.bouncing.extract_if(.., is_calm).collect::<Vec<_>>() {
-            client.inject(&session, &escapes::attention(false)).await?;
-        }
         let unknown = self.painter.unknown().iter().chain(self.hosts.strangers(&outers));
         self.connector.set_link(Link::Connected { unknown: unknown.cloned().collect() });
         Ok(())

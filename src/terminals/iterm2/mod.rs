@@ -1,6 +1,7 @@
 //! iTerm2, through its websocket API. Only this module knows protobuf.
 
 mod client;
+mod color;
 mod connect;
 mod contents;
 mod geometry;
@@ -9,6 +10,7 @@ mod layout;
 mod look;
 mod mirror;
 mod painter;
+mod undo;
 
 mod wire {
     include!(concat!(env!("OUT_DIR"), "/iterm2.rs"));

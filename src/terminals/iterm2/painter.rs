@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
-use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::layout::Layout;
 use super::look::{self, Look, Properties};
+use super::undo::{Original, Undo, UndoSession};
 use crate::platform::stored::Stored;
 use crate::settings::Color;
 use crate::terminals::{Paint, escapes};
@@ -19,25 +19,6 @@ pub struct Wishes {
     /// By session, with whether to set its tab status too.
     pub paints: BTreeMap<String, (Paint, bool)>,
     pub palette: Vec<Color>,
-}
-
-/// Paint outlasts the daemon, so how to undo it is on disk before it is applied.
-#[derive(Default, Serialize, Deserialize)]
-struct Undo {
-    sessions: BTreeMap<String, UndoSession>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct UndoSession {
-    earlier: Properties,
-    /// Only these are put back, so that a badge or a name that we never set is never touched.
-    changed: BTreeSet<String>,
-    has_status: bool,
-}
-
-impl Stored for Undo {
-    const FILE: &'static str = "iterm2.json";
-    const VERSION: u32 = 1;
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -53,6 +34,8 @@ pub struct Painter {
     shown: BTreeMap<String, Shown>,
     /// Sessions that iTerm2 has said it does not have.
     unknown: BTreeSet<String>,
+    /// Sessions that have been checked for paint that they began with.
+    checked: BTreeSet<String>,
 }
 
 impl Painter {
@@ -62,6 +45,7 @@ impl Painter {
             state_dir,
             shown: BTreeMap::new(),
             unknown: BTreeSet::new(),
+            checked: BTreeSet::new(),
         })
     }
 
@@ -76,6 +60,7 @@ impl Painter {
     /// Makes the next `paint` write everything.
     pub fn forget_what_is_shown(&mut self) {
         self.shown.clear();
+        self.checked.clear();
         self.unknown.clear();
     }
 
@@ -99,25 +84,27 @@ impl Painter {
     /// Sends what differs from what is shown.
     pub async fn paint(&mut self, client: &Client, wishes: &Wishes) -> Result<()> {
         let mut looks = client.layout(|layout| looks(&wishes.paints, layout));
-        let listed =
-            if self.unknown.is_empty() { Vec::new() } else { client.layout(Layout::sessions) };
+        let listed = client.layout(Layout::sessions);
         self.unknown.retain(|session| looks.contains_key(session) && !listed.contains(session));
         looks.retain(|session, _| !self.unknown.contains(session));
+        let mut undo_grew = self.find_copies(client, listed, &wishes.palette).await?;
         self.learn_earlier_looks(client, &looks, &wishes.palette).await?;
 
         let mut changes = Vec::new();
-        let mut undo_grew = false;
         for (session, undo) in &mut self.undo.sessions {
             let paint = wishes
                 .paints
                 .get(session)
                 .filter(|(_, with_status)| *with_status && client.has_tab_status);
             let wanted = Shown {
-                properties: looks.get(session).map(Look::properties).unwrap_or_default(),
+                properties: looks
+                    .get(session)
+                    .map(|look| look.properties(&undo.earlier))
+                    .unwrap_or_default(),
                 status: paint.map(|(paint, _)| escapes::tab_status(Some(paint))),
             };
             if self.shown.get(session) != Some(&wanted) {
-                undo_grew |= undo.cover(&wanted);
+                undo_grew |= undo.cover(&wanted.properties, wanted.status.is_some());
                 changes.push((session.clone(), wanted));
             }
         }
@@ -135,6 +122,8 @@ impl Painter {
             if wanted.properties.is_empty() {
                 undo_shrank |= self.undo.sessions.remove(&session).is_some();
             } else if taken {
+                let undo = self.undo.sessions.get_mut(&session);
+                undo_shrank |= undo.is_some_and(|undo| undo.keep_only(&wanted.properties));
                 self.shown.insert(session, wanted);
             } else {
                 self.unknown.insert(session);
@@ -144,6 +133,44 @@ impl Painter {
             self.undo.save_or_log(&self.state_dir);
         }
         Ok(())
+    }
+
+    /// Notes how to undo the paint that new sessions have inherited. Returns whether there is any.
+    async fn find_copies(
+        &mut self,
+        client: &Client,
+        listed: Vec<String>,
+        palette: &[Color],
+    ) -> Result<bool> {
+        let painted = &self.undo.sessions;
+        let checked = std::mem::replace(&mut self.checked, listed.into_iter().collect());
+        let new: Vec<_> =
+            self.checked.difference(&checked).filter(|it| !painted.contains_key(*it)).collect();
+        if new.is_empty() || painted.is_empty() {
+            return Ok(false);
+        }
+        let read = async |session: &String| {
+            let profile = client.profile(session, look::KEYS).await?;
+            anyhow::Ok(profile.map(|profile| (session.clone(), profile)))
+        };
+        let profiles = try_join_all(new.iter().copied().chain(painted.keys()).map(read)).await?;
+        let profiles: BTreeMap<_, _> = profiles.into_iter().flatten().collect();
+        let copy = |session: &String| {
+            let originals = painted.iter().filter_map(|(id, undo)| {
+                let is_in_same_tab = client.layout(|layout| {
+                    layout.tabs().any(|(tab, _)| tab.contains(session) && tab.contains(id))
+                });
+                Some(Original { undo, profile: profiles.get(id)?, is_in_same_tab })
+            });
+            Some((
+                session.clone(),
+                UndoSession::of_copy(profiles.get(session)?, originals, palette)?,
+            ))
+        };
+        let copies: Vec<_> = new.into_iter().filter_map(copy).collect();
+        let has_any = !copies.is_empty();
+        self.undo.sessions.extend(copies);
+        Ok(has_any)
     }
 
     async fn learn_earlier_looks(
@@ -162,8 +189,7 @@ impl Painter {
         for ((session, ours), found) in new.into_iter().zip(found) {
             match found {
                 Some(found) => {
-                    let earlier = look::undoing(&found, ours, palette);
-                    let undo = UndoSession { earlier, changed: BTreeSet::new(), has_status: false };
+                    let undo = UndoSession::new(look::undoing(&found, Some(ours), palette));
                     self.undo.sessions.insert(session.clone(), undo);
                 }
                 None => drop(self.unknown.insert(session.clone())),
@@ -175,27 +201,21 @@ impl Painter {
     /// Returns whether iTerm2 has the session.
     async fn send(&self, client: &Client, session: &str, wanted: &Shown) -> Result<bool> {
         let (undo, shown) = (&self.undo.sessions[session], self.shown.get(session));
-        let mut properties = undo.earlier.clone();
-        properties.retain(|key, _| undo.changed.contains(key));
+        let mut properties: Properties =
+            undo.restoring().filter(|(key, _)| !wanted.properties.contains_key(key)).collect();
+        let unpinning = look::unpinning(&properties);
         properties.extend(wanted.properties.clone());
         let is_shown = shown.is_some_and(|shown| shown.properties == wanted.properties);
         let taken = is_shown || client.set_profile(session, &properties).await?;
+        if let Some(sequences) = unpinning.filter(|_| taken) {
+            client.inject(session, &sequences).await?;
+        }
         if taken && undo.has_status && shown.is_none_or(|shown| shown.status != wanted.status) {
             client
                 .inject(session, wanted.status.as_ref().unwrap_or(&escapes::tab_status(None)))
                 .await?;
         }
         Ok(taken)
-    }
-}
-
-impl UndoSession {
-    /// Notes what `wanted` will change, and returns whether any of that is new.
-    fn cover(&mut self, wanted: &Shown) -> bool {
-        let before = (self.changed.len(), self.has_status);
-        self.changed.extend(wanted.properties.keys().cloned());
-        self.has_status |= wanted.status.is_some();
-        before != (self.changed.len(), self.has_status)
     }
 }
 

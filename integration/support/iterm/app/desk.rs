@@ -85,7 +85,10 @@ impl App {
         self.desk
             .splits
             .extend(split.map(|(halved, beside)| (id.clone(), (halved.into(), beside))));
-        self.open(&id, split.map(|(halved, _)| halved));
+        match split {
+            Some((halved, _)) => self.split_by_api(halved, &id),
+            None => self.open_tab(&id),
+        }
         id
     }
 

@@ -3,6 +3,8 @@
 //! For iTerm2 this is the route of last resort: it shares the byte stream with the agent, cannot
 //! read the earlier look, and cannot pin a title.
 
+mod painter;
+
 use std::fs::OpenOptions;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Paint, Pane, escapes, wezterm};
 use crate::session::State;
+pub use painter::{Painter, Route};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +44,10 @@ impl Marks {
             paint.and_then(|paint| part(paint).as_ref()).is_some()
         };
         Self { dialect, badge: has(|paint| &paint.badge), title: has(|paint| &paint.title) }
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self { badge: self.badge || other.badge, title: self.title || other.title, ..self }
     }
 }
 
