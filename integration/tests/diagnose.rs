@@ -1,6 +1,7 @@
 //! `diagnose` passes when all is well, and names the cure for each broken link.
 
 use crate::support::agent::{BLUE, Env};
+use crate::support::kitty::KittyStandIn;
 use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
 use crate::support::wait;
 
@@ -40,10 +41,7 @@ fn it_flashes_over_a_busy_session_and_restores_it() {
     ] {
         assert!(said.contains(line), "{line}: {said}");
     }
-    assert_eq!(
-        (iterm.tab_color("A"), iterm.injected("A", "RequestAttention=yes")),
-        (BLUE.into(), 0)
-    );
+    assert_eq!((iterm.tab_color("A"), iterm.injected("A", "RequestAttention")), (BLUE.into(), 0));
     assert_eq!(sandbox.status()["sessions"].as_array().unwrap().len(), 1);
 }
 
@@ -97,13 +95,12 @@ fn settings_that_outrank_the_users_own_are_named() {
 #[test]
 fn kitty_passes_only_if_it_takes_a_colour() {
     let sandbox = installed();
-    let mut pane: Env = vec![("TERM", "xterm-kitty".into()), ("KITTY_WINDOW_ID", "4".into())];
+    let pane: Env = vec![("TERM", "xterm-kitty".into()), ("KITTY_WINDOW_ID", "4".into())];
     assert_fails(&sandbox, &pane, "terminal", "allow_remote_control");
-    pane.push(("KITTY_LISTEN_ON", format!("unix:{}", sandbox.scratch("kitty").display())));
-    sandbox.stand_in("kitten", "echo 'Remote control is disabled' >&2; exit 1");
-    assert_fails(&sandbox, &pane, "terminal", "Remote control is disabled");
-    sandbox.stand_in("kitten", "");
-    assert!(sandbox.run_in(&pane, &["diagnose"]).success().contains("has taken a colour"));
+    let kitty = KittyStandIn::new(&sandbox);
+    assert_fails(&sandbox, &kitty.env(), "terminal", "cannot reach kitty");
+    kitty.listen();
+    assert!(sandbox.run_in(&kitty.env(), &["diagnose"]).success().contains("has taken a colour"));
 }
 
 #[cfg(target_os = "linux")]

@@ -52,8 +52,16 @@ pub async fn tabs(address: &str) -> Result<Vec<Tab>> {
     Ok(windows.into_iter().flat_map(|window| window.tabs).collect())
 }
 
-/// `None` gives the tab its own colours back.
-pub async fn set_tab_color(address: &str, tab: u64, color: Option<Color>) -> Result<()> {
+/// Colours the tab that holds `window`. `None` gives it its own colours back.
+pub async fn set_tab_color(address: &str, window: &str, color: Option<Color>) -> Result<()> {
+    set_color(address, &format!("window_id:{window}"), color).await
+}
+
+pub async fn set_color_by_id(address: &str, tab: u64, color: Option<Color>) -> Result<()> {
+    set_color(address, &format!("id:{tab}"), color).await
+}
+
+async fn set_color(address: &str, tabs: &str, color: Option<Color>) -> Result<()> {
     let background =
         color.map(|Color([red, green, blue])| u32::from_be_bytes([0, red, green, blue]));
     // Black, since the theme's own text may be as light as the idle colour.
@@ -61,7 +69,7 @@ pub async fn set_tab_color(address: &str, tab: u64, color: Option<Color>) -> Res
     let colors = json!({
         "active_bg": background, "inactive_bg": background, "active_fg": text, "inactive_fg": text,
     });
-    let payload = json!({"match": format!("id:{tab}"), "colors": colors});
+    let payload = json!({"match": tabs, "colors": colors});
     call(address, "set-tab-color", payload).await.map(drop)
 }
 

@@ -3,5 +3,5 @@
 mod client;
 mod painter;
 
-pub use client::focus;
+pub use client::{focus, set_tab_color};
 pub use painter::Painter;

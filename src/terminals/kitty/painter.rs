@@ -107,7 +107,7 @@ impl Painter {
         self.record(during);
         for (key, color) in changes {
             self.shown.remove(&key);
-            client::set_tab_color(address, key.1, color).await?;
+            client::set_color_by_id(address, key.1, color).await?;
             self.shown.extend(color.map(|color| (key, color)));
         }
         self.shown.retain(|key, _| after.tabs.contains(key));
