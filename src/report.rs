@@ -1,6 +1,7 @@
 //! What `headsup status --json` and `explain --json` print. Keys may be added, but never changed.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -42,6 +43,28 @@ pub struct Health {
     pub latency_ms: Option<Latency>,
     pub iterm2: Connection,
     pub tmux: Vec<TmuxConnection>,
+    #[serde(default)]
+    pub telemetry: Vec<Export>,
+}
+
+/// Where traces or metrics go, or why they cannot although the settings ask for them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Export {
+    pub signal: String,
+    pub endpoint: Option<String>,
+    pub problem: Option<String>,
+}
+
+impl fmt::Display for Export {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let signal = &self.signal;
+        match &self.endpoint {
+            Some(endpoint) => write!(f, "{signal} go to {endpoint}"),
+            None => {
+                write!(f, "{signal} are not sent: {}", self.problem.as_deref().unwrap_or_default())
+            }
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

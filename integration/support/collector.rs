@@ -1,10 +1,21 @@
 //! HTTP on loopback: an OTLP receiver, and the server under it.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
-type Requests = Arc<Mutex<Vec<(String, Vec<u8>)>>>;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+type Requests = Arc<Mutex<Vec<(Head, Vec<u8>)>>>;
+
+/// A request's first line, and its headers.
+struct Head(Vec<String>);
+
+impl Head {
+    fn path(&self) -> &str {
+        self.0.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default()
+    }
+}
 
 pub struct Collector {
     pub url: String,
@@ -13,13 +24,24 @@ pub struct Collector {
 
 impl Collector {
     pub fn start() -> Self {
-        let requests = Requests::default();
+        Self::start_with(None)
+    }
+
+    pub fn start_with(tls: Option<ServerConfig>) -> Self {
+        let (requests, scheme) =
+            (Requests::default(), if tls.is_some() { "https" } else { "http" });
         let seen = requests.clone();
-        let port = serve(move |path, body| {
-            seen.lock().unwrap().push((path.to_owned(), body));
+        let port = listen(tls.map(Arc::new), move |head, body| {
+            seen.lock().unwrap().push((head, body));
             ("200 OK", String::new())
         });
-        Self { url: format!("http://127.0.0.1:{port}"), requests }
+        Self { url: format!("{scheme}://127.0.0.1:{port}"), requests }
+    }
+
+    /// The first line and the headers of every request, in lower case.
+    pub fn heads(&self) -> String {
+        let requests = self.requests.lock().unwrap();
+        requests.iter().map(|request| request.0.0.join("\n").to_lowercase() + "\n").collect()
     }
 
     pub fn bodies(&self) -> Vec<Vec<u8>> {
@@ -31,7 +53,7 @@ impl Collector {
         let requests = self.requests.lock().unwrap();
         requests
             .iter()
-            .filter(|request| request.0 == path)
+            .filter(|request| request.0.path() == path)
             .map(|request| T::decode(&request.1[..]).unwrap())
             .collect()
     }
@@ -42,19 +64,34 @@ type Reply = (&'static str, String);
 
 /// Answers each request by its path and body, and returns the port.
 pub fn serve(answer: impl Fn(&str, Vec<u8>) -> Reply + Clone + Send + 'static) -> u16 {
+    listen(None, move |head, body| answer(head.path(), body))
+}
+
+fn listen(
+    tls: Option<Arc<ServerConfig>>,
+    answer: impl Fn(Head, Vec<u8>) -> Reply + Clone + Send + 'static,
+) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     std::thread::spawn(move || {
         for stream in listener.incoming().flatten() {
-            let answer = answer.clone();
-            std::thread::spawn(move || receive(stream, answer));
+            let (answer, tls) = (answer.clone(), tls.clone());
+            std::thread::spawn(move || match tls {
+                Some(tls) => {
+                    receive(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream), answer)
+                }
+                None => receive(stream, answer),
+            });
         }
     });
     port
 }
 
-fn receive(mut stream: TcpStream, answer: impl Fn(&str, Vec<u8>) -> Reply) -> std::io::Result<()> {
-    let mut reader = BufReader::new(&stream);
+fn receive(
+    mut stream: impl Read + Write,
+    answer: impl Fn(Head, Vec<u8>) -> Reply,
+) -> std::io::Result<()> {
+    let mut reader = BufReader::new(&mut stream);
     let head: Vec<String> =
         reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let length = head
@@ -62,8 +99,10 @@ fn receive(mut stream: TcpStream, answer: impl Fn(&str, Vec<u8>) -> Reply) -> st
         .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    let path = head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
-    let (status, body) = answer(path, body);
+    if head.is_empty() {
+        return Ok(());
+    }
+    let (status, body) = answer(Head(head), body);
     let head = format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\nconnection: close", body.len());
     stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())
 }

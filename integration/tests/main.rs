@@ -29,6 +29,7 @@ mod service;
 mod sessions;
 mod shells;
 mod statusline;
+mod telemetry;
 mod tmux;
 mod tmux_plugin;
 mod traces;

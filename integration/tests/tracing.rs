@@ -54,6 +54,7 @@ fn an_event_is_one_trace_from_the_hook_to_the_terminal() {
 #[test]
 fn a_collector_that_never_answers_holds_up_neither_colours_nor_the_exit() {
     let mut sandbox = Sandbox::new();
+    sandbox.configure("telemetry.enabled = true");
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     sandbox.env.insert(
         "OTEL_EXPORTER_OTLP_ENDPOINT",

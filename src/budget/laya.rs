@@ -3,9 +3,7 @@
 use std::io::Read;
 use std::time::Duration;
 
-use reqwest::blocking::Client;
 use reqwest::header::CONTENT_TYPE;
-use reqwest::redirect::Policy;
 use serde_json::{Value, json};
 
 use crate::settings::budget::Budget;
@@ -56,8 +54,8 @@ pub fn score(prompt: &str, settings: &Budget) -> Result<f64, String> {
 }
 
 fn post(url: &str, body: String, timeout: Duration) -> reqwest::Result<impl Read + use<>> {
-    // A proxy or a redirect could take the prompt off this machine.
-    let client = Client::builder().no_proxy().redirect(Policy::none()).build()?;
+    // A proxy could take the prompt off this machine.
+    let client = crate::platform::http::plain_client().no_proxy().build()?;
     let request =
         client.post(url).timeout(timeout).header(CONTENT_TYPE, "application/json").body(body);
     Ok(request.send()?.error_for_status()?.take(MAX_REPLY_BYTES))

@@ -14,7 +14,7 @@ use super::sessions;
 use crate::agents::claude;
 use crate::budget::scoring;
 use crate::platform::paths::Paths;
-use crate::report::{Daemon, Health, Session, Status};
+use crate::report::{Daemon, Export, Health, Session, Status};
 use crate::session::State;
 use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
@@ -86,6 +86,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     table(out, &report.status.sessions, &loaded.settings)?;
     let mut lines = lines(&report, paths);
     lines.retain(|(_, style, _)| args.verbose || [WARNING, BAD].contains(style));
+    lines.extend(telemetry_lines(report.status.daemon.as_ref(), &loaded.settings));
     if !lines.is_empty() {
         writeln!(out)?;
     }
@@ -128,6 +129,25 @@ fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
         lines.extend(connection_lines(health, sessions, paths));
         lines.extend(health_lines(health, sessions));
     }
+    lines
+}
+
+/// Always shown, since data that leaves the machine should never be a surprise.
+fn telemetry_lines(daemon: Option<&Daemon>, settings: &Settings) -> Vec<Line> {
+    let Some(health) = daemon.and_then(|daemon| daemon.health.as_ref()) else { return Vec::new() };
+    let line = |export: &Export| {
+        let style = if export.problem.is_some() { BAD } else { Style::new() };
+        ("telemetry", style, export.to_string())
+    };
+    let mut lines: Vec<_> = health.telemetry.iter().map(line).collect();
+    let mismatch = match (settings.telemetry.is_on(), lines.is_empty()) {
+        (true, true) => {
+            "nothing is sent: an OTEL_* variable turns it off, or it needs `headsup restart`"
+        }
+        (false, false) => "it is off in the settings; run `headsup restart` to stop it",
+        _ => return lines,
+    };
+    lines.push(("telemetry", WARNING, mismatch.into()));
     lines
 }
 

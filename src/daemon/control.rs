@@ -192,6 +192,7 @@ impl Setup {
             latency_ms: Latency::of(readings.latencies),
             iterm2,
             tmux: tmux.collect(),
+            telemetry: readings.exports,
         };
         let daemon = report::Daemon {
             pid: std::process::id(),

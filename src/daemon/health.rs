@@ -8,6 +8,7 @@ use std::time::Duration;
 use chrono::Utc;
 use parking_lot::Mutex;
 
+use crate::report::Export;
 use crate::session::Time;
 use crate::telemetry::Cause;
 use crate::terminals::Pane;
@@ -32,6 +33,7 @@ pub struct Readings {
     pub restarts: BTreeMap<String, u32>,
     /// From an event to the terminal's reply, oldest first.
     pub latencies: VecDeque<Duration>,
+    pub exports: Vec<Export>,
 }
 
 impl Health {
@@ -45,6 +47,10 @@ impl Health {
 
     pub fn readings(&self) -> Readings {
         self.readings.lock().clone()
+    }
+
+    pub fn note_export(&self, export: Export) {
+        self.readings.lock().exports.push(export);
     }
 
     pub fn beat(&self) {

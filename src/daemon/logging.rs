@@ -14,8 +14,7 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, fmt};
 
 use crate::platform::paths::Paths;
-use crate::settings::Settings;
-use crate::telemetry::{self, Exporter};
+use crate::telemetry::Exporter;
 
 const ROTATE_AT_BYTES: usize = 5 << 20;
 
@@ -38,8 +37,7 @@ pub fn set_debug(on: bool) {
     DEBUG.store(on, Ordering::Relaxed);
 }
 
-/// Spans are exported for as long as the result is held.
-pub fn start(paths: &Paths, settings: &Settings) -> Option<Exporter> {
+pub fn start(paths: &Paths, exporter: Option<&Exporter>) {
     // Other crates' spans would nest every event in one trace that never ends.
     let is_ours = |metadata: &Metadata| metadata.target().starts_with("headsup");
     let is_logged = move |metadata: &Metadata| {
@@ -60,8 +58,7 @@ pub fn start(paths: &Paths, settings: &Settings) -> Option<Exporter> {
         },
     );
 
-    let exporter = telemetry::endpoint(settings, "traces").map(Exporter::start).transpose();
-    let spans = exporter.iter().flatten().next().map(|exporter| {
+    let spans = exporter.map(|exporter| {
         let layer = tracing_opentelemetry::layer().with_tracer(exporter.tracer());
         let layer = layer.with_location(false).with_threads(false).with_tracked_inactivity(false);
         layer.with_filter(filter_fn(move |metadata| metadata.is_span() && is_ours(metadata)))
@@ -70,5 +67,4 @@ pub fn start(paths: &Paths, settings: &Settings) -> Option<Exporter> {
         .with(to_file.and_then(to_terminal).with_filter(filter))
         .with(spans)
         .init();
-    exporter.inspect_err(|error| tracing::warn!("not exporting traces: {error:#}")).ok().flatten()
 }

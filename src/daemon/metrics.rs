@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Meter, MeterProvider};
-use opentelemetry_otlp::{MetricExporter, WithExportConfig};
+use opentelemetry_otlp::MetricExporter;
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 use parking_lot::Mutex;
@@ -20,7 +20,7 @@ use crate::agents::histories::Sources;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::session::State;
-use crate::telemetry;
+use crate::telemetry::{self, Collector};
 use crate::tracking::{Role, Views};
 use crate::usage::calendar;
 use crate::usage::ledger::{Filter, Ledger};
@@ -40,12 +40,12 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(
-        endpoint: String,
+        collector: &Collector,
         paths: &Paths,
         views: watch::Receiver<Views>,
         ledger_is_current: watch::Receiver<bool>,
     ) -> Result<Self> {
-        let exporter = MetricExporter::builder().with_http().with_endpoint(endpoint).build()?;
+        let exporter = collector.configure(MetricExporter::builder().with_http())?.build()?;
         let provider = SdkMeterProvider::builder().with_resource(resource());
         let provider = provider.with_periodic_exporter(exporter).build();
         let (meter, census) = (provider.meter("headsup"), Arc::new(Mutex::new(Census::new())));

@@ -4,6 +4,7 @@ mod actor;
 mod budget;
 mod control;
 mod dashboard;
+mod exports;
 mod folder_watch;
 mod gc;
 mod health;
@@ -44,6 +45,7 @@ use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
+use crate::telemetry::{self, Exporter};
 use health::Health;
 use instance::{Instance, Tenure};
 use settings::InForce;
@@ -66,13 +68,20 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let tenure = Tenure::new(claim(paths).await?);
     let mut program = Program::current()?;
     let in_force = InForce::read(paths);
-    let exporter = logging::start(paths, in_force.settings());
+    // SAFETY: the runtime has this one thread, and nothing above starts another.
+    unsafe { telemetry::drop_foreign_variables(&in_force.settings().telemetry) };
+    let exporter =
+        exports::start(in_force.settings(), telemetry::Signal::Traces, &health, Exporter::start);
+    logging::start(paths, exporter.as_ref());
     tracing::info!(version = instance::VERSION, pid = std::process::id(), "starting");
     raise_descriptor_limit();
     background::let_wakers_finish(true);
 
     let (tree, reopen) = tree::assemble(paths, in_force, &health, &tenure)
         .inspect_err(|error| tracing::error!("{error:#}"))?;
+    for export in health.readings().exports {
+        tracing::info!("{export}");
+    }
     let (root, mut root_ended) = Actor::spawn(None, Supervisor, tree).await?;
     health.start_watchdog();
 

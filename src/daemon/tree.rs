@@ -12,6 +12,7 @@ use super::actor::Mailbox;
 use super::budget::{self, BudgetKeeper};
 use super::control::{self, Control};
 use super::dashboard::{self, Dashboard};
+use super::exports;
 use super::gc::{self, Gc};
 use super::health::Health;
 use super::instance::Tenure;
@@ -36,7 +37,7 @@ use super::tty::{self, TtyPainter};
 use super::waits::{self, WaitNotifier};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
-use crate::telemetry;
+use crate::telemetry::Signal;
 use crate::terminals::iterm2::Sight;
 use crate::terminals::tmux::Outers;
 use crate::tracking::{Collector, Views};
@@ -297,14 +298,12 @@ pub fn assemble(
         ),
     ];
 
-    if let Some(endpoint) = telemetry::endpoint(in_force.borrow().settings(), "metrics") {
-        match metrics::Setup::new(endpoint, paths, views.subscribe(), ledger_is_current.subscribe())
-        {
-            Ok(setup) => {
-                children.insert(0, Child::new::<Metrics>("metrics", setup, &Mailbox::default()))
-            }
-            Err(error) => tracing::warn!("not exporting metrics: {error:#}"),
-        }
+    let metrics =
+        exports::start(in_force.borrow().settings(), Signal::Metrics, health, |collector| {
+            metrics::Setup::new(collector, paths, views.subscribe(), ledger_is_current.subscribe())
+        });
+    if let Some(setup) = metrics {
+        children.insert(0, Child::new::<Metrics>("metrics", setup, &Mailbox::default()));
     }
 
     let sessions = session::Setup {

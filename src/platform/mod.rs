@@ -4,6 +4,7 @@ pub mod background;
 pub mod command;
 pub mod database;
 pub mod files;
+pub mod http;
 pub mod lock;
 pub mod paths;
 pub mod process;

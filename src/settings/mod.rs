@@ -11,12 +11,12 @@ pub mod quota;
 mod shell;
 pub mod statusline;
 mod tab;
+mod telemetry;
 #[cfg(test)]
 mod tests;
 mod values;
 
-use serde::{Deserialize, Deserializer, de};
-use url::Url;
+use serde::Deserialize;
 
 pub use colors::{Colors, Project};
 pub use dashboard::Dashboard;
@@ -25,6 +25,7 @@ pub use load::{Loaded, normal_key};
 pub use notifications::Notifications;
 pub use shell::Shell;
 pub use tab::{Sessions, Tab, TemplateValues};
+pub use telemetry::{Telemetry, collector_url};
 pub use values::{Color, Span, zone_named};
 
 /// Every setting at its default, with comments. It is what `headsup config edit` starts from.
@@ -47,20 +48,4 @@ pub struct Settings {
     pub tray: card::Tray,
     pub statusline: statusline::Statusline,
     pub telemetry: Telemetry,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Telemetry {
-    /// An OTLP/HTTP collector, without the `/v1/…` path. Empty means none.
-    #[serde(deserialize_with = "plain_http")]
-    pub endpoint: String,
-}
-
-fn plain_http<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let text = String::deserialize(deserializer)?;
-    let is_usable =
-        text.trim().is_empty() || Url::parse(&text).is_ok_and(|it| it.scheme() == "http");
-    let fault = || de::Error::custom("write it as \"http://127.0.0.1:4318\"; there is no TLS");
-    is_usable.then_some(text).ok_or_else(fault)
 }

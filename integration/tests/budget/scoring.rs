@@ -177,6 +177,7 @@ fn a_marked_prompt_is_in_no_file_log_or_span() {
     sandbox.env.insert("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url.clone().into());
     sandbox.write(".claude/hooks/.debug", "");
     laya(&sandbox, "scorer = 'laya'");
+    sandbox.append(".config/headsup/config.toml", "\n[telemetry]\nenabled = true\n");
     ["codex", "opencode1", "opencode2", "gemini"].iter().for_each(|sample| sandbox.history(sample));
     let mut daemon = sandbox.daemon();
     let agent = sandbox.agent("api", Vec::new());

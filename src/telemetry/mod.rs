@@ -1,31 +1,23 @@
 //! One trace for each event, from the hook's start to the terminal's reply, sent over OTLP.
 
+mod collector;
+
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use opentelemetry::Context;
 use opentelemetry::trace::{Span as _, SpanContext, TraceContextExt, Tracer, TracerProvider};
-use opentelemetry_otlp::{SpanExporter, WithExportConfig};
+use opentelemetry_otlp::SpanExporter;
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::{SdkTracer, SdkTracerProvider};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use crate::session::Time;
-use crate::settings::Settings;
+pub use collector::{Collector, Signal, drop_foreign_variables};
 
 /// Set once, and only if a collector is configured.
 static TRACER: OnceLock<SdkTracer> = OnceLock::new();
-
-/// The collector's URL for `signal` (`traces` or `metrics`), if one is configured.
-pub fn endpoint(settings: &Settings, signal: &str) -> Option<String> {
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    variable(&format!("OTEL_EXPORTER_OTLP_{}_ENDPOINT", signal.to_uppercase())).or_else(|| {
-        let base = variable("OTEL_EXPORTER_OTLP_ENDPOINT");
-        let base = base.as_deref().unwrap_or(&settings.telemetry.endpoint).trim();
-        (!base.is_empty()).then(|| format!("{}/v1/{signal}", base.trim_end_matches('/')))
-    })
-}
 
 pub fn resource() -> Resource {
     Resource::builder().with_service_name("headsup").build()
@@ -35,8 +27,8 @@ pub fn resource() -> Resource {
 pub struct Exporter(SdkTracerProvider);
 
 impl Exporter {
-    pub fn start(endpoint: String) -> Result<Self> {
-        let exporter = SpanExporter::builder().with_http().with_endpoint(endpoint).build()?;
+    pub fn start(collector: &Collector) -> Result<Self> {
+        let exporter = collector.configure(SpanExporter::builder().with_http())?.build()?;
         let provider = SdkTracerProvider::builder().with_resource(resource());
         Ok(Self(provider.with_batch_exporter(exporter).build()))
     }
