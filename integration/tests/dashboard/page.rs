@@ -217,10 +217,20 @@ fn usage_the_timeline_and_the_debug_view_show_the_daemons_figures() {
     sandbox.spend("one", &[reply("a", &minutes_ago(1), 80_000)]);
     let agent = sandbox.agent("api", Vec::new());
     let _daemon = sandbox.daemon();
-    sandbox.statusline(&payload("one", 1, 80.0, now() + 3 * 3600));
-    sandbox.backdate_readings(&[(60, 20.0), (30, 50.0), (0, 80.0)]);
     wait::until_eq(|| sandbox.calls_in_ledger(), 1);
     browser.open(&format!("{}#usage", sandbox.dashboard(&Vec::new()).url), json!({}));
+    browser.see("h3:text('No reading yet')");
+    sandbox.statusline(&payload("one", 1, 80.0, now() + 3 * 3600));
+    sandbox.backdate_readings(&[(60, 20.0), (30, 50.0), (0, 80.0)]);
+
+    // As a user's browser comes, through the file that keeps the token off its command line.
+    for program in ["open", "xdg-open"] {
+        sandbox.stand_in(program, "");
+    }
+    sandbox.headsup(&["dashboard"]);
+    browser.open(&format!("file://{}", sandbox.state("dashboard.html").display()), json!({}));
+    browser.click("a:text('Usage')");
+    browser.await_texts(".quota h3", &["5-hour limit"]);
     browser.await_texts(".quota strong, #by-day b", &["80%", "$2.00"]);
     browser.see(".quota :text('At this rate, full at')");
     browser.await_texts(".ranking span", &["claude-opus-5", "/home/dev/api"]);
