@@ -25,9 +25,13 @@ const commands = {
       const isExpected = /Failed to load resource|WebSocket connection/.test(message.text());
       if (message.type() === "error" && !isExpected) problems.push(message.text());
     });
+    // The page is the first address that is not a file, since a file may lead on to it.
+    let home;
     page.on("request", (request) => {
-      if (new URL(request.url()).origin !== new URL(url).origin)
-        problems.push(`loaded ${request.url()}`);
+      const { protocol, origin } = new URL(request.url());
+      if (!home && protocol === "file:") return;
+      home ??= origin;
+      if (origin !== home) problems.push(`loaded ${request.url()}`);
     });
     await page.goto(url);
   },
