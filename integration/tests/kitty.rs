@@ -152,3 +152,15 @@ fn with_the_daemon_down_disable_clears_and_resync_paints() {
         kitty.await_tabs(&[color]);
     }
 }
+
+#[test]
+fn diagnose_passes_and_repeats_kittys_own_refusal() {
+    let sandbox = Sandbox::new();
+    sandbox.headsup(&["install", "--no-service"]);
+    let (kitty, _daemon) = (Kitty::on_a_socket(&sandbox), sandbox.daemon());
+    assert!(
+        sandbox.run_in(&kitty.env("1"), &["diagnose"]).success().contains("has taken a colour")
+    );
+    let said = sandbox.run_in(&kitty.env("9"), &["diagnose"]).failure();
+    assert!(said.contains("kitty refused: ") && said.contains("window_id:9"), "{said}");
+}

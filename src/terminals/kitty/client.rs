@@ -36,6 +36,10 @@ struct Window {
 }
 
 impl Tab {
+    pub fn first_window(&self) -> Option<String> {
+        self.windows.first().map(|window| window.id.to_string())
+    }
+
     pub fn holds(&self, window: &str) -> bool {
         self.windows.iter().any(|it| window.parse() == Ok(it.id))
     }
@@ -54,14 +58,6 @@ pub async fn tabs(address: &str) -> Result<Vec<Tab>> {
 
 /// Colours the tab that holds `window`. `None` gives it its own colours back.
 pub async fn set_tab_color(address: &str, window: &str, color: Option<Color>) -> Result<()> {
-    set_color(address, &format!("window_id:{window}"), color).await
-}
-
-pub async fn set_color_by_id(address: &str, tab: u64, color: Option<Color>) -> Result<()> {
-    set_color(address, &format!("id:{tab}"), color).await
-}
-
-async fn set_color(address: &str, tabs: &str, color: Option<Color>) -> Result<()> {
     let background =
         color.map(|Color([red, green, blue])| u32::from_be_bytes([0, red, green, blue]));
     // Black, since the theme's own text may be as light as the idle colour.
@@ -69,7 +65,8 @@ async fn set_color(address: &str, tabs: &str, color: Option<Color>) -> Result<()
     let colors = json!({
         "active_bg": background, "inactive_bg": background, "active_fg": text, "inactive_fg": text,
     });
-    let payload = json!({"match": tabs, "colors": colors});
+    // Not by the tab's id, which kitty would take for a window's if the tab had just closed.
+    let payload = json!({"match": format!("window_id:{window}"), "colors": colors});
     call(address, "set-tab-color", payload).await.map(drop)
 }
 

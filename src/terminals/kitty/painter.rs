@@ -98,16 +98,17 @@ impl Painter {
                     painted.windows.insert((address.into(), window.clone()));
                     painted.tabs.insert(key.clone());
                 }
-                changes
-                    .extend((self.shown.get(&key) != Some(color)).then_some((key, Some(*color))));
+                if self.shown.get(&key) != Some(color) {
+                    changes.push((key, window.clone(), Some(*color)));
+                }
             } else if self.painted.covers(address, &tab) {
-                changes.push((key, None));
+                changes.extend(tab.first_window().map(|window| (key, window, None)));
             }
         }
         self.record(during);
-        for (key, color) in changes {
+        for (key, window, color) in changes {
             self.shown.remove(&key);
-            client::set_color_by_id(address, key.1, color).await?;
+            client::set_tab_color(address, &window, color).await?;
             self.shown.extend(color.map(|color| (key, color)));
         }
         self.shown.retain(|key, _| after.tabs.contains(key));
