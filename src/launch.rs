@@ -1,6 +1,6 @@
 //! Reaching the daemon from a short-lived program, and starting one if nothing else will.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -47,12 +47,23 @@ fn take_turn(stamp: &Path) -> io::Result<bool> {
 
 /// Starts `program daemon` with no tie to this process, its terminal or its pipes.
 pub fn start_detached(program: &Path) -> io::Result<()> {
-    let mut command = Command::new(program);
-    command.arg("daemon").env_clear().envs(daemon_environment()).current_dir("/");
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut command = untied(program);
+    command.arg("daemon");
     // SAFETY: `setsid` is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
     command.spawn().map(drop)
+}
+
+/// Starts `headsup` in a process group of its own. That needs no fork, so it is the quicker way.
+pub fn start_in_background(arguments: &[&OsStr]) -> io::Result<()> {
+    untied(&sibling_program("headsup")?).args(arguments).process_group(0).spawn().map(drop)
+}
+
+fn untied(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().envs(daemon_environment()).current_dir("/");
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
 }
 
 /// The part of this environment that a daemon gets. An agent's holds its credentials.

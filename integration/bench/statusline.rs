@@ -87,7 +87,7 @@ pub fn render(report: &mut Report) {
         ("git takes 3 s", Case::new(1, true)),
     ];
     let baseline = which::which("true").unwrap();
-    // After a reply it also saves the new reading and wakes the daemon, which then asks git.
+    // After a reply it also saves the new reading and wakes the daemon, and the survey asks git.
     for (when, has_reply) in [("on a timer", false), ("after a reply", true)] {
         let (mut floor, mut samples) = (Samples::default(), <[Samples; 3]>::default());
         for run in 1..=RUNS {

@@ -116,6 +116,9 @@ enum Command {
     Disable,
     /// Run the daemon in the foreground
     Daemon,
+    /// Ask git on behalf of a status line, which starts this itself
+    #[command(hide = true)]
+    Survey { session_dir: std::path::PathBuf },
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -152,6 +155,9 @@ impl Command {
             Self::Restart => lifecycle::restart(paths, out).await?,
             Self::Enable => lifecycle::enable(paths, out).await?,
             Self::Disable => lifecycle::disable(paths, out).await?,
+            Self::Survey { session_dir } => {
+                crate::statusline::survey::run(paths, &session_dir).await?
+            }
             Self::Daemon => crate::daemon::run(paths).await?,
             Self::Usage(args) => return usage::run(args, paths, out).await,
             Self::Budget(args) => budget::run(args, paths, out)?,

@@ -2,12 +2,13 @@
 
 use std::env;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::repo::{Checkout, Repo};
 use super::scene::{Gauge, Quota, Scene};
-use super::shared::{self, Balance, Card, Digest, Spending, Spent, Surveyed, Waiting};
+use super::shared::{self, Balance, Card, Digest, Spending, Spent, Surveyed, Topics, Waiting};
+use super::survey;
 use crate::agents::claude::{account, billing, history, homes};
 use crate::platform::files;
 use crate::platform::files::Stamp;
@@ -20,13 +21,21 @@ use crate::usage::quota::Window;
 use crate::usage::quota::forecast::Forecast;
 use crate::usage::quota::readings::{Observation, Reading, Readings, is_same_window};
 
-/// Returns what the daemon should be woken for, which is best done after printing.
+/// What is best done after printing.
+#[derive(Default)]
+pub struct FollowUp {
+    /// What the daemon should be woken for.
+    pub news: Option<Topic>,
+    /// The session's folder, if its survey is behind.
+    pub survey: Option<PathBuf>,
+}
+
 pub fn complete(
     scene: &mut Scene,
     observation: &Observation,
     paths: &Paths,
     settings: &Statusline,
-) -> Option<Topic> {
+) -> FollowUp {
     // What a dead daemon left behind would never change again.
     let has_daemon = wake::is_heard(&paths.wake_pipe());
     let is_enabled = !paths.disabled_switch().exists();
@@ -43,11 +52,17 @@ pub fn complete(
     }
 
     let mut status = None;
+    let mut survey = None;
     if let Some(dir) = session.filter(|_| has_daemon) {
-        let Digest { activity, counts, .. } = Digest::load(&dir).unwrap_or_default();
-        (scene.activity, scene.counts) = (activity, counts);
-        let surveyed = Surveyed::load(&dir).ok().filter(|it| Some(&it.dir) == card.dir.as_ref());
-        status = surveyed.and_then(|it| it.status);
+        scene.activity = Digest::load(&dir).unwrap_or_default().activity;
+        if card.dir.is_some()
+            && (card.topics.git || card.topics.counts)
+            && let Ok(surveyed) = Surveyed::load(&dir)
+        {
+            survey = Some(dir).filter(|dir| survey::card_mark(dir) != surveyed.card_mark);
+            status = surveyed.status.filter(|_| Some(&surveyed.dir) == card.dir.as_ref());
+            scene.counts = surveyed.counts;
+        }
     }
     scene.repo = Repo::of(checkout, status);
     if has_daemon && settings.shows_any(&[Segment::Budget]) {
@@ -58,7 +73,8 @@ pub fn complete(
     if has_daemon && settings.shows_any(&[Segment::Waiting]) {
         scene.waiting = others_waiting(paths, scene.report.session_id.as_deref());
     }
-    has_new_reading.then_some(Topic::Quota).or(has_news.then_some(Topic::Statusline))
+    let news = has_new_reading.then_some(Topic::Quota).or(has_news.then_some(Topic::Statusline));
+    FollowUp { news, survey }
 }
 
 /// Returns whether the daemon has anything new to look at.
@@ -89,6 +105,11 @@ fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &St
         home: history::normal(&homes::current(paths)),
         context_percent: report.context_percent.map(|percent| percent.min(100.0) as u8),
         mark: files::mark_of(telltales),
+        topics: Topics {
+            git: settings.shows_any(&[Segment::Git]),
+            jujutsu: settings.jujutsu,
+            counts: settings.shows_any(&[Segment::Counts]),
+        },
     }
 }
 

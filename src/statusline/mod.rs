@@ -1,7 +1,7 @@
-//! `headsup-statusline`: prints what its stdin and the daemon's snapshots hold.
+//! `headsup-statusline`: prints what its stdin, the daemon and the survey have for it.
 //!
 //! `gather` makes a `Scene` from those, `segments` word it, and `layout` fits it to the width.
-//! The program reads no transcript and starts no git. It prints and exits 0 whatever is broken,
+//! The program reads no transcript and never waits for git. It prints and exits 0 whatever is broken,
 //! since anything else blanks the line in Claude Code.
 
 mod gather;
@@ -12,6 +12,7 @@ mod scene;
 mod segments;
 pub mod shared;
 pub mod spending;
+pub mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -51,17 +52,20 @@ pub fn main() {
     let settings =
         paths.as_ref().map(|it| Loaded::read(it).settings.statusline).unwrap_or_default();
     let mut scene = Scene::of(payload.report(), calendar::now(), Zone::local());
-    let news = paths
-        .as_ref()
-        .and_then(|paths| gather::complete(&mut scene, &payload.observation(), paths, &settings));
+    let follow_up = (paths.as_ref())
+        .map(|paths| gather::complete(&mut scene, &payload.observation(), paths, &settings))
+        .unwrap_or_default();
     let columns = env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
     let has_color = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let lines = render(&scene, &settings, columns, has_color);
     let lines = if lines.is_empty() { WITH_NOTHING_TO_SAY } else { &lines };
     let _ = io::stdout().write_all(lines.as_bytes());
     HAS_PRINTED.store(true, Ordering::Relaxed);
-    if let Some((paths, topic)) = paths.zip(news) {
+    if let Some((paths, topic)) = paths.zip(follow_up.news) {
         launch::wake_or_start(&paths, topic);
+    }
+    if let Some(session_dir) = follow_up.survey {
+        survey::start_unless_running(&session_dir);
     }
 }
 

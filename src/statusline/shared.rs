@@ -1,4 +1,4 @@
-//! The small files through which status lines and the daemon speak. Each has one writer.
+//! The small files through which status lines, surveys and the daemon speak. Each has one writer.
 //!
 //! They lie under `statusline/` in the state folder, and a session's own in a folder below that.
 
@@ -41,7 +41,7 @@ stored! {
     Balance: "budget.json",
 }
 
-/// What a session's status line tells the daemon. Any change asks for fresh snapshots.
+/// What a session's status line tells the daemon and its survey. Any change asks for fresh snapshots.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     pub dir: Option<PathBuf>,
@@ -52,22 +52,35 @@ pub struct Card {
     pub context_percent: Option<u8>,
     /// Of the files that a commit, a checkout or a fetch touches.
     pub mark: u64,
+    #[serde(default)]
+    pub topics: Topics,
+}
+
+/// What the survey is to find out.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Topics {
+    pub git: bool,
+    pub jujutsu: bool,
+    pub counts: bool,
 }
 
 /// What the daemon has learnt of a session.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
     pub activity: Activity,
-    pub counts: Counts,
     /// The highest context alert given since the context was last low.
     pub alerted_at: u8,
 }
 
-/// What git or Jujutsu last said of a session's folder.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+/// What the survey last found in a session's folder.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Surveyed {
     pub dir: PathBuf,
     pub status: Option<Status>,
+    pub counts: Counts,
+    /// Of the card that this answers.
+    pub card_mark: u64,
 }
 
 /// The sessions that need their user, most urgent first.

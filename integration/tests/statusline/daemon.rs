@@ -93,6 +93,29 @@ fn a_git_that_does_not_answer_holds_up_nothing_else() {
 }
 
 #[test]
+fn the_project_is_read_by_one_process_of_the_status_lines_and_never_by_the_daemon() {
+    let sandbox = showing("git,counts");
+    shell(&sandbox, "git init -qb main api; touch api/CLAUDE.md");
+    let git = which::which("git").unwrap();
+    sandbox.stand_in("git", &format!("echo $PPID >> ~/askers; exec '{}' \"$@\"", git.display()));
+    let (daemon, input) = (sandbox.daemon(), at(&sandbox, "api"));
+    daemon.signal(libc::SIGSTOP);
+    await_line(&sandbox, &input, "⎇ main* ?1 │ 1 CLAUDE.md");
+    daemon.signal(libc::SIGCONT);
+    shell(&sandbox, &format!("cd api; '{}' add -A", git.display()));
+    await_line(&sandbox, &input, "⎇ main* +1 │ 1 CLAUDE.md");
+
+    sandbox.next_heartbeat();
+    let askers = sandbox.read("askers");
+    let [first, second] = askers.lines().collect::<Vec<_>>()[..] else { panic!("{askers}") };
+    assert!(first == second && first != daemon.pid().to_string(), "{askers}");
+    drop(daemon);
+    let is_running =
+        || shell(&sandbox, &format!("ps -o args= -p {first} || true")).contains("survey");
+    wait::until("the survey to end with the daemon", || !is_running());
+}
+
+#[test]
 fn jujutsu_is_asked_read_only_when_enabled_and_git_stands_in_for_it() {
     let sandbox = showing("git");
     shell(&sandbox, "git init -qb main api; mkdir api/.jj; echo '/*' > api/.jj/.gitignore");

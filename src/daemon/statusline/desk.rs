@@ -59,7 +59,7 @@ impl Desk {
             let view = sessions.iter().find(|view| view.facts.session_id.as_ref() == Some(&id));
             if view.is_some() || !is_older(&path.join(Card::FILE), FOLLOWED_FOR) {
                 let mut follower = earlier.remove(&id).unwrap_or_else(|| Follower::new(path));
-                let alert = follower.catch_up(&self.paths, &self.settings, view, has_new_settings);
+                let alert = follower.catch_up(&self.settings, view, has_new_settings);
                 alert.into_iter().for_each(|it| self.notifier.send(notifier::Message::Post(it)));
                 is_busy |= follower.is_busy();
                 self.followers.insert(id, follower);

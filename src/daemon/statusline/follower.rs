@@ -1,29 +1,23 @@
-//! Keeps one session's snapshots current.
+//! Keeps one session's snapshots current. It touches nothing in the session's project.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
 
-use crate::agents::claude::{activity, configured};
+use crate::agents::claude::activity;
 use crate::notices::Notice;
 use crate::platform::background;
 use crate::platform::files::Stamp;
-use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::session::State;
 use crate::settings::quota::Percent;
 use crate::settings::statusline::{Segment, Statusline};
-use crate::statusline::repo::Status;
-use crate::statusline::shared::{Card, Digest, Surveyed};
+use crate::statusline::shared::{Card, Digest};
 use crate::text;
 use crate::tracking::SessionView;
 use crate::usage::scan::lines::LineFinder;
 
 const ACTIVITY: [Segment; 5] =
     [Segment::Tools, Segment::Skills, Segment::Mcp, Segment::Agents, Segment::Todos];
-/// Counting parses files of megabytes that seldom change.
-const RECOUNT_AFTER: Duration = Duration::from_secs(30);
 /// Context alerts are armed again this far below the lowest.
 const REARM_POINTS: u8 = 5;
 
@@ -32,34 +26,21 @@ pub struct Follower {
     card: Card,
     state: Option<State>,
     transcript: Transcript,
-    counted_at: Option<Instant>,
-    /// The thread that asks git, which ends only once git may be asked again.
-    survey: Option<JoinHandle<()>>,
-    owes_survey: bool,
 }
 
 impl Follower {
     pub fn new(dir: PathBuf) -> Self {
-        Self {
-            dir,
-            card: Card::default(),
-            state: None,
-            transcript: Transcript::default(),
-            counted_at: None,
-            survey: None,
-            owes_survey: false,
-        }
+        Self { dir, card: Card::default(), state: None, transcript: Transcript::default() }
     }
 
     /// Whether things can change with no word from the status line.
     pub fn is_busy(&self) -> bool {
-        self.owes_survey || self.state == Some(State::Working)
+        self.state == Some(State::Working)
     }
 
     /// Returns the context alert that is due.
     pub fn catch_up(
         &mut self,
-        paths: &Paths,
         settings: &Statusline,
         view: Option<&SessionView>,
         has_new_settings: bool,
@@ -69,20 +50,13 @@ impl Follower {
         let stamp = card.transcript.as_deref().and_then(Stamp::of);
         let has_news = has_new_settings
             || (&card, state, stamp) != (&self.card, self.state, self.transcript.stamp);
-        if has_new_settings || card.project_dir != self.card.project_dir {
-            self.counted_at = None;
-        }
         (self.card, self.state, self.transcript.stamp) = (card, state, stamp);
-        self.owes_survey = (self.owes_survey || has_news) && settings.shows_any(&[Segment::Git]);
-        if self.owes_survey && self.survey.as_ref().is_none_or(JoinHandle::is_finished) {
-            (self.survey, self.owes_survey) = (self.begin_survey(settings.jujutsu), false);
-        }
-        let percent = has_news.then(|| self.digest(paths, settings))??;
+        let percent = has_news.then(|| self.digest(settings))??;
         Some(self.alert(percent, view))
     }
 
     /// Returns the context's percentage if it calls for an alert.
-    fn digest(&mut self, paths: &Paths, settings: &Statusline) -> Option<u8> {
+    fn digest(&mut self, settings: &Statusline) -> Option<u8> {
         let saved = Digest::load(&self.dir).ok()?;
         let mut digest = saved.clone();
         if let Some(path) = self.card.transcript.as_ref().filter(|_| settings.shows_any(&ACTIVITY))
@@ -95,13 +69,6 @@ impl Follower {
                 digest.activity.agents.clear();
             }
         }
-        if let Some(project) = self.card.project_dir.as_ref().or(self.card.dir.as_ref())
-            && settings.shows_any(&[Segment::Counts])
-            && self.counted_at.is_none_or(|at| at.elapsed() > RECOUNT_AFTER)
-        {
-            digest.counts = configured::count(paths, &self.card.home, project);
-            self.counted_at = Some(Instant::now());
-        }
         if let Some(percent) = self.card.context_percent {
             digest.alerted_at = alert_level(saved.alerted_at, percent, &settings.context_alert_at);
         }
@@ -110,25 +77,6 @@ impl Follower {
             digest.save(&self.dir).inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
         }
         self.card.context_percent.filter(|_| digest.alerted_at > saved.alerted_at)
-    }
-
-    /// On a thread of its own, so that a slow repository holds up nothing else.
-    fn begin_survey(&self, prefers_jujutsu: bool) -> Option<JoinHandle<()>> {
-        /// Git gets at most a fifth of the time, however large the repository.
-        const REST_FACTOR: u32 = 4;
-        let (dir, session_dir) = (self.card.dir.clone()?, self.dir.clone());
-        let survey = move || {
-            let (began, mut runtime) =
-                (Instant::now(), tokio::runtime::Builder::new_current_thread());
-            let Ok(runtime) = runtime.enable_all().build() else { return };
-            let surveyed =
-                Surveyed { status: runtime.block_on(Status::ask(&dir, prefers_jujutsu)), dir };
-            if session_dir.exists() && Surveyed::load(&session_dir).is_ok_and(|it| it != surveyed) {
-                surveyed.save_or_log(&session_dir);
-            }
-            thread::sleep(began.elapsed() * REST_FACTOR);
-        };
-        thread::Builder::new().name("statusline-git".into()).spawn(survey).ok()
     }
 
     fn alert(&self, percent: u8, view: Option<&SessionView>) -> Notice {
