@@ -52,9 +52,46 @@ fn zsh_reports_its_commands() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn bash_reports_its_commands() {
     reports_its_commands("bash", ".bashrc", "eval \"$(headsup shell-init bash)\"");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bash_names_a_command_rightly_or_not_at_all() {
+    // With PS0 the name comes from the history, and with the DEBUG trap of bash 3.2 from the command.
+    for has_ps0 in [true, false] {
+        let sandbox = Sandbox::new();
+        let mut snippet = sandbox.headsup(&["shell-init", "bash"]);
+        if !has_ps0 {
+            snippet = snippet.replace(">= 404", ">= 9999");
+        }
+        sandbox.write("snippet", snippet);
+        // Another shell's command reaches the history at each prompt.
+        let rc = "HISTCONTROL=ignorespace:erasedups HISTIGNORE='expr*' PROMPT_COMMAND='history -s other'\n\
+                  trap ': >~/trapped' DEBUG\n. ~/snippet\n. ~/snippet";
+        sandbox.write(".bashrc", rc);
+        let tmux = sandbox.tmux("tmux");
+        let _daemon = sandbox.daemon();
+        let pane = tmux.run(&["new-window", "-dP", "-F#{pane_id}", "bash"]);
+        await_session(&sandbox, json!(["shell", "idle", null, false]));
+        for (command, name, is_in_history, status) in [
+            ("sh -c 'exit 3'", "sh", true, 3),
+            (" awk 'BEGIN { exit 4 }'", "awk", false, 4),
+            ("sh -c 'exit 3'", "sh", true, 3),
+            ("expr 0", "expr", false, 1),
+        ] {
+            tmux.run(&["send-keys", "-t", &pane, "Enter", command, "Enter"]);
+            let name = if is_in_history || !has_ps0 { format!("{name}: ") } else { String::new() };
+            await_session(
+                &sandbox,
+                json!(["shell", "error", format!("{name}exit {status}"), true]),
+            );
+        }
+        std::fs::remove_file(sandbox.home.join("trapped")).unwrap();
+        tmux.run(&["send-keys", "-t", &pane, "true", "Enter"]);
+        wait::until("the user's own trap", || sandbox.home.join("trapped").exists());
+    }
 }
 
 #[test]
