@@ -8,6 +8,10 @@ use super::pty::Pty;
 use super::sandbox::{Ran, Running, Sandbox};
 use super::wait;
 
+/// What a terminal sends as it gains and loses the focus.
+pub const FOCUS_IN: &str = "\x1b[I";
+pub const FOCUS_OUT: &str = "\x1b[O";
+
 pub struct Tmux<'a> {
     sandbox: &'a Sandbox,
     pub socket: PathBuf,
@@ -121,8 +125,22 @@ impl<'a> Screen<'a> {
 
     #[track_caller]
     pub fn await_text(&self, text: &str) {
+        self.await_capture("-p", text);
+    }
+
+    /// `text` has escape sequences for its colours.
+    #[track_caller]
+    pub fn await_styled(&self, text: &str) {
+        self.await_capture("-pe", text);
+    }
+
+    #[track_caller]
+    fn await_capture(&self, flags: &str, text: &str) {
         wait::until_eq(
-            || Some(self.0.run(&["capture-pane", "-pt%0"])).filter(|screen| !screen.contains(text)),
+            || {
+                Some(self.0.run(&["capture-pane", flags, "-t%0"]))
+                    .filter(|screen| !screen.contains(text))
+            },
             None,
         );
     }

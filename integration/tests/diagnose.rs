@@ -153,15 +153,3 @@ fn a_journal_that_cannot_be_written_fails_the_flash() {
     std::fs::create_dir(sandbox.state("journal/current")).unwrap();
     assert_fails(&sandbox, &tmux.env("%0"), "working", "the terminal shows no colour, not 3a82f5");
 }
-
-#[test]
-fn a_tmux_without_the_plugin_is_given_a_line_that_loads_it() {
-    let sandbox = Sandbox::new();
-    let tmux = sandbox.tmux("tmux");
-    let said = |args: &[&str]| sandbox.run_in(&tmux.env("%0"), args).success();
-    assert!(said(&["install", "--no-service"]).contains("for badges in tmux"));
-    let diagnosis = said(&["diagnose"]);
-    let line = diagnosis.lines().find_map(|line| line.split_once("reload it: ")).unwrap().1;
-    tmux.run(&["source-file", sandbox.write("tmux.conf", line).to_str().unwrap()]);
-    assert!(!said(&["diagnose"]).contains("! plugin"));
-}

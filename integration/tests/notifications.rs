@@ -1,6 +1,7 @@
 //! Notifications, by each route.
 
 use crate::support::sandbox::Sandbox;
+use crate::support::tmux::{FOCUS_IN, FOCUS_OUT, Screen};
 use crate::support::wait;
 
 /// Logs the arguments after `--`, one to a line.
@@ -62,13 +63,15 @@ fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
     let sandbox = Sandbox::new();
     sandbox.configure(r#"notifications = { after = 0, command = 'echo "$HEADSUP_LABEL|$HEADSUP_STATE|$HEADSUP_BODY" >>"$HOME/told"' }"#);
     let tmux = sandbox.tmux("tmux");
-    let _client = tmux.attach();
+    let (terminal, _client) = tmux.attach();
     let in_window = |name| sandbox.agent(name, tmux.env(&tmux.new_window()));
     let (watched, closed, asking) =
         (sandbox.agent("watched", tmux.env("%0")), in_window("closed"), in_window("$(touch ran)"));
     let daemon = sandbox.daemon();
     watched.hooks("UserPromptSubmit");
     tmux.await_status("%0", "working");
+    tmux.await_format("%0", "#{focus-events}", "1");
+    terminal.type_in(FOCUS_IN);
     wait::until_eq(|| watched.session()["watched"].clone(), true);
     watched.hooks("Stop");
     closed.hooks("UserPromptSubmit");
@@ -123,6 +126,116 @@ fn with_no_desktop_tmux_shows_a_message() {
     agent.hooks("Stop");
     screen.await_text("#(touch ran)#{pid}#[fg=red]%H: Claude has finished");
     assert!(!sandbox.home.join("ran").exists());
+}
+
+const LOG_AT_ONCE: &str =
+    r#"notifications = { after = 0, command = 'echo "$HEADSUP_TITLE: $HEADSUP_BODY" >>~/told' }"#;
+
+#[test]
+fn a_dialog_that_was_seen_reminds_once_the_user_has_left_it() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(LOG_AT_ONCE);
+    let tmux = sandbox.tmux("tmux");
+    let (pane, (terminal, _client)) = (tmux.new_window(), tmux.attach());
+    let agent = sandbox.agent("api", tmux.env(&pane));
+    let _daemon = sandbox.daemon();
+    agent.hooks("UserPromptSubmit PermissionRequest");
+    let line = "api: Claude needs your input (permission: Bash)\n";
+    wait::until_eq(|| sandbox.read("told"), line);
+
+    terminal.type_in(FOCUS_IN);
+    sandbox.headsup(&["next"]);
+    wait::until_eq(|| agent.session()["seen"].clone(), true);
+    tmux.run(&["select-window", "-t", "%0"]);
+    wait::until_eq(|| sandbox.read("told"), line.repeat(2));
+}
+
+#[test]
+fn the_current_pane_is_unseen_until_there_is_evidence_of_a_look() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(LOG_AT_ONCE);
+    let tmux = sandbox.tmux("tmux");
+    let (terminal, _client) = tmux.attach();
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    let _daemon = sandbox.daemon();
+    let finish_unseen = |count| {
+        agent.hooks("UserPromptSubmit");
+        tmux.await_status("%0", "working");
+        wait::until_eq(|| agent.session()["watched"].clone(), false);
+        agent.hooks("Stop");
+        wait::until_eq(|| sandbox.read("told"), "api: Claude has finished\n".repeat(count));
+        assert_eq!(agent.session()["seen"], false);
+    };
+
+    // A terminal that never reports focus.
+    finish_unseen(1);
+    wait::until("a key to count as a look", || {
+        terminal.type_in("x");
+        agent.session()["seen"] == true
+    });
+
+    terminal.type_in(FOCUS_OUT);
+    finish_unseen(2);
+    terminal.type_in(FOCUS_IN);
+    wait::until_eq(|| agent.session()["seen"].clone(), true);
+}
+
+#[test]
+fn what_fell_due_with_no_daemon_is_told_once_with_the_most_urgent_first() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(LOG_AT_ONCE);
+    sandbox.no_start_on_demand();
+    let [api, web, db] = ["api", "web", "db"].map(|name| sandbox.agent(name, vec![]));
+    api.hooks("UserPromptSubmit Stop");
+    web.hooks("UserPromptSubmit StopFailure");
+    let due = std::time::Instant::now() + std::time::Duration::from_secs(1);
+    wait::until("both to fall due", || std::time::Instant::now() > due);
+    let daemon = sandbox.daemon();
+    let summary = "2 sessions are waiting: web stopped with an error, api has finished\n";
+    wait::until_eq(|| sandbox.read("told"), summary);
+
+    drop(daemon);
+    let _daemon = sandbox.daemon();
+    db.hooks("UserPromptSubmit Stop");
+    wait::until_eq(|| sandbox.read("told"), format!("{summary}db: Claude has finished\n"));
+}
+
+#[test]
+fn what_no_client_could_show_is_shown_when_one_attaches_even_to_the_next_daemon() {
+    for restarts in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.configure(LOG_AT_ONCE);
+        let tmux = sandbox.tmux("tmux");
+        let [api, web] =
+            ["api", "web"].map(|name| sandbox.agent(name, tmux.env(&tmux.new_window())));
+        let mut daemon = Some(sandbox.daemon());
+        api.hooks("UserPromptSubmit Stop");
+        web.hooks("UserPromptSubmit StopFailure");
+        wait::until_eq(
+            || sandbox.read(sandbox.state("notified.json")).matches("unshown").count(),
+            2,
+        );
+        wait::until_eq(|| sandbox.read("told").lines().count(), 2);
+        daemon.take_if(|_| restarts);
+
+        let screen = Screen::of(&sandbox, &tmux);
+        let _daemon = daemon.unwrap_or_else(|| sandbox.daemon());
+        screen.await_text("2 sessions are waiting: web stopped with an error, api has finished");
+        assert_eq!(sandbox.read("told").lines().count(), 2, "the command has had both");
+    }
+}
+
+#[test]
+fn a_later_tmux_message_does_not_hide_a_more_urgent_one() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("notifications.after = 0");
+    let tmux = sandbox.tmux("tmux");
+    let screen = Screen::of(&sandbox, &tmux);
+    let [api, web] = ["api", "web"].map(|name| sandbox.agent(name, tmux.env(&tmux.new_window())));
+    let _daemon = sandbox.daemon();
+    web.hooks("StopFailure");
+    api.hooks("Stop");
+    screen.await_text("web: Claude stopped with an error (rate limit) | api: Claude has finished");
 }
 
 #[cfg(target_os = "linux")]

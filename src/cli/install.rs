@@ -10,6 +10,7 @@ use crate::daemon::instance;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::setup::service::Manager;
 use crate::setup::{self, Console, Run};
+use crate::terminals::tmux;
 use crate::text::plain;
 
 #[derive(clap::Args)]
@@ -69,9 +70,6 @@ pub async fn install(args: InstallArgs, paths: &Paths, out: &mut Out) -> Result<
         !args.no_service,
     )
     .await?;
-    if console.steps > 0 && !args.dry_run && super::tmux::is_without_plugin().await {
-        console.warn(&format!("for badges in tmux, {}", super::tmux::advice(paths)?));
-    }
     let closing = match console.steps {
         0 => "headsup is already installed; nothing changed.",
         _ if args.dry_run => "That was a dry run; nothing changed.",
@@ -96,7 +94,10 @@ pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Res
     if instance::holder(paths).is_none() {
         super::resync::clear_without_daemon(paths).await?;
     }
+    // Read while the list is there, and undone once no daemon can set them up anew.
+    let initialized = tmux::initialized_servers(&paths.state_dir)?;
     setup::uninstall(&mut Run { paths, console: &mut console, dry_run: false }, args.purge).await?;
+    super::tmux::undo_init(initialized).await;
     let kept = if args.purge { "" } else { " Your settings and usage history are kept." };
     let programs = paths.abbreviate(&sibling_program("headsup*")?);
     Ok(writeln!(out, "Uninstalled.{kept} The programs are still at {programs}.")?)

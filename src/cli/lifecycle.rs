@@ -9,6 +9,7 @@ use crate::control;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::setup::lifecycle;
+use crate::terminals::tmux;
 
 pub async fn start(paths: &Paths, out: &mut Out) -> Result<()> {
     let pid = lifecycle::start(paths).await?;
@@ -27,6 +28,7 @@ pub async fn stop(paths: &Paths, out: &mut Out) -> Result<()> {
 
 pub async fn enable(paths: &Paths, out: &mut Out) -> Result<()> {
     files::remove(&paths.disabled_switch())?;
+    super::tmux::redo_init(paths).await?;
     control::reload(paths).await;
     Ok(writeln!(out, "headsup is enabled.")?)
 }
@@ -36,6 +38,7 @@ pub async fn disable(paths: &Paths, out: &mut Out) -> Result<()> {
     if !control::reload(paths).await {
         super::resync::clear_without_daemon(paths).await?;
     }
+    super::tmux::undo_init(tmux::initialized_servers(&paths.state_dir)?).await;
     Ok(writeln!(
         out,
         "headsup is disabled: no colours and no notifications until `headsup enable`."

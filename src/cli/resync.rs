@@ -56,10 +56,11 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
         by_server.entry(server).or_default();
     }
     for (server, paints) in by_server {
+        let jump = (!paints.is_empty() && settings.tmux.set_up).then(tmux::jump).transpose()?;
         let on_change = (!paints.is_empty()).then(|| tmux::on_change(paths)).transpose()?;
         lines.push(outcome(
             "tmux",
-            Server::new(server).paint(&Wish { paints, on_change, frame: None }).await,
+            Server::apply_once(server, &Wish { paints, on_change, jump, frame: None }).await,
         ));
     }
 

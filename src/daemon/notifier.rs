@@ -14,6 +14,13 @@ use crate::tray;
 pub enum Message {
     /// Dropped while notifications are off or headsup is disabled.
     Post(Notice),
+    /// As `Post`, for a sender that will try again if no route can show the notice.
+    PostWait {
+        notice: Notice,
+        /// The user's command has had it already.
+        is_retry: bool,
+        on_failure: Box<dyn FnOnce() + Send>,
+    },
     Withdraw(String),
 }
 
@@ -46,26 +53,42 @@ impl Worker for Notifier {
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         while self.deliveries.try_join_next().is_some() {}
-        let in_force = self.setup.in_force.borrow();
-        let settings = &in_force.settings().notifications;
         match message {
-            Message::Post(_) if in_force.disabled || !settings.enabled => {}
-            Message::Post(notice) => {
-                let tmux = self.setup.tmux_servers.borrow().keys().cloned().collect();
-                let (shown, forwarded) = (
-                    self.courier.post(&notice, settings, tmux),
-                    Courier::forward(&notice, settings),
-                );
-                self.deliveries.spawn(async move {
-                    let (shown, forwarded) = tokio::join!(shown, forwarded);
-                    for error in shown.err().into_iter().chain(forwarded.err()) {
-                        tracing::warn!("{error:#}");
-                    }
-                });
+            Message::Post(notice) => self.post(&notice, false, Box::new(|| ())),
+            Message::PostWait { notice, is_retry, on_failure } => {
+                self.post(&notice, is_retry, on_failure)
             }
             Message::Withdraw(id) => self.courier.withdraw(id),
         }
         Ok(())
+    }
+}
+
+impl Notifier {
+    fn post(&mut self, notice: &Notice, is_retry: bool, on_failure: Box<dyn FnOnce() + Send>) {
+        let in_force = self.setup.in_force.borrow();
+        let settings = &in_force.settings().notifications;
+        if in_force.disabled || !settings.enabled {
+            return;
+        }
+        let tmux = self.setup.tmux_servers.borrow().keys().cloned().collect();
+        let shown = self.courier.post(notice, settings, tmux);
+        self.deliveries.spawn(async move {
+            if let Err(error) = shown.await {
+                on_failure();
+                if !is_retry {
+                    tracing::warn!("{error:#}");
+                }
+            }
+        });
+        if !is_retry {
+            let forwarded = Courier::forward(notice, settings);
+            self.deliveries.spawn(async move {
+                if let Err(error) = forwarded.await {
+                    tracing::warn!("{error:#}");
+                }
+            });
+        }
     }
 }
 

@@ -4,17 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::Result;
+use chrono::Utc;
 use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, FreshCauses, Health};
+use super::settings::InForce;
 use super::terminals::set_watched;
 use crate::platform::paths::Paths;
 use crate::terminals::iterm2::Sight;
-use crate::terminals::tmux::{self, Outer, Outers, Paints, Server, Wish};
+use crate::terminals::tmux::{
+    self, Outer, Outers, Paints, Presence, Server, Snapshot, Viewer, Wish,
+};
 use crate::terminals::{Pane, TmuxServer};
-use crate::tracking::Views;
+use crate::tracking::{Seat, Views};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -35,6 +39,7 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
+    pub in_force: watch::Receiver<InForce>,
     pub watched: watch::Sender<BTreeSet<Pane>>,
     pub servers: watch::Sender<Servers>,
     pub outers: watch::Sender<Outers>,
@@ -51,6 +56,7 @@ struct Link {
     is_due_an_audit: bool,
     error: Option<String>,
     causes: FreshCauses,
+    presence: Presence,
 }
 
 impl Link {
@@ -64,6 +70,7 @@ impl Link {
             is_due_an_audit: false,
             error: None,
             causes,
+            presence: Presence::default(),
         }
     }
 }
@@ -74,10 +81,10 @@ pub struct TmuxConnection {
     links: BTreeMap<TmuxServer, Link>,
     /// What the views asked for when they last changed.
     wanted: BTreeMap<TmuxServer, Paints>,
-    on_change: String,
+    commands: ShellCommands,
     frame: usize,
     next_frame: Option<Task>,
-    _following: [Task; 2],
+    _following: [Task; 3],
 }
 
 impl Worker for TmuxConnection {
@@ -90,11 +97,15 @@ impl Worker for TmuxConnection {
         Ok(Self {
             wanted,
             links: in_use.into_iter().map(|id| (id.clone(), Link::new(id))).collect(),
-            on_change: tmux::on_change(&setup.paths)?,
+            commands: ShellCommands {
+                on_change: tmux::on_change(&setup.paths)?,
+                jump: tmux::jump()?,
+            },
             frame: 0,
             next_frame: None,
             _following: [
                 me.follow(&setup.views, || Message::Paint),
+                me.follow(&setup.in_force, || Message::Paint),
                 me.follow(&setup.sight, || Message::Paint),
             ],
             setup,
@@ -128,16 +139,22 @@ impl Worker for TmuxConnection {
     async fn stop(&mut self) {
         self.wanted = self.setup.views.borrow().tmux_paints();
         self.publish();
+        let sets_up = self.sets_up();
         let finish = |id: TmuxServer| {
-            let wish = wish(self.wanted.get(&id), &self.on_change, None);
-            async move { Server::new(id).paint(&wish).await }
+            let wish = self.commands.wish(self.wanted.get(&id), sets_up, None);
+            async move { Server::apply_once(id, &wish).await }
         };
         join_all(std::mem::take(&mut self.links).into_keys().map(finish)).await;
     }
 }
 
 impl TmuxConnection {
+    fn sets_up(&self) -> bool {
+        self.setup.in_force.borrow().settings().tmux.set_up
+    }
+
     fn start_batches(&mut self) {
+        let sets_up = self.sets_up();
         for id in self.wanted.keys() {
             self.links.entry(id.clone()).or_insert_with(|| Link::new(id.clone()));
         }
@@ -149,7 +166,8 @@ impl TmuxConnection {
                 .as_ref()
                 .and_then(|sent| sent.frame)
                 .filter(|_| !link.server.is_spinning());
-            let wish = wish(self.wanted.get(id), &self.on_change, last_frame.or(Some(self.frame)));
+            let wish =
+                self.commands.wish(self.wanted.get(id), sets_up, last_frame.or(Some(self.frame)));
             let is_audit = std::mem::take(&mut link.is_due_an_audit);
             if link.sent.as_ref() == Some(&wish) && !link.is_stale && !is_audit {
                 continue;
@@ -169,10 +187,11 @@ impl TmuxConnection {
             let (me, id) = (self.me.clone(), id.clone());
             link.sent = Some(wish.clone());
             link.batch = Some(Task::spawn(async move {
-                let result =
+                let mut result =
                     if is_audit { server.audit(&wish).await } else { server.paint(&wish).await };
                 if result.is_ok() {
                     deliveries.into_iter().for_each(Delivery::arrived);
+                    result = server.keep_set_up(&wish).await;
                 }
                 me.send(Message::Painted(id, Box::new(result.map(|()| server))));
             }));
@@ -191,6 +210,9 @@ impl TmuxConnection {
             }
         }
         link.error = error;
+        if let Some(snapshot) = link.server.snapshot() {
+            link.presence.observe(snapshot, Utc::now());
+        }
         // A server that is only slow still has our options on it, so it is tried again.
         let is_finished_with = link.error.is_none() || !id.is_running();
         if is_finished_with && link.sent.as_ref().is_some_and(|sent| sent.on_change.is_none()) {
@@ -198,18 +220,42 @@ impl TmuxConnection {
         }
     }
 
+    /// It takes evidence: the word of iTerm2 or of the terminal, or an act of the user's in a wait.
+    fn is_looking(
+        &self,
+        link: &Link,
+        snapshot: &Snapshot,
+        viewer: &Viewer,
+        pane: &Pane,
+        sight: &Sight,
+    ) -> bool {
+        let has_acted = || {
+            let views = self.setup.views.borrow();
+            views.0.get(&Seat::Pane(pane.clone())).is_some_and(|view| {
+                view.sessions.iter().any(|session| {
+                    session.state.is_wait()
+                        && link.presence.has_acted(viewer, session.since, Utc::now())
+                })
+            })
+        };
+        viewer.is_focused
+            && !sight.hidden_ttys.contains(&viewer.tty)
+            && (sight.front_tty.as_ref() == Some(&viewer.tty)
+                || snapshot.has_reported_focus(viewer)
+                || has_acted())
+    }
+
     fn publish(&self) {
         let sight = self.setup.sight.borrow();
         let (mut watched, mut outers) = (Vec::from_iter(sight.watched.clone()), Outers::new());
         for (server, link) in &self.links {
             let Some(snapshot) = link.server.snapshot() else { continue };
-            let in_front = snapshot
-                .screens()
-                .filter(|viewer| viewer.is_focused && !sight.hidden_ttys.contains(&viewer.tty));
-            watched.extend(
-                in_front
-                    .map(|viewer| Pane::Tmux { server: server.clone(), id: viewer.pane.clone() }),
-            );
+            for viewer in snapshot.screens() {
+                let pane = Pane::Tmux { server: server.clone(), id: viewer.pane.clone() };
+                if self.is_looking(link, snapshot, viewer, &pane, &sight) {
+                    watched.push(pane);
+                }
+            }
             outers.extend(Outer::all(
                 server,
                 snapshot,
@@ -224,11 +270,20 @@ impl TmuxConnection {
     }
 }
 
-/// A server with no session at all gets no hooks either.
-fn wish(paints: Option<&Paints>, on_change: &str, frame: Option<usize>) -> Wish {
-    Wish {
-        on_change: paints.is_some().then(|| on_change.into()),
-        paints: paints.cloned().unwrap_or_default(),
-        frame,
+/// What tmux runs for us.
+struct ShellCommands {
+    on_change: String,
+    jump: String,
+}
+
+impl ShellCommands {
+    /// A server with no session at all gets no hooks and no set-up either.
+    fn wish(&self, paints: Option<&Paints>, sets_up: bool, frame: Option<usize>) -> Wish {
+        Wish {
+            on_change: paints.is_some().then(|| self.on_change.clone()),
+            jump: (paints.is_some() && sets_up).then(|| self.jump.clone()),
+            paints: paints.cloned().unwrap_or_default(),
+            frame,
+        }
     }
 }

@@ -60,7 +60,7 @@ pub fn assemble(
     let awake_since = health.started.min(Utc::now());
     roster.end_replay(Utc::now(), rules);
     let restored = Views::of(&mut roster, in_force.settings(), &paths.home);
-    let restored = restored.sessions().filter(|it| it.wants_attention()).cloned().collect();
+    let restored = restored.sessions().filter(|it| it.is_waiting()).cloned().collect();
     let (collector, roster) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(roster)));
 
     let in_force = watch::Sender::new(in_force);
@@ -120,6 +120,7 @@ pub fn assemble(
         Child::new::<TmuxConnection>(
             "tmux",
             tmux::Setup {
+                in_force: in_force.subscribe(),
                 paths: paths.clone(),
                 views: views.subscribe(),
                 watched: watched.clone(),
@@ -191,6 +192,8 @@ pub fn assemble(
                 views: views.subscribe(),
                 in_force: in_force.subscribe(),
                 notifier: notifier.clone(),
+                watched: watched.subscribe(),
+                outers: outers.subscribe(),
                 awake_since,
                 restored: Arc::new(Mutex::new(restored)),
                 tenure: tenure.clone(),

@@ -1,8 +1,10 @@
 //! The actor that tells the user of sessions which have waited too long.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use chrono::Utc;
@@ -13,21 +15,37 @@ use super::actor::{Mailbox, Task, Worker};
 use super::instance::Tenure;
 use super::notifier;
 use super::settings::InForce;
-use crate::notices::waits::Told;
+use crate::notices::waits::{Moment, Posting, Told, is_owed_a_notice};
+use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
 use crate::session::Time;
+use crate::terminals::Pane;
+use crate::terminals::tmux::Outers;
 use crate::tracking::{SessionView, Views};
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
+/// Nothing says when a desktop is back, so a notice that could not be shown is tried this often.
+const RETRY_INTERVAL: Duration = Duration::from_secs(60);
+/// A new daemon takes this long to learn which panes are watched, and which servers have clients.
+const SHORTEST_START: Duration = Duration::from_secs(1);
+/// A restored session that has no view by now has ended.
+const LONGEST_START: Duration = Duration::from_secs(5);
+const START_STEP: Duration = Duration::from_millis(250);
 
-pub struct Look;
+pub enum Message {
+    Look,
+    /// No route could show the notice with this id.
+    Unshown(String),
+}
 
 #[derive(Clone)]
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
     pub in_force: watch::Receiver<InForce>,
+    pub watched: watch::Receiver<BTreeSet<Pane>>,
+    pub outers: watch::Receiver<Outers>,
     pub notifier: Mailbox<notifier::Message>,
     pub awake_since: Time,
     /// The waits that the daemon began with, until the first actor takes them.
@@ -37,61 +55,149 @@ pub struct Setup {
 
 pub struct WaitNotifier {
     setup: Setup,
-    me: Mailbox<Look>,
+    me: Mailbox<Message>,
     told: Told,
+    /// What the file holds, unless the last save failed.
+    saved: Option<Told>,
+    silent_before: Time,
     was_disabled: bool,
+    /// The ids of the restored sessions. Until they have views, their waits would seem to be over.
+    awaited: Vec<String>,
+    started: Instant,
+    /// The ttys of the attached tmux clients.
+    clients: BTreeSet<String>,
+    /// `None` when there is reason to try again at once.
+    last_try: Option<Instant>,
     _timer: Option<Task>,
-    _following: [Task; 2],
+    _following: [Task; 4],
 }
 
 impl Worker for WaitNotifier {
-    type Message = Look;
+    type Message = Message;
     type Setup = Setup;
 
-    fn start(setup: Setup, me: Mailbox<Look>) -> Result<Self> {
-        let _following = [me.follow(&setup.views, || Look), me.follow(&setup.in_force, || Look)];
-        let (mut told, restored) =
-            (Told::load(&setup.state_dir)?, std::mem::take(&mut *setup.restored.lock()));
-        told.take_over(
-            &restored,
-            &setup.in_force.borrow().settings().notifications,
-            setup.awake_since,
-        );
-        Ok(Self { told, was_disabled: false, setup, me, _timer: None, _following })
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let _following = [
+            me.follow(&setup.views, || Message::Look),
+            me.follow(&setup.in_force, || Message::Look),
+            me.follow(&setup.watched, || Message::Look),
+            me.follow(&setup.outers, || Message::Look),
+        ];
+        let saved = Told::load(&setup.state_dir)?;
+        let restored = std::mem::take(&mut *setup.restored.lock());
+        let mut told = saved.clone();
+        told.take_over(&restored, setup.awake_since);
+        let is_record_lost =
+            Stamp::of(&setup.state_dir.join(Told::FILE)).is_some_and(|file| file.len == 0);
+        Ok(Self {
+            told,
+            saved: (!is_record_lost).then_some(saved),
+            silent_before: if is_record_lost { Utc::now() } else { Time::MIN_UTC },
+            was_disabled: false,
+            awaited: restored.iter().map(SessionView::id).collect(),
+            started: Instant::now(),
+            clients: BTreeSet::new(),
+            last_try: None,
+            setup,
+            me,
+            _timer: None,
+            _following,
+        })
     }
 
-    async fn handle(&mut self, Look: Look) -> Result<()> {
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        // A daemon that stops takes its views away, although their waits go on.
+        if self.setup.tenure.is_over() {
+            return Ok(());
+        }
+        if let Message::Unshown(id) = message {
+            self.told.mark_unshown(&id);
+        }
+        let sleep = if self.is_starting() { Some(START_STEP) } else { self.look() };
+        self._timer = sleep.map(|sleep| self.me.after(sleep, Message::Look));
+        Ok(())
+    }
+}
+
+impl WaitNotifier {
+    fn is_starting(&mut self) -> bool {
+        if self.awaited.is_empty() {
+            return false;
+        }
+        let views = self.setup.views.borrow();
+        let has_view = |id: &String| views.sessions().any(|session| session.id() == *id);
+        let needed = if self.awaited.iter().all(has_view) { SHORTEST_START } else { LONGEST_START };
+        if self.started.elapsed() >= needed {
+            self.awaited.clear();
+        }
+        !self.awaited.is_empty()
+    }
+
+    /// Posts and withdraws what is due, and returns when to look again.
+    fn look(&mut self) -> Option<Duration> {
+        let moment = self.moment();
+        let plan = {
+            let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
+            let is_watched = |it: &SessionView| it.pane().is_some_and(|it| watched.contains(it));
+            let waiting: Vec<_> =
+                views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
+            let in_force = self.setup.in_force.borrow();
+            self.told.update(&waiting, &in_force.settings().notifications, moment)
+        };
+        // Saved first: after a crash, a notice that was lost is better than one that comes twice.
+        self.save();
+        for id in plan.withdraw {
+            self.setup.notifier.send(notifier::Message::Withdraw(id));
+        }
+        if !plan.post.is_empty() && moment.retries {
+            self.last_try = Some(Instant::now());
+        }
+        for Posting { notice, is_retry } in plan.post {
+            let (me, id) = (self.me.clone(), notice.id.clone());
+            let on_failure = Box::new(move || me.send(Message::Unshown(id)));
+            self.setup.notifier.send(notifier::Message::PostWait { notice, is_retry, on_failure });
+        }
+        let until_due = plan.next_due.map(|due| (due - moment.now).to_std().unwrap_or_default());
+        let has_work_left = self.told.has_unshown() || self.saved.is_none();
+        until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
+    }
+
+    fn moment(&mut self) -> Moment {
+        let now = Utc::now();
         // While headsup is disabled no wait is remembered, so enabling it is a replay.
         let is_disabled = self.setup.in_force.borrow().disabled;
         if std::mem::replace(&mut self.was_disabled, is_disabled) {
-            self.setup.awake_since = Utc::now();
+            self.silent_before = now;
         }
         // The clock can step back.
-        self.setup.awake_since = self.setup.awake_since.min(Utc::now());
-        let Setup { state_dir, views, in_force, notifier, awake_since, tenure, .. } = &self.setup;
-        let (now, views, before) = (Utc::now(), views.borrow(), self.told.clone());
-        let waiting: Vec<_> =
-            views.sessions().filter(|session| session.wants_attention()).collect();
+        self.silent_before = self.silent_before.min(now);
+        self.setup.awake_since = self.setup.awake_since.min(now);
 
-        let plan = self.told.update(
-            &waiting,
-            &in_force.borrow().settings().notifications,
-            now,
-            *awake_since,
-        );
-        // A daemon that stops takes its views away, although their waits go on.
-        if self.told != before && tenure.is_over() {
-            return Ok(());
+        let clients: BTreeSet<String> = self.setup.outers.borrow().keys().cloned().collect();
+        if !clients.is_subset(&self.clients) {
+            self.last_try = None;
         }
-        // Saved first: after a crash, a notice that was lost is better than one that comes twice.
-        if self.told != before {
-            self.told.save_or_log(state_dir);
+        self.clients = clients;
+        let retries = self.last_try.is_none_or(|at| at.elapsed() >= RETRY_INTERVAL);
+        Moment { now, silent_before: self.silent_before, started: self.setup.awake_since, retries }
+    }
+
+    fn save(&mut self) {
+        let path = self.setup.state_dir.join(Told::FILE);
+        let is_deleted = || self.told != Told::default() && !path.exists();
+        if self.saved.as_ref() == Some(&self.told) && !is_deleted() {
+            return;
         }
-        plan.withdraw.into_iter().for_each(|id| notifier.send(notifier::Message::Withdraw(id)));
-        plan.post.into_iter().for_each(|notice| notifier.send(notifier::Message::Post(notice)));
-        let sleep =
-            plan.next_due.map(|due| (due - now).to_std().unwrap_or_default().min(LONGEST_SLEEP));
-        self._timer = sleep.map(|sleep| self.me.after(sleep, Look));
-        Ok(())
+        match self.told.save(&self.setup.state_dir) {
+            Ok(()) => self.saved = Some(self.told.clone()),
+            Err(error) => {
+                if self.saved.take().is_some() {
+                    tracing::warn!("{error:#}");
+                }
+                // A full disk still takes an empty file, which tells the next daemon that it
+                // cannot know what has been told.
+                let _ = File::create(path);
+            }
+        }
     }
 }

@@ -13,11 +13,11 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::Notice;
 use super::protocol::{Order, PROGRAM_VARIABLE, Post, Receipt};
+use super::tmux_messages::TmuxMessages;
 use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::settings::Notifications;
 use crate::terminals::TmuxServer;
-use crate::terminals::tmux::Server;
 
 /// Long enough for a person to answer macOS's permission prompt.
 const RECEIPT_DEADLINE: Duration = Duration::from_secs(120);
@@ -45,11 +45,12 @@ pub struct Courier {
     paths: Paths,
     /// Started with the first notice, and ended by dropping it.
     notifier: Option<Notifier>,
+    tmux_messages: Arc<TmuxMessages>,
 }
 
 impl Courier {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, notifier: None }
+        Self { paths, notifier: None, tmux_messages: Arc::default() }
     }
 
     /// Hands the notice over at once, so that a withdrawal cannot overtake it. The future tries the
@@ -63,6 +64,7 @@ impl Courier {
         let (Notice { id, title, body, .. }, sound) = (notice.clone(), settings.sound.clone());
         let post = Post { id, title: title.clone(), body: body.clone(), sound: sound.clone() };
         let receipt = self.notifier().map(|notifier| notifier.post(post));
+        let (notice, tmux_messages) = (notice.clone(), Arc::clone(&self.tmux_messages));
         async move {
             let Err(by_notifier) = async { receipt?.await }.await else { return Ok("the desktop") };
             let lines = SCRIPT.into_iter().flat_map(|line| ["-e", line]);
@@ -70,12 +72,7 @@ impl Courier {
             if command::stdout(osascript, COMMAND_DEADLINE).await.is_ok() {
                 return Ok("osascript");
             }
-            let mut clients = 0;
-            for server in tmux {
-                clients +=
-                    Server::new(server).announce(&format!("{title}: {body}")).await.unwrap_or(0);
-            }
-            if clients == 0 {
+            if tmux_messages.show(notice, tmux).await == 0 {
                 bail!(
                     "cannot show a notification: {by_notifier:#}, and no tmux client is attached"
                 );
@@ -85,6 +82,7 @@ impl Courier {
     }
 
     pub fn withdraw(&mut self, id: String) {
+        self.tmux_messages.withdraw(&id);
         if let Ok(notifier) = self.notifier() {
             let _ = notifier.orders.send(Order::Withdraw { id });
         }

@@ -3,9 +3,12 @@
 mod courier;
 #[path = "../../notifier-app/src/protocol.rs"]
 pub mod protocol;
+mod tmux_messages;
 pub mod waits;
 
 pub use courier::{Courier, notifier_program};
+
+use crate::session::State;
 
 /// Something to tell the user. Its text holds no control characters.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,4 +19,11 @@ pub struct Notice {
     pub body: String,
     /// More for the user's command, as `HEADSUP_*` variables without that prefix.
     pub facts: Vec<(&'static str, String)>,
+}
+
+impl Notice {
+    /// That of the session, or of the most urgent one, if it is about a wait.
+    fn state(&self) -> Option<State> {
+        self.facts.iter().find(|(name, _)| *name == "STATE").and_then(|(_, it)| State::named(it))
+    }
 }

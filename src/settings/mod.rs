@@ -14,6 +14,7 @@ mod tab;
 mod telemetry;
 #[cfg(test)]
 mod tests;
+mod tmux;
 mod values;
 
 use serde::Deserialize;
@@ -39,6 +40,7 @@ pub struct Settings {
     pub tab: Tab,
     pub sessions: Sessions,
     pub shell: Shell,
+    pub tmux: tmux::Tmux,
     pub notifications: Notifications,
     pub quota: quota::Quota,
     pub budget: budget::Budget,

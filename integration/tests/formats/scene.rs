@@ -92,6 +92,7 @@ pub fn play_into(dir: PathBuf) -> Fixture {
 
     // The timeline is saved on a stop, and only a crash leaves paint to undo.
     let mut daemon = sandbox.daemon();
+    sandbox.run_in(&scene.tmux.env("%0"), &["tmux", "init"]).success();
     let others = scene.others();
     others.iter().chain([agent]).for_each(|agent| agent.hooks("UserPromptSubmit"));
     agent.await_state("working");

@@ -5,9 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use tokio::time::{Instant, sleep};
 
-use super::steps::{Steps, Verdict};
+use super::steps::Steps;
 use super::within;
-use crate::cli::tmux;
 use crate::control::{self, Request};
 use crate::platform::paths::Paths;
 use crate::probe;
@@ -30,11 +29,6 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &Pane, settings: 
         .map(|_| format!("{} pane {pane}", pane.terminal()))
         .map_err(|error| anyhow!("{error:#}"));
     let (true, Ok(before)) = (steps.require("terminal", reachable), before) else { return };
-    if tmux::is_without_plugin().await
-        && let Ok(advice) = tmux::advice(paths)
-    {
-        steps.note("plugin", Verdict::Warning, format!("tmux shows no badges; {advice}"));
-    }
     let true_states = true_states(paths, pane).await;
 
     let cwd = std::env::current_dir().unwrap_or_default();

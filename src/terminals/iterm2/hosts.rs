@@ -25,6 +25,8 @@ pub struct Hosts {
 pub struct Sight {
     /// Clients in a tab that is not in front. tmux itself cannot tell without `focus-events`.
     pub hidden_ttys: BTreeSet<String>,
+    /// The client in the tab that is in front.
+    pub front_tty: Option<String>,
     /// Under `tmux -CC`, where tmux cannot tell at all.
     pub watched: Option<Pane>,
 }
@@ -97,6 +99,10 @@ impl Hosts {
             .filter(|(session, tty)| Some(*session) != watched && outers.contains_key(*tty));
         Sight {
             hidden_ttys: hidden.map(|(_, tty)| tty.clone()).collect(),
+            front_tty: watched
+                .and_then(|session| self.ttys.get(session))
+                .filter(|tty| outers.contains_key(*tty))
+                .cloned(),
             watched: watched.and_then(|session| self.native_pane(layout, outers, session)),
         }
     }

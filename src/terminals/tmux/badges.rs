@@ -24,19 +24,35 @@ pub const STYLES: &[(&str, &str)] = &[
 ];
 
 const COLOR: &str = "#{@claude_status_color}";
+/// Behind a badge that we add ourselves, since its colour cannot be read on every status line.
+const BACKGROUND: &str = "#[bg=colour234]";
+
+pub const WINDOW_LIST: &str = "@headsup_badge";
+pub const STATUS_RIGHT: &str = "@headsup_summary";
 
 /// They read the styles, and a theme's colours, when they are drawn: the order of loading is free.
 pub fn formats() -> [(&'static str, String); 3] {
-    let wait = when(WINDOW_WAIT, &format!(" #{{{WINDOW_WAIT}}}"), "");
+    let badge = |status, mark: String| when(status, &format!("{mark}#[fg=default] "), "");
     [
-        ("@claude_badge_win", badge(WINDOW_STATUS, WINDOW_AGE, &wait)),
-        ("@claude_badge_pane", badge(PANE_STATUS, PANE_AGE, "")),
+        ("@claude_badge_win", badge(WINDOW_STATUS, window_mark())),
+        ("@claude_badge_pane", badge(PANE_STATUS, mark(PANE_STATUS, PANE_AGE))),
         ("@claude_badge_summary", summary()),
     ]
 }
 
-/// An icon and a space, or nothing where there is no session.
-fn badge(status: &str, age: &str, suffix: &str) -> String {
+/// What setting a server up adds to its status line.
+pub fn added_formats() -> [(&'static str, String); 2] {
+    let badge = format!("{BACKGROUND}{}#[default] ", window_mark());
+    let summary = format!("{BACKGROUND} #{{E:@claude_badge_summary}}#[default] ");
+    [(WINDOW_LIST, when(WINDOW_STATUS, &badge, "")), (STATUS_RIGHT, when(SUMMARY, &summary, ""))]
+}
+
+fn window_mark() -> String {
+    mark(WINDOW_STATUS, WINDOW_AGE) + &when(WINDOW_WAIT, &format!(" #{{{WINDOW_WAIT}}}"), "")
+}
+
+/// The icon of a status, in its colour.
+fn mark(status: &str, age: &str) -> String {
     let icon = |name: &str| format!("#{{@claude_status_icon_{name}}}");
     let error_color = or("@claude_status_error_color", &or("@thm_red", "red"));
     let color = when_is(status, "error", &error_color, COLOR);
@@ -50,7 +66,7 @@ fn badge(status: &str, age: &str, suffix: &str) -> String {
     ]
     .into_iter()
     .fold(waiting, |otherwise, (value, then)| when_is(status, value, &then, &otherwise));
-    when(status, &format!("#[fg={color}]{chosen}{suffix}#[fg=default] "), "")
+    format!("#[fg={color}]{chosen}")
 }
 
 /// Plain text, or a pill where catppuccin is loaded. Its users have a Nerd Font; others may not.

@@ -5,11 +5,16 @@ mod badges;
 mod capture;
 mod client;
 mod in_use;
+mod initialized;
+mod message;
 mod mirror;
 mod options;
 mod outer;
 mod plugin;
+mod presence;
+mod server_config;
 mod snapshot;
+mod window_format;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -18,10 +23,13 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 
 pub use in_use::{save_servers_in_use, servers_in_use};
+pub use initialized::{add_initialized_server, initialized_servers};
+pub use message::SHOWN_FOR as MESSAGE_SHOWN_FOR;
 pub use mirror::Mirror;
 pub use options::Wish;
 pub use outer::{Outer, Outers};
-pub use snapshot::Snapshot;
+pub use presence::Presence;
+pub use snapshot::{Snapshot, Viewer};
 
 use super::{Paint, Pane, TmuxServer};
 use crate::platform::command::shell_word;
@@ -29,6 +37,7 @@ use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::process;
 use crate::settings::Color;
 use client::{Client, words};
+use plugin::Origin;
 
 /// A server has seen our client out within this time.
 const SETTLE: Duration = Duration::from_millis(5);
@@ -46,6 +55,12 @@ pub fn on_change(paths: &Paths) -> Result<String> {
     Ok(format!("{hook} --tmux-changed {pipe} >/dev/null 2>&1 || true"))
 }
 
+/// The shell command of the jump key.
+pub fn jump() -> Result<String> {
+    let program = shell_word(&sibling_program("headsup")?.to_string_lossy());
+    Ok(format!("{program} next >/dev/null 2>&1 || true"))
+}
+
 /// One server, and what it is known to hold.
 #[derive(Clone, Debug)]
 pub struct Server {
@@ -53,11 +68,13 @@ pub struct Server {
     snapshot: Option<Snapshot>,
     /// When an audit last found nothing amiss, and the CPU time that the server had used by then.
     found_intact: Option<(Instant, u64)>,
+    /// Its window formats when they were last given the badge. Reloading a theme replaces them.
+    set_up_formats: Option<[Option<String>; 2]>,
 }
 
 impl Server {
     pub fn new(id: TmuxServer) -> Self {
-        Self { client: Client::new(id), snapshot: None, found_intact: None }
+        Self { client: Client::new(id), snapshot: None, found_intact: None, set_up_formats: None }
     }
 
     pub fn snapshot(&self) -> Option<&Snapshot> {
@@ -112,6 +129,32 @@ impl Server {
         Ok(())
     }
 
+    /// Sets the server up or undoes that, if `wish` and the latest paint show a need.
+    pub async fn keep_set_up(&mut self, wish: &Wish) -> Result<()> {
+        let Some(Snapshot { globals, .. }) = &self.snapshot else { return Ok(()) };
+        let formats = plugin::WINDOW_FORMATS.map(|name| globals.get(name).cloned());
+        let origin = globals.get(plugin::ORIGIN);
+        match &wish.jump {
+            Some(jump) if origin.is_none() || self.set_up_formats.as_ref() != Some(&formats) => {
+                plugin::set_up(&mut self.client, jump, Origin::Daemon).await?;
+                self.set_up_formats = Some(formats);
+            }
+            None if origin.is_some_and(|origin| origin == Origin::Daemon.name()) => {
+                plugin::undo(&mut self.client, Origin::Daemon).await?;
+            }
+            _ => return Ok(()),
+        }
+        self.snapshot = Some(Snapshot::read(&mut self.client).await?);
+        Ok(())
+    }
+
+    /// Paints and sets up, for a caller that will not come back.
+    pub async fn apply_once(id: TmuxServer, wish: &Wish) -> Result<()> {
+        let mut server = Self::new(id);
+        server.paint(wish).await?;
+        server.keep_set_up(wish).await
+    }
+
     /// Shows `pane` to the user, and returns the terminal device on which it now shows.
     /// With no client attached it only selects the pane.
     pub async fn focus(&mut self, pane: &str) -> Result<Option<String>> {
@@ -132,17 +175,18 @@ impl Server {
 
     /// Puts `text` on the status line of every attached client, and returns how many there are.
     pub async fn announce(&mut self, text: &str) -> Result<usize> {
-        let viewers: Vec<_> = Snapshot::read(&mut self.client).await?.screens().cloned().collect();
-        // The message is both a tmux format and a strftime format.
-        let text = text.replace('#', "##").replace('%', "%%");
-        let show = |tty| words(["display-message", "-d", "8000", "-c", tty, "--", &text]);
-        self.client.run(viewers.iter().map(|viewer| show(&viewer.tty)).collect()).await?;
-        Ok(viewers.len())
+        message::show(&mut self.client, text).await
     }
 
-    /// Sets up badges and keys. Returns whether the window list shows badges.
-    pub async fn init(&mut self, jump: &str) -> Result<bool> {
-        plugin::init(&mut self.client, jump).await
+    /// Sets the server up, to stay so while it has no sessions.
+    pub async fn init(&mut self) -> Result<()> {
+        plugin::set_up(&mut self.client, &jump()?, Origin::Init).await
+    }
+
+    /// Undoes [`Self::init`], and clears all else of ours.
+    pub async fn undo_init(&mut self) -> Result<()> {
+        plugin::undo(&mut self.client, Origin::Init).await?;
+        self.paint(&Wish::default()).await
     }
 
     pub async fn titles(&mut self) -> Result<Vec<(Pane, String)>> {

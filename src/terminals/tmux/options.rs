@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::client::{Command, words};
-use super::{Paints, Snapshot, badges};
+use super::{Paints, Snapshot, badges, plugin};
 use crate::session::{State, Time};
 use crate::terminals::Paint;
 use crate::text::short_duration;
@@ -50,6 +50,17 @@ const HOOKS: &[&str] = &[
     "window-unlinked[77]",
 ];
 
+/// The tty of the client whose terminal has reported that it has the focus.
+pub const FOCUSED_CLIENT: &str = "@headsup_focused_client";
+const FORGET_FOCUSED_CLIENT: &str =
+    "if -F '#{==:#{hook_client},#{@headsup_focused_client}}' 'set -gqu @headsup_focused_client'";
+/// They run before the hooks above. A client that attaches may be another terminal on the same tty.
+const FOCUS_HOOKS: [(&str, &str); 3] = [
+    ("client-focus-in[76]", "set -gF @headsup_focused_client '#{hook_client}'"),
+    ("client-focus-out[76]", FORGET_FOCUSED_CLIENT),
+    ("client-attached[76]", FORGET_FOCUSED_CLIENT),
+];
+
 /// The values of the status options, from the least pressing to the most.
 const STATUSES: [&str; 4] = ["waiting", "working", "error", "need_input"];
 
@@ -63,11 +74,13 @@ fn status_rank(state: State) -> usize {
 }
 
 /// What a server should show.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Wish {
     pub paints: Paints,
     /// The shell command that tmux runs when its layout or focus changes, if it is to run one.
     pub on_change: Option<String>,
+    /// The shell command for the jump key, if the server is to be set up.
+    pub jump: Option<String>,
     /// Counts the spinner's frames. `None` holds it still.
     pub frame: Option<usize>,
 }
@@ -76,9 +89,21 @@ pub fn global_names() -> Vec<&'static str> {
     let styles =
         badges::STYLES.iter().map(|(name, _)| *name).chain(badges::formats().map(|(name, _)| name));
     styles
-        .chain([SUMMARY, SPINNER_FRAME, ANIMATE, ON_CHANGE])
-        .chain(HOOKS.iter().copied())
+        .chain([SUMMARY, SPINNER_FRAME, ANIMATE, ON_CHANGE, FOCUSED_CLIENT])
+        .chain([plugin::ORIGIN, plugin::FOCUS_EVENTS])
+        .chain(hook_names())
+        // Last, since a tab or a newline in one shifts all that follows.
+        .chain(plugin::WINDOW_FORMATS)
         .collect()
+}
+
+fn hook_names() -> impl Iterator<Item = &'static str> {
+    HOOKS.iter().copied().chain(FOCUS_HOOKS.map(|(name, _)| name))
+}
+
+/// The styles and formats, as they are where the user has not set them.
+fn defaults() -> impl Iterator<Item = (&'static str, String)> {
+    badges::STYLES.iter().map(|(name, value)| (*name, value.to_string())).chain(badges::formats())
 }
 
 /// Changes `snapshot` to show `wish`, and returns the commands that do the same to the server.
@@ -224,8 +249,7 @@ fn write(commands: &mut Vec<Command>, target: &[&str], current: &mut Options, wa
 fn prepare(commands: &mut Vec<Command>, globals: &mut Options, on_change: &str) {
     // Only when the server is new to us: a style that the user has emptied reads as unset.
     if !globals.contains_key(ON_CHANGE) {
-        let styles = badges::STYLES.iter().map(|(name, value)| (*name, value.to_string()));
-        for (name, value) in styles.chain(badges::formats()) {
+        for (name, value) in defaults() {
             globals.entry(name).or_insert_with(|| {
                 commands.push(words(["set", "-goq", "--", name, &value]));
                 value
@@ -236,16 +260,23 @@ fn prepare(commands: &mut Vec<Command>, globals: &mut Options, on_change: &str) 
         commands.push(words(["set", "-g", "--", ON_CHANGE, on_change]));
     }
     let run = format!("run-shell -b \"#{{{ON_CHANGE}}}\"");
-    for hook in HOOKS {
+    for (hook, command) in HOOKS.iter().map(|hook| (*hook, run.as_str())).chain(FOCUS_HOOKS) {
         globals.entry(hook).or_insert_with(|| {
-            commands.push(words(["set", "-gq", hook, &run]));
-            run.clone()
+            commands.push(words(["set", "-gq", hook, command]));
+            command.into()
         });
     }
 }
 
+/// Takes out all that `prepare` has put in, but for what `headsup tmux init` has asked for.
 fn unhook(commands: &mut Vec<Command>, globals: &mut Options) {
-    for name in HOOKS.iter().chain([&ON_CHANGE]).filter(|name| globals.remove(**name).is_some()) {
+    let is_initialized =
+        globals.get(plugin::ORIGIN).is_some_and(|origin| origin == plugin::Origin::Init.name());
+    let unchanged = defaults()
+        .filter(|(name, value)| !is_initialized && globals.get(name) == Some(value))
+        .map(|(name, _)| name);
+    let ours: Vec<_> = hook_names().chain([ON_CHANGE, FOCUSED_CLIENT]).chain(unchanged).collect();
+    for name in ours.into_iter().filter(|name| globals.remove(name).is_some()) {
         commands.push(words(["set", "-gqu", name]));
     }
 }
@@ -267,7 +298,7 @@ mod tests {
     fn wish(first: State, second: State) -> Wish {
         let paints =
             [("%1".into(), Paint::sample(first)), ("%2".into(), Paint::sample(second))].into();
-        Wish { paints, on_change: Some("true".into()), frame: Some(0) }
+        Wish { paints, on_change: Some("true".into()), jump: None, frame: Some(0) }
     }
 
     #[test]

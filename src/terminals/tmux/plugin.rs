@@ -1,82 +1,207 @@
-//! `headsup tmux init`: what a server needs beyond the options that the daemon writes.
-//! It runs again on every config reload, and replaces only what tmux came with.
+//! Setting a server up: badges in its status line, our keys and `focus-events`; and undoing that.
+//! It may run any number of times. How to undo it is kept in the server, and so ends with it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-use super::badges;
 use super::client::{Client, Command, words};
 use super::options::ANIMATE;
+use super::server_config::ServerConfig;
+use super::{badges, window_format};
+use crate::terminals::tty;
 
+/// Holds the name of an [`Origin`] while the server is set up.
+pub const ORIGIN: &str = "@headsup_set_up";
+const UNDO: &str = "@headsup_undo";
 const JUMP_KEY: &str = "@claude_status_jump_key";
 const USUAL_JUMP_KEY: &str = "C";
 /// The binding expands this option, so its shell command needs no quoting for tmux.
 const JUMP: &str = "@headsup_jump";
 
-const STOCK_WINDOW: &str = "#I:#W#{?window_flags,#{window_flags}, }";
-const WINDOW: &str = "#I:#{E:@claude_badge_win}#W#{?window_flags,#{window_flags}, }";
+pub const FOCUS_EVENTS: &str = "focus-events";
+pub const WINDOW_FORMATS: [&str; 2] = ["window-status-format", "window-status-current-format"];
+const RIGHT: &str = "status-right";
+const RIGHT_LENGTH: &str = "status-right-length";
+const OPTIONS: &[&str] = &[
+    ORIGIN,
+    UNDO,
+    JUMP_KEY,
+    JUMP,
+    FOCUS_EVENTS,
+    WINDOW_FORMATS[0],
+    WINDOW_FORMATS[1],
+    RIGHT,
+    RIGHT_LENGTH,
+];
+
+const REPORT_FOCUS: &str = "\x1b[?1004h";
 const STOCK_RIGHT_ENDING: &str = "\"#{=21:pane_title}\" %H:%M %d-%b-%y";
+/// Names [`badges::STATUS_RIGHT`].
+const SUMMARY: &str = "#{E:@headsup_summary}";
 const TREE: &str = "#{?pane_format,#{E:@claude_badge_pane}#{pane_current_command} #{@headsup_label},\
                     #{?window_format,#{E:@claude_badge_win}#{window_name}#{window_flags},\
                     #{session_windows} windows#{?session_attached, (attached),}}}";
 
-/// `jump` is the shell command for the jump key. Returns whether the window list shows badges.
-pub async fn init(client: &mut Client, jump: &str) -> Result<bool> {
-    let mut commands: Vec<Command> = Vec::new();
-    commands.extend(
-        badges::STYLES.iter().map(|(name, value)| words(["set", "-goq", "--", name, value])),
-    );
-    commands
-        .extend(badges::formats().map(|(name, value)| words(["set", "-g", "--", name, &value])));
-    commands.extend([
-        words(["set", "-goq", JUMP_KEY, USUAL_JUMP_KEY]),
-        words(["set", "-g", "--", JUMP, jump]),
-        words(["set", "-g", ANIMATE, "on"]),
-    ]);
-    client.run(commands).await?;
-
-    let mut commands = Vec::new();
-    let mut shows_badges = false;
-    for name in ["window-status-format", "window-status-current-format"] {
-        let format = show(client, name).await?;
-        commands.extend((format == STOCK_WINDOW).then(|| words(["set", "-g", name, WINDOW])));
-        shows_badges |= format == STOCK_WINDOW || format.contains("@claude_badge");
-    }
-    let right = show(client, "status-right").await?;
-    if right.starts_with("#{?window_bigger") && right.ends_with(STOCK_RIGHT_ENDING) {
-        commands.push(words([
-            "set",
-            "-g",
-            "status-right",
-            &format!("#{{E:@claude_badge_summary}}{right}"),
-        ]));
-        let is_stock_length = show(client, "status-right-length").await? == "40";
-        commands.extend(is_stock_length.then(|| words(["set", "-g", "status-right-length", "60"])));
-    }
-    let bindings = client.run(vec![words(["list-keys", "-T", "prefix"])]).await?;
-    for (key, flags) in [("w", "-Zw"), ("s", "-Zs")] {
-        let is_stock = |line: &str| line.split_whitespace().skip(3).eq([key, "choose-tree", flags]);
-        commands.extend(
-            bindings
-                .lines()
-                .any(is_stock)
-                .then(|| words(["bind", key, "choose-tree", flags, "-F", TREE])),
-        );
-    }
-    let key = show(client, JUMP_KEY).await?;
-    let is_the_users = |line: &str| {
-        line.split_whitespace().skip_while(|word| *word != "prefix").nth(1) == Some(USUAL_JUMP_KEY)
-            && !line.contains("customize-mode")
-            && !line.contains(JUMP)
-    };
-    let is_taken = key == USUAL_JUMP_KEY && bindings.lines().any(is_the_users);
-    commands.extend(
-        (!key.is_empty() && !is_taken)
-            .then(|| words(["bind", "--", &key, "run-shell", "-b", &format!("#{{{JUMP}}}")])),
-    );
-    client.run(commands).await?;
-    Ok(shows_badges)
+/// Who has set a server up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// It lasts while the server has sessions.
+    Daemon,
+    /// `headsup tmux init`. It lasts until `disable` or `uninstall`.
+    Init,
 }
 
-async fn show(client: &mut Client, option: &str) -> Result<String> {
-    Ok(client.run(vec![words(["show", "-gqv", option])]).await?.trim_end_matches('\n').to_owned())
+impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Daemon => "daemon",
+            Self::Init => "init",
+        }
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Undo {
+    /// Each option's earlier value, and ours.
+    options: BTreeMap<String, (String, String)>,
+    /// The definition of each key's earlier binding, if it had one.
+    keys: BTreeMap<String, Option<String>>,
+}
+
+impl Undo {
+    fn of(config: &ServerConfig) -> Self {
+        serde_json::from_str(config.value(UNDO)).unwrap_or_default()
+    }
+}
+
+/// `jump` is the shell command for the jump key.
+pub async fn set_up(client: &mut Client, jump: &str, origin: Origin) -> Result<()> {
+    let config = ServerConfig::read(client, OPTIONS).await?;
+    let mut undo = Undo::of(&config);
+    let mut commands = own_options(&config, jump, origin);
+    commands.extend(status_line(&config, &mut undo));
+    commands.extend(keys(&config, &mut undo));
+    // Only once, so that a user who turns it off again has the last word.
+    let needs_focus_events =
+        config.value(FOCUS_EVENTS) == "off" && !undo.options.contains_key(FOCUS_EVENTS);
+    if needs_focus_events {
+        commands.push(replace(&config, &mut undo, FOCUS_EVENTS, "on"));
+    }
+    if undo != Undo::of(&config) {
+        commands.insert(0, set(UNDO, &serde_json::to_string(&undo)?));
+    }
+    client.run(commands).await?;
+    // tmux asks a terminal to report focus only as its client attaches.
+    for device in config.focus_ttys.iter().filter(|_| needs_focus_events) {
+        let _ = tty::write(Path::new(device), REPORT_FOCUS);
+    }
+    Ok(())
+}
+
+/// Undoes a set-up by `origin`. Whatever the user has changed since stays as they have it.
+pub async fn undo(client: &mut Client, origin: Origin) -> Result<()> {
+    let config = ServerConfig::read(client, OPTIONS).await?;
+    if config.value(ORIGIN) != origin.name() {
+        return Ok(());
+    }
+    let undo = Undo::of(&config);
+    let mut commands = Vec::new();
+    for name in WINDOW_FORMATS.into_iter().chain([RIGHT]) {
+        let theirs = window_format::without_badge(config.value(name)).replace(SUMMARY, "");
+        commands.extend((theirs != config.value(name)).then(|| set(name, &theirs)));
+    }
+    for (name, (earlier, ours)) in &undo.options {
+        commands.extend((config.value(name) == ours).then(|| set(name, earlier)));
+    }
+    for (key, earlier) in &undo.keys {
+        if config.bindings.get(key).is_some_and(|binding| is_ours(&binding.command)) {
+            commands.push(match earlier {
+                Some(definition) => words(["if-shell", "-F", "1", definition]),
+                None => words(["unbind", "--", key]),
+            });
+        }
+    }
+    let own = [badges::WINDOW_LIST, badges::STATUS_RIGHT, JUMP, UNDO, ORIGIN];
+    let own = (origin == Origin::Init).then_some(ANIMATE).into_iter().chain(own);
+    commands.extend(own.map(|name| words(["set", "-gqu", name])));
+    client.run(commands).await.map(drop)
+}
+
+fn own_options(config: &ServerConfig, jump: &str, origin: Origin) -> Vec<Command> {
+    let set_if_unset = |name, value| words(["set", "-goq", "--", name, value]);
+    let mut commands = match origin {
+        Origin::Daemon if config.value(JUMP) == jump && config.has_user_option(ORIGIN) => {
+            return Vec::new();
+        }
+        Origin::Daemon => vec![set_if_unset(ORIGIN, origin.name())],
+        Origin::Init => {
+            let mut commands = vec![set(ORIGIN, origin.name()), set(ANIMATE, "on")];
+            commands.extend(badges::STYLES.iter().map(|(name, value)| set_if_unset(name, value)));
+            commands.extend(badges::formats().map(|(name, value)| set(name, &value)));
+            commands
+        }
+    };
+    commands.extend(badges::added_formats().map(|(name, value)| set(name, &value)));
+    commands.push(set(JUMP, jump));
+    commands
+}
+
+fn status_line(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
+    let mut commands = Vec::new();
+    for name in WINDOW_FORMATS {
+        let format = config.value(name);
+        // An empty format hides the windows on purpose.
+        if !format.is_empty() && !config.shows_our_options(format) {
+            commands.push(set(name, &window_format::with_badge(format)));
+        }
+    }
+    // A theme has fitted its own right side to its length, so only tmux's gets the summary.
+    let right = config.value(RIGHT);
+    if right.starts_with("#{?window_bigger") && right.ends_with(STOCK_RIGHT_ENDING) {
+        commands.push(set(RIGHT, &format!("{SUMMARY}{right}")));
+        if config.value(RIGHT_LENGTH) == "40" {
+            commands.push(replace(config, undo, RIGHT_LENGTH, "60"));
+        }
+    }
+    commands
+}
+
+fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
+    let bound_to = |key: &str| config.bindings.get(key).map(|binding| binding.command.as_str());
+    let mut wanted = Vec::new();
+    for (key, flags) in [("w", "-Zw"), ("s", "-Zs")] {
+        if bound_to(key) == Some(&format!("choose-tree {flags}")) {
+            wanted.push((key, words(["choose-tree", flags, "-F", TREE])));
+        }
+    }
+    let key =
+        if config.has_user_option(JUMP_KEY) { config.value(JUMP_KEY) } else { USUAL_JUMP_KEY };
+    let may_bind = bound_to(key).is_none_or(|command| {
+        !is_ours(command) && (key != USUAL_JUMP_KEY || command.starts_with("customize-mode"))
+    });
+    if !key.is_empty() && may_bind {
+        wanted.push((key, words(["run-shell", "-b", &format!("#{{{JUMP}}}")])));
+    }
+    let bind = |(key, command): (&str, Command)| {
+        let earlier = config.bindings.get(key).map(|binding| binding.definition.clone());
+        undo.keys.insert(key.to_owned(), earlier);
+        [words(["bind", "--", key]), command].concat()
+    };
+    wanted.into_iter().map(bind).collect()
+}
+
+fn is_ours(binding: &str) -> bool {
+    binding.contains(JUMP) || binding.contains(TREE)
+}
+
+fn replace(config: &ServerConfig, undo: &mut Undo, name: &str, value: &str) -> Command {
+    undo.options.insert(name.into(), (config.value(name).into(), value.into()));
+    set(name, value)
+}
+
+fn set(name: &str, value: &str) -> Command {
+    words(["set", "-g", "--", name, value])
 }

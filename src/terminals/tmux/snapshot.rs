@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::client::{Client, words};
 use super::options::{self, Options};
+use super::plugin;
 use crate::terminals::Pane;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,14 +26,15 @@ pub struct PaneRow {
 }
 
 /// An attached client.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Viewer {
     pub tty: String,
     pub session: String,
     pub pane: String,
-    /// Always true unless the user has `focus-events` on.
+    /// True unless its terminal has reported that it lost the focus.
     pub is_focused: bool,
-    pub activity: u64,
+    /// When it last had input, in seconds since the epoch.
+    pub activity: i64,
     pub is_control: bool,
     /// The pane in which the client itself runs.
     pub host: Option<Pane>,
@@ -46,6 +48,7 @@ impl Snapshot {
             "session_id",
             "pane_id",
             "client_flags",
+            "client_control_mode",
             "client_activity",
             "client_pid",
             "client_termtype",
@@ -72,6 +75,12 @@ impl Snapshot {
         self.viewers.iter().filter(|viewer| !viewer.is_control)
     }
 
+    /// Whether the terminal of this client has reported that it has the focus.
+    pub fn has_reported_focus(&self, viewer: &Viewer) -> bool {
+        self.globals.get(options::FOCUSED_CLIENT) == Some(&viewer.tty)
+            && self.globals.get(plugin::FOCUS_EVENTS).is_some_and(|value| value == "1")
+    }
+
     fn parse(printed: &str, globals: &[&'static str]) -> (Self, Option<u32>) {
         let (mut snapshot, mut pid) = (Self::default(), None);
         for line in printed.lines() {
@@ -86,7 +95,7 @@ impl Snapshot {
                         (window.to_string(), named(options::PANE, of_pane));
                     pane.sessions.push(session.to_string());
                 }
-                ["viewer", tty, session, pane, flags, activity, pid, terminal] => {
+                ["viewer", tty, session, pane, flags, control, activity, pid, terminal] => {
                     // Over ssh no variable names the terminal, but the terminal names itself to tmux.
                     let by_name =
                         || terminal.starts_with("iTerm2").then(|| Pane::Iterm2(String::new()));
@@ -94,9 +103,11 @@ impl Snapshot {
                         tty: tty.to_string(),
                         session: session.to_string(),
                         pane: pane.to_string(),
-                        is_focused: flags.split(',').any(|flag| flag == "focused"),
+                        // tmux 3.1 has no flags.
+                        is_focused: flags.is_empty()
+                            || flags.split(',').any(|flag| flag == "focused"),
                         activity: activity.parse().unwrap_or(0),
-                        is_control: flags.contains("control-mode"),
+                        is_control: *control == "1",
                         host: pid.parse().ok().and_then(Pane::of_process).or_else(by_name),
                     });
                 }
@@ -131,11 +142,12 @@ mod tests {
         let globals = options::global_names();
         let printed = format!(
             "pane\t%1\t$0\t@1\twaiting\t179\t31\tclaude\tdone\t#e67e22\tapi\t\twaiting\t3m\told\n\
-             viewer\t/dev/pts/1\t$0\t%1\tattached,focused\t179\t0\tiTerm2 3.5\nserver\t7{}\n",
+             viewer\t/dev/pts/1\t$0\t%1\tattached,focused\t0\t179\t0\tiTerm2 3.5\nserver\t7{}\n",
             "\t300".repeat(globals.len())
         );
         let paints = [("%1".to_owned(), Paint::sample(State::Done))].into();
-        let wish = options::Wish { paints, on_change: Some("true".into()), frame: Some(3) };
+        let wish =
+            options::Wish { paints, on_change: Some("true".into()), jump: None, frame: Some(3) };
         crate::fuzz::text(&[printed], |printed| {
             let (mut snapshot, now) = (Snapshot::parse(printed, &globals).0, chrono::Utc::now());
             options::update(&mut snapshot, &wish, now);
