@@ -91,7 +91,7 @@ use() {
 
 # Nothing may reach this machine's own agent, service manager or preferences.
 mkdir "$scratch/stand-ins"
-for program in claude systemctl launchctl osascript defaults codesign; do
+for program in claude systemctl loginctl launchctl osascript defaults codesign; do
     ln -s "$(type -P false)" "$scratch/stand-ins/$program"
 done
 install_both

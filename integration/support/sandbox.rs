@@ -39,7 +39,8 @@ impl Sandbox {
         let mut sandbox = Self { home, env: env.into(), root };
         // Tests must reach neither the machine's own agents nor its service managers.
         let on_macos = ["launchctl", "osascript", "defaults", "codesign"];
-        let system: &[&str] = if cfg!(target_os = "macos") { &on_macos } else { &["systemctl"] };
+        let system: &[&str] =
+            if cfg!(target_os = "macos") { &on_macos } else { &["systemctl", "loginctl"] };
         for program in ["claude"].iter().chain(system) {
             sandbox.stand_in(program, "exit 1");
         }

@@ -33,6 +33,7 @@ print("exec env -i", shlex.join([f"{k}={v}" for k, v in job["EnvironmentVariable
 esac
 "#;
 
+/// As a real user manager does, it gives each service the address of the session bus.
 const SYSTEMCTL: &str = r#"
 unit=$HOME/.config/systemd/user/headsup.service
 case $* in
@@ -42,7 +43,7 @@ case $* in
 '--user disable --now headsup.service') [ ! -e "$dir/loaded" ] || unload ;;
 '--user enable --now headsup.service')
     [ -e "$dir/known" ] || exit 1
-    [ -e "$dir/loaded" ] || keep_alive "exec env -i $(sed -n 's/%%/%/g; s/^Environment=//p' "$dir/known" | tr '\n' ' ') $(sed -n 's/^ExecStart=//p' "$dir/known")" ;;
+    [ -e "$dir/loaded" ] || keep_alive "exec env -i DBUS_SESSION_BUS_ADDRESS=unix:path=/dev/null $(sed -n 's/%%/%/g; s/^Environment=//p' "$dir/known" | tr '\n' ' ') $(sed -n 's/^ExecStart=//p' "$dir/known")" ;;
 *) exit 64 ;;
 esac
 "#;

@@ -361,9 +361,9 @@ fn an_uninstall_clears_the_paint_that_no_daemon_is_there_to_clear() {
 }
 
 #[test]
-fn settings_with_a_comment_are_left_alone_and_the_comment_is_named() {
+fn a_comment_that_its_agent_would_refuse_is_named_and_left_alone() {
     let (sandbox, text) = (Sandbox::new(), "{\n  // mine\n  \"theme\": \"dark\"\n}");
-    let file = sandbox.write(".gemini/settings.json", text);
+    let file = sandbox.write(".codex/hooks.json", text);
     assert!(sandbox.headsup(INSTALL).contains("has a comment at line 2"));
     assert_eq!(sandbox.read(file), text);
 }

@@ -12,7 +12,6 @@ use crate::agents::claude::{homes, wiring};
 use crate::agents::hook_list::{self, Json};
 use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
-use crate::platform::stored::Stored;
 
 pub async fn client_version() -> Option<Version> {
     wiring::parse_version(
@@ -53,7 +52,7 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
             run.short(&file.path)
         ));
     }
-    let record = manifest.homes.entry(home.to_owned()).or_default();
+    manifest.home(home);
     let instead = if displaced.is_empty() { "" } else { ", in place of the original headsup's" };
     let count = wiring::events(client.as_ref()).len();
     if !file.is_changed()
@@ -62,9 +61,8 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
         return Ok(());
     }
 
-    reversible::save(run, &mut file, &mut record.pristine)?;
-    record.displaced_hooks.extend(displaced);
-    Ok(())
+    let note = |manifest: &mut Manifest| manifest.home(home).displaced_hooks.extend(displaced);
+    reversible::save(run, manifest, &mut file, |manifest| &mut manifest.home(home).pristine, note)
 }
 
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
@@ -83,7 +81,7 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path)
 /// Each config folder that should have our hooks, with what keeps them from running, if anything.
 /// Claude Code has been seen to drop entries when it rewrites its settings.
 pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
-    let manifest = Manifest::load(&paths.state_dir).unwrap_or_default();
+    let manifest = Manifest::read(&paths.state_dir).unwrap_or_default();
     let client = manifest.client.as_deref().and_then(wiring::parse_version);
     let mut homes: Vec<PathBuf> = manifest.homes.into_keys().filter(|home| home.exists()).collect();
     let current = homes::current(paths);

@@ -1,10 +1,13 @@
 //! Putting headsup in place, and taking it away again.
 
+mod codex_title;
 pub mod hooks;
 mod iterm_api;
+mod json_comments;
 mod json_file;
 mod launchd;
 pub mod lifecycle;
+mod linger;
 pub mod manifest;
 mod notifier_app;
 mod original;
@@ -27,7 +30,6 @@ use anyhow::{Context, Result};
 use crate::agents::claude::homes;
 use crate::platform::files;
 use crate::platform::paths::Paths;
-use crate::platform::stored::Stored;
 use manifest::Manifest;
 pub use state_files::newer_files;
 
@@ -62,12 +64,11 @@ impl Run<'_> {
 }
 
 pub async fn install(run: &mut Run<'_>, with_service: bool) -> Result<()> {
-    let before = Manifest::load(&run.paths.state_dir)?;
+    let before = Manifest::read(&run.paths.state_dir)?;
     let mut manifest = before.clone();
     let result = install_parts(run, &mut manifest, with_service).await;
-    // Also after a failure, so that what was done can be undone.
     if manifest != before && !run.dry_run {
-        manifest.save(&run.paths.state_dir)?;
+        return result.and(manifest.write(&run.paths.state_dir));
     }
     result
 }
@@ -88,11 +89,12 @@ async fn install_parts(
         }
     }
     other_agents::install(run, manifest);
+    codex_title::offer(run, manifest);
     original::replace(run, manifest).await?;
     if let Err(error) = notifier_app::install(run).await {
         run.console.warn(&format!("notifications will go through osascript: {error:#}"));
     }
-    iterm_api::offer(run, manifest).await;
+    iterm_api::offer(run, manifest).await?;
     manifest.source_revision = update::installed_revision(manifest).await;
 
     if !run.dry_run {
@@ -100,15 +102,17 @@ async fn install_parts(
     }
     if with_service {
         service::install(run).await?;
+        linger::enable(run, manifest).await?;
     } else {
         service::uninstall(run).await?;
+        linger::restore(run, manifest).await;
     }
     lifecycle::settle_after_install(run, with_service).await;
     Ok(())
 }
 
 pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
-    let mut manifest = Manifest::load(&run.paths.state_dir)?;
+    let mut manifest = Manifest::read(&run.paths.state_dir)?;
     let mut all_homes = homes::known(run.paths);
     all_homes.extend(manifest.homes.keys().cloned());
     // One file that cannot be read must not keep everything else installed.
@@ -121,7 +125,9 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
         skills::uninstall(run, &home)?;
     }
     other_agents::uninstall(run, &mut manifest);
+    codex_title::restore(run, &manifest);
     service::uninstall(run).await?;
+    linger::restore(run, &mut manifest).await;
     // The marker stays: running sessions keep our hooks for some seconds yet.
     if lifecycle::stop(run.paths).await? {
         run.console.step("stop the daemon, and give each pane its own look back");
@@ -133,7 +139,7 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
         // What is left to undo stays on record for the next try.
         let Manifest { homes, replaced_statuslines, .. } = manifest;
         Manifest { homes, replaced_statuslines, ..Manifest::default() }
-            .save(&run.paths.state_dir)?;
+            .write(&run.paths.state_dir)?;
     }
     failure.and_then(|()| state_files::remove(run, purge))
 }

@@ -58,8 +58,10 @@ fn wire(
             }
             reversible::save(
                 run,
+                manifest,
                 &mut file,
-                manifest.agent_files.entry(path.to_owned()).or_default(),
+                |manifest| manifest.agent_files.entry(path.to_owned()).or_default(),
+                |_| (),
             )?;
         }
         Method::Plugin(template) => {
@@ -73,6 +75,7 @@ fn wire(
                 path.display()
             );
             manifest.agent_files.insert(path.to_owned(), None);
+            manifest.write(&run.paths.state_dir)?;
             files::replace_durably(path, source.as_bytes(), 0o644)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }

@@ -5,27 +5,38 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Run;
-use super::json_file::JsonFile;
-use super::manifest::Pristine;
+use super::json_file::{self, JsonFile};
+use super::manifest::{Manifest, Pristine};
 use crate::agents::hook_list::{self, Json};
 
-/// Saves a file that has been changed, and notes how to get back what it was at first.
+/// Saves a file that has been changed, having first put on disk how to get back what it was.
+/// `pristine` finds the file's entry in the manifest, and `note` adds what else this step replaces.
 pub(super) fn save(
     run: &mut Run<'_>,
+    manifest: &mut Manifest,
     file: &mut JsonFile,
-    pristine: &mut Option<Pristine>,
+    pristine: impl FnOnce(&mut Manifest) -> &mut Option<Pristine>,
+    note: impl FnOnce(&mut Manifest),
 ) -> Result<()> {
-    let first = pristine.take().filter(|pristine| pristine.fingerprint == file.fingerprint());
-    let backup = file.save()?;
-    match &backup {
-        // Only we have written since the first backup, so this one has nothing more of the user's.
-        Some(backup) if first.is_some() => std::fs::remove_file(backup)?,
-        Some(backup) => run.console.step(&format!("keep a backup in {}", run.short(backup))),
-        None => {}
+    let text = file.render()?;
+    let mut next = manifest.clone();
+    note(&mut next);
+    let pristine = pristine(&mut next);
+    let backup = match pristine.take().filter(|first| first.fingerprint == file.fingerprint()) {
+        // Only we have written since the first backup, so another would have nothing more of the user's.
+        Some(first) => first.backup,
+        None => file.back_up()?.inspect(|backup| {
+            run.console.step(&format!("keep a backup in {}", run.short(backup)));
+        }),
+    };
+    *pristine = Some(Pristine { backup, fingerprint: json_file::fingerprint(&text) });
+    let saved = next.write(&run.paths.state_dir).and_then(|()| file.replace(Some(text)));
+    match saved {
+        Ok(()) => *manifest = next,
+        // If this fails too, the record names a step that was never taken, which does no harm.
+        Err(_) => drop(manifest.write(&run.paths.state_dir)),
     }
-    let backup = first.map_or(backup, |first| first.backup);
-    *pristine = Some(Pristine { backup, fingerprint: file.fingerprint() });
-    Ok(())
+    saved
 }
 
 /// Takes our hooks out of a file, lets `put_back` restore what they replaced, and returns whether
@@ -36,7 +47,7 @@ pub(super) fn take_out(
     pristine: Option<Pristine>,
     put_back: impl FnOnce(&mut Json) -> Result<()>,
 ) -> Result<bool> {
-    let mut file = JsonFile::open(path)?;
+    let mut file = JsonFile::open_with_comments(path)?;
     // A file of our making that the user has since linked into their dotfiles is theirs now.
     let pristine = pristine.filter(|pristine| {
         pristine.fingerprint == file.fingerprint()

@@ -82,8 +82,11 @@ impl Manager {
             name.into_string().ok().zip(value.into_string().ok())
         };
         let mut environment: BTreeMap<_, _> = daemon_environment().filter_map(as_text).collect();
-        // These differ with each login, and would make every `install` a change.
-        environment.retain(|name, _| !name.starts_with("XDG_SESSION_"));
+        // The others differ with each login, and the service manager has the present ones.
+        environment.retain(|name, _| {
+            let is_folder = ["_HOME", "_DIR", "_DIRS"].iter().any(|end| name.ends_with(end));
+            !name.starts_with("DBUS_") && (!name.starts_with("XDG_") || is_folder)
+        });
         environment.entry("LANG".into()).or_insert("en_US.UTF-8".into());
         match self {
             Self::Launchd => launchd::plist(&program, &environment),

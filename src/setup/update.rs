@@ -13,7 +13,6 @@ use super::{COMMAND_DEADLINE, Console};
 use crate::platform::command;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
-use crate::platform::stored::Stored;
 
 const FETCH_DEADLINE: Duration = Duration::from_secs(300);
 
@@ -125,7 +124,7 @@ pub async fn replace_programs(paths: &Paths, console: &mut dyn Console) -> Resul
         cargo.arg("headsup");
     }
 
-    let mut manifest = Manifest::load(&paths.state_dir)?;
+    let mut manifest = Manifest::read(&paths.state_dir)?;
     let new_revision = match &checkout {
         Some(checkout) => git(checkout, &["rev-parse", "HEAD"]).await.ok(),
         None => None,
@@ -162,7 +161,7 @@ pub async fn replace_programs(paths: &Paths, console: &mut dyn Console) -> Resul
     }
     let build = Stamp::of(&bin.join("headsup")).map(|stamp| stamp.inode);
     manifest.source_revision = build.zip(new_revision);
-    manifest.save(&paths.state_dir)?;
+    manifest.write(&paths.state_dir)?;
     console.step(&format!("install {}", version.trim()));
     Ok(true)
 }

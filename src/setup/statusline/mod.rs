@@ -99,15 +99,12 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
     if file.is_changed()
         && run.change(format!("set the status line in {place}{}", instead.unwrap_or_default()))
     {
-        reversible::save(
-            run,
-            &mut file,
-            &mut manifest.homes.entry(home.into()).or_default().pristine,
-        )?;
-        if owner != Owner::Us {
-            manifest.replaced_statuslines.remove(home);
-            manifest.replaced_statuslines.extend(before.map(|entry| (home.to_owned(), entry)));
-        }
+        let note = |manifest: &mut Manifest| {
+            if owner != Owner::Us {
+                manifest.replaced_statuslines.insert(home.to_owned(), before.unwrap_or_default());
+            }
+        };
+        reversible::save(run, manifest, &mut file, |it| &mut it.home(home).pristine, note)?;
     }
     if owner == Owner::ClaudeHud
         && let Err(error) = claude_hud::import(run, home)
@@ -119,15 +116,16 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
 
 /// Runs after the hooks are out, since the backup which that restores may have our line in it.
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
-    let mut file = JsonFile::open(&wiring::settings_file(home))?;
+    let mut file = JsonFile::open_with_comments(&wiring::settings_file(home))?;
     let owner = file.json.get(KEY).map_or(Owner::Nobody, Owner::of);
     if owner == Owner::AroundUs {
         let place = run.short(&file.path);
         run.console
             .warn(&format!("your own status line in {place} stays, and still runs {PROGRAM}"));
     } else if owner == Owner::Us {
-        match manifest.replaced_statuslines.get(home) {
-            Some(entry) => file.json.insert(KEY.into(), entry.clone()),
+        let recorded = manifest.replaced_statuslines.get(home).cloned();
+        match recorded.or_else(|| last_in_backups(&file)).filter(|entry| !entry.is_null()) {
+            Some(entry) => file.json.insert(KEY.into(), entry),
             None => file.json.shift_remove(KEY),
         };
         run.console.step(&format!("take our status line out of {}", run.short(&file.path)));
@@ -135,6 +133,14 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path)
     }
     manifest.replaced_statuslines.remove(home);
     Ok(())
+}
+
+/// What the settings had before our status line, for when the record of that is lost.
+fn last_in_backups(file: &JsonFile) -> Option<Value> {
+    let backups = file.backups().into_iter().filter_map(|path| JsonFile::open(&path).ok());
+    backups
+        .map(|backup| backup.json.get(KEY).cloned().unwrap_or_default())
+        .find(|entry| Owner::of(entry) != Owner::Us)
 }
 
 #[cfg(test)]
