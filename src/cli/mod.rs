@@ -132,7 +132,7 @@ impl Command {
             Self::Watch(args) => watch::watch(args, paths, out).await?,
             Self::Wait(args) => return watch::wait(args, paths, out).await,
             Self::Emit(args) => emit::run(args, paths)?,
-            Self::Tmux(args) => tmux::run(args, paths, out).await?,
+            Self::Tmux(args) => tmux::run(args, paths).await?,
             Self::ShellInit(args) => shell_init::run(args, out)?,
             Self::Focus(args) => focus::run(args, paths, out).await?,
             Self::Dashboard(args) => dashboard::run(args, paths, out).await?,

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::output::Out;
 use crate::control::{self, Request};
 use crate::platform::command::{self, shell_word};
 use crate::platform::paths::{Paths, sibling_program};
@@ -25,7 +24,7 @@ enum Action {
     Init,
 }
 
-pub async fn run(Args { action: Action::Init }: Args, paths: &Paths, _out: &mut Out) -> Result<()> {
+pub async fn run(Args { action: Action::Init }: Args, paths: &Paths) -> Result<()> {
     let Some(server) = this_server().await else {
         bail!("no tmux server is running; {}", advice(paths)?)
     };

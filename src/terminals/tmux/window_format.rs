@@ -8,7 +8,8 @@ const BADGE_IN_THEME: &str = "#[push-default]#{E:@headsup_badge}#[pop-default]";
 /// The badge goes before the window's name, or else before everything.
 pub fn with_badge(format: &str) -> String {
     let (before, after) = format.split_at(name_position(format).unwrap_or(0));
-    if !before.contains("#[") && !before.contains("#{") {
+    let since_reset = before.rsplit("#[default]").next().unwrap_or_default();
+    if !since_reset.contains("#[") && !since_reset.contains("#{") {
         format!("{before}{BADGE}{after}")
     } else if after.contains("default") {
         // tmux keeps one pushed default, not a stack, so ours would change what the theme's means.
@@ -73,6 +74,7 @@ mod tests {
             "#[fg=red]#I <^>#{=20:window_name}",
             "#[fg=red]#I <^>#{?#{==:#W,zsh},#{b:pane_current_path},#W}",
             "#[bold]#(icon $(echo) #W) ##W <^>#W",
+            "#[bold]#I#[default] ^#W#[default] ",
             "^#[bold]#I #W#[default] ",
             "^#[bold]#I #{b:pane_current_path}",
             "^",
