@@ -178,6 +178,7 @@ fn focus_fails_if_the_window_around_tmux_is_behind_and_cannot_be_raised() {
     terminal.type_in("\x1b[O");
     wait::until("the focus to go", || !tmux.run(&["list-clients"]).contains("focused"));
     assert!(sandbox.run(&["focus", "api"]).failure().contains("set allow_remote_control"));
+    assert!(!tmux.run(&["list-clients"]).contains("focused"), "the pane would count as seen");
 }
 
 #[test]

@@ -54,11 +54,7 @@ impl Terminals {
             };
             return self.raise(&pane, device).await.map(|()| Focused::Shown);
         };
-        let mut server = Server::new(server.clone());
-        // Read first, since tmux takes a client that it has switched for focused.
-        let viewers = server.viewers().await?;
-        let tty = server.focus(id).await?;
-        let Some(viewer) = viewers.into_iter().find(|it| Some(&it.tty) == tty.as_ref()) else {
+        let Some(viewer) = Server::new(server.clone()).focus(id).await? else {
             return Ok(Focused::Detached);
         };
         let raised = match &viewer.host {

@@ -155,9 +155,9 @@ impl Server {
         server.keep_set_up(wish).await
     }
 
-    /// Shows `pane` to the user, and returns the terminal device on which it now shows.
+    /// Shows `pane` to the user, and returns the client in which it now shows, as that was before.
     /// With no client attached it only selects the pane.
-    pub async fn focus(&mut self, pane: &str) -> Result<Option<String>> {
+    pub async fn focus(&mut self, pane: &str) -> Result<Option<snapshot::Viewer>> {
         let snapshot = Snapshot::read(&mut self.client).await?;
         let sessions = &snapshot.panes.get(pane).context("that tmux pane is gone")?.sessions;
         let viewer = snapshot
@@ -167,10 +167,13 @@ impl Server {
             .max_by_key(|viewer| (sessions.contains(&viewer.session), viewer.activity));
         let mut commands =
             vec![words(["select-window", "-t", pane]), words(["select-pane", "-t", pane])];
-        commands
-            .extend(viewer.map(|viewer| words(["switch-client", "-c", &viewer.tty, "-t", pane])));
+        // Only where needed, since tmux takes a client that it has switched for focused.
+        let elsewhere = viewer.filter(|viewer| sessions.iter().any(|it| *it != viewer.session));
+        commands.extend(
+            elsewhere.map(|viewer| words(["switch-client", "-c", &viewer.tty, "-t", pane])),
+        );
         self.client.run(commands).await?;
-        Ok(viewer.map(|viewer| viewer.tty.clone()))
+        Ok(viewer.cloned())
     }
 
     /// Puts `text` on the status line of every attached client, and returns how many there are.

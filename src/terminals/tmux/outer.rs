@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-
-use super::snapshot::Viewer;
-use super::{Paints, Server, Snapshot};
+use super::{Paints, Snapshot};
 use crate::terminals::{Paint, Pane, TmuxServer};
 
 /// By the client's tty.
@@ -58,11 +55,5 @@ impl Outer {
             host => host,
         };
         Some((pane, Paint { tty: Some(tty.into()), ..self.most_urgent()?.clone() }))
-    }
-}
-
-impl Server {
-    pub async fn viewers(&mut self) -> Result<Vec<Viewer>> {
-        Ok(Snapshot::read(&mut self.client).await?.viewers)
     }
 }
