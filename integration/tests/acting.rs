@@ -155,6 +155,8 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
         sandbox.agent("api", tmux.env(&asking)),
         sandbox.agent("web", tmux.env(&tmux.new_window())),
     );
+    sandbox.codex_limits();
+    sandbox.headsup(&["usage"]);
     let daemon = sandbox.daemon();
     web.hooks("UserPromptSubmit");
     api.hooks("PermissionRequest");
@@ -186,6 +188,7 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     };
     start();
     ["May I", "topic", "42%", "██████████░░░░░░░░░░  50%"].into_iter().for_each(shows);
+    ["~/.codex 30-day", "~/.codex Spark 5-hour"].into_iter().for_each(shows);
     viewer.run(&["resize-window", "-t", &top, "-x", "53"]);
     shows("FOR PROJECT       DETAIL");
     viewer.run(&["resize-window", "-t", &top, "-x", "100"]);

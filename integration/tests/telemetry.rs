@@ -104,6 +104,19 @@ fn enabled_takes_the_variables_with_https_and_certificates_both_ways() {
     assert_eq!(exports[1]["endpoint"], json!(format!("{}/v1/metrics", collector.url)));
 }
 
+#[test]
+fn a_service_is_given_a_collectors_key_only_if_the_settings_take_it() {
+    let sandbox = pointed_at(&Collector::start(), "");
+    let _service = sandbox.launchd();
+    let has_the_key = || {
+        sandbox.headsup(&["install", "--yes"]);
+        sandbox.read("Library/LaunchAgents/dev.headsup.daemon.plist").contains("x-key")
+    };
+    assert!(!has_the_key());
+    sandbox.configure("telemetry.enabled = true");
+    assert!(has_the_key());
+}
+
 /// A certificate for 127.0.0.1, and its key.
 fn self_signed(sandbox: &Sandbox) -> [std::path::PathBuf; 2] {
     sandbox.write(

@@ -11,6 +11,7 @@ use super::{Run, launchd, lifecycle, systemd};
 use crate::launch::daemon_environment;
 use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::settings::Loaded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manager {
@@ -76,7 +77,7 @@ impl Manager {
     }
 
     /// A service reads no shell profile, so it is given what a hook would pass on.
-    fn definition(self) -> Result<String> {
+    fn definition(self, paths: &Paths) -> Result<String> {
         let program = sibling_program("headsup")?.to_string_lossy().into_owned();
         let as_text = |(name, value): (OsString, OsString)| {
             name.into_string().ok().zip(value.into_string().ok())
@@ -87,6 +88,9 @@ impl Manager {
             let is_folder = ["_HOME", "_DIR", "_DIRS"].iter().any(|end| name.ends_with(end));
             !name.starts_with("DBUS_") && (!name.starts_with("XDG_") || is_folder)
         });
+        // Another program's collector and key have no place in our file.
+        let telemetry = Loaded::read(paths).settings.telemetry;
+        environment.retain(|name, _| telemetry.takes_variable(name));
         environment.entry("LANG".into()).or_insert("en_US.UTF-8".into());
         match self {
             Self::Launchd => launchd::plist(&program, &environment),
@@ -110,7 +114,7 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
             }
             continue;
         }
-        let (file, definition) = (manager.file(paths), manager.definition()?);
+        let (file, definition) = (manager.file(paths), manager.definition(paths)?);
         let is_current = fs::read_to_string(&file).is_ok_and(|text| text == definition);
         if is_current && paths.service_marker().exists() && manager.is_loaded().await {
             return Ok(());
