@@ -13,12 +13,12 @@ use chrono::Utc;
 
 use crate::agents::{self, Agent, Caller};
 use crate::journal::record::{Entry, Hook, Record};
-use crate::launch;
 use crate::platform::files::without_bom;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
 use crate::terminals::Pane;
+use crate::{journal, launch};
 
 /// A longer payload is read and dropped.
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
@@ -49,7 +49,7 @@ fn report(agent: Option<&Agent>) -> Option<()> {
     // Read first, whatever follows: an agent must never find the pipe closed.
     let payload = read_payload()?;
     let agent = agent?;
-    let paths = Paths::from_env().ok().filter(|paths| !paths.disabled_switch().exists())?;
+    let paths = Paths::from_env().ok()?;
     let process = match agent.pid_variable.and_then(|name| env::var(name).ok()?.parse().ok()) {
         Some(pid) => ProcessId::of(pid),
         None => ProcessId::nearest_ancestor_that_is_not_a_shell(),
@@ -57,7 +57,8 @@ fn report(agent: Option<&Agent>) -> Option<()> {
     let ProcessId { pid, started } = process;
     let (variable, arguments) = (|name: &str| env::var(name).ok(), || process::arguments(pid));
     let caller = Caller { paths: &paths, variable: &variable, arguments: &arguments };
-    let report = (agent.reduce)(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
+    let mut report = (agent.reduce)(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
+    report.unattended |= agent.is_headless_when_piped && !process::is_interactive(pid);
     let hook = Hook {
         agent: agent.name.into(),
         pid,
@@ -65,7 +66,17 @@ fn report(agent: Option<&Agent>) -> Option<()> {
         pane: Pane::locate(variable, || process::tty(pid)),
         report,
     };
-    launch::deliver(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()
+    record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()
+}
+
+/// While headsup is disabled no daemon is started, but the event is kept for when it is enabled.
+pub(crate) fn record(paths: &Paths, record: &Record) -> io::Result<()> {
+    if !paths.disabled_switch().exists() {
+        return launch::deliver(paths, record);
+    }
+    journal::append(&paths.journal_dir(), &record.encode()?)?;
+    wake::send(&paths.wake_pipe(), Topic::Journal);
+    Ok(())
 }
 
 fn read_payload() -> Option<Vec<u8>> {

@@ -8,6 +8,7 @@ const HOOK = "headsup-hook";
 /**
  * @typedef {{ id?: string, type: string, properties?: any, data?: any, location?: any }} AgentEvent
  * @typedef {{ parent?: string, directory?: string, title?: string }} Session
+ * @typedef {{ id: string, fields: object }} Dialog The session that asks, and what to report.
  */
 
 /** @type {any} */
@@ -15,10 +16,11 @@ const shared = globalThis;
 
 /**
  * Version 2 sets a plugin up once for each open folder, and gives every copy every event.
- * @type {{ sessions: Map<string, Session>, heard: Set<string>, sent: Promise<unknown> }}
+ * @type {{ sessions: Map<string, Session>, dialogs: Map<string, Dialog>, heard: Set<string>, sent: Promise<unknown> }}
  */
 const state = (shared[Symbol.for("headsup")] ??= {
   sessions: new Map(),
+  dialogs: new Map(),
   heard: new Set(),
   sent: Promise.resolve(),
 });
@@ -42,10 +44,15 @@ function session(id) {
   return known;
 }
 
-/** A subagent's events count under the session that started it. @param {string} id @param {object} fields */
+/** A subagent's events count under the session that started it. @param {string} id */
+function rootOf(id) {
+  for (let parent; (parent = session(id).parent);) id = parent;
+  return id;
+}
+
+/** @param {string} id @param {object} fields */
 function report(id, fields) {
-  let root = id;
-  for (let parent; (parent = session(root).parent);) root = parent;
+  const root = rootOf(id);
   const { directory, title } = session(root);
   return runHook({
     session_id: root,
@@ -57,18 +64,45 @@ function report(id, fields) {
   });
 }
 
-/** @param {string} type @param {any} data @returns {object | undefined} */
-function dialog(type, data) {
-  if (type === "permission.asked")
-    return { kind: "asked_permission", tool: data.permission ?? data.action };
-  if (type === "question.asked" || type === "form.created") return { kind: "asked_question" };
-  if (/^(permission|question|form)\.(replied|rejected|cancelled)$/.test(type))
-    return { kind: "answered" };
+const ASKS = /^(permission\.asked|question\.asked|form\.created)$/;
+const ANSWERS = /^(permission|question|form)\.(replied|rejected|cancelled)$/;
+const TURN_ENDS = /^session\.(idle|deleted|execution\.(succeeded|failed|interrupted))$/;
+
+/** The oldest open dialog that counts with this session. @param {string} id @param {boolean} isShared */
+function firstDialog(id, isShared) {
+  return [...state.dialogs.values()].find((open) => !isShared || rootOf(open.id) === rootOf(id));
+}
+
+/**
+ * Several dialogs can be open at once, and the session waits until the last is answered.
+ * @param {string} id @param {string} type @param {any} data @param {boolean} isShared
+ */
+function followDialogs(id, type, data, isShared) {
+  const before = firstDialog(id, isShared);
+  const request = data.requestID ?? data.form?.id ?? data.id;
+  if (type === "permission.asked") {
+    const tool = data.permission ?? data.action;
+    state.dialogs.set(request, { id, fields: { kind: "asked_permission", tool } });
+  } else if (ASKS.test(type)) {
+    state.dialogs.set(request, { id, fields: { kind: "asked_question", tool: "question" } });
+  } else if (ANSWERS.test(type)) {
+    state.dialogs.delete(request);
+  } else if (TURN_ENDS.test(type)) {
+    // Esc ends a turn with no reply to its dialogs.
+    for (const [key, open] of state.dialogs) if (open.id === id) state.dialogs.delete(key);
+  }
+  const after = firstDialog(id, isShared);
+  if (after === before) return;
+  if (after) report(after.id, { ...after.fields, shared: isShared });
+  else report(id, { kind: "answered", shared: isShared });
 }
 
 /** Version 1 runs inside the TUI, so its sessions share one pane. @param {{ directory: string }} input */
 async function server({ directory }) {
   const busy = new Set();
+  /** Sessions whose context has overflowed. Unless a compaction follows, their turn has failed. */
+  const overflowed = new Set();
+  const isShared = process.argv.some((word) => word === "serve" || word === "web");
   let wasRefused = false;
   /** @param {string} id @param {object} ending */
   const end = (id, ending) => busy.delete(id) && busy.size === 0 && report(id, ending);
@@ -82,19 +116,24 @@ async function server({ directory }) {
       if (type === "session.created" || type === "session.updated") {
         Object.assign(session(id), { parent: data.info?.parentID, title: data.info?.title });
       }
-      const asked = dialog(type, data);
-      if (asked) {
+      followDialogs(id, type, data, isShared);
+      if (ASKS.test(type) || ANSWERS.test(type)) {
         wasRefused = data.reply === "reject" || type === "question.rejected";
-        report(id, asked);
       } else if (session(id).parent) {
         // A subagent's turns lie inside its parent's.
       } else if (type === "session.status" && data.status?.type !== "idle") {
         wasRefused = false;
-        if (!busy.has(id)) report(id, { kind: "working" });
+        if (!busy.has(id) && !firstDialog(id, isShared)) report(id, { kind: "working" });
         busy.add(id);
+      } else if (type === "session.error" && data.error?.name === "ContextOverflowError") {
+        overflowed.add(id);
+      } else if (type === "session.compacted") {
+        overflowed.delete(id);
       } else if (type === "session.error") {
         const isEsc = data.error?.name === "MessageAbortedError";
         end(id, isEsc ? { kind: "stopped" } : { kind: "failed", error: "API error" });
+      } else if (type === "session.idle" && overflowed.delete(id)) {
+        end(id, { kind: "failed", error: "context overflow" });
       } else if (type === "session.idle") {
         end(id, { kind: wasRefused ? "stopped" : "finished" });
       }
@@ -122,11 +161,12 @@ function hear({ id: eventId, type, data, location }, directory) {
   if (type === "session.created") own.parent = data.parentID;
   if (type === "session.created" || type === "session.renamed") own.title = data.title;
 
-  const fields = dialog(type, data) ?? (own.parent ? undefined : TURNS[type]);
-  if (!fields || state.heard.has(eventId)) return;
+  const matters = type in TURNS || ASKS.test(type) || ANSWERS.test(type);
+  if (!matters || state.heard.has(eventId)) return;
   state.heard.add(eventId);
   if (state.heard.size > 1000) state.heard.delete(state.heard.values().next().value ?? "");
-  report(id, { ...fields, shared: true });
+  followDialogs(id, type, data, true);
+  if (type in TURNS && !own.parent) report(id, { ...TURNS[type], shared: true });
 }
 
 /** Version 2 runs in a server that all TUIs share. Version 1 calls this too, without events. @param {any} context */

@@ -152,13 +152,13 @@ fn the_journal_with_no_daemon() {
         let journal = sandbox.write(sandbox.state("journal/current"), first + &turn.repeat(turns));
         if events == usize::MAX {
             let length = fs::metadata(&journal).unwrap().len();
-            busy.hooks("UserPromptSubmit");
-            let said = sandbox.run(&["emit", "working"]).failure();
-            assert!(said.contains("limit of 64 MiB") && said.contains("headsup start"), "{said}");
+            early
+                .hooks("UserPromptSubmit Stop UserPromptSubmit PreToolUse StopFailure PostToolUse");
+            busy.hooks("UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop");
             assert_eq!(fs::metadata(&journal).unwrap().len(), length);
             let mut status = timed(&sandbox, 32, "status, with the journal full", HEADSUP);
             let status = Ran::from(status.arg("status").output().unwrap()).success();
-            assert!(status.contains("limit of 64 MiB"), "{status}");
+            assert!(status.contains("rate limit"), "{status}");
         }
         let daemon = capped_daemon(&sandbox, 64);
         print_use(&format!("{}starting on {} events", sandbox.read("took"), turns * 4), &daemon);

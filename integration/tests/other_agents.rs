@@ -7,26 +7,37 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::agent::{BLUE, Env, append_line, merged};
+use crate::support::pty::Pty;
 use crate::support::sandbox::{HOOK, Running, Sandbox};
 use crate::support::wait;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/integration/samples");
 
-/// Runs the hook for each line of stdin, as an agent with these arguments would.
+/// Runs the hook for each line of stdin, as an agent with these arguments would. It moves its pipes
+/// aside, and puts `TERMINAL` on the descriptors in `ON_TERMINAL`.
 const HOOK_RUNNER: &str = "
-import subprocess, sys
-for line in sys.stdin:
+import os, subprocess, sys
+lines, replies = open(os.dup(0)), open(os.dup(1), 'w')
+for descriptor in os.environ['ON_TERMINAL']:
+    os.dup2(os.open(os.environ['TERMINAL'], os.O_RDWR | os.O_NOCTTY), int(descriptor))
+for line in lines:
     subprocess.run([sys.argv[1], '--agent', sys.argv[2]], input=line.encode())
-    print(flush=True)
+    print(file=replies, flush=True)
 ";
 
-struct Host(RefCell<Running>);
+struct Host {
+    process: RefCell<Running>,
+    _terminal: Pty,
+}
 
 impl Host {
     fn start(sandbox: &Sandbox, env: Env, command: &[&str]) -> Self {
         let mut host = sandbox.command(command[0]);
+        let terminal = Pty::open();
+        host.env("TERMINAL", terminal.name()).env("ON_TERMINAL", "01");
         host.args(&command[1..]).envs(env).stdin(Stdio::piped()).stdout(Stdio::piped());
-        Self(Running(host.spawn().expect("a program is missing; run ./test.sh")).into())
+        let process = Running(host.spawn().expect("a program is missing; run ./test.sh"));
+        Self { process: process.into(), _terminal: terminal }
     }
 
     fn of_hooks(sandbox: &Sandbox, env: Env, agent_and_arguments: &[&str]) -> Self {
@@ -53,7 +64,7 @@ impl Host {
     }
 
     fn send(&self, payload: &Value) {
-        let child = &mut self.0.borrow_mut().0;
+        let child = &mut self.process.borrow_mut().0;
         writeln!(child.stdin.as_mut().unwrap(), "{payload}").unwrap();
         BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
     }
@@ -174,6 +185,94 @@ fn opencode_2s_recordings_give_the_right_states_and_its_title_gives_the_pane() {
     assert_eq!(tmux.format("%0", "#{@headsup_state}"), "");
 }
 
+fn state_and_detail(sandbox: &Sandbox) -> String {
+    let session = &sandbox.status()["sessions"][0];
+    ["state", "detail"].map(|key| session[key].as_str().unwrap_or_default()).join(" ").trim().into()
+}
+
+#[test]
+fn opencode_waits_until_its_last_dialog_is_answered() {
+    for (version, starts, ends) in [
+        ("1", "session.status", "session.idle"),
+        ("2", "session.execution.started", "session.execution.interrupted"),
+    ] {
+        let sandbox = Sandbox::new();
+        let host = Host::of_plugin(&sandbox, vec![], version);
+        sandbox.no_start_on_demand();
+        let child = json!({"sessionID": "child", "parentID": "s", "info": {"parentID": "s"}});
+        let asks = |id, tool| json!({"id": id, "permission": tool});
+        let steps = [
+            (starts, json!({}), "working"),
+            ("session.created", child, "working"),
+            ("permission.asked", asks("a", "bash"), "needs_input permission: bash"),
+            ("permission.asked", asks("b", "edit"), "needs_input permission: bash"),
+            (
+                "question.asked",
+                json!({"id": "c", "sessionID": "child"}),
+                "needs_input permission: bash",
+            ),
+            ("permission.replied", json!({"requestID": "a"}), "needs_input permission: edit"),
+            ("permission.replied", json!({"requestID": "b"}), "needs_input question"),
+            ("question.replied", json!({"requestID": "c", "sessionID": "child"}), "working"),
+            ("permission.asked", asks("never answered", "bash"), "needs_input permission: bash"),
+            (ends, json!({}), "done"),
+            (starts, json!({}), "working"),
+            ("permission.asked", asks("d", "read"), "needs_input permission: read"),
+            ("permission.replied", json!({"requestID": "d"}), "working"),
+        ];
+        for (index, (kind, data, expected)) in steps.into_iter().enumerate() {
+            let data = merged(json!({"sessionID": "s"}), data);
+            host.send(
+                &json!({"id": format!("e{index}"), "type": kind, "properties": data, "data": data}),
+            );
+            assert_eq!(state_and_detail(&sandbox), expected, "version {version}, step {index}");
+        }
+    }
+}
+
+#[test]
+fn an_overflow_of_opencodes_context_is_an_error_only_if_no_compaction_follows() {
+    let sandbox = Sandbox::new();
+    let host = Host::of_plugin(&sandbox, vec![], "1");
+    sandbox.no_start_on_demand();
+    let properties = json!({"sessionID": "s", "error": {"name": "ContextOverflowError"}});
+    for (events, expected) in [
+        ("status error", "working"),
+        ("status compacted idle", "done"),
+        ("status error status idle", "error context overflow"),
+        ("status idle", "done"),
+    ] {
+        for event in events.split(' ') {
+            host.send(&json!({"type": format!("session.{event}"), "properties": properties}));
+        }
+        assert_eq!(state_and_detail(&sandbox), expected, "{events}");
+    }
+}
+
+#[test]
+fn a_request_that_codex_reviews_by_itself_needs_no_input() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let codex = Host::of_hooks(&sandbox, vec![], &["codex"]);
+    let rollout = sandbox.home.join("rollout.jsonl");
+    let fields = json!({"transcript_path": rollout, "tool_name": "Bash"});
+    for (reviewer, policy, expected) in [
+        ("auto_review", json!("on-request"), "working"),
+        ("user", json!("on-request"), "needs_input permission: Bash"),
+        ("guardian_subagent", json!({"granular": {}}), "working"),
+        ("auto_review", json!("untrusted"), "needs_input permission: Bash"),
+    ] {
+        let settings = json!({"approvals_reviewer": reviewer, "approval_policy": policy});
+        append_line(&rollout, &json!({"type": "turn_context", "payload": settings}));
+        let quotation = r#"{"type":"turn_context"}"#.repeat(5000);
+        append_line(&rollout, &json!({"type": "response_item", "payload": quotation}));
+        for event in ["UserPromptSubmit", "PreToolUse", "PermissionRequest"] {
+            codex.hook(event, &fields);
+        }
+        assert_eq!(state_and_detail(&sandbox), expected, "{settings}");
+    }
+}
+
 #[test]
 fn histories_tell_what_hooks_leave_out() {
     let sandbox = Sandbox::new();
@@ -273,15 +372,26 @@ fn headless_runs_paint_nothing() {
     let sandbox = Sandbox::new();
     sandbox.no_start_on_demand();
     let pane = vec![("ITERM_SESSION_ID", "w0:A".to_owned())];
-    for (command, event) in
-        [(["codex", "exec"], "UserPromptSubmit"), (["gemini", "-p"], "BeforeAgent")]
-    {
-        let host = Host::of_hooks(&sandbox, pane.clone(), &command);
-        host.hook(event, &json!({}));
+    for (line, on_terminal, is_headless) in [
+        ("codex exec", "01", true),
+        ("codex -m gpt review --uncommitted", "01", true),
+        ("codex --profile review", "01", false),
+        ("gemini -p x", "01", true),
+        ("gemini --prompt=x", "01", true),
+        ("gemini -yp x", "01", true),
+        ("gemini", "1", true),
+        ("gemini", "0", true),
+        ("gemini --prompt-interactive x", "01", false),
+    ] {
+        let command = Vec::from_iter(line.split(' '));
+        let env = [pane.clone(), vec![("ON_TERMINAL", on_terminal.into())]].concat();
+        let host = Host::of_hooks(&sandbox, env, &command);
+        host.hook("SessionStart", &json!({}));
         let session = &sandbox.status()["sessions"][0];
         assert_eq!(
             json!([session["agent"], session["unattended"], session["pane"]]),
-            json!([command[0], true, null])
+            json!([command[0], is_headless, (!is_headless).then_some("A")]),
+            "{line}"
         );
     }
 }

@@ -129,9 +129,7 @@ fn the_kill_switch_clears_the_paint_and_silences_the_hook() {
 
     sandbox.write(".claude/hooks/.disabled", "");
     await_paint("", "");
-    let journal = sandbox.read(sandbox.state("journal/current"));
     agents[0].hooks("PreToolUse");
-    assert_eq!(sandbox.read(sandbox.state("journal/current")), journal);
     sandbox.headsup(&["enable"]);
     await_paint(BLUE, "working");
 

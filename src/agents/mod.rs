@@ -41,6 +41,8 @@ pub struct Agent {
     pub title: &'static str,
     /// The variable in which the agent tells its hooks its pid.
     pub pid_variable: Option<&'static str>,
+    /// Whether it runs with no interface when its input or its output is not a terminal.
+    pub is_headless_when_piped: bool,
     /// Reduces a hook's payload. `None` for one that says nothing about the session.
     pub reduce: fn(&str, &Caller) -> Option<Report>,
     /// The events in new lines of its history, given when its process was launched.
@@ -59,6 +61,7 @@ impl Agent {
         name: "",
         title: "",
         pid_variable: None,
+        is_headless_when_piped: false,
         reduce: plain::reduce,
         read_history: |_, _| Vec::new(),
         read_title: None,
@@ -76,8 +79,13 @@ pub struct Caller<'a> {
 }
 
 impl Caller<'_> {
-    fn has_argument(&self, wanted: &[&str]) -> bool {
-        (self.arguments)().iter().skip(1).any(|argument| wanted.contains(&argument.as_str()))
+    /// Whether one of `commands` is among the arguments, other than as the value that follows one
+    /// of `before_a_value`. Both are lists of words.
+    fn has_command(&self, commands: &str, before_a_value: &str) -> bool {
+        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+        let is_command =
+            |pair: &[String]| is_in(commands, &pair[1]) && !is_in(before_a_value, &pair[0]);
+        (self.arguments)().windows(2).any(is_command)
     }
 }
 

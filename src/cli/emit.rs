@@ -5,7 +5,6 @@ use chrono::Utc;
 
 use crate::agents::plain::SCRIPT;
 use crate::journal::record::{Entry, Hook, Kind, Record, Report};
-use crate::launch;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::terminals::Pane;
@@ -40,9 +39,6 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
     let pid = args.pid.unwrap_or_else(owner);
     let ProcessId { pid, started } =
         ProcessId::of(pid).with_context(|| format!("there is no process {pid}"))?;
-    if paths.disabled_switch().exists() {
-        return Ok(());
-    }
     let pane = Pane::here();
     let report = Report {
         kind,
@@ -56,7 +52,7 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
         ..Report::default()
     };
     let hook = Hook { agent: SCRIPT.name.into(), pid, started, pane, report };
-    launch::deliver(paths, &Record::new(Utc::now(), Entry::Hook(Box::new(hook))))
+    crate::hook::record(paths, &Record::new(Utc::now(), Entry::Hook(Box::new(hook))))
         .context("cannot write the journal")
 }
 

@@ -6,8 +6,10 @@ use anyhow::Result;
 
 use super::output::Out;
 use crate::control;
+use crate::launch;
 use crate::platform::files;
 use crate::platform::paths::Paths;
+use crate::platform::wake::Topic;
 use crate::setup::lifecycle;
 use crate::terminals::tmux;
 
@@ -28,6 +30,8 @@ pub async fn stop(paths: &Paths, out: &mut Out) -> Result<()> {
 
 pub async fn enable(paths: &Paths, out: &mut Out) -> Result<()> {
     files::remove(&paths.disabled_switch())?;
+    // No hook has started a daemon meanwhile, and the next may be long in coming.
+    launch::wake_or_start(paths, Topic::Journal);
     super::tmux::redo_init(paths).await?;
     control::reload(paths).await;
     Ok(writeln!(out, "headsup is enabled.")?)

@@ -3,18 +3,17 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
+use super::overflow::{FULL, Overflow};
 use super::{CURRENT, MAX_JOURNAL_BYTES, MAX_RECORD_BYTES};
 use crate::platform::paths::create_private_dir;
 
 /// An attempt fails only if the reader rotates the file during it.
 const ATTEMPTS: usize = 8;
 
-const FULL: &str = "the journal has reached its limit of 64 MiB with no daemon to read it, so new \
-                    events are dropped; run `headsup start`";
-
 /// Why no record can be appended, if that is so.
 pub fn refusal(dir: &Path) -> Option<&'static str> {
-    dir.join(CURRENT).metadata().is_ok_and(|it| it.len() > MAX_JOURNAL_BYTES).then_some(FULL)
+    let journal = dir.join(CURRENT).metadata().ok()?;
+    (journal.len() > MAX_JOURNAL_BYTES && Overflow::of(dir, &journal).is_full()).then_some(FULL)
 }
 
 /// Appends one record, which must hold no newline. Never waits and never syncs.
@@ -37,7 +36,7 @@ pub fn append(dir: &Path, record: &[u8]) -> io::Result<()> {
             continue;
         }
         if metadata.len() > MAX_JOURNAL_BYTES {
-            return Err(io::Error::new(ErrorKind::StorageFull, FULL));
+            return Overflow::of(dir, &metadata).keep(record);
         }
         return file.write(&line).map(drop);
     }

@@ -4,6 +4,7 @@
 //! reader can tell when a file it has renamed away will get no more.
 
 mod append;
+mod overflow;
 mod reader;
 pub mod record;
 #[cfg(test)]
@@ -18,5 +19,5 @@ const RETIRED: &str = "retired";
 
 /// A longer record is refused.
 const MAX_RECORD_BYTES: usize = 32 << 10;
-/// Some 150,000 events. Only a journal that nobody reads gets there.
+/// Some 150,000 events. Only a journal that nobody reads gets there, and then it overflows.
 const MAX_JOURNAL_BYTES: u64 = 64 << 20;

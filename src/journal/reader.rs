@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
@@ -5,7 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CURRENT, MAX_RECORD_BYTES, RETIRED};
+use super::overflow::Overflow;
+use super::{CURRENT, MAX_JOURNAL_BYTES, MAX_RECORD_BYTES, RETIRED};
 use crate::platform::files::{self, if_present};
 
 const ROTATE_AT_BYTES: u64 = 1 << 20;
@@ -24,11 +26,13 @@ pub struct Reader {
     dir: PathBuf,
     position: Position,
     rotate_at: u64,
+    /// What has been passed on of a full file's overflow. A crash repeats it, to the same state.
+    overflow_read: BTreeSet<Vec<u8>>,
 }
 
 impl Reader {
     pub fn new(dir: PathBuf, position: Position) -> Self {
-        Self { dir, position, rotate_at: ROTATE_AT_BYTES }
+        Self { dir, position, rotate_at: ROTATE_AT_BYTES, overflow_read: BTreeSet::new() }
     }
 
     #[cfg(test)]
@@ -68,11 +72,13 @@ impl Reader {
             return Ok(None);
         }
         let file = File::open(&path)?;
-        Ok(file.try_lock().ok().map(|()| Retired { path, _locked: file }))
+        Ok(file.try_lock().ok().map(|()| Retired { path, locked: file }))
     }
 
     /// Deletes the retired file, and goes on to the start of the current one.
     pub fn finish(&mut self, retired: Retired) -> io::Result<()> {
+        Overflow::of(&self.dir, &retired.locked.metadata()?).remove()?;
+        self.overflow_read.clear();
         files::remove(&retired.path)?;
         self.position = Position::default();
         Ok(())
@@ -82,7 +88,7 @@ impl Reader {
         if_present(File::open(self.dir.join(name)))
     }
 
-    fn read_chunk(&mut self, file: &File, each: impl FnMut(&[u8])) -> io::Result<bool> {
+    fn read_chunk(&mut self, file: &File, mut each: impl FnMut(&[u8])) -> io::Result<bool> {
         let metadata = file.metadata()?;
         let identity = identity(&metadata);
         if self.position.file != identity || self.position.offset > metadata.len() {
@@ -97,8 +103,17 @@ impl Reader {
             None if more => chunk.len(), // longer than any record, so not one
             None => 0,
         };
-        chunk[..whole].split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).for_each(each);
+        chunk[..whole]
+            .split(|&byte| byte == b'\n')
+            .filter(|line| !line.is_empty())
+            .for_each(&mut each);
         self.position.offset += whole as u64;
+        if !more && metadata.len() > MAX_JOURNAL_BYTES {
+            let lines = Overflow::of(&self.dir, &metadata).lines().into_iter();
+            lines
+                .filter(|line| self.overflow_read.insert(line.clone()))
+                .for_each(|line| each(&line));
+        }
         Ok(more)
     }
 }
@@ -106,7 +121,7 @@ impl Reader {
 /// A journal file that will get no more records.
 pub struct Retired {
     path: PathBuf,
-    _locked: File,
+    locked: File,
 }
 
 fn identity(metadata: &fs::Metadata) -> u64 {

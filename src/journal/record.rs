@@ -134,6 +134,11 @@ impl Record {
 }
 
 impl Report {
+    /// What tells its session from others of the same process, if there can be any.
+    pub fn thread_name(&self) -> Option<&String> {
+        self.thread.as_ref().or(self.session_id.as_ref().filter(|_| self.shared))
+    }
+
     /// `None` for the kinds that are not about the session's state.
     pub fn events(&self) -> Option<Vec<Event>> {
         let subagent = || self.subagent.clone();

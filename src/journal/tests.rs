@@ -4,7 +4,10 @@ use std::thread;
 
 use proptest::prelude::*;
 
+use super::record::{Entry, Hook, Kind, Record, Report};
 use super::*;
+use crate::platform::process::ProcessId;
+use crate::session::Time;
 
 fn drain(reader: &mut Reader, into: &mut Vec<String>) {
     while reader.read(|line| into.push(String::from_utf8_lossy(line).into_owned())).unwrap() {}
@@ -58,14 +61,48 @@ fn a_torn_record_spoils_only_itself() {
 }
 
 #[test]
-fn the_limits_refuse_and_keep_what_is_there() {
+fn a_long_record_is_refused() {
     let dir = tempfile::tempdir().unwrap();
     append(dir.path(), b"kept").unwrap();
     assert!(append(dir.path(), &vec![b'x'; MAX_RECORD_BYTES + 1]).is_err());
+    assert_eq!(fs::read(dir.path().join(CURRENT)).unwrap(), b"\nkept\n");
+}
+
+#[test]
+fn a_full_journal_keeps_the_newest_record_of_each_kind_for_each_live_session() {
+    let dir = tempfile::tempdir().unwrap();
+    append(dir.path(), b"kept").unwrap();
     let path = dir.path().join(CURRENT);
     OpenOptions::new().write(true).open(&path).unwrap().set_len(MAX_JOURNAL_BYTES + 1).unwrap();
-    assert!(append(dir.path(), b"refused").is_err());
+    let live = ProcessId::of(std::process::id()).unwrap();
+    let ended = ProcessId { started: live.started + 1, ..live };
+    let write = |second, ProcessId { pid, started }, thread: &str, kind| {
+        let report = Report { kind, thread: Some(thread.into()), ..Report::default() };
+        let hook = Hook { agent: "script".into(), pid, started, pane: None, report };
+        let at = Time::from_timestamp(second, 0).unwrap();
+        append(dir.path(), &Record::new(at, Entry::Hook(Box::new(hook))).encode().unwrap())
+            .unwrap();
+    };
+    write(1, ended, "a", Kind::Working);
+    write(2, live, "a", Kind::Working);
+    write(3, live, "b", Kind::Working);
+    write(4, live, "a", Kind::Finished);
+    write(5, live, "a", Kind::Working);
     assert_eq!(fs::metadata(&path).unwrap().len(), MAX_JOURNAL_BYTES + 1);
+    assert_eq!(refusal(dir.path()), None);
+
+    let mut reader = Reader::new(dir.path().into(), Position::default());
+    let mut read = Vec::new();
+    drain(&mut reader, &mut read);
+    write(6, live, "b", Kind::Failed);
+    let retired = reader.rotate().unwrap().unwrap();
+    write(7, live, "b", Kind::Working);
+    drain(&mut reader, &mut read);
+    reader.finish(retired).unwrap();
+    drain(&mut reader, &mut read);
+    let records = read.iter().filter_map(|line| Record::decode(line.as_bytes()));
+    assert_eq!(Vec::from_iter(records.map(|record| record.at.timestamp())), [3, 4, 5, 6, 7]);
+    assert_eq!((read[0].as_str(), fs::read_dir(&dir).unwrap().count()), ("kept", 1));
 }
 
 #[derive(Clone, Debug)]

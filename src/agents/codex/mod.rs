@@ -5,6 +5,7 @@
 
 mod database;
 mod limits;
+mod review;
 mod rollout;
 
 use std::path::PathBuf;
@@ -21,6 +22,8 @@ use crate::usage::scan::Source;
 
 /// How much of a session's id its TUI can be told to put in the title.
 const ID_IN_TITLE: usize = 29;
+const BEFORE_A_VALUE: &str = "-- resume fork -c --config -m --model -p --profile -C --cd -i --image \
+                              --add-dir --enable --disable";
 
 pub const AGENT: Agent = Agent {
     name: "codex",
@@ -84,6 +87,12 @@ fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
         "PreToolUse" if payload.tool_name.as_str() == "request_user_input" => Kind::AskedQuestion,
         "PreToolUse" => Kind::ToolStarted,
         "PostToolUse" => Kind::ToolFinished,
+        // It comes before the review. If a dialog follows after all, the title tells of it.
+        "PermissionRequest"
+            if payload.transcript_path.path().is_some_and(|it| review::is_automatic(&it)) =>
+        {
+            return None;
+        }
         "PermissionRequest" => Kind::AskedPermission,
         // A subagent's prompt comes under its parent's session id.
         _ if subagent.is_some() => return None,
@@ -97,11 +106,11 @@ fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
         _ => return None,
     };
     let session_id = payload.session_id.name();
-    let shared = caller.has_argument(&["app-server"]);
+    let shared = caller.has_command("app-server", BEFORE_A_VALUE);
     Some(Report {
         kind,
         shared,
-        unattended: !shared && caller.has_argument(&["exec", "e"]),
+        unattended: !shared && caller.has_command("exec e review mcp-server", BEFORE_A_VALUE),
         title_mark: session_id
             .as_ref()
             .filter(|_| shared)

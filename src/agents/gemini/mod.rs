@@ -16,6 +16,7 @@ use crate::usage::scan::Source;
 pub const AGENT: Agent = Agent {
     name: "gemini",
     title: "Gemini",
+    is_headless_when_piped: true,
     reduce,
     read_history,
     read_title: Some(read_title),
@@ -68,7 +69,7 @@ fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
     };
     Some(Report {
         kind,
-        unattended: caller.has_argument(&["-p", "--prompt"]),
+        unattended: (caller.arguments)().iter().any(|argument| is_prompt_option(argument)),
         session_id: payload.session_id.name(),
         cwd: payload.cwd.path(),
         history: payload.transcript_path.path().map(history_so_far),
@@ -76,6 +77,13 @@ fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
         error: (kind == Kind::Failed).then(|| "API error".into()),
         ..Report::default()
     })
+}
+
+/// `--prompt` or `-p`, which may have its value after `=`, or end a group such as `-yp`.
+fn is_prompt_option(argument: &str) -> bool {
+    let name = argument.split('=').next().unwrap_or_default();
+    let others = name.strip_prefix('-').and_then(|letters| letters.strip_suffix('p'));
+    name == "--prompt" || others.is_some_and(|it| it.chars().all(|c| c.is_ascii_alphabetic()))
 }
 
 #[derive(Deserialize)]

@@ -8,6 +8,8 @@ use crate::journal::record::Report;
 use crate::platform::paths::{Paths, env_path};
 use crate::usage::scan::Source;
 
+const BEFORE_A_VALUE: &str = "--agent --prompt -m --model -s --session";
+
 pub const AGENT: Agent = Agent {
     name: "opencode",
     title: "opencode",
@@ -32,6 +34,10 @@ pub fn sources(paths: &Paths) -> Vec<Source> {
 fn reduce(payload: &str, caller: &Caller) -> Option<Report> {
     let report = plain::reduce(payload, caller)?;
     // The plugin of version 1 is in a shared server too when a TUI attaches to one.
-    let shared = report.shared || caller.has_argument(&["serve", "web"]);
-    Some(Report { shared, unattended: !shared && caller.has_argument(&["run"]), ..report })
+    let shared = report.shared || caller.has_command("serve web", BEFORE_A_VALUE);
+    Some(Report {
+        shared,
+        unattended: !shared && caller.has_command("run", BEFORE_A_VALUE),
+        ..report
+    })
 }

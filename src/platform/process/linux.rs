@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use rustix::process::{PidfdFlags, pidfd_open};
 
@@ -18,12 +18,40 @@ fn parse_stat(stat: &str) -> Option<Info> {
     // The name may hold spaces and parentheses, so the fields start after the last `)`.
     let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
     let mut fields = fields.split_ascii_whitespace();
-    if matches!(fields.next()?, "Z" | "X") {
+    let state = fields.next()?;
+    if matches!(state, "Z" | "X") {
         return None;
     }
     let parent = fields.next()?.parse().ok()?;
-    let started = fields.nth(17)?.parse().ok()?;
-    Some(Info { started, parent, name: name.to_owned() })
+    let group = fields.next()?;
+    let is_foreground = fields.nth(2)? == group;
+    let started = fields.nth(13)?.parse().ok()?;
+    Some(Info { started, parent, name: name.to_owned(), is_stopped: state == "T", is_foreground })
+}
+
+pub(super) fn pids() -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// `started` counts hundredths of a second since boot.
+pub(super) fn age(started: u64) -> Duration {
+    let uptime = fs::read_to_string("/proc/uptime").unwrap_or_default();
+    let now: Option<u64> = uptime.split(' ').next().and_then(|it| it.replace('.', "").parse().ok());
+    Duration::from_millis(now.unwrap_or(0).saturating_sub(started) * 10)
+}
+
+pub fn cwd(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// If so, it knows itself by another pid.
+pub fn is_in_container(pid: u32) -> bool {
+    fs::read_link(format!("/proc/{pid}/ns/pid")).ok() != fs::read_link("/proc/self/ns/pid").ok()
+}
+
+pub(super) fn open_file(pid: u32, descriptor: i32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()
 }
 
 /// In the kernel's own unit, fine enough to show that the process has run at all.
@@ -47,7 +75,7 @@ pub(super) fn exit_watch(pid: u32) -> io::Result<OwnedFd> {
 
 pub fn tty(pid: u32) -> Option<PathBuf> {
     (0..3)
-        .filter_map(|descriptor| fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok())
+        .filter_map(|descriptor| open_file(pid, descriptor))
         .find(|path| path.starts_with("/dev/pts"))
 }
 
@@ -71,6 +99,16 @@ mod tests {
     fn a_name_cannot_shift_the_fields() {
         let info = parse_stat(&format!("16 (a) S 9 (b) S {REST}")).unwrap();
         assert_eq!((info.name.as_str(), info.parent, info.started), ("a) S 9 (b", 7, 220565));
+    }
+
+    #[test]
+    fn a_stopped_job_has_left_the_foreground() {
+        let flags = |start: &str| {
+            let info = parse_stat(&REST.replace("7 1 1 0 -1", start)).unwrap();
+            (info.is_stopped, info.is_foreground)
+        };
+        assert_eq!(flags("16 (claude) S 8 16 8 34816 16"), (false, true));
+        assert_eq!(flags("16 (claude) T 8 16 8 34816 8"), (true, false));
     }
 
     #[test]

@@ -11,16 +11,22 @@ use rustix::event::kqueue::{Event, EventFilter, EventFlags, ProcessEvents, keven
 
 use super::{Info, ProcessId};
 
-fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
-    let mut info = MaybeUninit::<libc::proc_bsdinfo>::zeroed();
-    let size = size_of::<libc::proc_bsdinfo>() as i32;
+/// # Safety
+/// `T` must be the plain C struct that `flavor` fills.
+unsafe fn pid_info<T>(pid: u32, flavor: libc::c_int) -> Option<T> {
+    let mut info = MaybeUninit::<T>::zeroed();
+    let size = size_of::<T>() as i32;
     let pid = pid.try_into().ok()?;
-    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid `proc_bsdinfo`.
+    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid `T`.
     unsafe {
-        let filled =
-            libc::proc_pidinfo(pid, libc::PROC_PIDTBSDINFO, 0, info.as_mut_ptr().cast(), size);
+        let filled = libc::proc_pidinfo(pid, flavor, 0, info.as_mut_ptr().cast(), size);
         (filled == size).then(|| info.assume_init())
     }
+}
+
+fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
+    // SAFETY: the type is that of the flavor.
+    unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) }
 }
 
 pub(super) fn info(pid: u32) -> Option<Info> {
@@ -30,20 +36,71 @@ pub(super) fn info(pid: u32) -> Option<Info> {
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
         parent: info.pbi_ppid,
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+        is_stopped: info.pbi_status == libc::SSTOP,
+        is_foreground: info.e_tpgid == info.pbi_pgid,
     })
+}
+
+/// Of this user's processes.
+pub(super) fn pids() -> Vec<u32> {
+    const PROC_UID_ONLY: u32 = 4;
+    /// Above the kernel's limit on one user's processes.
+    const MOST: usize = 1 << 15;
+    let mut pids = vec![0u32; MOST];
+    let user = rustix::process::getuid().as_raw();
+    let size = size_of_val(pids.as_slice()) as i32;
+    // SAFETY: the buffer is `size` bytes long.
+    let filled =
+        unsafe { libc::proc_listpids(PROC_UID_ONLY, user, pids.as_mut_ptr().cast(), size) };
+    pids.truncate(filled.max(0) as usize / size_of::<u32>());
+    pids
+}
+
+pub(super) fn age(started: u64) -> Duration {
+    (SystemTime::UNIX_EPOCH + Duration::from_micros(started)).elapsed().unwrap_or_default()
+}
+
+pub fn cwd(pid: u32) -> Option<PathBuf> {
+    // SAFETY: the type is that of the flavor.
+    let info: libc::proc_vnodepathinfo = unsafe { pid_info(pid, libc::PROC_PIDVNODEPATHINFO) }?;
+    path_of(&info.pvi_cdir)
+}
+
+/// A container here is a virtual machine, whose processes we do not see.
+pub fn is_in_container(_pid: u32) -> bool {
+    false
+}
+
+/// `None` for a pipe or a socket.
+pub(super) fn open_file(pid: u32, descriptor: i32) -> Option<PathBuf> {
+    const PROC_PIDFDVNODEPATHINFO: libc::c_int = 2;
+    /// `struct vnode_fdinfowithpath`, which starts with the 24 bytes of a `proc_fileinfo`.
+    #[repr(C)]
+    struct OpenFile {
+        _file: [u64; 3],
+        vnode: libc::vnode_info_path,
+    }
+    let mut info = MaybeUninit::<OpenFile>::zeroed();
+    let size = size_of::<OpenFile>() as i32;
+    let pid = pid.try_into().ok()?;
+    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid `OpenFile`.
+    let info = unsafe {
+        let buffer = info.as_mut_ptr().cast();
+        let filled = libc::proc_pidfdinfo(pid, descriptor, PROC_PIDFDVNODEPATHINFO, buffer, size);
+        (filled == size).then(|| info.assume_init())
+    }?;
+    path_of(&info.vnode)
+}
+
+fn path_of(vnode: &libc::vnode_info_path) -> Option<PathBuf> {
+    let bytes = Vec::from_iter(vnode.vip_path.as_flattened().iter().map(|&byte| byte as u8));
+    Some(OsStr::from_bytes(CStr::from_bytes_until_nul(&bytes).ok()?.to_bytes()).into())
 }
 
 /// In the kernel's own unit, fine enough to show that the process has run at all.
 pub fn cpu_time(pid: u32) -> Option<u64> {
-    let mut info = MaybeUninit::<libc::proc_taskinfo>::zeroed();
-    let size = size_of::<libc::proc_taskinfo>() as i32;
-    let pid = pid.try_into().ok()?;
-    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid `proc_taskinfo`.
-    let info = unsafe {
-        let filled =
-            libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, info.as_mut_ptr().cast(), size);
-        (filled == size).then(|| info.assume_init())
-    }?;
+    // SAFETY: the type is that of the flavor.
+    let info: libc::proc_taskinfo = unsafe { pid_info(pid, libc::PROC_PIDTASKINFO) }?;
     Some(info.pti_total_user + info.pti_total_system)
 }
 

@@ -3,6 +3,7 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
+mod scan;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -11,7 +12,8 @@ use rustix::process::Signal;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-pub use os::{arguments, cpu_time, executable, is_author, tty};
+pub use os::{arguments, cpu_time, cwd, executable, is_author, is_in_container, tty};
+pub use scan::ForegroundScan;
 
 /// A pid with its start time, so that a reused pid is another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +27,9 @@ struct Info {
     started: u64,
     parent: u32,
     name: String,
+    is_stopped: bool,
+    /// Its group is the one to which its terminal sends keys.
+    is_foreground: bool,
 }
 
 const SHELLS: [&str; 9] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "ash", "tcsh", "csh"];
@@ -48,6 +53,11 @@ impl ProcessId {
 
     pub fn is_alive(self) -> bool {
         Self::of(self.pid) == Some(self)
+    }
+
+    /// Whether a signal has stopped it, as Ctrl-Z does. `None` once it has ended.
+    pub fn is_stopped(self) -> Option<bool> {
+        os::info(self.pid).filter(|info| info.started == self.started).map(|info| info.is_stopped)
     }
 
     /// Asks the process to end, and kills it once `patience` is up. Returns whether it has ended.
@@ -91,6 +101,14 @@ pub fn environment(pid: u32, wanted: &[&str]) -> HashMap<String, String> {
         .filter(|(name, _)| wanted.contains(name))
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .collect()
+}
+
+/// Whether both its input and its output are a terminal.
+pub fn is_interactive(pid: u32) -> bool {
+    let is_terminal = |path: &str| path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");
+    (0..2).all(|descriptor| {
+        os::open_file(pid, descriptor).is_some_and(|path| is_terminal(&path.to_string_lossy()))
+    })
 }
 
 pub fn signal(pid: u32, signal: Signal) -> std::io::Result<()> {

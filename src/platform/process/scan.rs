@@ -1,0 +1,40 @@
+//! Finding the programs that have been started in the foreground of a terminal.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::{ProcessId, os};
+
+/// Reads each process once, so that a scan which finds nothing new costs only a list of pids.
+#[derive(Default)]
+pub struct ForegroundScan {
+    examined: BTreeSet<u32>,
+    too_young: Vec<u32>,
+}
+
+impl ForegroundScan {
+    /// The foreground processes that have run for `age`, and that no earlier call has returned.
+    pub fn all(&mut self, age: Duration) -> Vec<ProcessId> {
+        let mut pids = os::pids();
+        pids.sort_unstable();
+        self.examined.retain(|pid| pids.binary_search(pid).is_ok());
+        pids.retain(|pid| !self.examined.contains(pid));
+        self.too_young = pids;
+        self.old_enough(age)
+    }
+
+    /// The same, among those that the last call found too young.
+    pub fn old_enough(&mut self, age: Duration) -> Vec<ProcessId> {
+        let mut found = Vec::new();
+        for pid in std::mem::take(&mut self.too_young) {
+            match os::info(pid).filter(|info| info.is_foreground) {
+                Some(info) if os::age(info.started) < age => self.too_young.push(pid),
+                info => {
+                    self.examined.insert(pid);
+                    found.extend(info.map(|info| ProcessId { pid, started: info.started }));
+                }
+            }
+        }
+        found
+    }
+}
