@@ -1,11 +1,13 @@
 //! Which sessions the daemon knows of, and what it makes of their files.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
 
 use serde_json::{Value, json};
 
-use crate::support::agent::{BLUE, ORANGE, RED, WHITE};
-use crate::support::sandbox::{HOOK, Sandbox, feed};
+use crate::support::agent::{Agent, BLUE, Env, ORANGE, RED, WHITE};
+use crate::support::pty::Pty;
+use crate::support::sandbox::{HOOK, Running, Sandbox, feed};
 use crate::support::wait;
 
 #[test]
@@ -230,4 +232,151 @@ fn a_background_shell_is_done_unless_the_setting_says_otherwise() {
     assert_eq!(agent.session()["detail"], "1 background shell");
     sandbox.configure("sessions.background_shell = 'Working'");
     agent.await_state("working");
+}
+
+#[track_caller]
+fn await_shown(agent: &Agent, state: &str, detail: Option<&str>) {
+    let shown = || json!(["state", "detail"].map(|key| agent.session()[key].clone()));
+    wait::until_eq(shown, json!([state, detail]));
+}
+
+#[test]
+fn a_stopped_process_is_suspended_until_it_continues() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let tmux = sandbox.tmux("tmux");
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    agent.hooks("UserPromptSubmit");
+    agent.publish("busy");
+    agent.process.signal(libc::SIGSTOP);
+    await_shown(&agent, "idle", Some("suspended"));
+
+    let _daemon = sandbox.daemon();
+    tmux.await_format("%0", "#{@headsup_state}", "idle");
+    for (signal, state) in [(libc::SIGCONT, "working"), (libc::SIGSTOP, "idle")] {
+        agent.process.signal(signal);
+        tmux.await_format("%0", "#{@headsup_state}", state);
+    }
+    await_shown(&agent, "idle", Some("suspended"));
+    agent.process.signal(libc::SIGCONT);
+    agent.hooks("Stop");
+    agent.publish("idle");
+    await_shown(&agent, "done", None);
+}
+
+/// A process called `claude` in the foreground of `terminal`, which writes nothing.
+fn silent_claude<'a>(sandbox: &'a Sandbox, env: Env, terminal: &Pty, option: &str) -> Agent<'a> {
+    let mut agent = sandbox.agent("api", env);
+    fs::create_dir_all(&agent.cwd).unwrap();
+    let mut command = sandbox.command("bash");
+    command.arg0("claude").args(["-c", "read", option]).current_dir(&agent.cwd);
+    agent.process = Running(terminal.control(command.envs(agent.env.clone())).spawn().unwrap());
+    agent
+}
+
+#[test]
+fn claude_needs_input_at_a_dialog_that_comes_before_its_first_file_and_hook() {
+    let sandbox = Sandbox::new();
+    let (tmux, iterm) = (sandbox.tmux("tmux"), sandbox.iterm());
+    let terminals = [(); 4].map(|()| Pty::open());
+    let _daemon = sandbox.daemon();
+    let elsewhere = vec![("HOME", sandbox.scratch("other").display().to_string())];
+    let _of_another_user = silent_claude(&sandbox, elsewhere, &terminals[0], "--verbose");
+    let _headless = silent_claude(&sandbox, vec![], &terminals[1], "--print");
+    let trusted = silent_claude(&sandbox, tmux.env("%0"), &terminals[2], "--verbose");
+    let refused = silent_claude(&sandbox, iterm.tab("A"), &terminals[3], "--verbose");
+    tmux.await_status("%0", "need_input");
+    iterm.await_tab("A", ORANGE);
+    await_shown(&trusted, "needs_input", Some("start-up dialog"));
+    assert_eq!(trusted.session()["label"], "api");
+    assert_eq!(sandbox.status()["sessions"].as_array().unwrap().len(), 2);
+
+    trusted.hooks("SessionStart");
+    await_shown(&trusted, "idle", None);
+    drop(refused);
+    iterm.await_tab("A", "");
+}
+
+#[test]
+fn a_launcher_called_claude_gives_way_to_the_session_that_it_starts() {
+    let sandbox = Sandbox::new();
+    let terminal = Pty::open();
+    let _daemon = sandbox.daemon();
+    let launcher = silent_claude(&sandbox, vec![], &terminal, "--verbose");
+    launcher.await_state("needs_input");
+    let agent = sandbox.agent_on("api", vec![], terminal.stdio());
+    agent.publish("idle");
+    agent.await_state("idle");
+    wait::until_eq(|| launcher.session(), Value::Null);
+}
+
+#[test]
+fn the_resume_picker_is_a_menu_also_after_a_restart() {
+    let sandbox = Sandbox::new();
+    let terminal = Pty::open();
+    let daemon = sandbox.daemon();
+    let agent = silent_claude(&sandbox, vec![], &terminal, "--resume");
+    agent.publish_with(json!({}));
+    await_shown(&agent, "needs_input", Some("menu"));
+    wait::until("a checkpoint", || sandbox.read(sandbox.state("sessions.json")).contains("menu"));
+    drop(daemon);
+    let _daemon = sandbox.daemon();
+    await_shown(&agent, "needs_input", Some("menu"));
+    agent.publish("idle");
+    await_shown(&agent, "idle", None);
+}
+
+#[test]
+fn sessions_that_change_past_the_journals_limit_are_right_when_the_daemon_returns() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let cases = [
+        ("PreToolUse PostToolUse Stop SubagentStop", json!("done")),
+        ("Stop UserPromptSubmit Stop UserPromptSubmit", json!("working")),
+        ("Stop UserPromptSubmit StopFailure PostToolUse", json!("error")),
+        (
+            "PreToolUse PermissionRequest PostToolUse PreToolUse PermissionRequest",
+            json!("needs_input"),
+        ),
+        ("Stop SessionEnd", Value::Null),
+    ];
+    let agents = cases.each_ref().map(|_| sandbox.agent("api", vec![]));
+    agents.iter().for_each(|agent| agent.hooks("UserPromptSubmit"));
+    let journal = fs::File::options().write(true).open(sandbox.state("journal/current")).unwrap();
+    journal.set_len(65 << 20).unwrap();
+    agents.iter().zip(&cases).for_each(|(agent, (events, _))| agent.hooks(events));
+
+    let _daemon = sandbox.daemon();
+    let states = || agents.each_ref().map(|agent| agent.session()["state"].clone());
+    wait::until_eq(states, cases.map(|(_, state)| state));
+    agents[1].hooks("Stop");
+    agents[1].await_state("done");
+    assert_eq!(fs::read_dir(sandbox.state("journal")).unwrap().count(), 1);
+}
+
+#[test]
+fn sessions_that_change_while_headsup_is_disabled_are_right_after_enable() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let panes = [(); 3].map(|()| tmux.new_window());
+    let [failed, ended, script] = panes.each_ref().map(|pane| sandbox.agent("api", tmux.env(pane)));
+    let emit = |state| {
+        sandbox.run_in(&script.env, &["emit", state, "--pid", &script.pid().to_string()]).success()
+    };
+    let badges = || panes.each_ref().map(|pane| tmux.format(pane, "#{@headsup_state}"));
+    let daemon = sandbox.daemon();
+    [&failed, &ended].iter().for_each(|agent| agent.hooks("UserPromptSubmit"));
+    emit("working");
+    wait::until_eq(badges, ["working"; 3]);
+
+    sandbox.headsup(&["disable"]);
+    wait::until_eq(badges, [""; 3]);
+    failed.hooks("StopFailure");
+    drop(daemon);
+    fs::remove_file(sandbox.state("stopped")).unwrap();
+    ended.hooks("SessionEnd");
+    emit("done");
+    assert!(!sandbox.state("last-start").exists(), "no hook starts a daemon meanwhile");
+    sandbox.headsup(&["enable"]);
+    wait::until_eq(badges, ["error", "", "done"]);
 }

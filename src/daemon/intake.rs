@@ -62,6 +62,8 @@ pub struct Intake {
     folders: FolderWatch,
     exits: BTreeMap<ProcessId, Task>,
     is_lively: bool,
+    /// Processes are checked once a pulse, however often files are polled.
+    next_process_check: Instant,
     save: Option<Task>,
     _poll: Task,
     _wake_ups: Task,
@@ -90,6 +92,7 @@ impl Worker for Intake {
             folders,
             exits: BTreeMap::new(),
             is_lively: false,
+            next_process_check: Instant::now(),
             save: None,
         })
     }
@@ -111,9 +114,16 @@ impl Worker for Intake {
                 collector.read_titles(&titles, roster, now);
             }
             Message::Poll => {
+                if Instant::now() >= self.next_process_check {
+                    self.next_process_check = pulse::next();
+                    collector.check_active_processes(roster, now);
+                }
                 self.watch_folders(collector);
                 self.poll_again(collector.owe_lively_looks(roster, now));
-                self.read_journal(collector, roster);
+                // Otherwise the pipe, file events and the reconciler all tell of new records.
+                if collector.has_owed_looks() {
+                    self.read_journal(collector, roster);
+                }
             }
             Message::Labels(reply) => {
                 self.read_journal(collector, roster);
@@ -123,7 +133,7 @@ impl Worker for Intake {
             Message::Save => self.save(collector, roster),
             Message::Reconcile => {
                 collector.reload_homes();
-                collector.drop_dead(roster);
+                collector.check_every_process(roster, now);
                 self.watch_folders(collector);
                 self.me.nudge(Message::StatusFiles);
             }

@@ -44,6 +44,9 @@ pub enum Event {
     CompactionFinished,
     /// What the agent itself says that it is doing. `None` when it has stopped saying.
     Published(Option<Activity>),
+    /// Its process has been stopped, as by Ctrl-Z.
+    Suspended,
+    Resumed,
     /// The user is looking at the session.
     Seen,
 }
@@ -71,6 +74,8 @@ pub enum Request {
     Plan,
     /// Nothing: the user opened it.
     Menu,
+    /// An answer before the session can begin, such as whether to trust the folder.
+    Startup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +93,7 @@ impl Request {
             Self::Question => "question",
             Self::Plan => "plan approval",
             Self::Menu => "menu",
+            Self::Startup => "start-up dialog",
         }
     }
 }
@@ -120,6 +126,8 @@ impl Event {
             Self::Published(Some(Activity::Free)) => "status file: free prompt",
             Self::Published(Some(Activity::FreeWithShell)) => "status file: background shell",
             Self::Published(None) => "status file: silent",
+            Self::Suspended => "process stopped",
+            Self::Resumed => "process continued",
             Self::Seen => "looked at",
         }
     }

@@ -51,6 +51,10 @@ pub struct Evidence {
     pub turn_queued: bool,
     /// The user ended the turn, and so needs no telling.
     pub ended_by_user: bool,
+    /// A turn before the latest has left something on the screen.
+    pub has_earlier_output: bool,
+    /// The process is stopped. All the rest still holds for when it continues.
+    pub is_suspended: bool,
 }
 
 /// Why an event changed nothing.
@@ -61,6 +65,7 @@ pub const STRAY: Ignored = "the turn is already over";
 impl Evidence {
     pub fn state(&self, rules: Rules) -> State {
         match self.activity() {
+            _ if self.is_suspended => State::Idle,
             Activity::Busy => State::Working,
             Activity::Dialog(_) => State::NeedsInput,
             free => match self.outcome {
@@ -86,6 +91,7 @@ impl Evidence {
     /// A few words beside the state: what is asked, what failed, or what still runs.
     pub fn detail(&self) -> Option<String> {
         match (self.activity(), &self.outcome) {
+            _ if self.is_suspended => Some("suspended".into()),
             (Activity::Dialog(published), _) => Some(match &self.dialog {
                 _ if published == Request::Menu => published.name().to_owned(),
                 Some(Dialog { request: Request::Permission, tool: Some(tool), .. }) => {
@@ -108,7 +114,8 @@ impl Evidence {
     pub fn apply(&mut self, event: Event) -> Result<(), Ignored> {
         match event {
             Event::Opened => {
-                *self = Self { published: self.published, turn: Turn::Free, ..Self::default() };
+                let Self { published, is_suspended, .. } = *self;
+                *self = Self { published, is_suspended, turn: Turn::Free, ..Self::default() };
             }
             Event::Prompted if matches!(self.turn, Turn::Running | Turn::Compacting) => {
                 self.close_dialog_of(None);
@@ -116,10 +123,13 @@ impl Evidence {
             }
             Event::Prompted => self.begin_turn(),
             Event::PromptTaken if self.turn_queued => self.begin_turn(),
-            Event::PromptTaken if self.in_turn() => self.outcome = Outcome::Nothing,
+            Event::PromptTaken if self.in_turn() => self.clear_outcome(),
             Event::PromptTaken => {}
             Event::PromptRefused if self.turn_queued => self.turn_queued = false,
-            Event::PromptRefused => self.end_turn(),
+            Event::PromptRefused => {
+                self.abandon_turn();
+                self.ended_by_user |= self.has_earlier_output;
+            }
             Event::Output if self.has_missed_a_prompt() => {
                 self.begin_turn();
                 self.note_output();
@@ -152,7 +162,7 @@ impl Evidence {
                 self.ended_by_user = false;
             }
             Event::Interrupted => {
-                self.end_turn();
+                self.abandon_turn();
                 self.dialog = None;
                 self.ended_by_user = true;
             }
@@ -173,6 +183,8 @@ impl Evidence {
                 self.ended_by_user = false;
             }
             Event::Published(activity) => self.publish(activity),
+            Event::Suspended => self.is_suspended = true,
+            Event::Resumed => self.is_suspended = false,
             Event::Seen => {}
         }
         Ok(())
@@ -197,9 +209,21 @@ impl Evidence {
     fn begin_turn(&mut self) {
         self.close_dialog_of(None);
         self.turn = Turn::Running;
-        self.outcome = Outcome::Nothing;
+        self.clear_outcome();
         self.turn_queued = false;
         self.ended_by_user = false;
+    }
+
+    fn clear_outcome(&mut self) {
+        self.has_earlier_output |= std::mem::take(&mut self.outcome) != Outcome::Nothing;
+    }
+
+    /// Whether or not this turn has produced anything, what earlier ones did is still there.
+    fn abandon_turn(&mut self) {
+        self.end_turn();
+        if self.has_earlier_output {
+            self.note_output();
+        }
     }
 
     /// A background agent's dialog can stay open across the end of a turn.

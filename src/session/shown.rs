@@ -120,7 +120,8 @@ impl Session {
     pub fn apply(&mut self, event: Event, at: Time, rules: Rules) {
         self.release_hold(at, rules);
         let cause = event.describe();
-        let is_fresh_start = matches!(event, Event::Opened | Event::PromptRefused);
+        let is_certain = matches!(event, Event::Opened | Event::PromptRefused | Event::Suspended);
+        let is_resumption = event == Event::Resumed;
         let is_prompt = event == Event::Prompted;
         if matches!(event, Event::Seen | Event::Interrupted) {
             self.attention = Attention::Seen;
@@ -137,10 +138,14 @@ impl Session {
             // The prompt's event can come just before the agent publishes that it is busy.
             self.show(State::Working, at, cause);
         }
-        if self.state == State::Working && !is_fresh_start && self.may_be_a_blip(state) {
+        if self.state == State::Working && !is_certain && self.may_be_a_blip(state) {
             self.held_until.get_or_insert(at + HOLD);
         } else {
             self.show(state, at, cause);
+        }
+        if is_resumption {
+            // Whoever typed `fg` sees any wait that comes back with it.
+            self.attention = Attention::Seen;
         }
     }
 

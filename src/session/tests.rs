@@ -37,6 +37,8 @@ fn event(word: &str) -> Event {
         "compact" => Event::CompactionStarted,
         "compacted" => Event::CompactionFinished,
         "look" => Event::Seen,
+        "ctrl-z" => Event::Suspended,
+        "fg" => Event::Resumed,
         "BUSY" => publish(Activity::Busy),
         "IDLE" => publish(Activity::Free),
         "SHELL" => publish(Activity::FreeWithShell),
@@ -118,6 +120,28 @@ fn interrupts_raise_no_alert() {
         "prompt BUSY stop IDLE prompt BUSY IDLE +400 =idle",
         "prompt pre esc =done prompt stop +500 !1",
         "prompt BUSY pre prompt esc IDLE +30 BUSY =working stop IDLE =done +500 !1",
+    ]);
+}
+
+#[test]
+fn a_later_turn_that_is_cut_short_is_done_whatever_the_history_says() {
+    check(&[
+        "prompt BUSY stop IDLE +500 !1 prompt BUSY taken esc IDLE =done +2000 =done !1",
+        "prompt BUSY stop IDLE +500 !1 BUSY prompt IDLE +150 esc =done +2000 !1",
+        "prompt stop +500 !1 prompt esc =done prompt esc =done +2000 !1 prompt stop +500 !2",
+        "prompt fail +500 !1 prompt esc =done +2000 !1",
+        "prompt stop +500 !1 prompt refused =done +2000 !1",
+        "prompt stop prompt stop open prompt esc +400 =idle",
+    ]);
+}
+
+#[test]
+fn a_stopped_process_is_idle_until_it_continues() {
+    check(&[
+        "prompt BUSY ctrl-z =idle :suspended +9000 !0 fg =working : stop IDLE =done +500 !1",
+        "prompt BUSY ask WAIT +500 !1 ctrl-z =idle fg =needs_input :permission:_Bash +900 !1",
+        "prompt fail +500 ctrl-z =idle :suspended fg =error :rate_limit +900 !1",
+        "ctrl-z open :suspended fg =idle :",
     ]);
 }
 

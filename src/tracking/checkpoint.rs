@@ -65,6 +65,10 @@ struct SavedSession {
     background_shells: usize,
     turn_queued: bool,
     ended_by_user: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_earlier_output: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_suspended: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +117,7 @@ const REQUESTS: Names<Request> = Names(&[
     (Request::Question, "question"),
     (Request::Plan, "plan"),
     (Request::Menu, "menu"),
+    (Request::Startup, "startup"),
 ]);
 const ACTIVITIES: Names<Activity> = Names(&[
     (Activity::Free, "free"),
@@ -122,6 +127,7 @@ const ACTIVITIES: Names<Activity> = Names(&[
     (Activity::Dialog(Request::Question), "question"),
     (Activity::Dialog(Request::Plan), "plan"),
     (Activity::Dialog(Request::Menu), "menu"),
+    (Activity::Dialog(Request::Startup), "startup"),
 ]);
 
 impl Checkpoint {
@@ -196,6 +202,8 @@ impl SavedSession {
             background_shells: evidence.background_shells,
             turn_queued: evidence.turn_queued,
             ended_by_user: evidence.ended_by_user,
+            has_earlier_output: evidence.has_earlier_output,
+            is_suspended: evidence.is_suspended,
         }
     }
 
@@ -233,6 +241,8 @@ impl SavedSession {
             background_shells: self.background_shells,
             turn_queued: self.turn_queued,
             ended_by_user: self.ended_by_user,
+            has_earlier_output: self.has_earlier_output,
+            is_suspended: self.is_suspended,
         };
         let state = State::named(&self.state).unwrap_or_default();
         let attention = ATTENTION.value(&self.attention);

@@ -4,14 +4,18 @@ use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use chrono::TimeDelta;
+
 use crate::agents::Agent;
 use crate::agents::claude::status_file::{self, StatusFile};
 use crate::platform::files::{Stamp, without_bom};
 use crate::platform::process::{self, ProcessId};
-use crate::session::{Activity, Event, Time};
+use crate::session::{Activity, Event, Request, Time};
 
 /// Only the end of a history bears on the state, so a look never reads more than this.
 const HISTORY_WINDOW_BYTES: u64 = 256 << 10;
+/// A status file that says nothing for longer than this is held up by a dialog.
+const FIRST_STATUS: TimeDelta = TimeDelta::seconds(1);
 
 #[derive(Debug, Default)]
 pub struct Source {
@@ -27,11 +31,17 @@ pub struct Source {
     pub stirred: Time,
     /// The agent has said that it is exiting, so its files are no longer believed.
     pub closed: bool,
+    /// What the agent is taken to show until its first hook or status.
+    pub startup_dialog: Option<Request>,
 }
 
 impl Source {
     pub fn restored(published: Option<Activity>, history: Option<(PathBuf, u64)>) -> Self {
-        Self { published, history, ..Self::default() }
+        let startup_dialog = match published {
+            Some(Activity::Dialog(request @ (Request::Startup | Request::Menu))) => Some(request),
+            _ => None,
+        };
+        Self { published, history, startup_dialog, ..Self::default() }
     }
 
     pub fn closed() -> Self {
@@ -56,6 +66,15 @@ impl Source {
             }
         };
         self.stamp = stamp;
+        self.startup_dialog.take_if(|_| self.status.as_ref().is_some_and(|it| it.has_status));
+    }
+
+    /// What the status file says, or what its silence means.
+    pub fn activity(&self, now: Time) -> Option<Activity> {
+        let is_overdue = self.published.is_some()
+            || self.status_written().is_none_or(|written| now - written > FIRST_STATUS);
+        let dialog = self.startup_dialog.filter(|_| is_overdue).map(Activity::Dialog);
+        self.status.as_ref().and_then(|status| status.activity).or(dialog)
     }
 
     pub fn is_renamed(&self) -> bool {

@@ -180,7 +180,7 @@ fn traces() -> Vec<PathBuf> {
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().unwrap() == "jsonl")
         .collect();
-    assert_eq!(traces.len(), 42);
+    assert_eq!(traces.len(), 49);
     traces
 }
 

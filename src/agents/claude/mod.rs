@@ -4,6 +4,7 @@ pub mod account;
 pub mod activity;
 pub mod billing;
 pub mod calls;
+pub mod command_line;
 pub mod configured;
 pub mod history;
 pub mod homes;

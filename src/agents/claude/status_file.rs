@@ -18,6 +18,8 @@ pub const MAX_BYTES: u64 = 1 << 20;
 pub struct StatusFile {
     /// `None` just after launch, and for a value that we do not know.
     pub activity: Option<Activity>,
+    /// False until the first prompt is drawn.
+    pub has_status: bool,
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub launched: Option<Time>,
@@ -74,6 +76,7 @@ pub fn parse(text: &str) -> Option<StatusFile> {
     };
     Some(StatusFile {
         activity,
+        has_status: wire.status.0.is_some(),
         session_id: wire.session_id.name(),
         cwd: wire.cwd.path(),
         launched: wire.started_at.0.and_then(Time::from_timestamp_millis),

@@ -10,11 +10,12 @@ use chrono::TimeDelta;
 use tracing::trace_span;
 
 use super::Collector;
+use crate::agents::claude::command_line;
 use crate::agents::claude::status_file::{self, StatusFile};
 use crate::agents::{self, claude};
 use crate::platform::files::Stamp;
 use crate::platform::process::{self, ProcessId};
-use crate::session::{Activity, Event, State, Time};
+use crate::session::{Activity, Event, Request, State, Time};
 use crate::telemetry::Cause;
 use crate::terminals::Pane;
 use crate::tracking::roster::{Facts, Key, Role, Roster};
@@ -61,6 +62,10 @@ impl Collector {
             .collect();
         self.looks_owed.extend(&lively);
         !lively.is_empty()
+    }
+
+    pub fn has_owed_looks(&self) -> bool {
+        self.is_search_owed || !self.looks_owed.is_empty()
     }
 
     /// Returns whether hooks came meanwhile, so that some looks are owed again.
@@ -129,6 +134,9 @@ impl Collector {
             .session_id
             .as_ref()
             .map(|id| (claude::transcript::path(&home, &facts.cwd, id), 0));
+        if !status.has_status && command_line::may_open_a_picker(&process::arguments(process.pid)) {
+            (source.startup_dialog, source.stirred) = (Some(Request::Menu), written);
+        }
         roster.update(key, written, |slot| *slot = facts);
         self.sources.insert(key, source);
         self.looks_owed.insert(key);
@@ -178,7 +186,7 @@ impl Collector {
         let of = |key| {
             let source = self.sources.get(&key);
             (
-                self.status(key).and_then(|status| status.activity),
+                source.and_then(|source| source.activity(now)),
                 source.and_then(Source::status_written),
             )
         };

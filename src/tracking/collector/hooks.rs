@@ -19,7 +19,7 @@ impl Collector {
     /// Returns the session, if it is still there.
     pub(super) fn take_hook(&mut self, hook: Hook, at: Time, roster: &mut Roster) -> Option<Key> {
         let (process, report) = (ProcessId { pid: hook.pid, started: hook.started }, &hook.report);
-        let thread = report.thread.clone().or(report.session_id.clone().filter(|_| report.shared));
+        let thread = report.thread_name().cloned();
         let key = Key::new(process, thread.as_deref());
         let is_welcome = self.sources.contains_key(&key) || (process.is_alive() && self.has_room());
         if !is_welcome {
@@ -27,6 +27,7 @@ impl Collector {
         }
         let source = self.sources.entry(key).or_default();
         let previous = std::mem::replace(&mut source.stirred, at);
+        source.startup_dialog = None;
         source.closed = match report.kind {
             Kind::Closed => true,
             Kind::Opened | Kind::Prompted | Kind::Working => false,

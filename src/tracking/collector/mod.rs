@@ -2,6 +2,7 @@
 
 mod files;
 mod hooks;
+mod processes;
 mod titles;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,20 +10,19 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chrono::{TimeDelta, Utc};
+use chrono::Utc;
 
 use super::checkpoint::Checkpoint;
-use super::roster::{Key, Roster, Tracked};
+use super::roster::{Key, Roster};
 use super::source::Source;
 use crate::agents::claude;
 use crate::journal::record::{Entry, Record};
 use crate::journal::{self, Position, Reader};
 use crate::platform::paths::Paths;
-use crate::platform::process::ProcessId;
+use crate::platform::process::{ForegroundScan, ProcessId};
 use crate::platform::stored::Stored;
-use crate::session::{Rules, State, Time};
+use crate::session::{Rules, Time};
 
-const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
 const MAX_SESSIONS: usize = 2000;
 const TOO_MANY: &str =
     "the limit of 2,000 sessions is reached, so new ones are not tracked until others end";
@@ -45,6 +45,7 @@ pub struct Collector {
     looks_owed: BTreeSet<Key>,
     /// The same for the status files of sessions that we do not know.
     is_search_owed: bool,
+    foreground: ForegroundScan,
 }
 
 impl Collector {
@@ -60,9 +61,13 @@ impl Collector {
             is_full: false,
             looks_owed: BTreeSet::new(),
             is_search_owed: false,
+            foreground: ForegroundScan::default(),
         };
         collector.drop_dead(&mut roster);
         collector.owe_every_look();
+        collector.catch_up(&mut roster, rules);
+        // Again, for the sessions that the journal and the files have brought.
+        collector.check_every_process(&mut roster, Utc::now());
         collector.catch_up(&mut roster, rules);
         Ok((collector, roster))
     }
@@ -86,27 +91,6 @@ impl Collector {
 
     pub fn processes(&self) -> BTreeSet<ProcessId> {
         self.sources.keys().map(|key| key.process).collect()
-    }
-
-    /// A shared server outlives its TUIs, so a session of one with no pane ends by lying still.
-    pub fn drop_dead(&mut self, roster: &mut Roster) {
-        let now = Utc::now();
-        self.sources.retain(|&key, _| {
-            let is_abandoned =
-                roster.sessions.get(&key).is_some_and(|Tracked { facts, session, .. }| {
-                    let is_over =
-                        matches!(session.state(), State::Idle | State::Done | State::Error);
-                    facts.search.is_some()
-                        && facts.pane.is_none()
-                        && is_over
-                        && now - session.since() > ABANDONED_AFTER
-                });
-            let is_alive = key.process.is_alive() && !is_abandoned;
-            if !is_alive {
-                roster.remove(key);
-            }
-            is_alive
-        });
     }
 
     /// The folders whose changes matter: the journal's, then those of the status files.
