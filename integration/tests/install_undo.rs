@@ -67,6 +67,27 @@ fn an_old_backup_brings_back_no_status_line_that_the_user_had_dropped() {
 }
 
 #[test]
+fn geminis_comments_are_kept_on_the_way_in_and_out() {
+    let text = "\u{feff}// top\r\n{\r\n  \"url\": \"http://a/*b*/\", // beside\r\n  \"hooks\": {\r\n    \
+                /* within */\r\n    \"AfterAgent\": [\r\n      // theirs\r\n      \
+                {\"hooks\": [{\"command\": \"x\"}]}\r\n    ]\r\n  }\r\n}\r\n";
+    for later in ["// top", "// changed since"] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write(".gemini/settings.json", text);
+        assert!(sandbox.headsup(INSTALL).contains("wire Gemini"));
+        let wired = sandbox.read(&file);
+        for kept in ["// top\r\n", "http://a/*b*/", "// beside", "/* within */", "// theirs"] {
+            assert!(wired.contains(kept), "{wired}");
+        }
+        assert!(wired.contains("--agent gemini"));
+        assert!(sandbox.headsup(INSTALL).contains("nothing changed"));
+        sandbox.write(&file, wired.replace("// top", later));
+        sandbox.headsup(UNINSTALL);
+        assert_eq!(sandbox.read(&file), text.replace("// top", later));
+    }
+}
+
+#[test]
 fn codexs_title_is_set_only_with_consent_and_given_back() {
     let ours = r#"terminal_title = ["activity", "thread-id", "run-state"]"#;
     for (before, expected) in [

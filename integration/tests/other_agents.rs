@@ -401,7 +401,7 @@ fn agents_that_are_present_are_wired_stably_and_unwired() {
     let sandbox = Sandbox::new();
     let theirs = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "theirs"}]}]}}"#;
     sandbox.write(".codex/hooks.json", theirs);
-    sandbox.write(".gemini/settings.json", "{ // a comment\n}");
+    sandbox.write(".gemini/settings.json", "{ not JSON }");
     let said = sandbox.headsup(&["install", "--no-service"]);
     assert!(
         said.contains("Codex runs no hook until you trust it")

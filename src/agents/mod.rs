@@ -95,6 +95,8 @@ pub struct Wiring {
     /// Relative to `home`.
     pub file: &'static str,
     pub method: Method,
+    /// Whether the agent reads past comments in that file.
+    pub allows_comments: bool,
     /// What the user still has to do after `install`, and after `uninstall`.
     pub after_install: Option<&'static str>,
     pub after_uninstall: Option<&'static str>,

@@ -47,7 +47,7 @@ fn wire(
     match wiring.method {
         Method::Hooks { events, timeout } => {
             let command = format!("{} --agent {}", shell_word(&hook), agent.name);
-            let mut file = JsonFile::open(path)?;
+            let mut file = open(wiring, path)?;
             hook_list::wire(
                 &mut file.json,
                 events,
@@ -121,7 +121,7 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
 pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
     let is_wired = |wiring: &Wiring, path: &Path| match wiring.method {
         Method::Hooks { events, .. } => {
-            JsonFile::open(path).is_ok_and(|file| hook_list::unwired(&file.json, events).is_empty())
+            open(wiring, path).is_ok_and(|file| hook_list::unwired(&file.json, events).is_empty())
         }
         Method::Plugin(_) => is_our_plugin(path),
     };
@@ -131,6 +131,10 @@ pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
             ((wiring.home)(paths), (!is_wired(wiring, &path)).then(|| problem(agent)))
         })
         .collect()
+}
+
+fn open(wiring: &Wiring, path: &Path) -> Result<JsonFile> {
+    if wiring.allows_comments { JsonFile::open_with_comments(path) } else { JsonFile::open(path) }
 }
 
 fn is_our_plugin(path: &Path) -> bool {

@@ -50,6 +50,7 @@ pub const AGENT: Agent = Agent {
             ],
             timeout: 3,
         },
+        allows_comments: false,
         after_install: Some(
             "Codex runs no hook until you trust it: accept the review at its next start, or use /hooks",
         ),

@@ -35,6 +35,7 @@ pub const AGENT: Agent = Agent {
             ],
             timeout: 5000,
         },
+        allows_comments: true,
         after_install: Some("Gemini CLI runs hooks only in folders that you have trusted"),
         after_uninstall: None,
     }),

@@ -18,6 +18,7 @@ pub const AGENT: Agent = Agent {
         home: |paths| paths.xdg_config_home().join("opencode"),
         file: "plugins/headsup.js",
         method: Method::Plugin(include_str!("../../../config/opencode/headsup.js")),
+        allows_comments: false,
         after_install: Some("opencode loads its plugin at its next start"),
         after_uninstall: None,
     }),
