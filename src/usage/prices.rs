@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
-use chrono::NaiveDate;
+use chrono::{NaiveDate, NaiveTime};
 use serde::Deserialize;
 
-use super::call::{Counts, Tariff};
+use super::call::{Counts, Millis, Tariff};
 use crate::platform::files::{read_settings, without_bom};
 use crate::platform::paths::Paths;
 use crate::text::plain;
@@ -20,6 +20,7 @@ struct Table {
     date: Option<toml::Value>,
     web_search: Option<Amount>,
     regional: Option<Amount>,
+    us_gov: Option<Amount>,
     models: BTreeMap<String, Entry>,
 }
 
@@ -34,8 +35,19 @@ struct Entry {
     cache_read: Option<Amount>,
     fast: Option<Amount>,
     us_only: Option<Amount>,
+    regional: Option<Amount>,
+    us_gov: Option<Amount>,
     above: Option<u32>,
     long: Option<Box<Entry>>,
+    earlier: Option<Earlier>,
+}
+
+/// For a name that has stood for another model.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Earlier {
+    model: String,
+    until: NaiveDate,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -64,6 +76,10 @@ impl Entry {
             cache_read: self.cache_read.or(base.cache_read),
             fast: self.fast.or(base.fast),
             us_only: self.us_only.or(base.us_only),
+            regional: self.regional.or(base.regional),
+            us_gov: self.us_gov.or(base.us_gov),
+            // Rates of the user's own hold for all time.
+            earlier: self.earlier.or(base.earlier.filter(|_| self.input.is_none())),
             above: self.above.or(base.above),
             long: match (self.long, base.long) {
                 (Some(own), Some(base)) => Some(Box::new(own.over(*base))),
@@ -105,9 +121,15 @@ pub struct Price {
     long_tier: Option<(i64, Rates)>,
     factor: f64,
     web_search: f64,
+    /// The price before a midnight in UTC.
+    earlier: Option<(Millis, Box<Price>)>,
 }
 
 impl Price {
+    pub fn on(&self, at: Millis) -> &Self {
+        self.earlier.as_ref().filter(|(until, _)| at < *until).map_or(self, |(_, price)| price)
+    }
+
     pub fn is_long(&self, prompt: i64) -> bool {
         self.long_tier.is_some_and(|(above, _)| prompt > above)
     }
@@ -129,6 +151,7 @@ pub struct Prices {
     pub date: String,
     web_search: f64,
     regional: f64,
+    us_gov: f64,
     models: BTreeMap<String, Entry>,
 }
 
@@ -170,6 +193,7 @@ impl Prices {
         }
         self.web_search = or(table.web_search, self.web_search);
         self.regional = or(table.regional, self.regional);
+        self.us_gov = or(table.us_gov, self.us_gov);
         for (model, entry) in table.models {
             let entry = entry.over(self.entry(&model).cloned().unwrap_or_default());
             entry.rates().with_context(|| format!("{model} needs both input and output"))?;
@@ -184,30 +208,47 @@ impl Prices {
     /// `None` for a model that neither table knows.
     pub fn of(&self, tariff: &Tariff) -> Option<Price> {
         let id = tariff.model.to_lowercase();
-        let entry = self.entry(&id)?;
-        let is_regional = is_regional(&id) && !self.models.contains_key(&id);
-        let factors = [
-            (tariff.fast, or(entry.fast, 1.0)),
-            (tariff.us_only, or(entry.us_only, 1.0)),
-            (is_regional, self.regional),
-        ];
-        Some(Price {
-            rates: entry.rates()?,
-            long_tier: entry.long_tier(),
-            factor: factors.iter().filter(|(applies, _)| *applies).map(|(_, by)| by).product(),
-            web_search: self.web_search,
-        })
+        // Gateways offer fast mode as a model of its own.
+        let fast_model = || {
+            let entry = self.entry(bare_model(&id).strip_suffix("-fast")?)?;
+            entry.fast.map(|_| (entry, true))
+        };
+        let (entry, fast) =
+            self.entry(&id).map(|entry| (entry, tariff.fast)).or_else(fast_model)?;
+        let region = region(&id).filter(|_| !self.models.contains_key(&id));
+        let price = |entry: &Entry| {
+            let factors = [
+                (fast, or(entry.fast, 1.0)),
+                (tariff.us_only, or(entry.us_only, 1.0)),
+                (region == Some("us-gov"), or(entry.us_gov, self.us_gov)),
+                (region.is_some_and(|it| it != "us-gov"), or(entry.regional, self.regional)),
+            ];
+            Some(Price {
+                rates: entry.rates()?,
+                long_tier: entry.long_tier(),
+                factor: factors.iter().filter(|(applies, _)| *applies).map(|(_, by)| by).product(),
+                web_search: self.web_search,
+                earlier: None,
+            })
+        };
+        let earlier = entry.earlier.as_ref().and_then(|Earlier { model, until }| {
+            let until = until.and_time(NaiveTime::MIN).and_utc().timestamp_millis();
+            Some((until, Box::new(price(self.entry(model)?)?)))
+        });
+        Some(Price { earlier, ..price(entry)? })
     }
 
     fn entry(&self, id: &str) -> Option<&Entry> {
-        self.models.get(id).or_else(|| self.models.get(bare_model(id)))
+        // Gateways spell Claude's versions with a dot.
+        let dashed = || self.models.get(&bare_model(id).replace('.', "-"));
+        self.models.get(id).or_else(|| self.models.get(bare_model(id))).or_else(dashed)
     }
 }
 
 /// A model's id without what clouds, gateways and releases add to it.
 pub fn bare_model(id: &str) -> &str {
     let id = id.rsplit('/').next().unwrap_or(id);
-    let id = id.split_once("anthropic.").map_or(id, |(_, model)| model);
+    let id = split_at_vendor(id).map_or(id, |(_, model)| model);
     let id = id.split(['[', '@', ':']).next().unwrap_or(id);
     let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let mut bare = id;
@@ -223,8 +264,14 @@ pub fn bare_model(id: &str) -> &str {
     dated.map_or(bare, |(model, _)| model)
 }
 
-fn is_regional(id: &str) -> bool {
-    id.split_once(".anthropic.").is_some_and(|(region, _)| !region.ends_with("global"))
+/// Bedrock's ids are `[region.]vendor.model`.
+fn split_at_vendor(id: &str) -> Option<(&str, &str)> {
+    ["anthropic.", "openai."].into_iter().find_map(|vendor| id.split_once(vendor))
+}
+
+fn region(id: &str) -> Option<&str> {
+    let (before, _) = split_at_vendor(id.rsplit('/').next()?)?;
+    before.strip_suffix('.').filter(|&region| region != "global")
 }
 
 #[cfg(test)]
@@ -265,9 +312,28 @@ mod tests {
             ("us.anthropic.claude-opus-4-5-20251101-v1:0", Some(51_425)),
             ("claude-opus-5-2026-03-05", Some(46_750)),
             ("claude-opus-5-9", None),
+            ("anthropic/claude-sonnet-4.6", Some(28_050)),
+            ("claude-opus-5-fast", Some(93_500)),
+            ("anthropic/claude-opus-4.6-fast", Some(280_500)),
+            ("claude-sonnet-4-6-fast", None),
+            ("us.anthropic.claude-sonnet-4-20250514-v1:0", Some(28_050)),
+            ("us-gov.anthropic.claude-sonnet-4-5-20250929-v1:0", Some(33_660)),
+            ("gpt-6.3-astra", Some(74_400)),
+            ("openai.gpt-6.3-astra", Some(74_400)),
+            ("us.openai.gpt-6.3-astra", Some(81_840)),
+            ("gemini-3-pro-preview", Some(20_700)),
         ] {
             assert_eq!(cost("", model(id), THOUSANDS), expected, "{id}");
         }
+    }
+
+    #[test]
+    fn a_name_costs_what_the_model_behind_it_did_at_the_time() {
+        let price = Prices::built_in().of(&model("codex-auto-review")).unwrap();
+        let input = Counts { input: 1_000_000, ..Counts::default() };
+        let costs =
+            [1_785_369_599_999, 1_785_369_600_000].map(|at| price.on(at).cost(&input, false));
+        assert_eq!(costs, [2.5, 0.2]);
     }
 
     #[test]
