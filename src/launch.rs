@@ -77,6 +77,7 @@ pub fn daemon_environment() -> impl Iterator<Item = (OsString, OsString)> {
         "CODEX_HOME",
         "GEMINI_CLI_HOME",
         "GEMINI_DIR",
+        "OPENCODE_DB",
         "WORKBUDDY_HOME",
         "HEADROOM_AGENTS_CONFIG",
         "HEADROOM_BACKEND",

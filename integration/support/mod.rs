@@ -9,6 +9,7 @@ pub mod corpus;
 pub mod daemon;
 pub mod dashboard;
 pub mod histories;
+pub mod injuries;
 pub mod iterm;
 pub mod kitty;
 pub mod pty;

@@ -112,17 +112,6 @@ fn truncated_rewritten_and_replaced_files_add_only_what_is_new() {
 }
 
 #[test]
-fn a_file_that_grew_is_read_from_where_the_last_scan_ended() {
-    let sandbox = Sandbox::new();
-    let path = sandbox.spend("s", &[reply("a", NOON, 1), json!({"filler": "x".repeat(9000)})]);
-    assert_eq!(sandbox.output_tokens(), 1);
-    fs::write(&path, sandbox.read(&path).replace("\"output_tokens\":1", "\"output_tokens\":9"))
-        .unwrap();
-    sandbox.spend("s", &[reply("b", NOON, 20)]);
-    assert_eq!(sandbox.output_tokens(), 21);
-}
-
-#[test]
 fn a_last_line_counts_as_soon_as_it_is_whole() {
     let (sandbox, line) = (Sandbox::new(), reply("a", NOON, 5).to_string());
     let (start, end) = line.split_at(line.len() - 4);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::claude::{self, account, history};
+use super::claude::{self, account, history, homes};
 use super::{antigravity, codex, gemini, opencode, workbuddy};
 use crate::platform::paths::Paths;
 use crate::platform::wake::{self, Topic};
@@ -90,6 +90,19 @@ impl<'a> Sources<'a> {
         Self { paths, list: HISTORIES.iter().flat_map(selected).collect() }
     }
 
+    /// Restores a damaged list of config folders. To be done before the sources are listed.
+    pub fn mend_list(paths: &Paths, ledger: &Ledger) {
+        if let Err(error) = homes::mend_lists(paths, || claude_homes(ledger)) {
+            tracing::debug!("the list of config folders has no second copy: {error:#}");
+        }
+    }
+
+    /// Has reports count the config folders in `ledger`, also those that no session has used here.
+    pub fn adopt(paths: &Paths, ledger: &Ledger) -> Result<()> {
+        let mut present = claude_homes(ledger)?.into_iter().filter(|home| home.exists());
+        present.try_for_each(|home| homes::remember(paths, home))
+    }
+
     /// Without the folders that hold no prompt.
     pub fn of_prompts(paths: &'a Paths) -> Self {
         let shallow = |history: &'static History| {
@@ -135,4 +148,9 @@ impl<'a> Sources<'a> {
         }
         Ok(scanned)
     }
+}
+
+fn claude_homes(ledger: &Ledger) -> Result<Vec<PathBuf>> {
+    let homes = ledger.homes()?.into_iter().filter(|(agent, _)| agent == claude::AGENT.name);
+    Ok(homes.map(|(_, home)| home).collect())
 }

@@ -75,10 +75,11 @@ pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
 /// Catches up with every agent's history first.
 pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
     let sources = Sources::of_prompts(paths);
-    Keeper::new(&paths.state_dir).with(|ledger| {
+    let (survey, _) = Keeper::new(&paths.state_dir).with_or_in_memory(|ledger| {
         let problems = sources.catch_up(ledger, None, |_, _| {})?.problems;
         Survey::take(ledger, &sources, problems, settings, calendar::now())
-    })
+    })?;
+    Ok(survey)
 }
 
 fn zone(settings: &Settings) -> Zone {

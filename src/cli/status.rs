@@ -13,6 +13,7 @@ use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
 use super::sessions;
 use crate::agents::claude;
 use crate::budget::scoring;
+use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::report::{Daemon, Export, Health, Session, Status};
 use crate::session::State;
@@ -21,7 +22,7 @@ use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
 use crate::text::{counted, plain, short_duration};
 use crate::usage::figures::compact;
-use crate::usage::ledger::set_aside_notices;
+use crate::usage::ledger;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,6 +41,7 @@ struct Report {
     disabled: bool,
     settings_problems: Vec<String>,
     newer_files: Vec<String>,
+    storage_problem: Option<String>,
     scoring: scoring::Report,
     service: Option<Service>,
     wiring: Vec<Wiring>,
@@ -67,6 +69,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         disabled: paths.disabled_switch().exists(),
         settings_problems: loaded.problems().map(ToString::to_string).collect(),
         newer_files: newer_files(paths),
+        storage_problem: storage_problem(paths),
         scoring: scoring::Report::read(paths, &loaded.settings),
         service: match Manager::installed(paths) {
             Some(manager) => {
@@ -96,13 +99,20 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     Ok(())
 }
 
+fn storage_problem(paths: &Paths) -> Option<String> {
+    let error = files::if_present(files::check_writable(&paths.state_dir)).err()?;
+    let dir = paths.abbreviate(&paths.state_dir);
+    Some(format!("nothing can be written in {dir}, so no event or call is saved: {error}"))
+}
+
 type Line = (&'static str, Style, String);
 
 fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
     let Status { daemon, sessions, problem } = &report.status;
     let mut lines = vec![daemon_line(daemon.as_ref())];
     let problem = problem.iter().filter(|problem| !report.newer_files.contains(problem));
-    lines.extend(problem.chain(&report.newer_files).map(|it| ("state", BAD, it.clone())));
+    let problems = problem.chain(&report.newer_files).chain(&report.storage_problem);
+    lines.extend(problems.map(|it| ("state", BAD, it.clone())));
     if report.disabled {
         lines.push(("switch", WARNING, "disabled; run `headsup enable`".into()));
     }
@@ -123,7 +133,7 @@ fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
             Some(problem) => ("hooks", BAD, format!("{dir}: {problem}")),
         });
     }
-    lines.extend(set_aside_notices(&paths.state_dir).into_iter().map(|it| ("usage", BAD, it)));
+    lines.extend(ledger::notices(&paths.state_dir).into_iter().map(|it| ("usage", BAD, it)));
     lines.extend(report.scoring.problem.clone().map(|problem| ("budget", WARNING, problem)));
     if let Some(health) = daemon.as_ref().and_then(|daemon| daemon.health.as_ref()) {
         lines.extend(connection_lines(health, sessions, paths));

@@ -20,7 +20,7 @@ use crate::session::State;
 use crate::statusline::spending::SpendingWriter;
 use crate::tracking::Views;
 use crate::usage::calendar;
-use crate::usage::ledger::{Keeper, SCORED_WITHIN};
+use crate::usage::ledger::{Keeper, Ledger, SCORED_WITHIN};
 use crate::usage::scan::Source;
 
 /// A reply's lines come in a burst, which one pass should take.
@@ -130,6 +130,13 @@ impl Worker for QuotaAggregator {
         }
         Ok(())
     }
+
+    async fn stop(&mut self) {
+        let books = Arc::clone(&self.books);
+        let synced = tokio::task::spawn_blocking(move || books.lock().sync_copy());
+        // A long scan may hold the ledger.
+        let _ = tokio::time::timeout(Duration::from_secs(2), synced).await;
+    }
 }
 
 impl QuotaAggregator {
@@ -171,6 +178,15 @@ impl Books {
         background::return_freed_memory();
     }
 
+    fn sync_copy(&mut self) {
+        if self.paths.state_dir.exists()
+            && let Err(error) = self.keeper.with(Ledger::sync_copy)
+        {
+            tracing::warn!("{error:#}");
+        }
+        self.keeper.close();
+    }
+
     fn pass(&mut self, changes: Changes) {
         /// More than a few sessions write between two passes.
         const LARGE_BYTES: u64 = 1 << 20;
@@ -199,6 +215,11 @@ impl Books {
         let scanned = self.keeper.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
             let scanned = sources.catch_up(ledger, only.take(), |_, _| {})?;
+            if is_whole {
+                ledger.check_totals()?;
+                ledger.renew_copy_if_due()?;
+            }
+            Sources::mend_list(&self.paths, ledger);
             let seen = Some(ledger.mark_of_prompts_since(calendar::now() - SCORED_WITHIN)?);
             self.prompts
                 .send_if_modified(|()| std::mem::replace(&mut self.prompts_seen, seen) != seen);

@@ -1,4 +1,4 @@
-//! Other programs' SQLite files, which we read and never change.
+//! Reading SQLite files without changing them.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -16,12 +16,15 @@ pub fn open_theirs(path: &Path) -> Result<Connection> {
     const WAL_MODE: [u8; 1] = [2];
     let mut mode = [0];
     File::open(path)?.read_at(&mut mode, 18)?;
-    let path = path.canonicalize()?;
-    let mut url = Url::from_file_path(&path).ok().context("its path is not valid")?;
     // Even a read-only connection would make the log of a closed database, and leave it behind.
-    if mode == WAL_MODE && !log_of(&path).exists() {
-        url.set_query(Some("immutable=1"));
-    }
+    open_read_only(path, mode == WAL_MODE && !log_of(&path.canonicalize()?).exists())
+}
+
+/// An immutable database is read without its log, and with no lock.
+pub fn open_read_only(path: &Path, is_immutable: bool) -> Result<Connection> {
+    let mut url =
+        Url::from_file_path(path.canonicalize()?).ok().context("its path is not valid")?;
+    url.set_query(is_immutable.then_some("immutable=1"));
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let db = Connection::open_with_flags(url.as_str(), flags)?;
     db.busy_timeout(PATIENCE)?;

@@ -117,7 +117,7 @@ pub fn replace_theirs(path: &Path, contents: &[u8]) -> io::Result<()> {
 }
 
 /// Where a write to `path` lands, even through a link whose target does not exist yet.
-fn link_target(path: &Path) -> io::Result<PathBuf> {
+pub fn link_target(path: &Path) -> io::Result<PathBuf> {
     Ok(match if_present(fs::canonicalize(path))? {
         Some(target) => target,
         None => fs::read_link(path).map_or_else(|_| path.to_owned(), |to| path.with_file_name(to)),
@@ -134,6 +134,11 @@ fn staged(path: &Path, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
 
 /// Starts the name of a file on its way to replacing another.
 pub const STAGING_PREFIX: &str = ".headsup-staged-";
+
+/// Fails if files cannot be written in `dir`, as on a full disk. It leaves nothing behind.
+pub fn check_writable(dir: &Path) -> io::Result<()> {
+    tempfile::tempfile_in(dir)?.write_all(&vec![0; 64 << 10])
+}
 
 pub fn remove(path: &Path) -> io::Result<()> {
     if_present(fs::remove_file(path)).map(drop)

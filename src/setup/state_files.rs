@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Run, remove_any};
 use crate::platform::paths::Paths;
 use crate::platform::stored;
+use crate::usage::ledger;
 
 /// By name, since `HEADSUP_HOME` may be a folder that holds other things.
 const WORKING_FILES: &[&str] = &[
@@ -46,7 +47,9 @@ const FORMAT: u32 = 1;
 
 /// A refusal for each working file that a newer headsup wrote.
 pub fn newer_files(paths: &Paths) -> Vec<String> {
-    let entries = WORKING_FILES.iter().flat_map(|name| WalkDir::new(paths.state(name))).flatten();
+    let files = WORKING_FILES.iter().map(|name| paths.state(name));
+    let entries =
+        files.chain(ledger::stored_files(&paths.state_dir)).flat_map(WalkDir::new).flatten();
     (entries.map(DirEntry::into_path))
         .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
         .filter_map(|file| stored::refuse_newer(&file, &fs::read(&file).ok()?, FORMAT).err())

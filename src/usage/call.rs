@@ -32,6 +32,25 @@ impl Counts {
     pub fn tokens(&self) -> i64 {
         self.prompt() + self.output
     }
+
+    /// Moves the tokens of `part` out of these counts, as far as there are any, and returns them.
+    pub fn split_off(&mut self, part: &Self) -> Self {
+        let take = |from: &mut i64, wanted: i64| {
+            let taken = wanted.min(*from);
+            *from -= taken;
+            taken
+        };
+        // A part may not say how long its cache writes last, though the whole does.
+        let beyond_5m = (part.cache_write_5m - self.cache_write_5m).max(0);
+        Self {
+            input: take(&mut self.input, part.input),
+            output: take(&mut self.output, part.output),
+            cache_read: take(&mut self.cache_read, part.cache_read),
+            cache_write_5m: take(&mut self.cache_write_5m, part.cache_write_5m),
+            cache_write_1h: take(&mut self.cache_write_1h, part.cache_write_1h + beyond_5m),
+            web_searches: 0,
+        }
+    }
 }
 
 impl AddAssign for Counts {
@@ -79,6 +98,7 @@ pub fn project_name(directory: &str) -> String {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tariff {
     pub model: String,
+    /// Anthropic's fast mode, or OpenAI's priority tier.
     pub fast: bool,
     pub us_only: bool,
 }
@@ -113,6 +133,13 @@ pub struct Evidence {
     pub finished: bool,
     /// The id came from the vendor. Some relays give every reply the same one.
     pub unique_id: bool,
+    /// False for a row from ledger format 1 or 2, which a new reading of its line may correct.
+    pub by_current_rules: bool,
+}
+
+impl Evidence {
+    pub const CERTAIN: Self =
+        Self { main_thread: true, finished: true, unique_id: true, by_current_rules: true };
 }
 
 /// The ledger holds `O` and `T` as row numbers.
@@ -124,6 +151,11 @@ pub struct Call<O = Arc<Origin>, T = Arc<Tariff>> {
     pub tariff: T,
     pub counts: Counts,
     pub evidence: Evidence,
+    /// Where the server made several requests for one reply, those after the first. They are part
+    /// of `counts`, but each is priced by its own size.
+    pub later_requests: Vec<Counts>,
+    /// The ids of its lines, which a fork's copies share. Kept only where `id` may not be unique.
+    pub lines: Vec<CallId>,
 }
 
 impl Call {
@@ -144,48 +176,64 @@ impl Call {
                 ..Tariff::default()
             }),
             counts,
-            evidence: Evidence { main_thread: true, finished: true, unique_id: true },
+            evidence: Evidence::CERTAIN,
+            later_requests: Vec::new(),
+            lines: Vec::new(),
         })
     }
 }
 
-impl<O, T> Call<O, T> {
-    /// Whether `other` is a different call in spite of having this one's id.
-    pub fn is_namesake_of(&self, other: &Self) -> bool {
-        self.may_have_namesakes()
-            && other.may_have_namesakes()
+impl<O: PartialEq, T> Call<O, T> {
+    /// Whether `other` is a different call in spite of having this one's id, going by the counts.
+    pub fn differs_by_counts(&self, other: &Self) -> bool {
+        self.may_share_its_id()
+            && other.may_share_its_id()
             && self.id.and_counts(&self.counts) != self.id.and_counts(&other.counts)
     }
 
-    pub fn may_have_namesakes(&self) -> bool {
+    /// The same, going by the sessions: a relay may number its replies afresh in each. `other` must
+    /// have none of this call's lines. Where those are not known, a copy is told by its time.
+    pub fn differs_by_session(&self, other: &Self) -> bool {
+        !other.lines.is_empty()
+            && !self.evidence.unique_id
+            && self.origin != other.origin
+            && (self.evidence.by_current_rules || self.at != other.at)
+    }
+
+    fn may_share_its_id(&self) -> bool {
         self.evidence.finished && !self.evidence.unique_id
     }
 
-    /// Takes in another sighting of this call. Doing so twice changes nothing, which is why
-    /// history can be read again after a crash.
-    pub fn absorb(&mut self, other: Self) {
-        let may_be_next_reply = self.may_have_namesakes()
+    /// Whether `other` may be the start of the next reply that a relay has given the same id.
+    pub fn may_precede(&self, other: &Self) -> bool {
+        self.may_share_its_id()
             && !other.evidence.finished
             && !other.evidence.unique_id
-            && other.counts.prompt() != self.counts.prompt();
-        if may_be_next_reply {
-            return;
-        }
+            && other.counts.prompt() != self.counts.prompt()
+    }
+
+    /// Takes in another sighting of this call. Doing so twice changes no count, which is why
+    /// history can be read again after a crash.
+    pub fn absorb(&mut self, mut other: Self) {
         let takes_counts = other.rank() > self.rank();
         // A fork's copy has the original's time, so a tie leaves the call with who had it first.
         if (!other.evidence.main_thread, other.at) < (!self.evidence.main_thread, self.at) {
             self.origin = other.origin;
         }
         self.at = self.at.min(other.at);
+        self.lines.append(&mut other.lines);
         if takes_counts {
-            (self.counts, self.tariff, self.evidence) =
-                (other.counts, other.tariff, other.evidence);
+            self.counts = other.counts;
+            self.later_requests = other.later_requests;
+            self.tariff = other.tariff;
+            self.evidence = other.evidence;
         }
     }
 
     fn rank(&self) -> impl Ord + use<O, T> {
-        let (Evidence { main_thread, finished, unique_id }, counts) = (self.evidence, self.counts);
-        (main_thread, counts.tokens(), counts.web_searches, finished, unique_id)
+        let Evidence { main_thread, finished, unique_id, by_current_rules } = self.evidence;
+        let size = (self.counts.tokens(), self.counts.web_searches);
+        (main_thread, size, finished, unique_id, by_current_rules, self.later_requests.len())
     }
 }
 
@@ -193,9 +241,15 @@ impl<O, T> Call<O, T> {
 pub fn gather(calls: &mut Vec<Call>, call: Call) {
     /// A reply's lines are neighbours, apart from its advisors'. The ledger catches the rest.
     const NEARBY: usize = 4;
-    match calls.iter_mut().rev().take(NEARBY).find(|earlier| earlier.id == call.id) {
-        Some(earlier) if !earlier.may_have_namesakes() => earlier.absorb(call),
-        _ => calls.push(call),
+    let earlier = calls.iter_mut().rev().take(NEARBY).find(|earlier| earlier.id == call.id);
+    let is_same = |earlier: &&mut Call| {
+        !earlier.differs_by_counts(&call)
+            && !earlier.differs_by_session(&call)
+            && !earlier.may_precede(&call)
+    };
+    match earlier.filter(is_same) {
+        Some(earlier) => earlier.absorb(call),
+        None => calls.push(call),
     }
 }
 
@@ -207,8 +261,18 @@ mod tests {
 
     fn line(at: Millis, session: char, output: i64, main_thread: bool) -> Call<char, ()> {
         let counts = Counts { input: 10, output, ..Counts::default() };
-        let evidence = Evidence { main_thread, finished: false, unique_id: true };
-        Call { id: CallId(1), at, origin: session, tariff: (), counts, evidence }
+        let evidence = Evidence { main_thread, finished: false, ..Evidence::CERTAIN };
+        let (later_requests, lines) = Default::default();
+        Call {
+            id: CallId(1),
+            at,
+            origin: session,
+            tariff: (),
+            counts,
+            evidence,
+            later_requests,
+            lines,
+        }
     }
 
     fn merged(lines: &[Call<char, ()>]) -> Call<char, ()> {

@@ -1,5 +1,6 @@
 //! The fault run and the soak. `docs/limits.md` says how to run them at full length.
 
+mod full_disk;
 mod machine;
 mod model;
 mod run;

@@ -14,6 +14,7 @@ use super::model::Step;
 use super::number_from;
 use super::troubles::{self, Fault};
 use super::world::{Pane, World};
+use crate::support::injuries::Injury;
 use crate::support::sandbox::Sandbox;
 use crate::support::wait;
 
@@ -260,10 +261,25 @@ impl Run<'_> {
         }
     }
 
+    /// The storm's own injuries come while the transcripts are there to be read again.
+    fn check_that_the_ledger_needs_no_transcript(&self) {
+        let World { sandbox, output_tokens, .. } = &self.world;
+        let (projects, hidden) = (sandbox.home.join(".claude/projects"), sandbox.scratch("hidden"));
+        fs::rename(&projects, &hidden).unwrap();
+        let mut rng = self.rng.clone();
+        rng.choice(Injury::ALL).unwrap().inflict(&sandbox.state("ledger.sqlite"), &mut rng);
+        assert_eq!(sandbox.output_tokens(), output_tokens.load(SeqCst));
+        fs::rename(hidden, projects).unwrap();
+        sandbox.delete_damaged_ledgers();
+    }
+
     fn check_the_state_folder(&self) {
         let World { sandbox, calls, output_tokens, .. } = &self.world;
         assert_eq!(sandbox.output_tokens(), output_tokens.load(SeqCst));
+        // A backup checks every page, also those that no report reads.
+        sandbox.headsup(&["usage", "backup", "backup"]);
         assert_eq!(sandbox.calls_in_ledger(), calls.load(SeqCst));
+        self.check_that_the_ledger_needs_no_transcript();
         wait::until("the journal to have been rotated", || {
             let length = fs::metadata(sandbox.state("journal/current")).map_or(0, |it| it.len());
             length < 1 << 20 && !sandbox.state("journal/retired").exists()

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::machine::may_mount;
 use super::world::{World, config};
+use crate::support::injuries::Injury;
 use crate::support::sandbox::send_signal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +22,7 @@ pub enum Fault {
     TmuxKilled,
     JournalOverfilled,
     ConfigHalfWritten,
+    LedgerInjured,
     FolderDeleted,
     DiskFull,
     ClockForward,
@@ -31,7 +33,7 @@ use Fault::*;
 
 /// The faults of one lane come in turn, and the lanes overlap.
 pub fn lanes(may_lose_events: bool) -> [Vec<Fault>; 4] {
-    let mut files = vec![JournalOverfilled, ConfigHalfWritten];
+    let mut files = vec![JournalOverfilled, ConfigHalfWritten, LedgerInjured];
     files.extend(may_lose_events.then_some(FolderDeleted));
     files.extend((may_lose_events && may_mount()).then_some(DiskFull));
     [
@@ -85,6 +87,11 @@ impl Fault {
                 fs::write(&path, &whole[..rng.usize(..whole.len())]).unwrap();
                 sleep(lasting);
                 fs::write(&path, whole).unwrap();
+            }
+            LedgerInjured => {
+                let name = rng.choice(["sqlite", "sqlite", "sqlite-wal", "sqlite-shm", "copy"]);
+                let file = sandbox.state(&format!("ledger.{}", name.unwrap()));
+                rng.choice(Injury::ALL).unwrap().inflict(&file, rng);
             }
             // Like `rm -rf`, it may fail at a file that is made meanwhile.
             FolderDeleted => drop(fs::remove_dir_all(sandbox.state(""))),

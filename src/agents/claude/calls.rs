@@ -98,10 +98,26 @@ impl WireUsage<'_> {
         }
     }
 
-    /// The other kinds of iteration are either summed into the reply's own counts or not billed.
-    fn advisors(&self) -> impl Iterator<Item = &Self> {
-        let iterations = self.iterations.iter().flatten().flatten();
-        iterations.filter(|iteration| iteration.kind.text() == Some("advisor_message"))
+    fn iterations_of(&self, kind: &'static str) -> impl Iterator<Item = &Self> + Clone {
+        self.iterations.iter().flatten().flatten().filter(move |it| it.kind.is(kind))
+    }
+
+    /// The requests that the reply's own counts add up, and those that another model began and
+    /// declined before it. The latter are billed once they have written anything.
+    fn own_and_declined(&self, model: &str) -> (Vec<Counts>, Vec<&Self>) {
+        let attempts = self.iterations_of("message").chain(self.iterations_of("fallback_message"));
+        let fits = |requests: &[&Self]| {
+            requests.iter().map(|it| it.counts().tokens()).sum::<i64>() <= self.counts().tokens()
+        };
+        let mut own: Vec<_> = attempts.collect();
+        let mut declined = Vec::new();
+        if !fits(&own) && self.iterations_of("fallback_message").next().is_some() {
+            let is_anothers = |it: &Self| it.model.text().is_some_and(|other| other != model);
+            (declined, own) = own.iter().partition(|it| it.kind.is("message") && is_anothers(it));
+            declined.retain(|it: &&Self| it.output_tokens.0 > 0);
+        }
+        let own = if fits(&own) { own.iter().map(|it| it.counts()).collect() } else { Vec::new() };
+        (own, declined)
     }
 }
 
@@ -165,15 +181,37 @@ impl Parser {
             main_thread: !line.is_sidechain.is_true(),
             finished: message.stop_reason.text().is_some(),
             unique_id: line.request_id.text().is_some(),
+            ..Evidence::CERTAIN
         };
-        let (origin, tariff) = (self.origin(line), self.tariff(model, usage));
-        let reply = Call { id, at, origin, tariff, counts, evidence };
-        for (number, advisor) in (0u32..).zip(usage.advisors()) {
-            let id = id.and(&number.to_le_bytes());
-            let tariff = self.tariff(advisor.model.text().unwrap_or("unknown"), advisor);
-            call::gather(calls, Call { id, tariff, counts: advisor.counts(), ..reply.clone() });
+        // The clouds send no request id either, but their message ids are the vendor's own.
+        let is_from_a_cloud = |id: &str| id.starts_with("msg_bdrk_") || id.starts_with("msg_vrtx_");
+        let is_relayed = !evidence.unique_id && !message.id.text().is_some_and(is_from_a_cloud);
+        let uuid = line.uuid.text().filter(|_| is_relayed);
+        let lines = |id: CallId| Vec::from_iter(uuid.map(|uuid| id.and(uuid.as_bytes())));
+        let origin = self.origin(line);
+        let mut add = |id, tariff, counts, later_requests| {
+            let (origin, lines) = (Arc::clone(&origin), lines(id));
+            call::gather(
+                calls,
+                Call { id, at, origin, tariff, counts, evidence, later_requests, lines },
+            );
+        };
+        let (fast, us_only) = (usage.speed.is("fast"), usage.inference_geo.is("us"));
+        // These three kinds of request are billed on top of the reply's own counts.
+        for (number, advisor) in (0u32..).zip(usage.iterations_of("advisor_message")) {
+            let model = advisor.model.text().unwrap_or("unknown");
+            let us_only = us_only || advisor.inference_geo.is("us");
+            let tariff = self.tariff(model, advisor.speed.is("fast"), us_only);
+            add(id.and(&number.to_le_bytes()), tariff, advisor.counts(), Vec::new());
         }
-        call::gather(calls, reply);
+        let (own, declined) = usage.own_and_declined(model);
+        for (number, other) in (0u32..).zip(usage.iterations_of("compaction").chain(declined)) {
+            let id = id.and(other.kind.text()?.as_bytes()).and(&number.to_le_bytes());
+            let tariff = self.tariff(other.model.text().unwrap_or(model), fast, us_only);
+            add(id, tariff, other.counts(), Vec::new());
+        }
+        let later_requests = own.get(1..).unwrap_or_default().to_vec();
+        add(id, self.tariff(model, fast, us_only), counts, later_requests);
         Some(())
     }
 
@@ -191,9 +229,7 @@ impl Parser {
         Arc::clone(&self.origin)
     }
 
-    fn tariff(&mut self, model: &str, usage: &WireUsage) -> Arc<Tariff> {
-        let fast = usage.speed.text() == Some("fast");
-        let us_only = usage.inference_geo.text() == Some("us");
+    fn tariff(&mut self, model: &str, fast: bool, us_only: bool) -> Arc<Tariff> {
         if (&*self.tariff.model, self.tariff.fast, self.tariff.us_only) != (model, fast, us_only) {
             self.tariff = Arc::new(Tariff { model: model.to_owned(), fast, us_only });
         }

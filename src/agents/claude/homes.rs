@@ -24,6 +24,7 @@ pub fn default(paths: &Paths) -> PathBuf {
 /// The usual folder, the current one, and every one that a hook or `install` has shown us.
 pub fn known(paths: &Paths) -> BTreeSet<PathBuf> {
     let mut homes = Remembered::load(&paths.state_dir).unwrap_or_default().homes;
+    homes.extend(SecondList::load(&paths.state_dir).unwrap_or_default().homes);
     homes.extend([default(paths), current(paths)]);
     homes
 }
@@ -40,6 +41,25 @@ pub fn remember(paths: &Paths, home: PathBuf) -> Result<()> {
     Ok(())
 }
 
+/// Makes the two lists agree. `recorded` gives the folders that the ledger has calls of, which
+/// stand in when the list is damaged and has no second yet.
+pub fn mend_lists(paths: &Paths, recorded: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<()> {
+    let dir = &paths.state_dir;
+    let (first, second) = (Remembered::load(dir)?.homes, SecondList::load(dir)?.homes);
+    let mut homes: BTreeSet<_> = first.union(&second).cloned().collect();
+    if homes.is_empty() && paths.state(Remembered::FILE).exists() {
+        homes.extend(recorded()?);
+    }
+    if homes.len() > USUAL_MOST {
+        homes.retain(|home| home.exists());
+    }
+    if homes != second {
+        SecondList { homes: homes.clone() }.save(dir)?;
+    }
+    // One at a time, since a hook may be adding another.
+    homes.difference(&first).try_for_each(|home| remember(paths, home.clone()))
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Remembered {
     homes: BTreeSet<PathBuf>,
@@ -47,6 +67,17 @@ struct Remembered {
 
 impl Stored for Remembered {
     const FILE: &'static str = "claude-homes.json";
+    const VERSION: u32 = 1;
+}
+
+/// Reports count only the folders that are known, so the list has a copy that stays with the ledger.
+#[derive(Default, Serialize, Deserialize)]
+struct SecondList {
+    homes: BTreeSet<PathBuf>,
+}
+
+impl Stored for SecondList {
+    const FILE: &'static str = "ledger.homes.json";
     const VERSION: u32 = 1;
 }
 

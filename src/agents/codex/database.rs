@@ -38,8 +38,9 @@ fn read(place: Place, found: &mut Found) -> Result<String> {
         let item: WireItem =
             serde_json::from_slice(row.get_ref(3)?.as_bytes()?).unwrap_or_default();
         if attended.get(&thread).copied().unwrap_or(item.client_id.text().is_some()) {
+            let id = rollout::item_id(&thread, &id, at, found);
             found.prompts.push(rollout::prompt(
-                &id,
+                id,
                 at,
                 item.content.as_ref().map_or("", |it| &it.0),
             ));

@@ -4,6 +4,8 @@
 //! whichever came first. They report neither a failed turn nor an approval.
 
 mod database;
+mod files;
+mod fork;
 mod limits;
 mod review;
 mod rollout;

@@ -1,34 +1,44 @@
 //! The calls, prompts and limits in a Codex thread's file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::AGENT;
+use super::fork::{Fingerprint, Fork};
 use super::limits::WireLimits;
+use super::{AGENT, files};
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
 
-/// A fork or a subagent opens with its parent's lines, written at once and so dated anew.
-const REPLAY: Millis = 1000;
+const MARKERS: &[&str] = &[
+    "\"session_meta\"",
+    "\"turn_context\"",
+    "\"task_started\"",
+    "\"thread_settings_applied\"",
+    "\"token_",
+    "\"UserMessage\"",
+    "\"user_message\"",
+];
 
-const FORMAT: Format = Format::Lines {
-    markers: &[
-        "\"session_meta\"",
-        "\"turn_context\"",
-        "\"task_started\"",
-        "\"token_",
-        "\"UserMessage\"",
-        "\"user_message\"",
-    ],
+const PLAIN: Format = Format::Lines {
+    markers: MARKERS,
     is_in_order: true,
     parser: |place| Box::new(Thread::at(place)),
 };
 
+const COMPRESSED: Format = Format::Whole(|place, found| {
+    let mut thread = Thread::at(place);
+    files::each_line(place.path, MARKERS, |line| thread.parse(line, found))?;
+    Ok(String::new())
+});
+
 pub fn format_of(path: &Path) -> Option<&'static Format> {
-    has_extension(path, "jsonl").then_some(&FORMAT)
+    let plain = has_extension(path, "jsonl").then_some(&PLAIN);
+    plain.or(files::is_compressed(path).then_some(&COMPRESSED))
 }
 
 /// Whether a person is at the other end of a thread. `source` is absent where it is not a word.
@@ -60,6 +70,7 @@ struct WirePayload<'a> {
     history_mode: Loose<'a>,
     model: Loose<'a>,
     collaboration_mode_kind: Loose<'a>,
+    thread_settings: Option<WireSettings<'a>>,
     turn_attribution: Option<WireAttribution<'a>>,
     item: Option<WireItem<'a>>,
     message: Option<Lossy<'a>>,
@@ -67,6 +78,31 @@ struct WirePayload<'a> {
     usage: Option<WireUsage>,
     info: Option<WireInfo<'a>>,
     rate_limits: Option<WireLimits<'a>>,
+}
+
+impl WirePayload<'_> {
+    /// `None` for a line that is neither a prompt nor a running total.
+    fn fingerprint(&self) -> Option<Fingerprint> {
+        let text = match self.r#type.text()? {
+            "user_message" => self.message.as_ref()?,
+            "item_completed" => {
+                self.item.as_ref().filter(|item| item.r#type.is("UserMessage"))?.content.as_ref()?
+            }
+            "token_count" => {
+                let info = self.info.as_ref()?;
+                let usage = Usage::from(info.total_token_usage.or(info.last_token_usage)?);
+                return Some(xxh3_64(usage.map(i64::to_le_bytes).as_flattened()));
+            }
+            _ => return None,
+        };
+        Some(xxh3_64(text.0.as_bytes()))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct WireSettings<'a> {
+    service_tier: Loose<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -120,6 +156,9 @@ impl From<WireUsage> for Usage {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Thread {
+    #[serde(skip)]
+    path: PathBuf,
+    id: String,
     /// The root thread's id, so that a subagent's calls count with its session.
     session: String,
     has_header: bool,
@@ -127,7 +166,8 @@ struct Thread {
     model: Option<String>,
     is_unattended: bool,
     has_items: bool,
-    replays_until: Option<Millis>,
+    fork: Option<Fork>,
+    has_priority: bool,
     is_plan_turn: bool,
     is_automatic_turn: bool,
     /// Whether each call has a line of its own. Older versions write only a running total.
@@ -149,17 +189,25 @@ impl LineParser for Thread {
 
 impl Thread {
     fn at(place: Place) -> Self {
-        serde_json::from_str(place.memo)
-            .unwrap_or_else(|_| Self { session: place.stem(), ..Self::default() })
+        let unread = |_| Self { id: place.stem(), session: place.stem(), ..Self::default() };
+        Self {
+            path: place.path.to_owned(),
+            ..serde_json::from_str(place.memo).unwrap_or_else(unread)
+        }
     }
 
     fn read(&mut self, line: WireLine, found: &mut Found) -> Option<()> {
         let (at, it) = (line.timestamp.time()?, line.payload);
-        let is_replay = self.replays_until.is_some_and(|until| at < until);
+        let is_just_forked = self.fork.as_ref().is_some_and(|fork| fork.is_just_made(at));
         match it.r#type.text().or(line.r#type.text())? {
-            // A fork repeats its parent's header after its own.
             "session_meta" if !self.has_header => self.open(&it, at),
+            // A fork may repeat its parent's header after its own.
+            "session_meta" => drop(self.fork.as_mut()?.parent.get_or_insert(it.id.text()?.into())),
             "turn_context" => self.model = it.model.text().map(str::to_owned),
+            "thread_settings_applied" => {
+                self.has_priority =
+                    matches!(it.thread_settings?.service_tier.text(), Some("priority" | "fast"));
+            }
             "task_started" => {
                 let attribution = it.turn_attribution.unwrap_or_default();
                 self.is_automatic_turn =
@@ -167,26 +215,45 @@ impl Thread {
                 self.is_plan_turn = it.collaboration_mode_kind.is("plan");
             }
             "item_completed" => {
-                let item = it.item.filter(|item| item.r#type.is("UserMessage"))?;
+                let item = it.item.as_ref().filter(|item| item.r#type.is("UserMessage"))?;
+                let name = item.id.text()?;
+                if is_numbered(name) {
+                    // Before its thread was migrated, it was counted as a `user_message`.
+                    found.miscounts.push((CallId::new(AGENT.name, line.timestamp.text()?), at));
+                    (!self.is_copy(&it, at)).then_some(())?;
+                }
                 // A person may type into a turn that started by itself.
                 if !self.is_automatic_turn || item.client_id.text().is_some() {
-                    found.prompts.extend(self.prompt(item.id.text()?, at, item.content?));
+                    let id = item_id(&self.id, name, at, found);
+                    found.prompts.extend(self.prompt(id, at, item.content.as_ref()?));
                 }
             }
-            "user_message" if !self.has_items && !is_replay && !self.is_automatic_turn => {
-                found.prompts.extend(self.prompt(line.timestamp.text()?, at, it.message?));
+            "user_message" if !self.has_items => {
+                let id = CallId::new(AGENT.name, line.timestamp.text()?);
+                if self.is_copy(&it, at) {
+                    found.miscounts.extend((!is_just_forked).then_some((id, at)));
+                } else if !self.is_automatic_turn {
+                    found.prompts.extend(self.prompt(id, at, it.message.as_ref()?));
+                }
             }
+            // A copy of one of these has the original's id, so it needs no telling apart.
             "token_usage_record" => {
                 self.has_records = true;
                 let name = it.response_id.text().or(line.timestamp.text())?;
                 found.calls.extend(self.call(name, at, &it.model, it.usage?.into()));
             }
             "token_count" => {
+                let is_copy = !self.has_records && self.is_copy(&it, at);
                 let info = it.info.unwrap_or_default();
-                let step = self.advance(&info).filter(|_| !self.has_records && !is_replay);
-                let name = format!("{at}");
-                found.calls.extend(step.and_then(|step| self.call(&name, at, &info.model, step)));
-                found.limits.extend(it.rate_limits.filter(|_| !is_replay)?.figures(at));
+                let step = self.advance(&info).filter(|_| !self.has_records);
+                match step.and_then(|step| self.call(&at.to_string(), at, &info.model, step)) {
+                    Some(call) if !is_copy => found.calls.push(call),
+                    Some(call) if !is_just_forked => found.miscounts.push((call.id, at)),
+                    _ => {}
+                }
+                found
+                    .limits
+                    .extend(it.rate_limits.filter(|_| !is_copy && !is_just_forked)?.figures(at));
             }
             _ => {}
         }
@@ -196,14 +263,28 @@ impl Thread {
     fn open(&mut self, header: &WirePayload, at: Millis) {
         if let Some(id) = header.session_id.text().or(header.id.text()) {
             self.session = id.to_owned();
+            self.id = header.id.text().unwrap_or(id).to_owned();
         }
         let source = header.source.as_ref().map_or(Some("cli"), Loose::text);
-        let parent = header.parent_thread_id.text().or(header.forked_from_id.text());
+        let parent = header.forked_from_id.text().or(header.parent_thread_id.text());
         self.has_header = true;
         self.directory = header.cwd.text().map(str::to_owned);
         self.is_unattended = !is_attended(source, header.thread_source.text());
         self.has_items = header.history_mode.is("paginated");
-        self.replays_until = (parent.is_some() || source.is_none()).then_some(at + REPLAY);
+        self.fork = (parent.is_some() || source.is_none()).then(|| Fork::new(parent, at));
+    }
+
+    fn is_copy(&mut self, payload: &WirePayload, at: Millis) -> bool {
+        let Some(fork) = &mut self.fork else { return false };
+        let Some(line) = payload.fingerprint() else { return false };
+        fork.is_copy(at, line, |parent| {
+            let mut originals = Vec::new();
+            files::each_line(&files::find(parent, &self.path)?, MARKERS, |line| {
+                originals.extend(line.json::<WireLine>().and_then(|it| it.payload.fingerprint()));
+            })
+            .ok()?;
+            Some(originals)
+        })
     }
 
     /// What the running total has grown by. `last_token_usage` is repeated, so it only stands in.
@@ -221,21 +302,36 @@ impl Thread {
         let counts = Counts { input, output, cache_read, cache_write_5m, ..Counts::default() };
         let id = CallId::new(AGENT.name, name).and_counts(&counts);
         let origin = Origin::new(AGENT.name, &self.session, self.directory.as_deref());
-        Call::plain(id, at, origin, model.text().or(self.model.as_deref()), counts)
+        let mut call = Call::plain(id, at, origin, model.text().or(self.model.as_deref()), counts)?;
+        Arc::make_mut(&mut call.tariff).fast = self.has_priority;
+        Some(call)
     }
 
-    fn prompt(&self, name: &str, at: Millis, Lossy(text): Lossy) -> Option<Prompt> {
-        (!self.is_unattended)
-            .then(|| Prompt { is_plan: self.is_plan_turn, ..prompt(name, at, &text) })
+    fn prompt(&self, id: CallId, at: Millis, Lossy(text): &Lossy) -> Option<Prompt> {
+        (!self.is_unattended).then(|| Prompt { is_plan: self.is_plan_turn, ..prompt(id, at, text) })
     }
 }
 
+/// When Codex migrates an old thread, it numbers that thread's items from `item-1`.
+fn is_numbered(item: &str) -> bool {
+    item.starts_with("item-")
+}
+
+pub fn item_id(thread: &str, item: &str, at: Millis, found: &mut Found) -> CallId {
+    let id = CallId::new(AGENT.name, item);
+    if !is_numbered(item) {
+        return id;
+    }
+    found.miscounts.push((id, at));
+    id.and(thread.as_bytes())
+}
+
 /// The desktop app puts what its browser shows ahead of the words that were typed.
-pub fn prompt(name: &str, at: Millis, text: &str) -> Prompt {
+pub fn prompt(id: CallId, at: Millis, text: &str) -> Prompt {
     let request = text
         .split_once("## My request:")
         .filter(|_| text.trim_start().starts_with("<in-app-browser-context"));
-    Prompt::new(CallId::new(AGENT.name, name), at, request.map_or(text, |(_, typed)| typed.trim()))
+    Prompt::new(id, at, request.map_or(text, |(_, typed)| typed.trim()))
 }
 
 #[cfg(test)]

@@ -59,6 +59,8 @@ struct WireTokens {
 
 struct Chat {
     origin: Origin,
+    /// Whether it lies in `chats/<parent's session>/`.
+    is_subagent: bool,
     project: PathBuf,
     /// When each text was typed.
     typed: OnceCell<Option<HashMap<String, Vec<Millis>>>>,
@@ -92,22 +94,39 @@ impl Chat {
         let project =
             place.path.ancestors().nth(place.relative.iter().count() - 1).unwrap_or(place.path);
         let directory = fs::read_to_string(project.join(".project_root")).ok();
-        let session = if place.memo.is_empty() { place.stem() } else { place.memo.to_owned() };
+        let parent = place.relative.iter().nth(2).filter(|_| place.relative.iter().count() > 3);
+        let session = match parent {
+            Some(parent) => parent.to_string_lossy().into_owned(),
+            None if place.memo.is_empty() => place.stem(),
+            None => place.memo.to_owned(),
+        };
         let mut origin = Origin::new(AGENT.name, &session, directory.as_deref().map(str::trim));
         if directory.is_none() {
             origin.project = place.top_folder();
         }
-        Self { origin, project: project.to_owned(), typed: OnceCell::new() }
+        Self {
+            origin,
+            is_subagent: parent.is_some(),
+            project: project.to_owned(),
+            typed: OnceCell::new(),
+        }
     }
 
     fn read(&mut self, entry: &WireEntry, found: &mut Found) {
-        if let Some(session) = entry.session_id.text() {
+        if let Some(session) = entry.session_id.text().filter(|_| !self.is_subagent) {
             self.origin.session = session.to_owned();
         }
         entry.messages.iter().for_each(|message| self.read(message, found));
         match entry.r#type.text() {
-            Some("user") => found.prompts.extend(self.prompt(entry)),
-            Some("gemini") => found.calls.extend(self.call(entry)),
+            Some("user") if !self.is_subagent => found.prompts.extend(self.prompt(entry)),
+            Some("gemini") if let Some(mut call) = self.call(entry) => {
+                // Under its plain id, earlier ledgers have it in a session of its own.
+                if self.is_subagent {
+                    found.miscounts.push((call.id, call.at));
+                    call.id = call.id.and(b"subagent");
+                }
+                found.calls.push(call);
+            }
             _ => {}
         }
     }

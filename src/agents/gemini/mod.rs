@@ -47,8 +47,16 @@ fn home(paths: &Paths) -> PathBuf {
 }
 
 pub fn sources(paths: &Paths) -> Vec<Source> {
-    let (home, root) = (home(paths), home(paths).join("tmp"));
-    vec![Source { agent: AGENT.name, home, root, depth: 4, format_of: chats::format_of }]
+    // In its macOS sandbox, Gemini keeps its history under `.cache`.
+    let roots = [home(paths).join("tmp"), home(paths).with_file_name(".cache/.gemini/tmp")];
+    let source = |root| Source {
+        agent: AGENT.name,
+        home: home(paths),
+        root,
+        depth: 4,
+        format_of: chats::format_of,
+    };
+    roots.map(source).into()
 }
 
 fn reduce(payload: &str, caller: &Caller) -> Option<Report> {

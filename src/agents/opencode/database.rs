@@ -16,11 +16,12 @@ use crate::usage::scan::{Format, Found, Place, Prompt, has_extension};
 
 /// Each version's query for the messages after a row or changed since a time.
 /// No index has that time, and only recent rows still change, so no others are looked at.
-/// A fork copies messages under new ids, with their old times.
+/// A fork copies messages under new ids, with their old times. Version 1 does not mark a fork, but
+/// only a copy can be older than its session.
 const VERSIONS: [&str; 2] = [
     "SELECT m.rowid, m.time_updated, m.time_created, m.id, m.data, NULL, NULL,
             m.session_id, s.parent_id, s.directory, s.permission,
-            s.title LIKE '%(fork #%' AND m.time_created < s.time_created
+            m.time_created < s.time_created
      FROM message m LEFT JOIN session s ON s.id = m.session_id
      WHERE m.rowid > min(?1, (SELECT max(rowid) FROM message)) - 5000
        AND (m.rowid > ?1 OR m.time_updated >= ?2)",
@@ -82,9 +83,11 @@ struct WireRule {
     action: String,
 }
 
+pub const FORMAT: Format = Format::Whole(read);
+
 pub fn format_of(path: &Path) -> Option<&'static Format> {
     let is_named = path.file_name()?.to_str()?.starts_with("opencode") && has_extension(path, "db");
-    is_named.then_some(&Format::Whole(read))
+    is_named.then_some(&FORMAT)
 }
 
 fn read(place: Place, found: &mut Found) -> Result<String> {
@@ -110,9 +113,12 @@ fn read(place: Place, found: &mut Found) -> Result<String> {
 
 fn read_message(db: &Connection, row: &Row, found: &mut Found) -> Result<()> {
     let text = |column| row.get_ref(column).ok().and_then(|value| value.as_str().ok());
-    let is_copy = row.get::<_, Option<bool>>(11)? == Some(true);
-    let (Some(name), Some(data), false) = (text(3), data(row, 4), is_copy) else { return Ok(()) };
+    let (Some(name), Some(data)) = (text(3), data(row, 4)) else { return Ok(()) };
     let (id, at, parent) = (CallId::new(AGENT.name, name), row.get(2)?, text(8));
+    if row.get::<_, Option<bool>>(11)? == Some(true) {
+        found.miscounts.push((id, at));
+        return Ok(());
+    }
     match (text(5).or(data.role.text()), data.tokens) {
         (Some("user"), _) if parent.is_none() && !text(10).is_some_and(is_headless) => {
             let typed = match data.text {

@@ -28,8 +28,18 @@ pub const AGENT: Agent = Agent {
 
 pub fn sources(paths: &Paths) -> Vec<Source> {
     let data = env_path("XDG_DATA_HOME").unwrap_or_else(|| paths.home.join(".local/share"));
-    let (home, root) = (data.join("opencode"), data.join("opencode"));
-    vec![Source { agent: AGENT.name, home, root, depth: 1, format_of: database::format_of }]
+    let home = data.join("opencode");
+    let source = |root, depth, format_of| Source {
+        agent: AGENT.name,
+        home: home.clone(),
+        root,
+        depth,
+        format_of,
+    };
+    // A file of any name, from the data folder unless its path is absolute.
+    let named = env_path("OPENCODE_DB").map(|file| home.join(file));
+    let named = named.map(|file| source(file, 0, |_| Some(&database::FORMAT)));
+    named.into_iter().chain([source(home.clone(), 1, database::format_of)]).collect()
 }
 
 fn reduce(payload: &str, caller: &Caller) -> Option<Report> {

@@ -1,11 +1,13 @@
 //! `headsup usage`.
 
+mod backup;
 mod export;
 mod gauges;
 mod overview;
 mod spenders;
 mod table;
 
+use std::cell::LazyCell;
 use std::io::Write;
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
@@ -24,7 +26,7 @@ use crate::report::Session;
 use crate::settings::Loaded;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
-use crate::usage::ledger::{self, Filter, Keeper, Ledger};
+use crate::usage::ledger::{Filter, Keeper, Ledger};
 use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
@@ -37,7 +39,7 @@ use overview::Overview;
 pub struct Args {
     /// Without one, an overview of the quotas and the last two weeks
     #[command(subcommand)]
-    report: Option<Kind>,
+    command: Option<Command>,
     /// The first day to count, as 2026-01-31 or 20260131
     #[arg(long, global = true, value_name = "DATE", value_parser = date)]
     since: Option<NaiveDate>,
@@ -56,6 +58,14 @@ pub struct Args {
     /// Print CSV
     #[arg(long, global = true, conflicts_with = "json")]
     csv: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Report(Kind),
+    #[command(flatten)]
+    Backup(backup::Command),
 }
 
 #[derive(Clone, Copy, clap::Subcommand)]
@@ -136,63 +146,76 @@ impl Context<'_> {
         let query = Query { grouping, days, zone: self.zone, homes: &self.sources.homes(ledger)? };
         Report::read(ledger, &self.prices, &query)
     }
+}
 
-    /// Returns what could not be read.
-    fn catch_up(&self, ledger: &Ledger) -> Result<Vec<Problem>> {
-        /// Less than this is read before a bar could be.
-        const SHOW_FROM_BYTES: u64 = 32 << 20;
-        let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
-        let bar = ProgressBar::no_length().with_style(style);
-        let scanned = self.sources.catch_up(ledger, None, |read, total| {
-            if total >= SHOW_FROM_BYTES {
-                bar.set_length(total);
-                bar.set_position(read);
-            }
-        });
-        bar.finish_and_clear();
-        Ok(scanned?.problems)
-    }
+/// Returns what could not be read.
+fn catch_up(sources: &Sources, ledger: &Ledger) -> Result<Vec<Problem>> {
+    /// Less than this is read before a bar could be.
+    const SHOW_FROM_BYTES: u64 = 32 << 20;
+    let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
+    let bar = ProgressBar::no_length().with_style(style);
+    ledger.check_totals()?;
+    let scanned = sources.catch_up(ledger, None, |read, total| {
+        if total >= SHOW_FROM_BYTES {
+            bar.set_length(total);
+            bar.set_position(read);
+        }
+    });
+    bar.finish_and_clear();
+    Ok(scanned?.problems)
+}
+
+/// What a report shows.
+enum Contents {
+    Rows(Grouping, Report),
+    Overview(Overview),
 }
 
 /// Fails after printing if a transcript could not be read, since the totals are then too low.
 /// Another agent's history only brings a warning, unless that agent was asked for.
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    let kind = match &args.command {
+        Some(Command::Backup(command)) => return backup::run(command, paths, out),
+        Some(Command::Report(kind)) => Some(*kind),
+        // The overview's rows are days, so as CSV it is the daily report.
+        None => args.csv.then_some(Kind::Daily),
+    };
     let days = args.since.unwrap_or(NaiveDate::MIN)..=args.until.unwrap_or(NaiveDate::MAX);
     ensure!(!days.is_empty(), "--since {} is after --until {}", days.start(), days.end());
     let (prices, price_problem) = Prices::load(paths);
     let zone = args.timezone.map_or_else(Zone::local, Zone::Named);
-    let mut sources = Sources::selected(paths);
-    sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
-    let context = Context { paths, sources, prices, zone, now: calendar::now() };
-    let (mut keeper, mut unread) = (Keeper::new(&paths.state_dir), Vec::new());
-    let mut warnings = Vec::from_iter(price_problem);
+    let sources = Sources { paths, list: Vec::new() };
+    let mut context = Context { paths, sources, prices, zone, now: calendar::now() };
+    let loaded = LazyCell::new(|| Loaded::read(paths));
 
-    // The overview's rows are days, so as CSV it is the daily report.
-    match args.report.or(args.csv.then_some(Kind::Daily)).map(Grouping::from) {
-        Some(grouping) => {
-            let report = keeper.with(|ledger| {
-                unread = context.catch_up(ledger)?;
-                context.report(ledger, grouping, days.clone())
-            })?;
-            match args {
-                Args { json: true, .. } => {
-                    output::json(out, &export::json(&context, grouping, &report))?;
-                }
-                Args { csv: true, .. } => {
-                    out.write_all(&export::csv(&context, grouping, &report)?)?
-                }
-                _ => table::print(out, &context, grouping, &report)?,
-            }
-        }
-        None => {
-            let loaded = Loaded::read(paths);
-            warnings.extend(loaded.error.as_ref().map(ToString::to_string));
-            let overview = keeper.with(|ledger| {
-                unread = context.catch_up(ledger)?;
+    let mut keeper = Keeper::new(&paths.state_dir);
+    let ((contents, unread, notices), unsaved) = keeper.with_or_in_memory(|ledger| {
+        Sources::mend_list(paths, ledger);
+        context.sources = Sources::selected(paths);
+        context.sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
+        let unread = catch_up(&context.sources, ledger)?;
+        let contents = match kind.map(Grouping::from) {
+            Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
+            None => {
                 // After the scan, which finds some of them.
-                let readings = Readings::load(&paths.state_dir)?;
-                Overview::read(&context, ledger, &readings, &loaded.settings.quota, &args)
-            })?;
+                let (readings, quota) = (Readings::load(&paths.state_dir)?, &loaded.settings.quota);
+                Contents::Overview(Overview::read(&context, ledger, &readings, quota, &args)?)
+            }
+        };
+        Ok((contents, unread, ledger.take_notices()?))
+    })?;
+
+    let mut warnings = Vec::from_iter(price_problem);
+    match contents {
+        Contents::Rows(by, report) if args.json => {
+            output::json(out, &export::json(&context, by, &report))?;
+        }
+        Contents::Rows(by, report) if args.csv => {
+            out.write_all(&export::csv(&context, by, &report)?)?;
+        }
+        Contents::Rows(by, report) => table::print(out, &context, by, &report)?,
+        Contents::Overview(overview) => {
+            warnings.extend(loaded.error.as_ref().map(ToString::to_string));
             let live = super::sessions::status(paths, &loaded.settings).await.sessions;
             match args.json {
                 true => output::json(out, &overview.json(&context, &live))?,
@@ -200,8 +223,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
             }
         }
     }
-
-    warnings.extend(ledger::set_aside_notices(&paths.state_dir));
+    warnings.extend(notices.into_iter().chain(unsaved));
     warnings.iter().chain(unread.iter().map(|it| &it.message)).for_each(|it| output::warn(it));
     let is_wanted = |problem: &Problem| problem.agent == args.agent.unwrap_or(claude::AGENT.name);
     Ok(if unread.iter().any(is_wanted) { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -1,26 +1,29 @@
-//! A damaged ledger may hold the only record of old calls, so it is kept under another name.
+//! Noticing damage. A damaged ledger is kept under another name, for whatever it may still hold.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::config::DbConfig;
-use rusqlite::{Error, ErrorCode};
+use rusqlite::{Error, ErrorCode, ffi};
 
-use super::{FILE, Ledger, inode, wait_for_turn};
+use super::{FILE, Ledger, SUFFIXES, Turn, hours, inode};
 use crate::platform::files::if_present;
 
 const PREFIX: &str = "ledger.damaged-";
 
+/// The error for damage that SQLite itself cannot see.
+pub fn found(what: &str) -> Error {
+    Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(what.into()))
+}
+
 /// Whether the file's contents are to blame, rather than the disk, a lock or a permission.
 pub fn is_cause_of(error: &anyhow::Error) -> bool {
+    use ErrorCode::{ConstraintViolation, DatabaseCorrupt, NotADatabase, Unknown};
     match error.downcast_ref::<Error>() {
         Some(Error::SqliteFailure(failure, _)) => {
             // `Unknown` is SQLite's plain error, which our fixed statements get from a lost table.
-            matches!(
-                failure.code,
-                ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown
-            )
+            matches!(failure.code, DatabaseCorrupt | NotADatabase | Unknown | ConstraintViolation)
+                || failure.extended_code.get() == ffi::SQLITE_IOERR_SHORT_READ
         }
         // The rest are rows and columns that are not as the schema promises.
         Some(_) => true,
@@ -28,39 +31,59 @@ pub fn is_cause_of(error: &anyhow::Error) -> bool {
     }
 }
 
-/// Renames the file whose inode is `damaged`, unless another process has done so already.
-pub fn set_aside(state_dir: &Path, ledger: Option<Ledger>, damaged: Option<u64>) -> Result<()> {
-    if let Some(ledger) = ledger {
-        // Closing would otherwise copy the log into the damaged file.
-        ledger.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+impl Ledger {
+    /// Fails if rows that reports read have gone. It is quick enough to run before each.
+    pub fn check_totals(&self) -> Result<()> {
+        let query = "SELECT hours_bytes = (SELECT total(length(entries)) FROM hours) FROM state";
+        match self.db.query_one(query, [], |row| row.get(0))? {
+            true => Ok(()),
+            false => Err(found("some hours have gone").into()),
+        }
     }
-    let _turn = wait_for_turn(state_dir, || {})?;
+
+    /// Reads the whole file, and fails at any damage.
+    pub(super) fn check_thoroughly(&self) -> Result<()> {
+        let _one_view_for_all_queries = self.db.unchecked_transaction()?;
+        let verdict: String = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(found(&verdict).into());
+        }
+        let calls = |row: &rusqlite::Row| {
+            Ok(hours::entries(row)?.iter().filter(|entry| entry.begins_a_call).count() as i64)
+        };
+        let mut select = self.db.prepare("SELECT * FROM hours")?;
+        let in_hours = select.query_map([], calls)?.sum::<Result<i64, _>>()?;
+        if in_hours != self.call_count()? {
+            return Err(found("its calls and its hours disagree").into());
+        }
+        self.check_totals()
+    }
+
+    pub(super) fn call_count(&self) -> Result<i64> {
+        Ok(self.db.query_one("SELECT count(*) FROM calls", [], |row| row.get(0))?)
+    }
+}
+
+/// Renames the file whose inode is `damaged`, unless another process has done so already.
+pub fn set_aside(state_dir: &Path, damaged: Option<u64>) -> Result<()> {
+    let _turn = Turn::wait(state_dir, || {})?;
     if inode(&state_dir.join(FILE)) != damaged {
         return Ok(());
     }
     let name = format!("{PREFIX}{}.sqlite", chrono::Utc::now().format("%Y%m%dT%H%M%S%.3fZ"));
-    // The log goes first: left behind by a crash, it would be applied to the new ledger.
-    for suffix in ["-wal", "-shm", ""] {
+    for suffix in SUFFIXES {
         let [from, to] = [FILE, &name].map(|name| state_dir.join(format!("{name}{suffix}")));
         if_present(fs::rename(from, to))?;
     }
     Ok(())
 }
 
-/// A message for each damaged ledger that the user has not yet dealt with.
-pub fn set_aside_notices(state_dir: &Path) -> Vec<String> {
-    let entries = fs::read_dir(state_dir).into_iter().flatten().flatten();
+/// Oldest first.
+pub fn files_set_aside(state_dir: &Path) -> Vec<PathBuf> {
     let is_set_aside = |name: &str| name.starts_with(PREFIX) && name.ends_with(".sqlite");
-    let notice = |entry: fs::DirEntry| {
-        format!(
-            "the usage ledger was damaged and has been rebuilt from the transcripts that remain, \
-             so older calls may be missing. The damaged file is {}; move or delete it to end \
-             this notice",
-            entry.path().display()
-        )
-    };
-    entries
-        .filter(|entry| entry.file_name().to_str().is_some_and(is_set_aside))
-        .map(notice)
-        .collect()
+    let entries = fs::read_dir(state_dir).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_set_aside));
+    let mut files: Vec<_> = named.map(|entry| entry.path()).collect();
+    files.sort();
+    files
 }

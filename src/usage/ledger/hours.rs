@@ -3,56 +3,64 @@
 //! SQLite takes half a microsecond to hand over a row, which is too slow for a year of calls. So
 //! reports read these, and the writer keeps them in step with `calls`.
 
-use rusqlite::types::Type;
-use rusqlite::{Connection, Error, OptionalExtension, Result, Row};
+use rusqlite::{Connection, OptionalExtension, Result, Row};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::damage;
+use super::rows::{self, StoredCall};
 use crate::usage::calendar::HOUR;
-use crate::usage::call::{Call, Counts, Millis};
+use crate::usage::call::{Counts, Millis};
 
 pub fn hour_of(at: Millis) -> i64 {
     at.div_euclid(HOUR)
 }
 
-/// What a report needs of a call.
+/// What a report needs of one request.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub at: Millis,
     pub tariff: i64,
     pub counts: Counts,
+    /// False for a call's later requests.
+    pub begins_a_call: bool,
 }
 
-/// An entry as it is stored: varints, of which the first is the time within the hour.
-type Packed = [i64; 8];
+/// An entry as it is stored, in varints: the time within the hour, the tariff, and the counts.
+/// A later request has its tariff negated.
+type Packed = (i64, i64, [i64; 6]);
 
 impl Entry {
-    pub fn of(&Call { at, tariff, counts, .. }: &Call<i64, i64>) -> Self {
-        Self { at, tariff, counts }
-    }
-
     fn pack(&self) -> Packed {
-        let Counts { input, output, cache_read, cache_write_5m, cache_write_1h, web_searches } =
-            self.counts;
-        let at = self.at.rem_euclid(HOUR);
-        [at, self.tariff, input, output, cache_read, cache_write_5m, cache_write_1h, web_searches]
+        let tariff = if self.begins_a_call { self.tariff } else { -self.tariff };
+        (self.at.rem_euclid(HOUR), tariff, rows::pack(&self.counts))
     }
 
-    fn unpack(hour: i64, packed: Packed) -> Self {
-        let [at, tariff, input, output, cache_read, cache_write_5m, cache_write_1h, web_searches] =
-            packed;
-        let counts =
-            Counts { input, output, cache_read, cache_write_5m, cache_write_1h, web_searches };
-        Self { at: hour * HOUR + at, tariff, counts }
+    fn unpack(hour: i64, (at, tariff, counts): Packed) -> Self {
+        Self {
+            at: hour * HOUR + at,
+            tariff: tariff.saturating_abs(),
+            counts: rows::unpack(counts),
+            begins_a_call: tariff > 0,
+        }
     }
 }
 
 /// The entries in a row of `hour, origin, entries`.
 pub fn entries(row: &Row) -> Result<Vec<Entry>> {
-    let hour = row.get(0)?;
-    let packed: Vec<Packed> = postcard::from_bytes(row.get_ref(2)?.as_blob()?)
-        .map_err(|error| Error::FromSqlConversionFailure(2, Type::Blob, error.into()))?;
+    let (hour, origin, blob) = (row.get(0)?, row.get(1)?, row.get_ref(2)?.as_blob()?);
+    let (packed, rest) = rows::from_blob::<Vec<Packed>>(blob)?;
+    // Rows from formats 1 and 2 have no checksum.
+    if !rest.is_empty() && rest != checksum(hour, origin, &blob[..blob.len() - rest.len()]) {
+        return Err(damage::found("an hour's row has changed"));
+    }
     Ok(packed.into_iter().map(|packed| Entry::unpack(hour, packed)).collect())
 }
 
+fn checksum(hour: i64, origin: i64, packed: &[u8]) -> [u8; 4] {
+    (xxh3_64_with_seed(packed, (hour ^ origin << 32) as u64) as u32).to_le_bytes()
+}
+
+#[derive(Clone, Copy)]
 pub enum Change {
     Add,
     Remove,
@@ -63,34 +71,45 @@ pub enum Change {
 pub struct Changes(Vec<((i64, i64), Change, Entry)>);
 
 impl Changes {
-    pub fn note(&mut self, change: Change, call: &Call<i64, i64>) {
-        self.0.push(((hour_of(call.at), call.origin), change, Entry::of(call)));
+    pub fn note(&mut self, change: Change, call: &StoredCall) {
+        let row = (hour_of(call.at), call.origin);
+        let mut first =
+            Entry { at: call.at, tariff: call.tariff, counts: call.counts, begins_a_call: true };
+        for request in &call.later_requests {
+            let counts = first.counts.split_off(request);
+            self.0.push((row, change, Entry { counts, begins_a_call: false, ..first }));
+        }
+        self.0.push((row, change, first));
     }
 
     pub fn save(&mut self, db: &Connection) -> Result<()> {
         let mut find = db.prepare_cached("SELECT * FROM hours WHERE (hour, origin) = (?, ?)")?;
         let mut replace = db.prepare_cached("REPLACE INTO hours VALUES (?, ?, ?)")?;
+        let with_size = |row: &Row| Ok((entries(row)?, row.get_ref(2)?.as_blob()?.len()));
+        let mut growth = 0;
         // Stable, so that an entry is added before it is removed.
         self.0.sort_by_key(|&(row, ..)| row);
         for changes in self.0.chunk_by(|a, b| a.0 == b.0) {
             let (hour, origin) = changes[0].0;
-            let mut entries =
-                find.query_row((hour, origin), entries).optional()?.unwrap_or_default();
+            let (mut entries, old_size) =
+                find.query_row((hour, origin), with_size).optional()?.unwrap_or_default();
             for (_, change, entry) in changes {
                 match change {
                     Change::Add => entries.push(*entry),
                     Change::Remove => {
                         let index = entries.iter().position(|other| other == entry);
-                        entries.swap_remove(index.ok_or(Error::QueryReturnedNoRows)?);
+                        let missing = || damage::found("an hour lacks one of its calls");
+                        entries.swap_remove(index.ok_or_else(missing)?);
                     }
                 }
             }
-            let packed: Vec<_> = entries.iter().map(Entry::pack).collect();
-            let bytes = postcard::to_stdvec(&packed)
-                .map_err(|error| Error::ToSqlConversionFailure(error.into()))?;
-            replace.execute((hour, origin, bytes))?;
+            let mut blob = rows::to_blob(&entries.iter().map(Entry::pack).collect::<Vec<_>>())?;
+            blob.extend(checksum(hour, origin, &blob));
+            growth += blob.len() as i64 - old_size as i64;
+            replace.execute((hour, origin, blob))?;
         }
         self.0.clear();
+        db.prepare_cached("UPDATE state SET hours_bytes = hours_bytes + ?")?.execute([growth])?;
         Ok(())
     }
 }

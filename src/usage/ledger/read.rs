@@ -106,9 +106,10 @@ fn add_up<'a>(
     midnight: Option<Millis>,
 ) -> Result<impl Iterator<Item = Spend<'a>>> {
     let mut spends = BTreeMap::new();
-    for &Entry { at, tariff, counts } in entries {
+    for &Entry { at, tariff, counts, begins_a_call } in entries {
         let (model, price) = tariffs.get(&tariff).ok_or(Error::QueryReturnedNoRows)?;
-        let is_long = price.as_ref().is_some_and(|price| price.is_long(counts.prompt()));
+        let price = price.as_ref().map(|price| price.on(at));
+        let is_long = price.is_some_and(|price| price.is_long(counts.prompt()));
         let key = (tariff, is_long, midnight.is_some_and(|midnight| at >= midnight));
         let (spend, ..) = spends.entry(key).or_insert_with(|| {
             let (calls, counts, cost) = Default::default();
@@ -119,11 +120,11 @@ fn add_up<'a>(
             )
         });
         (spend.first_at, spend.last_at) = (spend.first_at.min(at), spend.last_at.max(at));
-        spend.calls += 1;
+        spend.calls += i64::from(begins_a_call);
         spend.counts += counts;
     }
     Ok(spends.into_values().map(|(spend, price, is_long)| Spend {
-        cost: price.as_ref().map(|price| price.cost(&spend.counts, is_long)),
+        cost: price.map(|price| price.cost(&spend.counts, is_long)),
         ..spend
     }))
 }
@@ -143,13 +144,14 @@ fn selected_origin(db: &Connection, id: i64, filter: &Filter) -> Result<Option<O
         "SELECT agent, session, project, directory, home
          FROM origins JOIN origin_homes ON origin = id WHERE id = ?",
     )?;
-    let mut rows = select.query([id])?;
+    let (mut rows, mut exists) = (select.query([id])?, false);
     while let Some(row) = rows.next()? {
+        exists = true;
         let home = Path::new(OsStr::from_bytes(row.get_ref(4)?.as_blob()?));
         if filter.homes.is_none_or(|homes| homes.contains(home)) {
             let (agent, session, project) = (row.get(0)?, row.get(1)?, row.get(2)?);
             return Ok(Some(Origin { agent, session, project, directory: row.get(3)? }));
         }
     }
-    Ok(None)
+    if exists { Ok(None) } else { Err(super::damage::found("a session has gone")) }
 }

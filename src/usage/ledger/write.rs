@@ -5,47 +5,79 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use rusqlite::{Connection, Result, Row, Statement, params};
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension, Statement, params};
 
-use super::Cursor;
+use super::copy::SecondCopy;
+use super::cursors::{Checksum, Cursor};
 use super::hours::{Change, Changes};
-use crate::usage::call::{Call, CallId, Counts, Evidence, Millis, Origin, Tariff};
-
-type StoredCall = Call<i64, i64>;
+use super::rows::{self, Batch, CallRow, OriginRow, StoredCall};
+use crate::usage::call::{Call, CallId, Millis, Origin, Tariff};
 
 /// Calls are written in batches and in order of id, which visits each page of the table once.
-const BATCH_CALLS: usize = 8192;
+pub const BATCH_CALLS: usize = 8192;
 
 pub struct Writer<'a> {
-    db: &'a Connection,
+    pub(super) db: &'a Connection,
     insert: Statement<'a>,
     tariffs: HashMap<Arc<Tariff>, i64>,
+    /// A hash of each origin's session, which unlike its row number is the same in every ledger.
+    sessions: HashMap<i64, [u8; 8]>,
     batch: Vec<StoredCall>,
     hours: Changes,
+    copy: Option<SecondCopy>,
+    /// What the second copy still lacks, and whether any of it is new to the ledger.
+    uncopied: Batch,
+    has_news: bool,
+    pub(super) calls_added: u64,
+}
+
+/// Where a call belongs in the table.
+enum Slot {
+    Known(StoredCall),
+    Free(CallId),
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn begin(db: &'a Connection) -> Result<Self> {
+    /// Every change to the calls is also appended to `copy`.
+    pub(super) fn begin(db: &'a Connection, copy: Option<SecondCopy>) -> Result<Self> {
         let insert =
             db.prepare("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         db.execute_batch("BEGIN IMMEDIATE")?;
-        let (tariffs, batch, hours) = Default::default();
-        Ok(Self { db, insert, tariffs, batch, hours })
+        Ok(Self {
+            db,
+            insert,
+            tariffs: HashMap::new(),
+            sessions: HashMap::new(),
+            batch: Vec::new(),
+            hours: Changes::default(),
+            copy,
+            uncopied: Batch::default(),
+            has_news: false,
+            calls_added: 0,
+        })
     }
 
     /// Adds calls that were found under `home`. One that is already known is not added again.
     pub fn add(&mut self, home: &Path, calls: Vec<Call>) -> Result<()> {
-        for run in calls.chunk_by(|a, b| a.origin == b.origin) {
-            let origin = self.origin_id(&run[0].origin, home)?;
-            for &Call { id, at, ref tariff, counts, evidence, .. } in run {
-                let tariff = self.tariff_id(tariff)?;
-                self.batch.push(Call { id, at, origin, tariff, counts, evidence });
-            }
-        }
-        if self.batch.len() >= BATCH_CALLS {
-            self.flush()?;
+        let mut last: Option<(Arc<Origin>, i64)> = None;
+        for Call { id, at, origin, tariff, counts, evidence, later_requests, lines } in calls {
+            let origin = match &last {
+                Some((same, id)) if *same == origin => *id,
+                _ => {
+                    let id = self.origin_id(&origin, home.as_os_str().as_bytes())?;
+                    last.insert((origin, id)).1
+                }
+            };
+            let tariff = self.tariff_id(tariff)?;
+            self.push(Call { id, at, origin, tariff, counts, evidence, later_requests, lines })?;
         }
         Ok(())
+    }
+
+    pub(super) fn push(&mut self, call: StoredCall) -> Result<()> {
+        self.batch.push(call);
+        if self.batch.len() >= BATCH_CALLS { self.flush() } else { Ok(()) }
     }
 
     /// `place` is the file, offset and memo with which a prompt that is to be scored can be found.
@@ -64,99 +96,213 @@ impl<'a> Writer<'a> {
         )?;
         let path = place.map(|(path, ..)| path.as_os_str().as_bytes());
         let (offset, memo) = place.map(|(_, offset, memo)| (offset as i64, memo)).unzip();
-        upsert.execute((id.0, agent, at, is_plan, path, offset, memo)).map(drop)
+        upsert.execute((id.0, agent, at, is_plan, path, offset, memo))?;
+        Ok(())
+    }
+
+    /// Deletes the call or prompt of this id and time that earlier rules counted, if there is one.
+    pub fn remove_miscount(&mut self, id: CallId, at: Millis) -> Result<()> {
+        let mut note = self.db.prepare_cached(
+            "INSERT INTO miscounts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET at = ?2 WHERE ?2 < at",
+        )?;
+        if note.execute((id.0, at))? > 0 {
+            self.uncopied.miscounts.push((id.0, at));
+            self.has_news = true;
+        }
+        self.db
+            .prepare_cached("DELETE FROM prompts WHERE id = ? AND at = ?")?
+            .execute((id.0, at))?;
+        match self.find(id)? {
+            Some(call) if call.at == at && !call.evidence.by_current_rules => self.delete(&call),
+            _ => Ok(()),
+        }
     }
 
     pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) -> Result<()> {
-        let Cursor { offset, landmark, stamp, memo } = cursor;
-        let values = params![path.as_os_str().as_bytes(), offset as i64, landmark, stamp, memo];
-        self.db
-            .prepare_cached("REPLACE INTO cursors VALUES (?, ?, ?, ?, ?)")?
-            .execute(values)
-            .map(drop)
+        let Cursor { offset, landmark, memo, .. } = cursor;
+        let mut replace = self.db.prepare_cached(
+            "REPLACE INTO cursors (path, offset, landmark, memo) VALUES (?, ?, ?, ?)",
+        )?;
+        replace.execute((path.as_os_str().as_bytes(), offset as i64, landmark, memo))?;
+        Ok(())
     }
 
-    pub fn mark_read(&mut self, path: &Path, stamp: i64) -> Result<()> {
-        let mut update = self.db.prepare_cached("UPDATE cursors SET stamp = ? WHERE path = ?")?;
-        update.execute((stamp, path.as_os_str().as_bytes())).map(drop)
+    pub fn mark_read(&mut self, path: &Path, stamp: i64, checksum: Option<Checksum>) -> Result<()> {
+        let mut update = self.db.prepare_cached(
+            "UPDATE cursors SET (stamp, checksum, checksum_length, checksum_verified) = (?, ?, ?, ?)
+             WHERE path = ?",
+        )?;
+        update.execute(params![
+            stamp,
+            checksum.map(|it| it.value),
+            checksum.map(|it| it.length as i64),
+            checksum.map(|it| it.is_verified),
+            path.as_os_str().as_bytes(),
+        ])?;
+        Ok(())
     }
 
     pub fn forget_cursor(&mut self, path: &Path) -> Result<()> {
         let mut delete = self.db.prepare_cached("DELETE FROM cursors WHERE path = ?")?;
-        delete.execute([path.as_os_str().as_bytes()]).map(drop)
+        delete.execute([path.as_os_str().as_bytes()])?;
+        Ok(())
     }
 
     pub fn commit_and_continue(&mut self) -> Result<()> {
         self.commit()?;
-        self.db.execute_batch("BEGIN IMMEDIATE")
+        Ok(self.db.execute_batch("BEGIN IMMEDIATE")?)
     }
 
     pub fn commit(&mut self) -> Result<()> {
         self.flush()?;
-        self.db.execute_batch("COMMIT")
+        if let Some(mark) = self.copy.as_mut().and_then(SecondCopy::take_new_mark) {
+            self.db.prepare_cached("UPDATE state SET copy_mark = ?")?.execute([mark])?;
+        }
+        Ok(self.db.execute_batch("COMMIT")?)
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Result<()> {
         let mut batch = std::mem::take(&mut self.batch);
         // Stable, since of two equal sightings the first counts.
         batch.sort_by_cached_key(|call| call.id.0);
         batch.drain(..).try_for_each(|call| self.record(call))?;
         self.batch = batch;
-        self.hours.save(self.db)
+        self.hours.save(self.db)?;
+        if std::mem::take(&mut self.has_news) {
+            let uncopied = std::mem::take(&mut self.uncopied);
+            self.copy.as_mut().map(|copy| copy.append(&uncopied)).transpose()?;
+        }
+        Ok(())
     }
 
     fn record(&mut self, call: StoredCall) -> Result<()> {
-        if self.insert(&call)? {
+        let is_added = if call.lines.is_empty() && self.insert(&call)? {
+            true
+        } else {
+            match self.slot_for(&call)? {
+                Slot::Free(id) => self.insert(&Call { id, ..call })?,
+                Slot::Known(stored) => return self.update(stored, call),
+            }
+        };
+        self.calls_added += u64::from(is_added);
+        Ok(())
+    }
+
+    /// Calls that share an id are stored under ids made from it and from what tells them apart.
+    fn slot_for(&self, call: &StoredCall) -> Result<Slot> {
+        for &line in &call.lines {
+            if let Some(stored) = self.find_by_line(line)?
+                && !stored.differs_by_counts(call)
+            {
+                return Ok(Slot::Known(stored));
+            }
+        }
+        let in_session = call.id.and(&self.sessions[&call.origin]);
+        // An unfinished reply's counts will change.
+        let by_counts = |id: CallId| call.evidence.finished.then(|| id.and_counts(&call.counts));
+        let ids = [Some(call.id), by_counts(call.id), Some(in_session), by_counts(in_session)];
+        let mut free = None;
+        for id in ids.into_iter().flatten() {
+            match self.find(id)? {
+                Some(it) if it.differs_by_counts(call) || it.differs_by_session(call) => {}
+                Some(same) => return Ok(Slot::Known(same)),
+                None => free = free.or(Some(id)),
+            }
+        }
+        Ok(Slot::Free(free.unwrap_or_else(|| in_session.and(&call.at.to_le_bytes()))))
+    }
+
+    fn update(&mut self, stored: StoredCall, mut call: StoredCall) -> Result<()> {
+        if stored.may_precede(&call) {
             return Ok(());
         }
-        let mut find = self.db.prepare_cached("SELECT * FROM calls WHERE id = ?")?;
-        let stored = find.query_row([call.id.0], from_row)?;
-        if stored.is_namesake_of(&call) {
-            return self.record(Call { id: call.id.and_counts(&call.counts), ..call });
-        }
+        let mut is_known = self.db.prepare_cached("SELECT 1 FROM lines WHERE id = ?")?;
+        call.lines.retain(|line| !is_known.exists([line.0]).unwrap_or(false));
         let mut merged = stored.clone();
         merged.absorb(call);
         if merged != stored {
-            self.db.prepare_cached("DELETE FROM calls WHERE id = ?")?.execute([stored.id.0])?;
-            self.hours.note(Change::Remove, &stored);
+            self.delete(&stored)?;
             self.insert(&merged)?;
         }
         Ok(())
     }
 
-    /// Returns false, and changes nothing, if the id is taken.
-    fn insert(&mut self, call: &StoredCall) -> Result<bool> {
-        let is_new = self.insert.execute(to_row(call))? > 0;
-        if is_new {
-            self.hours.note(Change::Add, call);
+    fn find(&self, id: CallId) -> Result<Option<StoredCall>> {
+        let mut select = self.db.prepare_cached("SELECT * FROM calls WHERE id = ?")?;
+        let Some(mut row) = select.query_row([id.0], CallRow::read).optional()? else {
+            return Ok(None);
+        };
+        if row.has_later_requests() {
+            let mut select =
+                self.db.prepare_cached("SELECT counts FROM later_requests WHERE id = ?")?;
+            let counts: Vec<u8> = select.query_row([id.0], |row| row.get(0))?;
+            row.later_requests = rows::from_blob(&counts)?.0;
         }
-        Ok(is_new)
+        Ok(Some(row.into_call()))
     }
 
-    fn origin_id(&self, origin: &Origin, home: &Path) -> Result<i64> {
-        let Origin { agent, session, project, directory } = origin;
+    fn find_by_line(&self, line: CallId) -> Result<Option<StoredCall>> {
+        let mut select = self.db.prepare_cached("SELECT call FROM lines WHERE id = ?")?;
+        let id = select.query_row([line.0], |row| row.get(0)).optional()?;
+        id.map_or(Ok(None), |id| self.find(CallId(id)))
+    }
+
+    /// Returns false, and changes nothing, if the id is taken.
+    fn insert(&mut self, call: &StoredCall) -> Result<bool> {
+        let row = CallRow::of(call);
+        if self.insert.execute(row.columns)? == 0 {
+            return Ok(false);
+        }
+        if row.has_later_requests() {
+            let mut replace =
+                self.db.prepare_cached("REPLACE INTO later_requests VALUES (?, ?)")?;
+            replace.execute((row.id(), rows::to_blob(&row.later_requests)?))?;
+        }
+        for line in &row.lines {
+            self.db
+                .prepare_cached("REPLACE INTO lines VALUES (?, ?)")?
+                .execute((line, row.id()))?;
+        }
+        self.hours.note(Change::Add, call);
+        self.uncopied.calls.push(row);
+        self.has_news = true;
+        Ok(true)
+    }
+
+    fn delete(&mut self, call: &StoredCall) -> Result<()> {
+        self.db.prepare_cached("DELETE FROM calls WHERE id = ?")?.execute([call.id.0])?;
+        self.hours.note(Change::Remove, call);
+        Ok(())
+    }
+
+    pub(super) fn origin_id(&mut self, origin: &Origin, home: &[u8]) -> Result<i64> {
+        let Origin { agent, session, project, directory } = origin.clone();
         let mut upsert = self.db.prepare_cached(
             "INSERT INTO origins VALUES (NULL, ?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET directory = coalesce(directory, ?4) RETURNING id",
         )?;
-        let id = upsert.query_one((agent, session, project, directory), |row| row.get(0))?;
+        let id = upsert.query_one((&agent, &session, &project, &directory), |row| row.get(0))?;
         let mut note =
             self.db.prepare_cached("INSERT OR IGNORE INTO origin_homes VALUES (?, ?)")?;
-        note.execute((id, home.as_os_str().as_bytes()))?;
+        self.has_news |= note.execute((id, home))? > 0;
+        self.sessions.insert(id, CallId::new(&agent, &session).0.to_le_bytes());
+        let home = home.to_vec();
+        self.uncopied.origins.push(OriginRow { id, agent, session, project, directory, home });
         Ok(id)
     }
 
-    fn tariff_id(&mut self, tariff: &Arc<Tariff>) -> Result<i64> {
-        if let Some(&id) = self.tariffs.get(tariff) {
+    pub(super) fn tariff_id(&mut self, tariff: Arc<Tariff>) -> Result<i64> {
+        if let Some(&id) = self.tariffs.get(&tariff) {
             return Ok(id);
         }
         let mut upsert = self.db.prepare_cached(
             "INSERT INTO tariffs VALUES (NULL, ?, ?, ?)
              ON CONFLICT DO UPDATE SET model = model RETURNING id",
         )?;
-        let id =
-            upsert.query_one((&tariff.model, tariff.fast, tariff.us_only), |row| row.get(0))?;
-        self.tariffs.insert(Arc::clone(tariff), id);
+        let columns = (tariff.model.clone(), tariff.fast, tariff.us_only);
+        let id = upsert.query_one(columns.clone(), |row| row.get(0))?;
+        self.uncopied.tariffs.insert(id, columns);
+        self.tariffs.insert(tariff, id);
         Ok(id)
     }
 }
@@ -167,45 +313,4 @@ impl Drop for Writer<'_> {
             let _ = self.db.execute_batch("ROLLBACK");
         }
     }
-}
-
-fn to_row(&Call { id, at, origin, tariff, counts, evidence }: &StoredCall) -> [i64; 11] {
-    [
-        id.0,
-        at,
-        origin,
-        tariff,
-        counts.input,
-        counts.output,
-        counts.cache_read,
-        counts.cache_write_5m,
-        counts.cache_write_1h,
-        counts.web_searches,
-        i64::from(evidence.main_thread)
-            | i64::from(evidence.finished) << 1
-            | i64::from(evidence.unique_id) << 2,
-    ]
-}
-
-fn from_row(row: &Row) -> Result<StoredCall> {
-    let bits: u8 = row.get(10)?;
-    Ok(Call {
-        id: CallId(row.get(0)?),
-        at: row.get(1)?,
-        origin: row.get(2)?,
-        tariff: row.get(3)?,
-        counts: Counts {
-            input: row.get(4)?,
-            output: row.get(5)?,
-            cache_read: row.get(6)?,
-            cache_write_5m: row.get(7)?,
-            cache_write_1h: row.get(8)?,
-            web_searches: row.get(9)?,
-        },
-        evidence: Evidence {
-            main_thread: bits & 1 != 0,
-            finished: bits & 2 != 0,
-            unique_id: bits & 4 != 0,
-        },
-    })
 }

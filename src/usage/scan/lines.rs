@@ -6,10 +6,19 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use memchr::memmem::Finder;
-use memchr::{memchr, memrchr};
+use memchr::{memchr2, memrchr2};
 use serde::Deserialize;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// A power cut can leave NUL bytes in place of some text and its newline, so they end a line too.
+fn first_break(text: &[u8]) -> Option<usize> {
+    memchr2(b'\n', 0, text)
+}
+
+fn last_break(text: &[u8]) -> Option<usize> {
+    memrchr2(b'\n', 0, text)
+}
 
 pub struct Line<'a> {
     pub offset: u64,
@@ -23,9 +32,13 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     /// A line that may hold any marker.
-    #[cfg(test)]
     pub fn of(bytes: &'a [u8]) -> Self {
-        Self { offset: 0, marks: u8::MAX, head: bytes, rest: None }
+        Self {
+            offset: 0,
+            marks: u8::MAX,
+            head: bytes.strip_prefix(BOM).unwrap_or(bytes),
+            rest: None,
+        }
     }
 
     /// Whether it holds the marker at this place in the list.
@@ -102,8 +115,8 @@ impl LineFinder {
             let wanted = (part.end - at) as usize;
             let chunk = fill(&mut self.buffer, self.capacity, file, at)?;
             let last_wanted = chunk.len().min(wanted - 1);
-            let beyond = memchr(b'\n', &chunk[last_wanted..]).map(|found| last_wanted + found);
-            if let Some(newline) = beyond.or_else(|| memrchr(b'\n', chunk)) {
+            let beyond = first_break(&chunk[last_wanted..]).map(|found| last_wanted + found);
+            if let Some(newline) = beyond.or_else(|| last_break(chunk)) {
                 marked_lines(&markers, &chunk[..newline], at, &mut each);
                 at += newline as u64 + 1;
             } else if chunk.len() < self.capacity {
@@ -136,7 +149,7 @@ impl LineFinder {
         let (mut at, mut marks) = (within.start, 0);
         while at < within.end {
             let chunk = fill(&mut self.buffer, self.capacity, file, at)?;
-            let newline = memchr(b'\n', chunk);
+            let newline = first_break(chunk);
             for (index, marker) in markers.iter().enumerate() {
                 let found = marker.find(&chunk[..newline.unwrap_or(chunk.len())]);
                 marks |= u8::from(found.is_some()) << index;
@@ -175,8 +188,8 @@ fn fill<'a>(
 fn marked_lines(markers: &[Finder], text: &[u8], offset: u64, each: &mut impl FnMut(Line)) {
     let mut next: Vec<_> = markers.iter().map(|marker| marker.find(text)).collect();
     while let Some(&found) = next.iter().flatten().min() {
-        let start = memrchr(b'\n', &text[..found]).map_or(0, |newline| newline + 1);
-        let end = memchr(b'\n', &text[found..]).map_or(text.len(), |newline| found + newline);
+        let start = last_break(&text[..found]).map_or(0, |newline| newline + 1);
+        let end = first_break(&text[found..]).map_or(text.len(), |newline| found + newline);
         let mut marks = 0;
         for (index, next) in next.iter_mut().enumerate() {
             if next.is_some_and(|found| found < end) {
@@ -204,10 +217,11 @@ mod tests {
         #[test]
         fn any_parts_and_any_buffer_find_each_marked_line_once(
             lines in prop::collection::vec("(\u{feff})?\"x{0,30}(mark)?y{0,30}(sign)?\"", 1..12),
+            separator in "\n|\0|\0{70}\n?",
             part_len in 1..200usize,
             capacity in 8..64usize,
         ) {
-            let text = lines.join("\n");
+            let text = lines.join(&separator);
             let mut file = tempfile::tempfile().unwrap();
             file.write_all(text.as_bytes()).unwrap();
 
@@ -227,10 +241,10 @@ mod tests {
                 if marks.contains(&true) {
                     expected.push((offset, marks, line.replace(['\u{feff}', '"'], "")));
                 }
-                offset += line.len() + 1;
+                offset += line.len() + separator.len();
             }
             prop_assert_eq!(found, expected);
-            prop_assert_eq!(reached as usize, text.rfind('\n').map_or(0, |newline| newline + 1));
+            prop_assert_eq!(reached as usize, text.rfind(['\n', '\0']).map_or(0, |newline| newline + 1));
         }
     }
 }

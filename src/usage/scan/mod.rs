@@ -64,27 +64,28 @@ pub fn catch_up(
         plan = Plan::new(ledger, sources, only)?;
     }
     let (total, pieces) = (plan.bytes(), pieces(&plan.unread));
-    let mut recorder = Recorder {
-        writer: ledger.writer(&turn)?,
-        scanned: Scanned { problems: plan.problems, ..Scanned::default() },
-        commit_at: FIRST_COMMIT_BYTES,
-        failed: None,
-    };
-    plan.gone.iter().try_for_each(|path| recorder.writer.forget_cursor(path))?;
-    let mut record = |piece, parsed| {
-        recorder.record(piece, parsed)?;
-        turn.show_progress();
-        progress(recorder.scanned.bytes, total);
-        Ok(())
-    };
-    if total <= PIECE_BYTES {
-        let mut finder = LineFinder::default();
-        pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
-    } else {
-        parse_on_all_cores(&pieces, || turn.show_progress(), record)?;
-    }
-    recorder.writer.commit()?;
-    Ok(recorder.scanned)
+    ledger.write(&turn, |writer| {
+        plan.gone.iter().try_for_each(|path| writer.forget_cursor(path))?;
+        let mut recorder = Recorder {
+            writer,
+            scanned: Scanned { problems: plan.problems, ..Scanned::default() },
+            commit_at: FIRST_COMMIT_BYTES,
+            failed: None,
+        };
+        let mut record = |piece, parsed| {
+            recorder.record(piece, parsed)?;
+            turn.show_progress();
+            progress(recorder.scanned.bytes, total);
+            Ok(())
+        };
+        if total <= PIECE_BYTES {
+            let mut finder = LineFinder::default();
+            pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
+        } else {
+            parse_on_all_cores(&pieces, || turn.show_progress(), record)?;
+        }
+        Ok(recorder.scanned)
+    })
 }
 
 /// A prompt and any others that are found with it, read once more for their text.
@@ -127,8 +128,8 @@ fn pieces<'a>(files: &'a [Unread]) -> Vec<Piece<'a>> {
             Format::Lines { is_in_order: false, .. } => PIECE_BYTES,
             _ => file.len.max(1),
         };
-        // An empty file has a piece too, so that it gets a cursor.
-        let starts = (file.from..file.len.max(1)).step_by(step as usize);
+        // A file with nothing to read has a piece too, so that its cursor is saved.
+        let starts = (file.from..file.len.max(file.from + 1)).step_by(step as usize);
         starts.map(move |start| Piece { file, range: start..file.len.min(start + step) })
     };
     files.iter().flat_map(of_file).collect()
@@ -168,7 +169,7 @@ impl Piece<'_> {
         let memo = memo.map_err(|error| io::Error::other(error.to_string()))?;
         let cursor = |offset| {
             let landmark = plan::landmark(&file, offset)?;
-            io::Result::Ok(Cursor { offset, landmark, stamp: None, memo })
+            io::Result::Ok(Cursor { offset, landmark, memo, ..Cursor::default() })
         };
         Ok(Parsed { found, cursor: reached.map(cursor).transpose()? })
     }
@@ -206,15 +207,15 @@ fn parse_on_all_cores<'a>(
     })
 }
 
-struct Recorder<'a> {
-    writer: Writer<'a>,
+struct Recorder<'a, 'w, 'db> {
+    writer: &'w mut Writer<'db>,
     scanned: Scanned,
     commit_at: u64,
     /// The file of which a piece could not be read. Its cursor must not pass the gap.
     failed: Option<&'a Path>,
 }
 
-impl<'a> Recorder<'a> {
+impl<'a> Recorder<'a, '_, '_> {
     fn record(&mut self, piece: &'a Piece, parsed: io::Result<Parsed>) -> Result<()> {
         let file = piece.file;
         self.scanned.bytes += piece.bytes();
@@ -222,8 +223,11 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         match parsed {
-            Ok(Parsed { found: Found { calls, prompts, mut limits }, cursor }) => {
+            Ok(Parsed { found: Found { calls, prompts, miscounts, mut limits }, cursor }) => {
                 let (Source { agent, home, .. }, now) = (file.source, calendar::now());
+                for (id, at) in miscounts {
+                    self.writer.remove_miscount(id, at)?;
+                }
                 self.writer.add(home, calls)?;
                 for prompt in prompts {
                     let is_recent = prompt.at > now - SCORED_WITHIN;
@@ -239,7 +243,7 @@ impl<'a> Recorder<'a> {
                     self.writer.move_cursor(&file.path, cursor)?;
                 }
                 if piece.range.end == file.len {
-                    self.writer.mark_read(&file.path, file.stamp)?;
+                    self.writer.mark_read(&file.path, file.stamp, file.checksum)?;
                 }
             }
             Err(error) => {

@@ -14,7 +14,11 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Format, Problem, Source};
 use crate::platform::database;
-use crate::usage::ledger::{Cursor, Ledger};
+use crate::usage::ledger::{Checksum, Cursor, Ledger};
+
+/// The daemon hears of a live transcript twice a second. Beyond this size, it leaves the search
+/// for edits to the next look at all files.
+const ALWAYS_VERIFIED_BYTES: u64 = 1 << 20;
 
 pub struct Unread<'a> {
     pub source: &'a Source,
@@ -24,6 +28,7 @@ pub struct Unread<'a> {
     pub from: u64,
     pub len: u64,
     pub stamp: i64,
+    pub checksum: Option<Checksum>,
     born: SystemTime,
 }
 
@@ -34,12 +39,13 @@ pub struct Plan<'a> {
     /// Files that have a cursor and exist no more.
     pub gone: Vec<PathBuf>,
     pub problems: Vec<Problem>,
+    is_thorough: bool,
 }
 
 impl<'a> Plan<'a> {
     /// Looks at `only` these files and folders, or else at the whole of each source.
     pub fn new(ledger: &Ledger, sources: &'a [Source], only: Option<&[PathBuf]>) -> Result<Self> {
-        let mut plan = Self::default();
+        let mut plan = Self { is_thorough: only.is_none(), ..Self::default() };
         for source in sources {
             let tops = only.unwrap_or(std::slice::from_ref(&source.root));
             for top in tops {
@@ -77,7 +83,10 @@ impl<'a> Plan<'a> {
             let Some(format) = (source.format_of)(&path) else { continue };
             let cursor = cursors.remove(path.as_os_str().as_bytes());
             match fs::metadata(&path) {
-                Ok(metadata) => self.unread.extend(unread(source, format, path, &metadata, cursor)),
+                Ok(metadata) => {
+                    let file = unread(source, format, path, &metadata, cursor, self.is_thorough);
+                    self.unread.extend(file);
+                }
                 Err(error) => self.problems.extend(describe(source, &path, &error)),
             }
         }
@@ -102,23 +111,61 @@ fn unread<'a>(
     path: PathBuf,
     metadata: &Metadata,
     cursor: Option<Cursor>,
+    is_thorough: bool,
 ) -> Option<Unread<'a>> {
     let is_whole = matches!(format, Format::Whole(_));
     let log = is_whole.then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
     let (stamp, len) = (stamp(metadata) ^ log.flatten().map_or(0, |it| stamp(&it)), metadata.len());
-    if cursor.as_ref().is_some_and(|cursor| cursor.stamp == Some(stamp)) {
+    let is_current = |cursor: &Cursor| {
+        cursor.stamp == Some(stamp)
+            && (!is_thorough || cursor.checksum.is_none_or(|it| it.is_verified))
+    };
+    if cursor.as_ref().is_some_and(is_current) {
         return None;
     }
-    // Anything but growth is read from the start. That is always safe, only slower.
-    let has_only_grown = |cursor: &Cursor| {
-        let landmark = || landmark(&File::open(&path)?, cursor.offset);
-        (is_whole || cursor.offset < len)
-            && landmark().is_ok_and(|landmark| landmark == cursor.landmark)
-    };
-    let (from, memo) =
-        cursor.filter(has_only_grown).map(|it| (it.offset, it.memo)).unwrap_or_default();
     let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-    Some(Unread { source, path, format, memo, from, len, stamp, born })
+    let (memo, from, checksum) = Default::default();
+    let mut unread = Unread { source, path, format, memo, from, len, stamp, checksum, born };
+    // Anything but growth is read from the start. That is always safe, only slower.
+    if let Some(cursor) = cursor
+        && let Ok(file) = File::open(&unread.path)
+    {
+        let mut goes_on = landmark(&file, cursor.offset).is_ok_and(|it| it == cursor.landmark);
+        if !is_whole {
+            let unchanged =
+                cursor.checksum.filter(|it| goes_on && it.length.max(cursor.offset) <= len);
+            let unchanged = unchanged.and_then(|old| verified(&file, old, is_thorough));
+            let start = unchanged.unwrap_or(Checksum { is_verified: true, ..Checksum::default() });
+            goes_on = unchanged.is_some();
+            unread.checksum = extended(&file, start, len).ok();
+        }
+        if goes_on {
+            (unread.from, unread.memo) = (cursor.offset, cursor.memo);
+        }
+    }
+    Some(unread)
+}
+
+/// `None` if the bytes that `old` covers have changed.
+fn verified(file: &File, old: Checksum, is_thorough: bool) -> Option<Checksum> {
+    if !is_thorough && old.length > ALWAYS_VERIFIED_BYTES {
+        return Some(Checksum { is_verified: false, ..old });
+    }
+    let new = extended(file, Checksum::default(), old.length).ok()?;
+    (new.value == old.value).then_some(Checksum { is_verified: true, ..old })
+}
+
+/// Carries `checksum` on, until it covers `length` bytes.
+fn extended(file: &File, checksum: Checksum, length: u64) -> io::Result<Checksum> {
+    const CHUNK_BYTES: u64 = 64 << 10;
+    let mut hasher = crc32fast::Hasher::new_with_initial(checksum.value);
+    let mut buffer = vec![0; CHUNK_BYTES as usize];
+    for at in (checksum.length..length).step_by(CHUNK_BYTES as usize) {
+        let chunk = &mut buffer[..CHUNK_BYTES.min(length - at) as usize];
+        file.read_exact_at(chunk, at)?;
+        hasher.update(chunk);
+    }
+    Ok(Checksum { value: hasher.finalize(), length, ..checksum })
 }
 
 /// Changes with every write. It takes the inode's change time, which no copying tool can set.

@@ -98,6 +98,8 @@ pub trait LineParser {
 pub struct Found {
     pub calls: Vec<Call>,
     pub prompts: Vec<Prompt>,
+    /// The id and time under which a ledger of format 1 or 2 may have counted a line wrongly.
+    pub miscounts: Vec<(CallId, Millis)>,
     /// What the server said of the plan's limits, and when.
     pub limits: Vec<(Millis, Window, Figure)>,
 }

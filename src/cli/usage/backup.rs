@@ -1,0 +1,89 @@
+//! `headsup usage backup`, `import` and `forget`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::agents::histories::Sources;
+use crate::cli::output::{self, Out};
+use crate::platform::files;
+use crate::platform::paths::Paths;
+use crate::platform::stored::Stored;
+use crate::statusline::shared::Spending;
+use crate::text::{counted, plain};
+use crate::usage::ledger::{self, Backup, Keeper};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Save the whole history in one file
+    Backup { file: PathBuf },
+    /// Add the calls of a backup, or of another machine's ledger
+    Import { file: PathBuf },
+    /// Delete the history
+    Forget {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+pub fn run(command: &Command, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    match command {
+        Command::Backup { file } => back_up(file, paths, out),
+        Command::Import { file } => import(file, paths, out),
+        Command::Forget { yes } => forget(*yes, paths, out),
+    }
+}
+
+fn back_up(file: &Path, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    let ((calls, unread), _) = Keeper::new(&paths.state_dir).with_or_in_memory(|ledger| {
+        let unread = super::catch_up(&Sources::all(paths), ledger)?;
+        Ok((ledger.back_up(file, &paths.state_dir)?, unread))
+    })?;
+    unread.iter().for_each(|problem| output::warn(&problem.message));
+    let name = plain(&file.display().to_string());
+    writeln!(out, "Saved {} in {name}.", counted(calls as usize, "call"))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn import(file: &Path, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    let name = plain(&file.display().to_string());
+    let backup =
+        Backup::open(file, &paths.state_dir).with_context(|| format!("cannot import {name}"))?;
+    let imported = Keeper::new(&paths.state_dir).with(|ledger| ledger.import_backup(&backup))?;
+    writeln!(out, "Added {} from {name}.", counted(imported.calls_added as usize, "call"))?;
+    let adopted = Sources::adopt(paths, &backup.0);
+    match imported.damage {
+        Some(damage) => {
+            output::warn(&format!(
+                "{name} is damaged, so some of its calls may be missing: {damage}"
+            ));
+            Ok(ExitCode::FAILURE)
+        }
+        None => adopted.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn forget(yes: bool, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    if ledger::stored_files(&paths.state_dir).is_empty() {
+        writeln!(out, "There is no usage history to delete.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if !yes {
+        write!(out, "Delete the record of every call and prompt, and its second copy? [y/N] ")?;
+        out.flush()?;
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+        ensure!(is_yes, "nothing was deleted; answer y, or give --yes");
+    }
+    ledger::forget(&paths.state_dir)?;
+    files::remove(&paths.statusline_dir().join(Spending::FILE))?;
+    writeln!(
+        out,
+        "The usage history is deleted. Calls that are still in your agents' own files will be \
+         counted again, and your own backups remain."
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
