@@ -9,7 +9,7 @@ use serde::Serialize;
 use tokio::sync::mpsc;
 use zbus::{Connection, DynamicType, Message, MessageStream, Variant};
 
-use crate::protocol::{Order, Post, SESSION_PREFIX};
+use crate::protocol::{Post, Request, SESSION_PREFIX};
 
 const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -21,18 +21,18 @@ pub async fn run() -> Result<()> {
     let rule = format!("type='signal',sender='{NAME}',interface='{NAME}'");
     let mut signals =
         MessageStream::for_match_rule(rule.as_str(), &bus, Some(1024.try_into()?)).await?;
-    let (sender, mut orders) = mpsc::unbounded_channel();
-    std::thread::spawn(move || crate::orders().try_for_each(|order| sender.send(order)));
+    let (sender, mut requests) = mpsc::unbounded_channel();
+    std::thread::spawn(move || crate::requests().try_for_each(|order| sender.send(order)));
 
     let mut server = Server { bus, shown: HashMap::new() };
     loop {
         tokio::select! {
-            order = orders.recv() => match order {
-                Some(Order::Post(post)) => {
+            order = requests.recv() => match order {
+                Some(Request::Post(post)) => {
                     let error = server.post(&post).await.err();
                     crate::send_receipt(post.id, error.map(|error| format!("{error:#}")));
                 }
-                Some(Order::Withdraw { id }) => server.withdraw(&id).await,
+                Some(Request::Withdraw { id }) => server.withdraw(&id).await,
                 None => break,
             },
             signal = signals.next() => server.hear(&signal.context("the session bus has gone")??),

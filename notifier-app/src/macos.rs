@@ -16,7 +16,7 @@ use objc2_user_notifications::{
 };
 
 use crate::authorization;
-use crate::protocol::{Order, Post};
+use crate::protocol::{Post, Request};
 
 /// A click starts a stopped app with nothing on stdin, and arrives a moment later.
 const LINGER: Duration = Duration::from_secs(10);
@@ -89,19 +89,19 @@ pub fn run() -> Result<()> {
 }
 
 fn work() {
-    crate::orders().for_each(|order| autoreleasepool(|_| carry_out(order)));
+    crate::requests().for_each(|order| autoreleasepool(|_| carry_out(order)));
     std::thread::sleep(LINGER);
     std::process::exit(0);
 }
 
-fn carry_out(order: Order) {
+fn carry_out(order: Request) {
     let center = UNUserNotificationCenter::currentNotificationCenter();
     match order {
-        Order::Post(post) => {
+        Request::Post(post) => {
             let error = authorize(&center).or_else(|| deliver(&center, &post));
             crate::send_receipt(post.id, error);
         }
-        Order::Withdraw { id } => {
+        Request::Withdraw { id } => {
             center.removeDeliveredNotificationsWithIdentifiers(&NSArray::from_retained_slice(&[
                 NSString::from_str(&id),
             ]));

@@ -24,7 +24,7 @@ fn main() -> anyhow::Result<()> {
 }
 
 /// Blocks between orders.
-fn orders<T: serde::de::DeserializeOwned>() -> impl Iterator<Item = T> {
+fn requests<T: serde::de::DeserializeOwned>() -> impl Iterator<Item = T> {
     io::stdin().lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok())
 }
 

@@ -10,7 +10,7 @@ pub const SESSION_PREFIX: &str = "session-";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Order {
+pub enum Request {
     /// Replaces any notification with the same id.
     Post(Post),
     Withdraw {

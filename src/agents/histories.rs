@@ -91,8 +91,8 @@ impl<'a> Sources<'a> {
     }
 
     /// Restores a damaged list of config folders. To be done before the sources are listed.
-    pub fn mend_list(paths: &Paths, ledger: &Ledger) {
-        if let Err(error) = homes::mend_lists(paths, || claude_homes(ledger)) {
+    pub fn repair_list(paths: &Paths, ledger: &Ledger) {
+        if let Err(error) = homes::repair_lists(paths, || claude_homes(ledger)) {
             tracing::debug!("the list of config folders has no second copy: {error:#}");
         }
     }

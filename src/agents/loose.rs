@@ -43,7 +43,7 @@ impl Text {
     pub fn name(&self) -> Option<String> {
         const MAX_CHARS: usize = 120;
         let name: String = self.as_str().chars().take(MAX_CHARS).collect();
-        Some(crate::text::plain(&name)).filter(|name| !name.is_empty())
+        Some(crate::domain::text::plain(&name)).filter(|name| !name.is_empty())
     }
 
     pub fn path(&self) -> Option<PathBuf> {

@@ -17,9 +17,9 @@ mod workbuddy;
 
 use std::path::PathBuf;
 
-use crate::journal::record::Report;
+use crate::domain::{Activity, Event, Time};
 use crate::platform::paths::Paths;
-use crate::session::{Activity, Event, Time};
+use crate::protocol::journal::record::Report;
 
 pub const AGENTS: &[Agent] = &[
     claude::AGENT,

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::loose::Text;
 use super::{Agent, Caller};
-use crate::journal::record::{Kind, Report};
+use crate::protocol::journal::record::{Kind, Report};
 
 /// Whatever runs `headsup emit`.
 pub const SCRIPT: Agent = Agent { name: "script", title: "Script", ..Agent::BASE };

@@ -1,7 +1,7 @@
 //! A shell's commands, as told by the snippets in `config/shell/` or by iTerm2's prompt events.
 
 use super::{Agent, Caller};
-use crate::journal::record::{Kind, Report};
+use crate::protocol::journal::record::{Kind, Report};
 
 pub const AGENT: Agent = Agent {
     name: "shell",
@@ -30,7 +30,7 @@ pub fn started(command: &str) -> Report {
         .find(|word| !is_plain_assignment(word))
         .filter(|word| !word.contains('='))
         .unwrap_or_default();
-    let name = crate::text::plain(program.rsplit('/').next().unwrap_or_default());
+    let name = crate::domain::text::plain(program.rsplit('/').next().unwrap_or_default());
     let is_a_name = name.chars().count() <= MAX_CHARS
         && name.chars().all(|c| c.is_alphanumeric() || "._+-".contains(c));
     Report {

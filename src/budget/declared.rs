@@ -18,11 +18,11 @@ use walkdir::WalkDir;
 
 use super::rules::Week;
 use super::{Habits, headroom};
+use crate::domain::text;
 use crate::platform::database::open_theirs;
 use crate::platform::paths::Paths;
 use crate::settings::budget::{DayFormat, Declared, HistoryKind};
 use crate::settings::{Settings, normal_key};
-use crate::text;
 use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
 use crate::usage::scan::lines::LineFinder;
@@ -30,7 +30,7 @@ use crate::usage::scan::lines::LineFinder;
 /// A glob that starts at the home folder would otherwise have all of it walked at each look.
 const MAX_ENTRIES: usize = 200_000;
 const MAX_LINE_BYTES: usize = 16 << 20;
-const QUERY_PATIENCE: Duration = Duration::from_secs(3);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
 
 type Days = BTreeMap<NaiveDate, u64>;
 
@@ -148,7 +148,7 @@ fn count_rows(agent: &Declared, database: &Path, week: Week) -> Result<Option<Da
     ensure!(select.readonly() && select.column_count() > 0, "its sql must only select");
     let (interrupt, (_is_running, ended)) = (db.get_interrupt_handle(), mpsc::channel::<()>());
     thread::spawn(move || {
-        if ended.recv_timeout(QUERY_PATIENCE) == Err(RecvTimeoutError::Timeout) {
+        if ended.recv_timeout(QUERY_TIMEOUT) == Err(RecvTimeoutError::Timeout) {
             interrupt.interrupt();
         }
     });
@@ -160,7 +160,7 @@ fn count_rows(agent: &Declared, database: &Path, week: Week) -> Result<Option<Da
             Err(error)
                 if error.sqlite_error_code() == Some(rusqlite::ErrorCode::OperationInterrupted) =>
             {
-                bail!("its sql takes longer than the limit of {} s", QUERY_PATIENCE.as_secs())
+                bail!("its sql takes longer than the limit of {} s", QUERY_TIMEOUT.as_secs())
             }
             Err(error) => return Err(error.into()),
         };

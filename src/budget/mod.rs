@@ -20,7 +20,7 @@ use crate::platform::paths::Paths;
 use crate::settings::Settings;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
-use crate::usage::ledger::Keeper;
+use crate::usage::ledger::LedgerHandle;
 pub use rules::hundredths;
 pub use survey::{Habits, Survey};
 
@@ -75,7 +75,7 @@ pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
 /// Catches up with every agent's history first.
 pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
     let sources = Sources::of_prompts(paths);
-    let (survey, _) = Keeper::new(&paths.state_dir).with_or_in_memory(|ledger| {
+    let (survey, _) = LedgerHandle::new(&paths.state_dir).with_or_in_memory(|ledger| {
         let problems = sources.catch_up(ledger, None, |_, _| {})?.problems;
         Survey::take(ledger, &sources, problems, settings, calendar::now())
     })?;

@@ -27,8 +27,9 @@ impl Report {
     pub fn read(paths: &Paths, settings: &Settings) -> Self {
         let Failures { scorer: failed, count, cause } =
             Failures::load(&paths.state_dir).unwrap_or_default();
-        let skipped =
-            |cause| format!("{cause}; {} not charged", crate::text::counted(count, "prompt"));
+        let skipped = |cause| {
+            format!("{cause}; {} not charged", crate::domain::text::counted(count, "prompt"))
+        };
         match headroom::scorer(paths, &settings.budget) {
             Ok(scorer) => Self {
                 scorer: Some(scorer.name()),

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::budget::{self, Basis, Budget, Mood, Share};
+use crate::domain::text;
 use crate::platform::paths::Paths;
 use crate::settings::Loaded;
 use crate::settings::budget::ZoneName;
-use crate::text;
 use crate::usage::calendar;
 
 #[derive(clap::Args)]

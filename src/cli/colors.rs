@@ -6,9 +6,9 @@ use anstyle::RgbColor;
 use anyhow::{Result, anyhow, bail};
 
 use super::output::{self, Out};
-use crate::control;
+use crate::domain::State;
 use crate::platform::paths::Paths;
-use crate::session::State;
+use crate::protocol::control;
 use crate::settings::{Color, Editor, Loaded};
 
 #[derive(clap::Args)]

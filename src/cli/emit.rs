@@ -4,11 +4,11 @@ use anyhow::{Context, Result, bail};
 use chrono::Utc;
 
 use crate::agents::plain::SCRIPT;
-use crate::journal::record::{Entry, Hook, Kind, Record, Report};
+use crate::domain::PaneId;
+use crate::domain::text;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
-use crate::terminals::Pane;
-use crate::text;
+use crate::protocol::journal::record::{Entry, Hook, Kind, Record, Report};
 
 const MAX_DETAIL_COLUMNS: usize = 200;
 
@@ -39,13 +39,13 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
     let pid = args.pid.unwrap_or_else(owner);
     let ProcessId { pid, started } =
         ProcessId::of(pid).with_context(|| format!("there is no process {pid}"))?;
-    let pane = Pane::here();
+    let pane = PaneId::here();
     let report = Report {
         kind,
         // Apart from the commands of the same shell.
         thread: Some(format!(
             "script-{pid}-{}",
-            pane.as_ref().map(Pane::to_string).unwrap_or_default()
+            pane.as_ref().map(PaneId::to_string).unwrap_or_default()
         )),
         note: Some(text::fit(&text::plain(&args.detail), MAX_DETAIL_COLUMNS)),
         cwd: std::env::current_dir().ok(),

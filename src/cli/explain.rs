@@ -8,7 +8,7 @@ use chrono::Local;
 use super::output::{self, BOLD, Cell, Column, DIM, Out};
 use super::sessions;
 use crate::platform::paths::Paths;
-use crate::report::Step;
+use crate::protocol::report::Step;
 use crate::settings::Loaded;
 
 #[derive(clap::Args)]

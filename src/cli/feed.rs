@@ -7,10 +7,10 @@ use chrono::Utc;
 use serde::Serialize;
 
 use super::sessions;
-use crate::control::Subscription;
+use crate::domain::Time;
 use crate::platform::paths::Paths;
-use crate::report::{Session, Status};
-use crate::session::Time;
+use crate::protocol::control::Subscription;
+use crate::protocol::report::{Session, Status};
 use crate::settings::Loaded;
 
 const POLL_WITHOUT_DAEMON: Duration = Duration::from_millis(500);

@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 
 use super::output::{GOOD, Out, WARNING};
 use crate::daemon::instance;
+use crate::domain::text::plain;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::setup::service::Manager;
 use crate::setup::{self, Console, Run};
 use crate::terminals::tmux;
-use crate::text::plain;
 
 #[derive(clap::Args)]
 pub struct InstallArgs {

@@ -7,12 +7,12 @@ use chrono::Utc;
 
 use super::output::Out;
 use super::sessions;
-use crate::journal::record::{Entry, Record};
-use crate::launch;
+use crate::domain::text::plain;
+use crate::hosts::{Collector, DisplayTarget};
 use crate::platform::paths::Paths;
+use crate::protocol::journal::record::{Entry, Record};
+use crate::protocol::launch;
 use crate::settings::Loaded;
-use crate::text::plain;
-use crate::tracking::{Collector, Seat};
 
 const MAX_CHARS: usize = 100;
 
@@ -28,11 +28,12 @@ pub struct Args {
 pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let pane = sessions::this_pane()?;
     if args.text.is_empty() && !args.clear {
-        let (_, roster) = Collector::restore(paths, Loaded::read(paths).settings.sessions.rules())?;
+        let (_, registry) =
+            Collector::restore(paths, Loaded::read(paths).settings.sessions.rules())?;
         return Ok(writeln!(
             out,
             "{}",
-            roster.label(&Seat::Pane(pane)).unwrap_or("This pane has no label.")
+            registry.label(&DisplayTarget::Pane(pane)).unwrap_or("This pane has no label.")
         )?);
     }
     let text = Some(plain(&args.text.join(" ")).trim().to_owned()).filter(|text| !text.is_empty());

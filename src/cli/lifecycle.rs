@@ -5,11 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::output::Out;
-use crate::control;
-use crate::launch;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
+use crate::protocol::control;
+use crate::protocol::launch;
 use crate::setup::lifecycle;
 use crate::terminals::tmux;
 

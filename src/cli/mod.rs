@@ -19,6 +19,7 @@ mod lifecycle;
 mod next;
 mod notifications;
 mod output;
+mod probe;
 mod resync;
 mod sessions;
 mod shell_init;

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::output::Out;
 use super::{focus, sessions};
 use crate::agents::shell;
+use crate::domain::{State, Time};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::report::Session;
-use crate::session::{State, Time};
+use crate::protocol::report::Session;
 use crate::settings::Loaded;
 
 /// After this long, `next` starts again from the most urgent.

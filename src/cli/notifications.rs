@@ -7,13 +7,14 @@ use serde_json::json;
 use toml_edit::Value;
 
 use super::output::{self, Out};
-use crate::control;
-use crate::notices::{Courier, Notice};
+use crate::domain::PaneId;
+use crate::domain::State;
+use crate::domain::text::plain;
+use crate::notifications::{Notice, NotificationSender};
 use crate::platform::paths::Paths;
-use crate::session::State;
+use crate::protocol::control;
 use crate::settings::{Editor, Loaded, Notifications, Span};
-use crate::terminals::{Pane, tmux};
-use crate::text::plain;
+use crate::terminals::tmux;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,16 +82,16 @@ async fn test(paths: &Paths, out: &mut Out) -> Result<()> {
         id: "test".into(),
         title: "headsup".into(),
         body: "Notifications work.".into(),
-        facts: Vec::new(),
+        info: Vec::new(),
     };
-    let servers = match Pane::here() {
-        Some(Pane::Tmux { server, .. }) => vec![server],
+    let servers = match PaneId::here() {
+        Some(PaneId::Tmux { server, .. }) => vec![server],
         _ => tmux::servers_in_use(&paths.state_dir)?,
     };
-    let mut courier = Courier::new(paths.clone());
+    let mut sender = NotificationSender::new(paths.clone());
     let (route, forwarded) = tokio::join!(
-        courier.post(&notice, &settings, servers),
-        Courier::forward(&notice, &settings)
+        sender.post(&notice, &settings, servers),
+        NotificationSender::forward(&notice, &settings)
     );
     writeln!(out, "Sent a test notification through {}.", route?)?;
     forwarded

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use textwrap::WordSplitter::NoHyphenation;
 
-use crate::text;
+use crate::domain::text;
 
 pub type Out = anstream::AutoStream<io::Stdout>;
 

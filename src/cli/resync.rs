@@ -6,14 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::output::Out;
-use crate::control::{self, Request};
+use crate::domain::PaneId;
+use crate::hosts::{Collector, Views};
 use crate::platform::paths::Paths;
+use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};
-use crate::terminals::iterm2::{self, Painter, Refusal, Wishes};
-use crate::terminals::tmux::{self, Outers, Server, Wish};
+use crate::terminals::iterm2::{self, DesiredPaints, Painter, Refusal};
+use crate::terminals::tmux::{self, DesiredPaint, Server, TmuxHostTerminals};
 use crate::terminals::tty::{self, Marks, Route};
-use crate::terminals::{Pane, escapes, kitty};
-use crate::tracking::{Collector, Views};
+use crate::terminals::{escapes, kitty};
 
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     let settings = Loaded::read(paths).settings;
@@ -33,8 +34,8 @@ fn views(paths: &Paths, settings: &Settings) -> Result<Views> {
     if paths.disabled_switch().exists() {
         return Ok(Views::default());
     }
-    let (_, mut roster) = Collector::restore(paths, settings.sessions.rules())?;
-    Ok(Views::of(&mut roster, settings, &paths.home))
+    let (_, mut registry) = Collector::restore(paths, settings.sessions.rules())?;
+    Ok(Views::of(&mut registry, settings, &paths.home))
 }
 
 /// Clears what an earlier daemon, or a resync with none, has painted.
@@ -51,7 +52,8 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
     let mut lines = Vec::new();
 
     let mut by_server = views.tmux_paints();
-    let here = if let Some(Pane::Tmux { server, .. }) = Pane::here() { Some(server) } else { None };
+    let here =
+        if let Some(PaneId::Tmux { server, .. }) = PaneId::here() { Some(server) } else { None };
     for server in tmux::servers_in_use(&paths.state_dir)?.into_iter().chain(here) {
         by_server.entry(server).or_default();
     }
@@ -60,38 +62,39 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
         let on_change = (!paints.is_empty()).then(|| tmux::on_change(paths)).transpose()?;
         lines.push(outcome(
             "tmux",
-            Server::apply_once(server, &Wish { paints, on_change, jump, frame: None }).await,
+            Server::apply_once(server, &DesiredPaint { paints, on_change, jump, frame: None })
+                .await,
         ));
     }
 
     let mut painter = Painter::load(paths.state_dir.clone())?;
-    let in_iterm2 = views.panes().filter(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
+    let in_iterm2 = views.panes().filter(|(pane, _)| matches!(pane, PaneId::Iterm2(_)));
     let paints =
         in_iterm2.map(|(pane, view)| (pane.to_string(), (view.paint.clone(), false))).collect();
-    let wishes = Wishes { paints, palette: settings.palette() };
+    let desired_paints = DesiredPaints { paints, palette: settings.palette() };
     let mut has_api = true;
-    if !wishes.paints.is_empty() || painter.has_paint_to_undo() {
+    if !desired_paints.paints.is_empty() || painter.has_paint_to_undo() {
         let paint = async {
             let refused =
                 |refusal: Refusal| anyhow::anyhow!("{}; {}", refusal.cause(), refusal.cure());
             let client =
                 iterm2::connect(&paths.home, std::sync::Arc::new(|| ())).await.map_err(refused)?;
             client.refresh().await?;
-            painter.paint(&client, &wishes).await
+            painter.paint(&client, &desired_paints).await
         };
         let result = paint.await;
         has_api = result.is_ok();
         lines.push(outcome("iTerm2", result));
     }
 
-    let panes = views.paints_with(&Outers::new(), |_| true);
+    let panes = views.paints_with(&TmuxHostTerminals::new(), |_| true);
     let in_kitty = kitty::Painter::load(paths.state_dir.clone())?.paint(&panes).await;
     lines.extend(in_kitty.into_iter().map(|(_, result)| outcome("kitty", result)));
 
     let mut painter = tty::Painter::load(paths.state_dir.clone())?;
     let had_paint = painter.has_paint_to_undo();
     painter.paint(&panes, |pane| match pane {
-        Pane::Iterm2(_) if has_api => Route::Api,
+        PaneId::Iterm2(_) if has_api => Route::Api,
         _ => Route::Tty,
     });
     if had_paint || painter.has_paint_to_undo() {
@@ -102,8 +105,8 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
 
 /// Also clears a colour that is stuck on a pane with no session.
 fn this_tty(views: &Views) -> Option<String> {
-    let pane =
-        Pane::here().filter(|pane| !matches!(pane, Pane::Tmux { .. } | Pane::Kitty { .. }))?;
+    let pane = PaneId::here()
+        .filter(|pane| !matches!(pane, PaneId::Tmux { .. } | PaneId::Kitty { .. }))?;
     let paint = views.panes().find(|(other, _)| **other == pane).map(|(_, view)| &view.paint);
     // Inside a session this command has no terminal of its own.
     let device = paint.and_then(|paint| tty::device(&pane, paint)).unwrap_or(Path::new("/dev/tty"));

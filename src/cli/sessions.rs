@@ -2,18 +2,18 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::control::{self, Request};
 use crate::daemon::instance;
+use crate::domain::PaneId;
+use crate::domain::text::plain;
+use crate::hosts;
 use crate::platform::paths::Paths;
-use crate::report::{Daemon, Session, Status};
+use crate::protocol::control::{self, Request};
+use crate::protocol::report::{Daemon, Session, Status};
 use crate::settings::Settings;
-use crate::terminals::Pane;
-use crate::text::plain;
-use crate::tracking;
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     let status = read_status(paths, settings).await;
-    let refusal = tracking::refusal(paths, status.sessions.len()).map(str::to_owned);
+    let refusal = hosts::refusal(paths, status.sessions.len()).map(str::to_owned);
     Status { problem: status.problem.or(refusal), ..status }
 }
 
@@ -33,15 +33,16 @@ async fn read_status(paths: &Paths, settings: &Settings) -> Status {
     }
 }
 
-pub fn this_pane() -> Result<Pane> {
-    Pane::here().context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
+pub fn this_pane() -> Result<PaneId> {
+    PaneId::here().context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
 }
 
 /// The sessions with this pid, pane, label or session id; with no name, those in this pane.
 /// Several are an error, unless they share one pane.
 pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Session>> {
     let Some(name) = name else {
-        let pane = Pane::here().context("name a session or a pane; `headsup status` lists them")?;
+        let pane =
+            PaneId::here().context("name a session or a pane; `headsup status` lists them")?;
         sessions.retain(|session| session.address.as_ref() == Some(&pane));
         if sessions.is_empty() {
             bail!("no session runs in this pane; name one from `headsup status`");

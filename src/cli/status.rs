@@ -13,14 +13,14 @@ use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
 use super::sessions;
 use crate::agents::claude;
 use crate::budget::scoring;
+use crate::domain::State;
+use crate::domain::text::{counted, plain, short_duration};
 use crate::platform::files;
 use crate::platform::paths::Paths;
-use crate::report::{Daemon, Export, Health, Session, Status};
-use crate::session::State;
+use crate::protocol::report::{Daemon, Export, Health, Session, Status};
 use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
-use crate::text::{counted, plain, short_duration};
 use crate::usage::figures::compact;
 use crate::usage::ledger;
 

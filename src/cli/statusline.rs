@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow, ensure};
 use toml_edit::Value;
 
 use super::output::{self, BOLD, DIM, Out};
-use crate::language::Language;
 use crate::platform::paths::Paths;
+use crate::settings::language::Language;
 use crate::settings::statusline::{Preset, Segment, Statusline, TimeFormat};
 use crate::settings::{Editor, Loaded};
 use crate::statusline::{self, sample};

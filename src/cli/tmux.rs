@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::control::{self, Request};
+use crate::domain::TmuxServer;
 use crate::platform::command::{self, shell_word};
 use crate::platform::paths::{Paths, sibling_program};
-use crate::terminals::TmuxServer;
+use crate::protocol::control::{self, Request};
 use crate::terminals::tmux::{self, Server};
 
 const DEADLINE: Duration = Duration::from_secs(3);

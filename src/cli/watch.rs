@@ -11,9 +11,9 @@ use super::feed::{ENDED, Feed, Transition, Transitions};
 use super::output::{DIM, Out};
 use super::sessions;
 use crate::agents::shell;
+use crate::domain::State;
 use crate::platform::paths::Paths;
-use crate::report::Session;
-use crate::session::State;
+use crate::protocol::report::Session;
 use crate::settings::Span;
 
 /// As `timeout` exits.

@@ -14,8 +14,8 @@ use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
-use crate::control::Drill;
 use crate::platform::background;
+use crate::protocol::control::InjectedFault;
 
 /// The work of one actor. A restart loses the value and its queued messages, so `start` reads
 /// what it needs from outside, and handlers act on how things are rather than on what happened.
@@ -44,18 +44,18 @@ pub enum Envelope<M> {
 /// What the supervisor can ask of any actor.
 pub enum Check {
     Ping(oneshot::Sender<()>),
-    Drill(Drill),
+    InjectedFault(InjectedFault),
 }
 
-pub struct Shell<W>(PhantomData<fn() -> W>);
+pub struct WorkerActor<W>(PhantomData<fn() -> W>);
 
-impl<W> Default for Shell<W> {
+impl<W> Default for WorkerActor<W> {
     fn default() -> Self {
         Self(PhantomData)
     }
 }
 
-impl<W: Worker> Actor for Shell<W> {
+impl<W: Worker> Actor for WorkerActor<W> {
     type Msg = Envelope<W::Message>;
     type State = (W, Mailbox<W::Message>);
     type Arguments = (W::Setup, Mailbox<W::Message>);
@@ -81,8 +81,10 @@ impl<W: Worker> Actor for Shell<W> {
                 worker.handle(message).await.map_err(|error| format!("{error:#}"))?;
             }
             Envelope::Check(Check::Ping(reply)) => drop(reply.send(())),
-            Envelope::Check(Check::Drill(Drill::Panic)) => panic!("asked to panic"),
-            Envelope::Check(Check::Drill(Drill::Hang)) => std::future::pending().await,
+            Envelope::Check(Check::InjectedFault(InjectedFault::Panic)) => panic!("asked to panic"),
+            Envelope::Check(Check::InjectedFault(InjectedFault::Hang)) => {
+                std::future::pending().await
+            }
         }
         Ok(())
     }
@@ -131,10 +133,10 @@ impl<M: Send + 'static> Mailbox<M> {
     }
 
     pub async fn ask<R>(&self, question: impl FnOnce(oneshot::Sender<R>) -> M) -> Result<R> {
-        const PATIENCE: Duration = Duration::from_secs(8);
+        const TIMEOUT: Duration = Duration::from_secs(8);
         let (reply, answer) = oneshot::channel();
         self.send(question(reply));
-        let answer = tokio::time::timeout(PATIENCE, answer).await.ok().and_then(Result::ok);
+        let answer = tokio::time::timeout(TIMEOUT, answer).await.ok().and_then(Result::ok);
         answer.context("a part of the daemon is not answering; see `headsup status`")
     }
 

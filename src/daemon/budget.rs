@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::settings::InForce;
+use super::settings::ActiveSettings;
 use crate::agents::histories::Sources;
 use crate::budget::{Survey, scoring};
 use crate::platform::paths::Paths;
@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::settings::statusline::Segment;
 use crate::statusline::shared::Balance;
 use crate::usage::calendar;
-use crate::usage::ledger::Keeper;
+use crate::usage::ledger::LedgerHandle;
 
 /// Declared agents and midnight announce nothing.
 const REFRESH: Duration = Duration::from_secs(30);
@@ -30,12 +30,12 @@ pub enum Message {
 #[derive(Clone)]
 pub struct Setup {
     pub paths: Paths,
-    pub in_force: watch::Receiver<InForce>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     /// Changes when the ledger has gained prompts, or may have.
     pub prompts: watch::Receiver<()>,
 }
 
-pub struct BudgetKeeper {
+pub struct BudgetUpdater {
     setup: Setup,
     me: Mailbox<Message>,
     /// During a pass: whether another is wanted after it.
@@ -44,13 +44,13 @@ pub struct BudgetKeeper {
     _following: [Task; 2],
 }
 
-impl Worker for BudgetKeeper {
+impl Worker for BudgetUpdater {
     type Message = Message;
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
-            me.follow(&setup.in_force, || Message::Look),
+            me.follow(&setup.active_settings, || Message::Look),
             me.follow(&setup.prompts, || Message::Look),
         ];
         Ok(Self { setup, me, again: None, _next: None, _following })
@@ -64,7 +64,7 @@ impl Worker for BudgetKeeper {
                 result.context("scoring has panicked")?;
                 if again.take() == Some(true) {
                     self.begin_pass()?;
-                } else if is_shown(self.setup.in_force.borrow().settings()) {
+                } else if is_shown(self.setup.active_settings.borrow().settings()) {
                     self._next = Some(self.me.after(REFRESH, Message::Look));
                 }
             }
@@ -73,10 +73,10 @@ impl Worker for BudgetKeeper {
     }
 }
 
-impl BudgetKeeper {
+impl BudgetUpdater {
     fn begin_pass(&mut self) -> Result<()> {
         let (paths, settings) =
-            (self.setup.paths.clone(), self.setup.in_force.borrow().settings().clone());
+            (self.setup.paths.clone(), self.setup.active_settings.borrow().settings().clone());
         let pass = self.me.offload("budget", move || pass(&paths, &settings), Message::Looked)?;
         (self.again, self._next) = (Some(false), Some(pass));
         Ok(())
@@ -93,7 +93,7 @@ fn pass(paths: &Paths, settings: &Settings) {
         return;
     }
     let (sources, dir) = (Sources::all(paths), paths.statusline_dir());
-    let result = Keeper::new(&paths.state_dir).with(|ledger| {
+    let result = LedgerHandle::new(&paths.state_dir).with(|ledger| {
         scoring::charge_new_prompts(ledger, &sources, settings)?;
         if is_shown(settings) {
             let survey = Survey::take(ledger, &sources, Vec::new(), settings, calendar::now())?;

@@ -19,12 +19,12 @@ use super::iterm::Link;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use super::{dashboard, instance, settings, tmux, tty};
-use crate::control::Request;
+use crate::domain::PaneId;
+use crate::hosts::{SessionRegistry, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
-use crate::report::{self, Connection, Latency, Status, TmuxConnection};
-use crate::terminals::Pane;
-use crate::tracking::{Roster, Views};
+use crate::protocol::control::Request;
+use crate::protocol::report::{self, Connection, Latency, Status, TmuxConnection};
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const MAX_CLIENTS: usize = 64;
@@ -39,9 +39,9 @@ pub struct Reopen;
 pub struct Setup {
     pub paths: Paths,
     pub root: Root,
-    pub roster: Arc<Mutex<Roster>>,
+    pub registry: Arc<Mutex<SessionRegistry>>,
     pub views: watch::Receiver<Views>,
-    pub watched: watch::Receiver<BTreeSet<Pane>>,
+    pub watched: watch::Receiver<BTreeSet<PaneId>>,
     pub health: Health,
     pub link: watch::Receiver<Link>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
@@ -152,7 +152,7 @@ impl Setup {
             Request::Drill { actor, drill } => {
                 ensure!(std::env::var_os("HEADSUP_DRILLS").is_some(), "drills are off");
                 let (reply, exists) = oneshot::channel();
-                self.root.send(supervisor::Message::Drill(actor, drill, reply));
+                self.root.send(supervisor::Message::InjectedFault(actor, drill, reply));
                 ensure!(exists.await?, "no such actor");
             }
         }
@@ -160,9 +160,9 @@ impl Setup {
     }
 
     fn status(&self) -> Status {
-        let (roster, link, readings) =
-            (self.roster.lock(), self.link.borrow(), self.health.readings());
-        let mut sessions = report::Session::all(&roster);
+        let (registry, link, readings) =
+            (self.registry.lock(), self.link.borrow(), self.health.readings());
+        let mut sessions = report::Session::all(&registry);
         for session in &mut sessions {
             session.watched =
                 session.address.as_ref().is_some_and(|pane| self.watched.borrow().contains(pane));
@@ -188,7 +188,7 @@ impl Setup {
             started: self.health.started.timestamp(),
             heartbeat: readings.heartbeat.timestamp(),
             restarts: readings.restarts,
-            queued_events: roster.queued_events(),
+            queued_events: registry.queued_events(),
             latency_ms: Latency::of(readings.latencies),
             iterm2,
             tmux: tmux.collect(),

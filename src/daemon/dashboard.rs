@@ -11,13 +11,13 @@ use tokio::sync::{oneshot, watch};
 use super::actor::{Mailbox, Task, Worker};
 use super::intake;
 use super::iterm::Link;
-use super::settings::InForce;
-use crate::language::Language;
+use super::settings::ActiveSettings;
+use crate::domain::TmuxServer;
+use crate::hosts::Views;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Settings;
-use crate::terminals::TmuxServer;
-use crate::tracking::Views;
+use crate::settings::language::Language;
 use crate::web::timeline::Timeline;
 use crate::web::{Address, Feeds, Server, Switch};
 
@@ -44,7 +44,7 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
-    pub in_force: watch::Receiver<InForce>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     pub link: watch::Receiver<Link>,
     pub intake: Mailbox<intake::Message>,
     pub timeline: Arc<Mutex<Timeline>>,
@@ -147,7 +147,7 @@ impl Dashboard {
     }
 
     fn serve(&self, address: Address, tmux_servers: BTreeSet<TmuxServer>) -> Result<Serving> {
-        let Setup { paths, views, in_force, link, intake, timeline } = self.setup.clone();
+        let Setup { paths, views, active_settings, link, intake, timeline } = self.setup.clone();
         let (settings, tmux_servers) =
             (watch::Sender::new(self.settings()), watch::Sender::new(tmux_servers));
         let feeds = Feeds {
@@ -161,11 +161,11 @@ impl Dashboard {
         };
         let me = self.me.clone();
         let server = Server::start(address, feeds, move || me.send(Message::ServerFailed))?;
-        let _following = self.me.follow(&in_force, || Message::SettingsChanged);
+        let _following = self.me.follow(&active_settings, || Message::SettingsChanged);
         Ok(Serving { server, settings, tmux_servers, _following })
     }
 
     fn settings(&self) -> Settings {
-        self.setup.in_force.borrow().settings().clone()
+        self.setup.active_settings.borrow().settings().clone()
     }
 }

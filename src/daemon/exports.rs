@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::health::Health;
-use crate::report::Export;
+use crate::daemon::telemetry::{Collector, Signal};
+use crate::protocol::report::Export;
 use crate::settings::Settings;
-use crate::telemetry::{Collector, Signal};
 
 /// `None` if the signal is not asked for, or cannot be sent.
 pub fn start<T>(

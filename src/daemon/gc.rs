@@ -12,11 +12,11 @@ use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::intake;
-use super::settings::InForce;
+use super::settings::ActiveSettings;
+use crate::domain::PaneId;
+use crate::domain::Time;
+use crate::hosts::SessionRegistry;
 use crate::platform::files::{STAGING_PREFIX, Stamp};
-use crate::session::Time;
-use crate::terminals::Pane;
-use crate::tracking::Roster;
 
 const INTERVAL: Duration = Duration::from_secs(300);
 const KEPT_FOR: TimeDelta = TimeDelta::days(1);
@@ -26,8 +26,8 @@ pub struct Sweep;
 #[derive(Clone)]
 pub struct Setup {
     pub state_dir: PathBuf,
-    pub roster: Arc<Mutex<Roster>>,
-    pub in_force: watch::Receiver<InForce>,
+    pub registry: Arc<Mutex<SessionRegistry>>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     pub intake: Mailbox<intake::Message>,
 }
 
@@ -48,16 +48,16 @@ impl Worker for Gc {
     async fn handle(&mut self, Sweep: Sweep) -> Result<()> {
         self._timer = self.me.after(INTERVAL, Sweep);
         let now = Utc::now();
-        let dashboard = self.setup.in_force.borrow().settings().dashboard.clone();
+        let dashboard = self.setup.active_settings.borrow().settings().dashboard.clone();
         // A label that hides a pane from the dashboard has to last as long as the pane may.
-        let hides_a_pane = |pane: &Pane, label: &str| {
+        let hides_a_pane = |pane: &PaneId, label: &str| {
             dashboard.excludes(label)
                 && match pane {
-                    Pane::Tmux { server, .. } => server.is_running(),
-                    other => matches!(other, Pane::Iterm2(_)),
+                    PaneId::Tmux { server, .. } => server.is_running(),
+                    other => matches!(other, PaneId::Iterm2(_)),
                 }
         };
-        self.setup.roster.lock().expire_labels(now, KEPT_FOR, hides_a_pane);
+        self.setup.registry.lock().expire_labels(now, KEPT_FOR, hides_a_pane);
         self.setup.intake.nudge(intake::Message::Save);
         // Left by a writer that was killed before its rename.
         remove_old(&self.setup.state_dir, now, |name| name.starts_with(STAGING_PREFIX));

@@ -8,11 +8,11 @@ use std::time::Duration;
 use chrono::Utc;
 use parking_lot::Mutex;
 
-use crate::report::Export;
-use crate::session::Time;
-use crate::telemetry::Cause;
-use crate::terminals::Pane;
-use crate::tracking::SeatView;
+use crate::domain::PaneId;
+use crate::domain::Time;
+use crate::hosts::TargetView;
+use crate::platform::trace::Cause;
+use crate::protocol::report::Export;
 
 const LATENCY_SAMPLES: usize = 500;
 /// An event that took longer was waiting for a terminal or the daemon to come back.
@@ -112,12 +112,12 @@ impl Delivery {
 
 /// Picks out each cause once, however often its pane is repainted.
 #[derive(Default)]
-pub struct FreshCauses(BTreeMap<Pane, Cause>);
+pub struct NewCauses(BTreeMap<PaneId, Cause>);
 
-impl FreshCauses {
+impl NewCauses {
     pub fn take<'a>(
         &mut self,
-        panes: impl Iterator<Item = (&'a Pane, &'a SeatView)>,
+        panes: impl Iterator<Item = (&'a PaneId, &'a TargetView)>,
     ) -> Vec<Cause> {
         let causes = panes.filter_map(|(pane, view)| Some((pane.clone(), view.cause.clone()?)));
         let before = std::mem::replace(&mut self.0, causes.collect());

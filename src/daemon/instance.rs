@@ -19,12 +19,12 @@ pub struct Instance(Lock);
 
 /// The daemon's hold on its folder, as the actors see it.
 #[derive(Clone)]
-pub struct Tenure {
+pub struct DaemonLock {
     instance: Arc<Mutex<Instance>>,
     is_ending: Arc<AtomicBool>,
 }
 
-impl Tenure {
+impl DaemonLock {
     pub fn new(instance: Instance) -> Self {
         Self { instance: Arc::new(Mutex::new(instance)), is_ending: Arc::default() }
     }

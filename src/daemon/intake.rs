@@ -11,19 +11,20 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::folder_watch::FolderWatch;
-use super::pulse;
-use super::seats::Seats;
-use super::settings::InForce;
+use super::session_mailboxes::SessionMailboxes;
+use super::settings::ActiveSettings;
 use super::supervisor::{self, Root};
+use crate::domain::PaneId;
+use crate::hosts::{Collector, SessionRegistry, Views};
+use crate::platform::folder_watch::FolderWatch;
 use crate::platform::paths::{Paths, create_private_dir};
 use crate::platform::process::ProcessId;
+use crate::platform::tick;
 use crate::platform::wake::{Listener, Topic};
-use crate::terminals::{Pane, Titles};
-use crate::tracking::{Collector, Roster, Views};
+use crate::terminals::Titles;
 
 /// An approval fires no hook, and file events can lag by seconds on a busy Mac.
-const LIVELY_POLL: Duration = Duration::from_millis(150);
+const ACTIVE_POLL: Duration = Duration::from_millis(150);
 /// The journal covers what happens in between.
 const SAVE_DELAY: Duration = Duration::from_millis(300);
 
@@ -38,7 +39,7 @@ pub enum Message {
     Save,
     Reconcile,
     /// Answers with every pane's label, once the journal has been read.
-    Labels(oneshot::Sender<BTreeMap<Pane, String>>),
+    Labels(oneshot::Sender<BTreeMap<PaneId, String>>),
     /// The state folder has been made anew.
     Reopen,
 }
@@ -47,10 +48,10 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub collector: Arc<Mutex<Collector>>,
-    pub roster: Arc<Mutex<Roster>>,
-    pub in_force: watch::Receiver<InForce>,
+    pub registry: Arc<Mutex<SessionRegistry>>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     pub views: watch::Receiver<Views>,
-    pub seats: Seats,
+    pub targets: SessionMailboxes,
     pub root: Root,
     /// Passes on each wake-up to the actor that it is for.
     pub woken: Arc<dyn Fn(Topic) + Send + Sync>,
@@ -61,7 +62,7 @@ pub struct Intake {
     me: Mailbox<Message>,
     folders: FolderWatch,
     exits: BTreeMap<ProcessId, Task>,
-    is_lively: bool,
+    is_active: bool,
     /// Processes are checked once a pulse, however often files are polled.
     next_process_check: Instant,
     save: Option<Task>,
@@ -91,49 +92,50 @@ impl Worker for Intake {
             me,
             folders,
             exits: BTreeMap::new(),
-            is_lively: false,
+            is_active: false,
             next_process_check: Instant::now(),
             save: None,
         })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
-        let (collector, roster) =
-            (Arc::clone(&self.setup.collector), Arc::clone(&self.setup.roster));
-        let (collector, roster, now) = (&mut *collector.lock(), &mut *roster.lock(), Utc::now());
+        let (collector, registry) =
+            (Arc::clone(&self.setup.collector), Arc::clone(&self.setup.registry));
+        let (collector, registry, now) =
+            (&mut *collector.lock(), &mut *registry.lock(), Utc::now());
         match message {
-            Message::Journal => self.read_journal(collector, roster),
+            Message::Journal => self.read_journal(collector, registry),
             Message::StatusFiles => {
-                collector.owe_every_look();
-                self.read_journal(collector, roster);
+                collector.schedule_all_checks();
+                self.read_journal(collector, registry);
             }
-            Message::ProcessEnded => collector.drop_dead(roster),
+            Message::ProcessEnded => collector.drop_dead(registry),
             Message::Titles(titles) => {
                 // A title is only believed if no hook has come since.
-                self.read_journal(collector, roster);
-                collector.read_titles(&titles, roster, now);
+                self.read_journal(collector, registry);
+                collector.read_titles(&titles, registry, now);
             }
             Message::Poll => {
                 if Instant::now() >= self.next_process_check {
-                    self.next_process_check = pulse::next();
-                    collector.check_active_processes(roster, now);
+                    self.next_process_check = tick::next();
+                    collector.check_active_processes(registry, now);
                 }
                 self.watch_folders(collector);
-                self.poll_again(collector.owe_lively_looks(roster, now));
+                self.poll_again(collector.schedule_active_checks(registry, now));
                 // Otherwise the pipe, file events and the reconciler all tell of new records.
                 if collector.has_owed_looks() {
-                    self.read_journal(collector, roster);
+                    self.read_journal(collector, registry);
                 }
             }
             Message::Labels(reply) => {
-                self.read_journal(collector, roster);
-                let _ = reply.send(roster.labels());
+                self.read_journal(collector, registry);
+                let _ = reply.send(registry.labels());
             }
             Message::ViewsChanged => self.save_soon(),
-            Message::Save => self.save(collector, roster),
+            Message::Save => self.save(collector, registry),
             Message::Reconcile => {
                 collector.reload_homes();
-                collector.check_every_process(roster, now);
+                collector.check_every_process(registry, now);
                 self.watch_folders(collector);
                 self.me.nudge(Message::StatusFiles);
             }
@@ -142,21 +144,21 @@ impl Worker for Intake {
                 self.save_soon();
             }
         }
-        self.dispatch(collector, roster);
+        self.dispatch(collector, registry);
         Ok(())
     }
 
     async fn stop(&mut self) {
-        let (collector, roster) =
-            (Arc::clone(&self.setup.collector), Arc::clone(&self.setup.roster));
-        self.save(&mut collector.lock(), &mut roster.lock());
+        let (collector, registry) =
+            (Arc::clone(&self.setup.collector), Arc::clone(&self.setup.registry));
+        self.save(&mut collector.lock(), &mut registry.lock());
     }
 }
 
 impl Intake {
-    fn read_journal(&mut self, collector: &mut Collector, roster: &mut Roster) {
+    fn read_journal(&mut self, collector: &mut Collector, registry: &mut SessionRegistry) {
         let before = collector.position();
-        if collector.read_journal(roster, Utc::now()) {
+        if collector.read_journal(registry, Utc::now()) {
             self.me.nudge(Message::Journal);
         }
         if collector.position() != before {
@@ -164,19 +166,19 @@ impl Intake {
         }
     }
 
-    fn dispatch(&mut self, collector: &Collector, roster: &mut Roster) {
-        let touched = roster.take_touched();
-        let mut seats_changed = false;
-        for seat in &touched {
-            let has_actor = self.setup.seats.wake(seat);
-            seats_changed |= has_actor != roster.seated(seat).next().is_some();
+    fn dispatch(&mut self, collector: &Collector, registry: &mut SessionRegistry) {
+        let touched = registry.take_touched();
+        let mut targets_changed = false;
+        for target in &touched {
+            let has_actor = self.setup.targets.wake(target);
+            targets_changed |= has_actor != registry.sessions_at(target).next().is_some();
         }
-        if seats_changed {
-            self.setup.root.send(supervisor::Message::MatchSeats);
+        if targets_changed {
+            self.setup.root.send(supervisor::Message::SyncSessionActors);
         }
         if !touched.is_empty() {
             self.save_soon();
-            if !self.is_lively {
+            if !self.is_active {
                 self.poll_again(true);
             }
         }
@@ -204,9 +206,9 @@ impl Intake {
         }
     }
 
-    fn poll_again(&mut self, is_lively: bool) {
-        self.is_lively = is_lively;
-        let at = if is_lively { Instant::now() + LIVELY_POLL } else { pulse::next() };
+    fn poll_again(&mut self, is_active: bool) {
+        self.is_active = is_active;
+        let at = if is_active { Instant::now() + ACTIVE_POLL } else { tick::next() };
         self._poll = self.me.at(at, Message::Poll);
     }
 
@@ -214,10 +216,10 @@ impl Intake {
         self.save.get_or_insert_with(|| self.me.after(SAVE_DELAY, Message::Save));
     }
 
-    fn save(&mut self, collector: &mut Collector, roster: &mut Roster) {
+    fn save(&mut self, collector: &mut Collector, registry: &mut SessionRegistry) {
         self.save = None;
-        let rules = self.setup.in_force.borrow().settings().sessions.rules();
-        if let Err(error) = collector.save(roster, rules) {
+        let rules = self.setup.active_settings.borrow().settings().sessions.rules();
+        if let Err(error) = collector.save(registry, rules) {
             tracing::warn!("{error:#}");
         }
         if collector.wants_rotation() {

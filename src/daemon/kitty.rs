@@ -7,9 +7,10 @@ use anyhow::Result;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use crate::terminals::tmux::Outers;
-use crate::terminals::{Pane, kitty};
-use crate::tracking::Views;
+use crate::domain::PaneId;
+use crate::hosts::Views;
+use crate::terminals::kitty;
+use crate::terminals::tmux::TmuxHostTerminals;
 
 pub enum Message {
     Paint,
@@ -21,7 +22,7 @@ pub enum Message {
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
-    pub outers: watch::Receiver<Outers>,
+    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
 }
 
 pub struct KittyPainter {
@@ -40,7 +41,7 @@ impl Worker for KittyPainter {
         let painter = kitty::Painter::load(setup.state_dir.clone())?;
         let _following = [
             me.follow(&setup.views, || Message::Paint),
-            me.follow(&setup.outers, || Message::Paint),
+            me.follow(&setup.host_terminals, || Message::Paint),
         ];
         Ok(Self { setup, painter, failing: BTreeSet::new(), _following })
     }
@@ -63,8 +64,8 @@ impl Worker for KittyPainter {
 impl KittyPainter {
     async fn paint(&mut self) {
         let all =
-            self.setup.views.borrow().paints_with(&self.setup.outers.borrow(), |pane| {
-                matches!(pane, Pane::Kitty { .. })
+            self.setup.views.borrow().paints_with(&self.setup.host_terminals.borrow(), |pane| {
+                matches!(pane, PaneId::Kitty { .. })
             });
         for (address, outcome) in self.painter.paint(&all).await {
             match outcome {

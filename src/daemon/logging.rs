@@ -13,8 +13,8 @@ use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, fmt};
 
+use crate::daemon::telemetry::Exporter;
 use crate::platform::paths::Paths;
-use crate::telemetry::Exporter;
 
 const ROTATE_AT_BYTES: usize = 5 << 20;
 

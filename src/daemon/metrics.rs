@@ -17,11 +17,11 @@ use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use crate::agents::histories::Sources;
+use crate::daemon::telemetry::{self, Collector};
+use crate::domain::State;
+use crate::hosts::{Role, Views};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::session::State;
-use crate::telemetry::{self, Collector};
-use crate::tracking::{Role, Views};
 use crate::usage::calendar;
 use crate::usage::ledger::{Filter, Ledger};
 use crate::usage::prices::Prices;
@@ -35,7 +35,7 @@ pub struct ViewsChanged;
 pub struct Setup {
     provider: SdkMeterProvider,
     views: watch::Receiver<Views>,
-    census: Arc<Mutex<Census>>,
+    counts: Arc<Mutex<StateCounts>>,
 }
 
 impl Setup {
@@ -48,11 +48,11 @@ impl Setup {
         let exporter = collector.configure(MetricExporter::builder().with_http())?.build()?;
         let provider = SdkMeterProvider::builder().with_resource(resource());
         let provider = provider.with_periodic_exporter(exporter).build();
-        let (meter, census) = (provider.meter("headsup"), Arc::new(Mutex::new(Census::new())));
-        observe_sessions(&meter, &census);
+        let (meter, counts) = (provider.meter("headsup"), Arc::new(Mutex::new(StateCounts::new())));
+        observe_sessions(&meter, &counts);
         observe_spending(&meter, paths.clone(), ledger_is_current);
         observe_quotas(&meter, paths.clone());
-        Ok(Self { provider, views, census })
+        Ok(Self { provider, views, counts })
     }
 }
 
@@ -81,7 +81,7 @@ impl Worker for Metrics {
     }
 
     async fn handle(&mut self, ViewsChanged: ViewsChanged) -> Result<()> {
-        self.setup.census.lock().count(&self.setup.views.borrow());
+        self.setup.counts.lock().count(&self.setup.views.borrow());
         Ok(())
     }
 
@@ -93,7 +93,7 @@ impl Worker for Metrics {
 }
 
 #[derive(Clone)]
-struct Census {
+struct StateCounts {
     tallies: [Tally; State::ALL.len()],
     /// An `Instant`, so that time asleep is not time spent waiting.
     counted_at: Instant,
@@ -107,7 +107,7 @@ struct Tally {
     time: Duration,
 }
 
-impl Census {
+impl StateCounts {
     fn new() -> Self {
         Self { tallies: Default::default(), counted_at: Instant::now() }
     }
@@ -118,7 +118,7 @@ impl Census {
             *tally = Tally { time: tally.time + elapsed * tally.attended, ..Tally::default() };
             for session in views.sessions().filter(|session| session.state == state) {
                 tally.sessions += 1;
-                tally.attended += u32::from(session.facts.role == Role::Attended);
+                tally.attended += u32::from(session.info.role == Role::Attended);
             }
         }
     }
@@ -130,9 +130,9 @@ impl Census {
     }
 }
 
-fn observe_sessions(meter: &Meter, census: &Arc<Mutex<Census>>) {
+fn observe_sessions(meter: &Meter, counts: &Arc<Mutex<StateCounts>>) {
     let labels = |state: State| [KeyValue::new("state", state.name())];
-    let (for_counts, for_times) = (Arc::clone(census), Arc::clone(census));
+    let (for_counts, for_times) = (Arc::clone(counts), Arc::clone(counts));
     meter
         .i64_observable_up_down_counter("headsup.sessions")
         .with_unit("{session}")

@@ -5,7 +5,6 @@ mod budget;
 mod control;
 mod dashboard;
 mod exports;
-mod folder_watch;
 mod gc;
 mod health;
 pub mod instance;
@@ -15,15 +14,15 @@ mod kitty;
 mod logging;
 mod metrics;
 mod notifier;
-mod pulse;
 mod quota;
 mod quota_alerts;
 mod reconciler;
-mod seats;
 mod session;
+mod session_mailboxes;
 mod settings;
 mod statusline;
 mod supervisor;
+mod telemetry;
 mod terminals;
 mod timeline;
 mod titles;
@@ -45,11 +44,12 @@ use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
-use crate::telemetry::{self, Exporter};
+use crate::platform::tick;
 use health::Health;
-use instance::{Instance, Tenure};
-use settings::InForce;
+use instance::{DaemonLock, Instance};
+use settings::ActiveSettings;
 use supervisor::{Message, Supervisor};
+use telemetry::Exporter;
 
 #[derive(Debug)]
 enum Ending {
@@ -65,19 +65,23 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let health = Health::new();
-    let tenure = Tenure::new(claim(paths).await?);
+    let daemon_lock = DaemonLock::new(claim(paths).await?);
     let mut program = Program::current()?;
-    let in_force = InForce::read(paths);
+    let active_settings = ActiveSettings::read(paths);
     // SAFETY: the runtime has this one thread, and nothing above starts another.
-    unsafe { telemetry::drop_foreign_variables(&in_force.settings().telemetry) };
-    let exporter =
-        exports::start(in_force.settings(), telemetry::Signal::Traces, &health, Exporter::start);
+    unsafe { telemetry::drop_foreign_variables(&active_settings.settings().telemetry) };
+    let exporter = exports::start(
+        active_settings.settings(),
+        telemetry::Signal::Traces,
+        &health,
+        Exporter::start,
+    );
     logging::start(paths, exporter.as_ref());
     tracing::info!(version = instance::VERSION, pid = std::process::id(), "starting");
     raise_descriptor_limit();
-    background::let_wakers_finish(true);
+    background::use_batch_scheduling(true);
 
-    let (tree, reopen) = tree::assemble(paths, in_force, &health, &tenure)
+    let (tree, reopen) = tree::assemble(paths, active_settings, &health, &daemon_lock)
         .inspect_err(|error| tracing::error!("{error:#}"))?;
     for export in health.readings().exports {
         tracing::info!("{export}");
@@ -90,14 +94,14 @@ pub async fn run(paths: &Paths) -> Result<()> {
             _ = terminate.recv() => break Ending::Asked,
             _ = interrupt.recv() => break Ending::Asked,
             _ = &mut root_ended => bail!("the supervisor has failed"),
-            () = tokio::time::sleep_until(pulse::next()) => {}
+            () = tokio::time::sleep_until(tick::next()) => {}
         }
-        if !tenure.is_intact() {
+        if !daemon_lock.is_intact() {
             let reclaimed = paths.home.exists().then(|| Instance::claim(paths));
             let Some(Ok(Some(reclaimed))) = reclaimed else { break Ending::Displaced };
             logging::reopen(paths);
             tracing::warn!("the state folder was deleted, and has been made anew");
-            tenure.renew(reclaimed);
+            daemon_lock.renew(reclaimed);
             reopen();
         } else if !(paths.wake_pipe().exists() && paths.control_socket().exists()) {
             // A deletion that was still under way when the folder was made anew.
@@ -108,7 +112,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
         }
     };
     tracing::info!(?ending, "stopping");
-    tenure.end();
+    daemon_lock.end();
     // An orderly stop saves state, which must not land on another daemon's.
     if matches!(ending, Ending::Displaced) {
         return Ok(());
@@ -116,7 +120,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
     // With no daemon to keep them true, colours would lie.
     root.send_message(Message::Shutdown { clear_paint: matches!(ending, Ending::Asked) }).ok();
     root_ended.await?;
-    drop((exporter, tenure));
+    drop((exporter, daemon_lock));
     match ending {
         Ending::Upgraded => Err(std::process::Command::new(&program.path).arg("daemon").exec())
             .context("cannot start the new version"),

@@ -5,9 +5,9 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::settings::InForce;
+use super::settings::ActiveSettings;
 use super::tmux::Servers;
-use crate::notices::{Courier, Notice};
+use crate::notifications::{Notice, NotificationSender};
 use crate::platform::paths::Paths;
 use crate::tray;
 
@@ -27,13 +27,13 @@ pub enum Message {
 #[derive(Clone)]
 pub struct Setup {
     pub paths: Paths,
-    pub in_force: watch::Receiver<InForce>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     pub tmux_servers: watch::Receiver<Servers>,
 }
 
 pub struct Notifier {
     setup: Setup,
-    courier: Courier,
+    sender: NotificationSender,
     deliveries: JoinSet<()>,
     _tray_starter: Task,
 }
@@ -44,7 +44,7 @@ impl Worker for Notifier {
 
     fn start(setup: Setup, _me: Mailbox<Message>) -> Result<Self> {
         Ok(Self {
-            courier: Courier::new(setup.paths.clone()),
+            sender: NotificationSender::new(setup.paths.clone()),
             _tray_starter: Task::spawn(start_tray_when_wanted(setup.clone())),
             setup,
             deliveries: JoinSet::new(),
@@ -58,7 +58,7 @@ impl Worker for Notifier {
             Message::PostWait { notice, is_retry, on_failure } => {
                 self.post(&notice, is_retry, on_failure)
             }
-            Message::Withdraw(id) => self.courier.withdraw(id),
+            Message::Withdraw(id) => self.sender.withdraw(id),
         }
         Ok(())
     }
@@ -66,13 +66,13 @@ impl Worker for Notifier {
 
 impl Notifier {
     fn post(&mut self, notice: &Notice, is_retry: bool, on_failure: Box<dyn FnOnce() + Send>) {
-        let in_force = self.setup.in_force.borrow();
-        let settings = &in_force.settings().notifications;
-        if in_force.disabled || !settings.enabled {
+        let active_settings = self.setup.active_settings.borrow();
+        let settings = &active_settings.settings().notifications;
+        if active_settings.disabled || !settings.enabled {
             return;
         }
         let tmux = self.setup.tmux_servers.borrow().keys().cloned().collect();
-        let shown = self.courier.post(notice, settings, tmux);
+        let shown = self.sender.post(notice, settings, tmux);
         self.deliveries.spawn(async move {
             if let Err(error) = shown.await {
                 on_failure();
@@ -82,7 +82,7 @@ impl Notifier {
             }
         });
         if !is_retry {
-            let forwarded = Courier::forward(notice, settings);
+            let forwarded = NotificationSender::forward(notice, settings);
             self.deliveries.spawn(async move {
                 if let Err(error) = forwarded.await {
                     tracing::warn!("{error:#}");
@@ -93,13 +93,14 @@ impl Notifier {
 }
 
 /// Once each time that the setting comes on, so a tray that is quit stays away.
-async fn start_tray_when_wanted(Setup { paths, mut in_force, .. }: Setup) {
-    let is_wanted = |in_force: &InForce| in_force.settings().tray.start_with_daemon;
-    while in_force.wait_for(is_wanted).await.is_ok() {
+async fn start_tray_when_wanted(Setup { paths, mut active_settings, .. }: Setup) {
+    let is_wanted =
+        |active_settings: &ActiveSettings| active_settings.settings().tray.start_with_daemon;
+    while active_settings.wait_for(is_wanted).await.is_ok() {
         if let Err(error) = tray::instance::start(&paths, None).await {
             tracing::warn!("{error:#}");
         }
-        if in_force.wait_for(|in_force| !is_wanted(in_force)).await.is_err() {
+        if active_settings.wait_for(|active_settings| !is_wanted(active_settings)).await.is_err() {
             break;
         }
     }

@@ -12,15 +12,15 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::folder_watch::FolderWatch;
 use crate::agents::histories::Sources;
+use crate::domain::State;
+use crate::hosts::Views;
 use crate::platform::background;
+use crate::platform::folder_watch::FolderWatch;
 use crate::platform::paths::Paths;
-use crate::session::State;
 use crate::statusline::spending::SpendingWriter;
-use crate::tracking::Views;
 use crate::usage::calendar;
-use crate::usage::ledger::{Keeper, Ledger, SCORED_WITHIN};
+use crate::usage::ledger::{Ledger, LedgerHandle, SCORED_WITHIN};
 use crate::usage::scan::Source;
 
 /// A reply's lines come in a burst, which one pass should take.
@@ -73,7 +73,7 @@ pub struct QuotaAggregator {
     views: watch::Receiver<Views>,
     me: Mailbox<Message>,
     changes: Arc<Mutex<Changes>>,
-    books: Arc<Mutex<Books>>,
+    scan_state: Arc<Mutex<ScanState>>,
     swept_at: Instant,
     phase: Phase,
     _next: Task,
@@ -103,13 +103,21 @@ impl Worker for QuotaAggregator {
                 me.nudge(Message::FilesChanged);
             }
         });
-        let keeper = Keeper::new(&paths.state_dir);
+        let ledger_handle = LedgerHandle::new(&paths.state_dir);
         let (spending, problems, prompts_seen) = Default::default();
-        let books =
-            Books { paths, keeper, watch, is_current, prompts, prompts_seen, spending, problems };
+        let scan_state = ScanState {
+            paths,
+            ledger_handle,
+            watch,
+            is_current,
+            prompts,
+            prompts_seen,
+            spending,
+            problems,
+        };
         Ok(Self {
             _next: me.after(Duration::ZERO, Message::Pass),
-            books: Arc::new(Mutex::new(books)),
+            scan_state: Arc::new(Mutex::new(scan_state)),
             swept_at: Instant::now(),
             phase: Phase::Settling,
             views,
@@ -132,8 +140,8 @@ impl Worker for QuotaAggregator {
     }
 
     async fn stop(&mut self) {
-        let books = Arc::clone(&self.books);
-        let synced = tokio::task::spawn_blocking(move || books.lock().sync_copy());
+        let scan_state = Arc::clone(&self.scan_state);
+        let synced = tokio::task::spawn_blocking(move || scan_state.lock().sync_copy());
         // A long scan may hold the ledger.
         let _ = tokio::time::timeout(Duration::from_secs(2), synced).await;
     }
@@ -151,18 +159,21 @@ impl QuotaAggregator {
         {
             (changes.is_sweep, self.swept_at) = (true, Instant::now());
         }
-        let books = Arc::clone(&self.books);
-        self._next =
-            self.me.offload("usage-scan", move || books.lock().pass(changes), Message::Passed)?;
+        let scan_state = Arc::clone(&self.scan_state);
+        self._next = self.me.offload(
+            "usage-scan",
+            move || scan_state.lock().pass(changes),
+            Message::Passed,
+        )?;
         self.phase = Phase::Passing { files_changed: false };
         Ok(())
     }
 }
 
 /// What a pass works with.
-struct Books {
+struct ScanState {
     paths: Paths,
-    keeper: Keeper,
+    ledger_handle: LedgerHandle,
     watch: FolderWatch,
     is_current: watch::Sender<bool>,
     prompts: watch::Sender<()>,
@@ -172,19 +183,19 @@ struct Books {
     problems: Vec<String>,
 }
 
-impl Books {
+impl ScanState {
     fn rest(&mut self) {
-        self.keeper.close();
+        self.ledger_handle.close();
         background::return_freed_memory();
     }
 
     fn sync_copy(&mut self) {
         if self.paths.state_dir.exists()
-            && let Err(error) = self.keeper.with(Ledger::sync_copy)
+            && let Err(error) = self.ledger_handle.with(Ledger::sync_copy)
         {
             tracing::warn!("{error:#}");
         }
-        self.keeper.close();
+        self.ledger_handle.close();
     }
 
     fn pass(&mut self, changes: Changes) {
@@ -194,11 +205,11 @@ impl Books {
         let sources = Sources::all(&self.paths);
         let matters = |path: &PathBuf| sources.list.iter().any(|source| source.may_hold(path));
         let heard: Vec<_> = changes.paths.into_iter().filter(matters).collect();
-        let is_unheard = |source: &&Source| match source.depth {
+        let is_unwatched = |source: &&Source| match source.depth {
             1 => self.watch.ensure(source.root.clone()),
             _ => self.watch.ensure_tree(&source.root, (!changes.has_lost_some).then_some(&heard)),
         };
-        let unheard = sources.list.iter().filter(is_unheard).map(|source| source.root.clone());
+        let unheard = sources.list.iter().filter(is_unwatched).map(|source| source.root.clone());
         let changed: Vec<_> = heard.iter().cloned().chain(unheard).collect();
         let is_whole = changes.is_sweep || changes.has_lost_some;
         let mut only = (!is_whole).then_some(&changed[..]);
@@ -207,26 +218,26 @@ impl Books {
             return;
         }
         if only.is_some_and(<[_]>::is_empty) {
-            if self.spending.refresh(&self.paths, &mut self.keeper) {
+            if self.spending.refresh(&self.paths, &mut self.ledger_handle) {
                 self.rest();
             }
             return;
         }
-        let scanned = self.keeper.with(|ledger| {
+        let scanned = self.ledger_handle.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
             let scanned = sources.catch_up(ledger, only.take(), |_, _| {})?;
             if is_whole {
                 ledger.check_totals()?;
                 ledger.renew_copy_if_due()?;
             }
-            Sources::mend_list(&self.paths, ledger);
+            Sources::repair_list(&self.paths, ledger);
             let seen = Some(ledger.mark_of_prompts_since(calendar::now() - SCORED_WITHIN)?);
             self.prompts
                 .send_if_modified(|()| std::mem::replace(&mut self.prompts_seen, seen) != seen);
             Ok(scanned)
         });
         self.spending.note_scan();
-        self.spending.refresh(&self.paths, &mut self.keeper);
+        self.spending.refresh(&self.paths, &mut self.ledger_handle);
         if is_whole || scanned.as_ref().is_ok_and(|it| it.bytes > LARGE_BYTES) {
             self.rest();
         }

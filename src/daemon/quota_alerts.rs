@@ -9,15 +9,15 @@ use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::notifier;
-use super::settings::InForce;
+use super::settings::ActiveSettings;
 use crate::agents::claude::{self, account, history, homes};
 use crate::agents::histories::Sources;
-use crate::notices::Notice;
+use crate::domain::State;
+use crate::hosts::{SessionView, Views};
+use crate::notifications::Notice;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::session::State;
 use crate::settings::quota::Quota;
-use crate::tracking::{SessionView, Views};
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
 use crate::usage::quota::Account;
@@ -41,7 +41,7 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
-    pub in_force: watch::Receiver<InForce>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     pub notifier: Mailbox<notifier::Message>,
 }
 
@@ -62,7 +62,7 @@ impl Worker for QuotaAlerts {
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
-            me.follow(&setup.in_force, || Message::Review),
+            me.follow(&setup.active_settings, || Message::Review),
             me.follow(&setup.views, || Message::Glance),
         ];
         Ok(Self {
@@ -87,8 +87,8 @@ impl Worker for QuotaAlerts {
         let is_due = self.next_reset.is_some_and(|at| at <= calendar::now());
         if matches!(message, Message::Review) || is_due || stopped != self.stopped {
             self.stopped = stopped.clone();
-            let Setup { paths, in_force, notifier, .. } = self.setup.clone();
-            let settings = in_force.borrow().settings().quota.clone();
+            let Setup { paths, active_settings, notifier, .. } = self.setup.clone();
+            let settings = active_settings.borrow().settings().quota.clone();
             // An account's file can have megabytes.
             let reviewed = tokio::task::spawn_blocking(move || {
                 review(&paths, &settings, &stopped, |it| notifier.send(notifier::Message::Post(it)))
@@ -109,12 +109,12 @@ impl Worker for QuotaAlerts {
 impl QuotaAlerts {
     fn stopped_homes(&self) -> BTreeSet<PathBuf> {
         let is_stopped = |session: &&SessionView| {
-            (session.state, session.facts.agent.as_str()) == (State::Error, claude::AGENT.name)
+            (session.state, session.info.agent.as_str()) == (State::Error, claude::AGENT.name)
                 && session.detail.as_deref() == Some(account::RATE_LIMITED)
         };
         let home = |session: &SessionView| {
             let usual = || homes::default(&self.setup.paths);
-            history::normal(&session.facts.home.clone().unwrap_or_else(usual))
+            history::normal(&session.info.home.clone().unwrap_or_else(usual))
         };
         self.setup.views.borrow().sessions().filter(is_stopped).map(home).collect()
     }
@@ -149,6 +149,6 @@ fn notice(alert: &Alert, account: &Account, paths: &Paths, now: Millis) -> Notic
         id: format!("quota/{window}/{name}"),
         title: alert.title(),
         body: alert.body(&name, Zone::local(), now),
-        facts: vec![("KIND", alert.kind().into()), ("WINDOW", window), ("ACCOUNT", name)],
+        info: vec![("KIND", alert.kind().into()), ("WINDOW", window), ("ACCOUNT", name)],
     }
 }

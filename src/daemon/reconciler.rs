@@ -5,13 +5,14 @@ use tokio::sync::oneshot;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
-use super::seats::Seats;
+use super::intake;
+use super::session_mailboxes::SessionMailboxes;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
-use super::{intake, pulse};
+use crate::platform::tick;
 
 /// Seven seconds.
-const PULSES: u32 = 8;
+const TICKS: u32 = 8;
 
 pub struct Reconcile;
 
@@ -19,7 +20,7 @@ pub struct Reconcile;
 pub struct Setup {
     pub root: Root,
     pub intake: Mailbox<intake::Message>,
-    pub seats: Seats,
+    pub targets: SessionMailboxes,
     pub terminals: Terminals,
     pub health: Health,
 }
@@ -28,7 +29,7 @@ pub struct Reconciler {
     setup: Setup,
     me: Mailbox<Reconcile>,
     _timer: Task,
-    roll_call: Option<Task>,
+    ping_all: Option<Task>,
 }
 
 impl Worker for Reconciler {
@@ -36,30 +37,25 @@ impl Worker for Reconciler {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Reconcile>) -> Result<Self> {
-        Ok(Self {
-            setup,
-            _timer: me.at(pulse::next_of_every(PULSES), Reconcile),
-            me,
-            roll_call: None,
-        })
+        Ok(Self { setup, _timer: me.at(tick::next_of_every(TICKS), Reconcile), me, ping_all: None })
     }
 
     async fn handle(&mut self, Reconcile: Reconcile) -> Result<()> {
-        self._timer = self.me.at(pulse::next_of_every(PULSES), Reconcile);
-        let Setup { root, intake, seats, terminals, health } = self.setup.clone();
-        if self.roll_call.as_ref().is_none_or(Task::is_finished) {
+        self._timer = self.me.at(tick::next_of_every(TICKS), Reconcile);
+        let Setup { root, intake, targets, terminals, health } = self.setup.clone();
+        if self.ping_all.as_ref().is_none_or(Task::is_finished) {
             let (reply, all_answered) = oneshot::channel();
             root.send(supervisor::Message::Ping(reply));
-            self.roll_call = Some(Task::spawn(async move {
+            self.ping_all = Some(Task::spawn(async move {
                 if all_answered.await.is_ok() {
                     health.beat();
                 }
             }));
         }
-        root.send(supervisor::Message::MatchSeats);
+        root.send(supervisor::Message::SyncSessionActors);
         intake.nudge(intake::Message::Reconcile);
         // Timers stop while the machine sleeps, but deadlines are in wall time.
-        seats.wake_all();
+        targets.wake_all();
         terminals.reconcile();
         Ok(())
     }

@@ -10,12 +10,12 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::instance::Tenure;
-use super::settings::InForce;
+use super::instance::DaemonLock;
+use super::settings::ActiveSettings;
 use super::terminals::Terminals;
-use crate::session::{Event, Time};
-use crate::terminals::Pane;
-use crate::tracking::{Roster, Seat, SeatView, Views};
+use crate::domain::PaneId;
+use crate::domain::{Event, Time};
+use crate::hosts::{DisplayTarget, SessionRegistry, TargetView, Views};
 
 /// Events, the settings, the focus or the time have moved on.
 pub struct Update;
@@ -23,16 +23,16 @@ pub struct Update;
 #[derive(Clone)]
 pub struct Setup {
     pub home: PathBuf,
-    pub roster: Arc<Mutex<Roster>>,
-    pub in_force: watch::Receiver<InForce>,
-    pub watched: watch::Receiver<BTreeSet<Pane>>,
+    pub registry: Arc<Mutex<SessionRegistry>>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
+    pub watched: watch::Receiver<BTreeSet<PaneId>>,
     pub views: watch::Sender<Views>,
     pub terminals: Terminals,
-    pub tenure: Tenure,
+    pub daemon_lock: DaemonLock,
 }
 
 pub struct SessionActor {
-    seat: Seat,
+    target: DisplayTarget,
     setup: Setup,
     me: Mailbox<Update>,
     _timer: Option<Task>,
@@ -41,12 +41,12 @@ pub struct SessionActor {
 
 impl Worker for SessionActor {
     type Message = Update;
-    type Setup = (Seat, Setup);
+    type Setup = (DisplayTarget, Setup);
 
-    fn start((seat, setup): Self::Setup, me: Mailbox<Update>) -> Result<Self> {
+    fn start((target, setup): Self::Setup, me: Mailbox<Update>) -> Result<Self> {
         let _following =
-            [me.follow(&setup.in_force, || Update), me.follow(&setup.watched, || Update)];
-        let mut actor = Self { seat, setup, me, _timer: None, _following };
+            [me.follow(&setup.active_settings, || Update), me.follow(&setup.watched, || Update)];
+        let mut actor = Self { target, setup, me, _timer: None, _following };
         actor.update();
         Ok(actor)
     }
@@ -58,59 +58,51 @@ impl Worker for SessionActor {
 }
 
 impl SessionActor {
-    pub fn name(seat: &Seat) -> String {
-        match seat {
-            Seat::Pane(pane @ Pane::Tmux { server, .. }) => {
+    pub fn name(target: &DisplayTarget) -> String {
+        match target {
+            DisplayTarget::Pane(pane @ PaneId::Tmux { server, .. }) => {
                 format!("session {pane} of {}", server.pid)
             }
-            Seat::Pane(pane) => format!("session {pane}"),
-            Seat::Alone(key) => format!("session {key}"),
+            DisplayTarget::Pane(pane) => format!("session {pane}"),
+            DisplayTarget::Alone(key) => format!("session {key}"),
         }
     }
 
     fn update(&mut self) {
-        let Setup { home, roster, in_force, watched, views, terminals, tenure } = &self.setup;
-        let (now, in_force, mut roster) = (Utc::now(), in_force.borrow(), roster.lock());
-        let (settings, rules) = (in_force.settings(), in_force.settings().sessions.rules());
-        let pane = if let Seat::Pane(pane) = &self.seat { Some(pane) } else { None };
+        let Setup { home, registry, active_settings, watched, views, terminals, daemon_lock } =
+            &self.setup;
+        let (now, active_settings, mut registry) =
+            (Utc::now(), active_settings.borrow(), registry.lock());
+        let (settings, rules) =
+            (active_settings.settings(), active_settings.settings().sessions.rules());
+        let pane = if let DisplayTarget::Pane(pane) = &self.target { Some(pane) } else { None };
         let is_watched = pane.is_some_and(|pane| watched.borrow().contains(pane));
 
         let (mut cause, mut alert, mut deadline) = (None, false, None::<Time>);
-        for (_, tracked) in roster.seated(&self.seat) {
-            tracked.settle(now, rules);
-            cause = tracked.changed_by.take().or(cause);
-            if is_watched && tracked.session.state().is_wait() {
-                tracked.session.apply(Event::Seen, now, rules);
+        for (_, entry) in registry.sessions_at(&self.target) {
+            entry.settle(now, rules);
+            cause = entry.changed_by.take().or(cause);
+            if is_watched && entry.session.state().is_wait() {
+                entry.session.apply(Event::Seen, now, rules);
             }
-            alert |= tracked.session.take_alert(now) && tracked.facts.role.alerts();
-            deadline = deadline.into_iter().chain(tracked.session.deadline()).min();
+            alert |= entry.session.take_alert(now) && entry.info.role.alerts();
+            deadline = deadline.into_iter().chain(entry.session.deadline()).min();
         }
         self._timer =
             deadline.map(|at| self.me.after((at - now).to_std().unwrap_or_default(), Update));
 
-        let view =
-            SeatView::of(&self.seat, &mut roster, settings, home).filter(|_| !in_force.disabled);
+        let view = TargetView::of(&self.target, &mut registry, settings, home)
+            .filter(|_| !active_settings.disabled);
         if let Some(pane) = pane.filter(|_| {
             alert
                 && view.as_ref().is_some_and(|view| view.is_painted && view.paint.wants_attention)
                 && settings.tab.attention
-                && !tenure.is_over()
+                && !daemon_lock.is_over()
         }) {
             terminals.request_attention(pane);
         }
-        views.send_if_modified(|views| match (view, views.0.get(&self.seat)) {
-            (None, _) => views.0.remove(&self.seat).is_some(),
-            (Some(new), Some(old))
-                if (&new.sessions, &new.paint, new.is_painted)
-                    == (&old.sessions, &old.paint, old.is_painted) =>
-            {
-                false
-            }
-            (Some(new), old) => {
-                let cause = cause.or_else(|| old?.cause.clone());
-                views.0.insert(self.seat.clone(), SeatView { cause, ..new });
-                true
-            }
+        views.send_if_modified(|views| {
+            views.set(&self.target, view.map(|view| TargetView { cause, ..view }))
         });
     }
 }

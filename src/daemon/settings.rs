@@ -6,19 +6,20 @@ use anyhow::Result;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::{logging, pulse};
+use super::logging;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
+use crate::platform::tick;
 use crate::settings::{Loaded, Settings};
 
 #[derive(Debug, PartialEq)]
-pub struct InForce {
+pub struct ActiveSettings {
     pub loaded: Loaded,
     /// The kill switch.
     pub disabled: bool,
 }
 
-impl InForce {
+impl ActiveSettings {
     pub fn read(paths: &Paths) -> Self {
         Self { loaded: Loaded::read(paths), disabled: paths.disabled_switch().exists() }
     }
@@ -33,7 +34,7 @@ pub struct Look;
 #[derive(Clone)]
 pub struct Setup {
     pub paths: Paths,
-    pub in_force: watch::Sender<InForce>,
+    pub active_settings: watch::Sender<ActiveSettings>,
 }
 
 pub struct SettingsWatcher {
@@ -54,19 +55,19 @@ impl Worker for SettingsWatcher {
 
     async fn handle(&mut self, Look: Look) -> Result<()> {
         // Polled, because the file may be a symlink, or in a folder that does not exist yet.
-        self._timer = self.me.at(pulse::next(), Look);
+        self._timer = self.me.at(tick::next(), Look);
         let paths = &self.setup.paths;
         logging::set_debug(paths.debug_switch().exists());
         let now = (Stamp::of(&paths.config_file()), paths.disabled_switch().exists());
         if self.read_at.replace(now) == Some(now) {
             return Ok(());
         }
-        let mut new = InForce::read(paths);
+        let mut new = ActiveSettings::read(paths);
         new.loaded.problems().for_each(|problem| tracing::warn!("{problem}"));
         if let Err(error) = new.loaded.remember(paths) {
             tracing::warn!(%error, "cannot keep a copy of the settings");
         }
-        self.setup.in_force.send_modify(|old| {
+        self.setup.active_settings.send_modify(|old| {
             if new.loaded.error.is_some() {
                 new.loaded.settings = old.settings().clone();
             }

@@ -9,12 +9,12 @@ use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr, Supervisi
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::actor::{Check, Mailbox, Shell, Task, Worker};
+use super::actor::{Check, Mailbox, Task, Worker, WorkerActor};
 use super::health::Health;
-use super::seats::Seats;
 use super::session::SessionActor;
-use crate::control::Drill;
-use crate::tracking::Seat;
+use super::session_mailboxes::SessionMailboxes;
+use crate::hosts::DisplayTarget;
+use crate::protocol::control::InjectedFault;
 
 const FIRST_DELAY: Duration = Duration::from_millis(20);
 const LONGEST_DELAY: Duration = Duration::from_secs(10);
@@ -24,12 +24,12 @@ const STOP_DEADLINE: Duration = Duration::from_secs(4);
 
 pub enum Message {
     /// Starts and stops session actors to match the roster.
-    MatchSeats,
+    SyncSessionActors,
     Restart(Key),
     /// Answers once every running child has.
     Ping(oneshot::Sender<()>),
     /// Answers whether a child has this name.
-    Drill(String, Drill, oneshot::Sender<bool>),
+    InjectedFault(String, InjectedFault, oneshot::Sender<bool>),
     Shutdown {
         clear_paint: bool,
     },
@@ -50,24 +50,24 @@ impl Root {
 /// In the order of stopping: what makes views goes before what shows them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
-    Seat(Seat),
+    DisplayTarget(DisplayTarget),
     Fixed(usize),
 }
 
-trait Recipe: Send + Sync {
+trait ChildSpec: Send + Sync {
     fn spawn(&self, parent: ActorCell) -> BoxFuture<'_, Result<ActorCell, SpawnErr>>;
     fn check(&self, check: Check);
 }
 
-struct RecipeFor<W: Worker>(W::Setup, Mailbox<W::Message>);
+struct WorkerSpec<W: Worker>(W::Setup, Mailbox<W::Message>);
 
-impl<W: Worker> Recipe for RecipeFor<W> {
+impl<W: Worker> ChildSpec for WorkerSpec<W> {
     fn spawn(&self, parent: ActorCell) -> BoxFuture<'_, Result<ActorCell, SpawnErr>> {
         Box::pin(async move {
             let arguments = (self.0.clone(), self.1.clone());
             // Unnamed: ractor's names are global to the process.
             let (actor, _) =
-                Actor::spawn_linked(None, Shell::<W>::default(), arguments, parent).await?;
+                Actor::spawn_linked(None, WorkerActor::<W>::default(), arguments, parent).await?;
             Ok(actor.get_cell())
         })
     }
@@ -79,7 +79,7 @@ impl<W: Worker> Recipe for RecipeFor<W> {
 
 pub struct Child {
     name: String,
-    recipe: Box<dyn Recipe>,
+    spec: Box<dyn ChildSpec>,
     running: Option<ActorCell>,
     started: Instant,
     restarts: u32,
@@ -95,7 +95,7 @@ impl Child {
     ) -> Self {
         Self {
             name: name.into(),
-            recipe: Box::new(RecipeFor::<W>(setup, mailbox.clone())),
+            spec: Box::new(WorkerSpec::<W>(setup, mailbox.clone())),
             running: None,
             started: Instant::now(),
             restarts: 0,
@@ -110,7 +110,7 @@ pub struct Supervisor;
 pub struct Tree {
     root: Root,
     children: BTreeMap<Key, Child>,
-    seats: Seats,
+    targets: SessionMailboxes,
     session_setup: super::session::Setup,
     health: Health,
     is_stopping: bool,
@@ -121,7 +121,7 @@ impl Tree {
     pub fn new(
         root: Root,
         children: Vec<Child>,
-        seats: Seats,
+        targets: SessionMailboxes,
         session_setup: super::session::Setup,
         health: Health,
     ) -> Self {
@@ -130,7 +130,7 @@ impl Tree {
         Self {
             root,
             children: children.collect(),
-            seats,
+            targets,
             session_setup,
             health,
             is_stopping: false,
@@ -143,7 +143,7 @@ impl Tree {
         };
         self.health.set_restarts(&child.name, Some(child.restarts));
         child.started = Instant::now();
-        match child.recipe.spawn(parent).await {
+        match child.spec.spawn(parent).await {
             Ok(cell) => child.running = Some(cell),
             Err(error) => self.restart_later(key, &error.to_string()),
         }
@@ -165,27 +165,28 @@ impl Tree {
         }));
     }
 
-    async fn match_seats(&mut self, parent: ActorCell) {
-        let wanted = self.session_setup.roster.lock().seats();
-        let empty = self
-            .children
-            .extract_if(.., |key, _| matches!(key, Key::Seat(seat) if !wanted.contains(seat)));
+    async fn sync_session_actors(&mut self, parent: ActorCell) {
+        let wanted = self.session_setup.registry.lock().targets();
+        let empty = self.children.extract_if(
+            ..,
+            |key, _| matches!(key, Key::DisplayTarget(target) if !wanted.contains(target)),
+        );
         for (key, child) in empty {
             child.running.inspect(ActorCell::kill);
             self.health.set_restarts(&child.name, None);
-            if let Key::Seat(seat) = key {
-                self.seats.close(&seat);
-                self.session_setup.views.send_if_modified(|views| views.0.remove(&seat).is_some());
+            if let Key::DisplayTarget(target) = key {
+                self.targets.close(&target);
+                self.session_setup.views.send_if_modified(|views| views.set(&target, None));
             }
         }
-        for seat in wanted {
-            let key = Key::Seat(seat.clone());
+        for target in wanted {
+            let key = Key::DisplayTarget(target.clone());
             if !self.children.contains_key(&key) {
-                let setup = (seat.clone(), self.session_setup.clone());
+                let setup = (target.clone(), self.session_setup.clone());
                 let child = Child::new::<SessionActor>(
-                    SessionActor::name(&seat),
+                    SessionActor::name(&target),
                     setup,
-                    &self.seats.open(seat),
+                    &self.targets.open(target),
                 );
                 self.children.insert(key.clone(), child);
                 self.start(&key, parent.clone()).await;
@@ -196,7 +197,7 @@ impl Tree {
     fn ping(&self, reply: oneshot::Sender<()>) {
         let ping = |child: &Child| {
             let (sender, pong) = oneshot::channel();
-            child.recipe.check(Check::Ping(sender));
+            child.spec.check(Check::Ping(sender));
             pong
         };
         let pongs: Vec<_> = self.children.values().map(ping).collect();
@@ -211,7 +212,7 @@ impl Tree {
         self.is_stopping = true;
         for (key, child) in std::mem::take(&mut self.children) {
             if clear_paint && key == Key::Fixed(0) {
-                self.session_setup.views.send_modify(|views| views.0.clear());
+                self.session_setup.views.send_modify(|views| views.clear());
             }
             if let Some(cell) = child.running {
                 let _ = cell.stop_and_wait(None, Some(STOP_DEADLINE)).await;
@@ -241,7 +242,7 @@ impl Actor for Supervisor {
     ) -> Result<(), ActorProcessingErr> {
         // Sessions publish their views as they start, so no terminal ever sees the list half made.
         let fixed: Vec<Key> = tree.children.keys().cloned().collect();
-        tree.match_seats(myself.get_cell()).await;
+        tree.sync_session_actors(myself.get_cell()).await;
         for key in fixed {
             tree.start(&key, myself.get_cell()).await;
         }
@@ -256,13 +257,14 @@ impl Actor for Supervisor {
     ) -> Result<(), ActorProcessingErr> {
         match message {
             _ if tree.is_stopping => {}
-            Message::MatchSeats => tree.match_seats(myself.get_cell()).await,
+            Message::SyncSessionActors => tree.sync_session_actors(myself.get_cell()).await,
             Message::Restart(key) => tree.start(&key, myself.get_cell()).await,
             Message::Ping(reply) => tree.ping(reply),
-            Message::Drill(name, drill, reply) => {
+            Message::InjectedFault(name, drill, reply) => {
                 let child = tree.children.values().find(|child| child.name == name);
-                let _ = reply
-                    .send(child.inspect(|child| child.recipe.check(Check::Drill(drill))).is_some());
+                let _ = reply.send(
+                    child.inspect(|child| child.spec.check(Check::InjectedFault(drill))).is_some(),
+                );
             }
             Message::Shutdown { clear_paint } => {
                 tree.shut_down(clear_paint).await;

@@ -8,10 +8,11 @@ use tokio::sync::watch;
 
 use super::actor::Mailbox;
 use super::{iterm, kitty, tmux, tty};
-use crate::control::Focused;
+use crate::domain::PaneId;
+use crate::protocol::control::Focused;
 use crate::settings::Color;
 use crate::terminals::tmux::Server;
-use crate::terminals::{self, Pane};
+use crate::terminals::{self};
 
 #[derive(Clone, Default)]
 pub struct Terminals {
@@ -23,7 +24,7 @@ pub struct Terminals {
 
 impl Terminals {
     /// An event rather than a state, so that no repaint or reconnection can repeat it.
-    pub fn request_attention(&self, pane: &Pane) {
+    pub fn request_attention(&self, pane: &PaneId) {
         self.iterm.send(iterm::Message::Attention(pane.clone()));
         self.tty.send(tty::Message::Attention(pane.clone()));
     }
@@ -44,10 +45,10 @@ impl Terminals {
         self.kitty.nudge(kitty::Message::Repaint);
     }
 
-    pub async fn focus(&self, pane: Pane) -> Result<Focused> {
-        let Pane::Tmux { server, id } = &pane else {
+    pub async fn focus(&self, pane: PaneId) -> Result<Focused> {
+        let PaneId::Tmux { server, id } = &pane else {
             let device = match pane {
-                Pane::Wezterm { .. } => {
+                PaneId::Wezterm { .. } => {
                     self.tty.ask(|it| tty::Message::Device(pane.clone(), it)).await?
                 }
                 _ => None,
@@ -58,14 +59,14 @@ impl Terminals {
             return Ok(Focused::Detached);
         };
         let raised = match &viewer.host {
-            Some(host @ (Pane::Kitty { .. } | Pane::Wezterm { .. })) => {
+            Some(host @ (PaneId::Kitty { .. } | PaneId::Wezterm { .. })) => {
                 self.raise(host, Some(viewer.tty.into())).await
             }
             // iTerm2 is asked by the client's tty, which finds it whatever the environment says.
             host => {
                 let focus = |reply| iterm::Message::Focus(pane.clone(), Some(viewer.tty), reply);
                 let raised = self.iterm.ask(focus).await.flatten();
-                if matches!(host, Some(Pane::Iterm2(_))) { raised } else { Ok(()) }
+                if matches!(host, Some(PaneId::Iterm2(_))) { raised } else { Ok(()) }
             }
         };
         // A terminal that is in front already needs no raising.
@@ -76,41 +77,41 @@ impl Terminals {
     }
 
     /// Brings a terminal's own pane to the front. `device` is its tty.
-    async fn raise(&self, pane: &Pane, device: Option<PathBuf>) -> Result<()> {
+    async fn raise(&self, pane: &PaneId, device: Option<PathBuf>) -> Result<()> {
         match pane {
-            Pane::Iterm2(_) | Pane::Tmux { .. } => {
+            PaneId::Iterm2(_) | PaneId::Tmux { .. } => {
                 self.iterm.ask(|reply| iterm::Message::Focus(pane.clone(), None, reply)).await?
             }
-            Pane::Wezterm { socket, id } => {
+            PaneId::Wezterm { socket, id } => {
                 terminals::wezterm::focus(socket.as_deref(), id, device.as_deref()).await
             }
-            Pane::Kitty { socket: Some(socket), id } => terminals::kitty::focus(socket, id).await,
-            Pane::Kitty { socket: None, .. } => {
+            PaneId::Kitty { socket: Some(socket), id } => terminals::kitty::focus(socket, id).await,
+            PaneId::Kitty { socket: None, .. } => {
                 bail!("set allow_remote_control and listen_on in kitty.conf")
             }
-            Pane::Ghostty(_) => bail!("Ghostty has no way to bring a pane forward"),
-            Pane::Remote(_) => bail!("that session's terminal is on another machine"),
+            PaneId::Ghostty(_) => bail!("Ghostty has no way to bring a pane forward"),
+            PaneId::Remote(_) => bail!("that session's terminal is on another machine"),
         }
     }
 
     /// The text on the pane's screen.
-    pub async fn text(&self, pane: Pane) -> Result<String> {
+    pub async fn text(&self, pane: PaneId) -> Result<String> {
         match pane {
-            Pane::Iterm2(session) => {
+            PaneId::Iterm2(session) => {
                 self.iterm.ask(|reply| iterm::Message::Text(session, reply)).await?
             }
-            Pane::Tmux { server, id } => Server::new(server).text(&id).await,
+            PaneId::Tmux { server, id } => Server::new(server).text(&id).await,
             _ => bail!("only iTerm2 and tmux can be read back"),
         }
     }
 
     /// The colour that the terminal itself says the pane has.
-    pub async fn shown_color(&self, pane: Pane) -> Result<Option<Color>> {
+    pub async fn shown_color(&self, pane: PaneId) -> Result<Option<Color>> {
         match pane {
-            Pane::Iterm2(session) => {
+            PaneId::Iterm2(session) => {
                 self.iterm.ask(|reply| iterm::Message::ShownColor(session, reply)).await?
             }
-            Pane::Tmux { server, id } => Server::new(server).shown_color(&id).await,
+            PaneId::Tmux { server, id } => Server::new(server).shown_color(&id).await,
             _ => bail!("only iTerm2 and tmux can be read back"),
         }
     }
@@ -118,13 +119,13 @@ impl Terminals {
 
 /// Replaces one terminal's share of the panes that the user is looking at.
 pub fn set_watched(
-    watched: &watch::Sender<BTreeSet<Pane>>,
+    watched: &watch::Sender<BTreeSet<PaneId>>,
     terminal: &str,
-    panes: impl IntoIterator<Item = Pane>,
+    panes: impl IntoIterator<Item = PaneId>,
 ) {
     watched.send_if_modified(|watched| {
         let others = watched.iter().filter(|pane| pane.terminal() != terminal).cloned();
-        let new: BTreeSet<Pane> = others.chain(panes).collect();
+        let new: BTreeSet<PaneId> = others.chain(panes).collect();
         std::mem::replace(watched, new) != *watched
     });
 }

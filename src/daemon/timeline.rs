@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use crate::hosts::Views;
 use crate::platform::background;
 use crate::platform::stored::Stored;
-use crate::tracking::Views;
 use crate::web::timeline::Timeline;
 
 /// A crash loses at most this much of the record.
@@ -30,14 +30,14 @@ pub struct Setup {
     pub timeline: Arc<Mutex<Timeline>>,
 }
 
-pub struct Timekeeper {
+pub struct TimelineRecorder {
     setup: Setup,
     me: Mailbox<Message>,
     save_due: Option<Task>,
     _views: Task,
 }
 
-impl Worker for Timekeeper {
+impl Worker for TimelineRecorder {
     type Message = Message;
     type Setup = Setup;
 
@@ -72,7 +72,7 @@ impl Worker for Timekeeper {
     }
 }
 
-impl Timekeeper {
+impl TimelineRecorder {
     fn as_of_now(&self) -> Timeline {
         self.setup.timeline.lock().closed(Utc::now())
     }

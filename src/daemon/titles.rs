@@ -10,10 +10,11 @@ use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::{intake, iterm, tmux};
-use crate::session::{State, Time};
+use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{State, Time};
+use crate::hosts::{SessionView, Views};
 use crate::terminals::tmux::Server;
-use crate::terminals::{Pane, Title, Titles, TmuxServer};
-use crate::tracking::{SessionView, Views};
+use crate::terminals::{Title, Titles};
 
 /// Polled, because an agent that animates its title would fire a tmux hook for each frame.
 const QUICKLY: Duration = Duration::from_millis(700);
@@ -69,8 +70,8 @@ impl TitleReader {
         let read_at = Utc::now();
         let mut servers: BTreeSet<_> = self.setup.tmux_servers.borrow().keys().cloned().collect();
         for session in self.setup.views.borrow().sessions() {
-            if let Some(Pane::Tmux { server, .. }) =
-                session.facts.search.as_ref().and_then(|search| search.near.as_ref())
+            if let Some(PaneId::Tmux { server, .. }) =
+                session.info.search.as_ref().and_then(|search| search.near.as_ref())
             {
                 servers.insert(server.clone());
             }
@@ -86,13 +87,13 @@ impl TitleReader {
 }
 
 fn pace(session: &SessionView, now: Time) -> Option<Duration> {
-    let is_lost = session.facts.search.is_some() && session.facts.pane.is_none();
-    let tells_its_state = session.facts.pane.is_some()
+    let is_lost = session.info.search.is_some() && session.info.pane.is_none();
+    let tells_its_state = session.info.pane.is_some()
         && session.agent().is_some_and(|agent| agent.read_title.is_some());
     match session.state {
         State::NeedsInput if tells_its_state => Some(QUICKLY),
         _ if is_lost && now - session.since < SEARCH_TIME => Some(QUICKLY),
         State::Working if tells_its_state => Some(SLOWLY),
-        _ => session.facts.search.is_some().then_some(SLOWLY),
+        _ => session.info.search.is_some().then_some(SLOWLY),
     }
 }

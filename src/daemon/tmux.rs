@@ -9,16 +9,17 @@ use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::health::{Delivery, FreshCauses, Health};
-use super::settings::InForce;
+use super::health::{Delivery, Health, NewCauses};
+use super::settings::ActiveSettings;
 use super::terminals::set_watched;
+use crate::domain::{PaneId, TmuxServer};
+use crate::hosts::{DisplayTarget, Views};
 use crate::platform::paths::Paths;
-use crate::terminals::iterm2::Sight;
+use crate::terminals::iterm2::TmuxVisibility;
 use crate::terminals::tmux::{
-    self, Outer, Outers, Paints, Presence, Server, Snapshot, Viewer, Wish,
+    self, DesiredPaint, Paints, Presence, Server, Snapshot, TmuxHostTerminal, TmuxHostTerminals,
+    Viewer,
 };
-use crate::terminals::{Pane, TmuxServer};
-use crate::tracking::{Seat, Views};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -39,29 +40,29 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
-    pub in_force: watch::Receiver<InForce>,
-    pub watched: watch::Sender<BTreeSet<Pane>>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
+    pub watched: watch::Sender<BTreeSet<PaneId>>,
     pub servers: watch::Sender<Servers>,
-    pub outers: watch::Sender<Outers>,
-    pub sight: watch::Receiver<Sight>,
+    pub host_terminals: watch::Sender<TmuxHostTerminals>,
+    pub visibility: watch::Receiver<TmuxVisibility>,
     pub health: Health,
 }
 
 struct Link {
     server: Server,
     /// What the latest batch was given.
-    sent: Option<Wish>,
+    sent: Option<DesiredPaint>,
     batch: Option<Task>,
     is_stale: bool,
     is_due_an_audit: bool,
     error: Option<String>,
-    causes: FreshCauses,
+    causes: NewCauses,
     presence: Presence,
 }
 
 impl Link {
     fn new(id: TmuxServer) -> Self {
-        let causes = FreshCauses::default();
+        let causes = NewCauses::default();
         Self {
             server: Server::new(id),
             sent: None,
@@ -105,8 +106,8 @@ impl Worker for TmuxConnection {
             next_frame: None,
             _following: [
                 me.follow(&setup.views, || Message::Paint),
-                me.follow(&setup.in_force, || Message::Paint),
-                me.follow(&setup.sight, || Message::Paint),
+                me.follow(&setup.active_settings, || Message::Paint),
+                me.follow(&setup.visibility, || Message::Paint),
             ],
             setup,
             me,
@@ -150,7 +151,7 @@ impl Worker for TmuxConnection {
 
 impl TmuxConnection {
     fn sets_up(&self) -> bool {
-        self.setup.in_force.borrow().settings().tmux.set_up
+        self.setup.active_settings.borrow().settings().tmux.set_up
     }
 
     fn start_batches(&mut self) {
@@ -178,7 +179,7 @@ impl TmuxConnection {
             }
             let here = views
                 .panes()
-                .filter(|(pane, _)| matches!(pane, Pane::Tmux { server, .. } if server == id));
+                .filter(|(pane, _)| matches!(pane, PaneId::Tmux { server, .. } if server == id));
             let causes = link.causes.take(here);
             let deliveries: Vec<_> = causes
                 .iter()
@@ -226,12 +227,12 @@ impl TmuxConnection {
         link: &Link,
         snapshot: &Snapshot,
         viewer: &Viewer,
-        pane: &Pane,
-        sight: &Sight,
+        pane: &PaneId,
+        visibility: &TmuxVisibility,
     ) -> bool {
         let has_acted = || {
             let views = self.setup.views.borrow();
-            views.0.get(&Seat::Pane(pane.clone())).is_some_and(|view| {
+            views.get(&DisplayTarget::Pane(pane.clone())).is_some_and(|view| {
                 view.sessions.iter().any(|session| {
                     session.state.is_wait()
                         && link.presence.has_acted(viewer, session.since, Utc::now())
@@ -239,31 +240,34 @@ impl TmuxConnection {
             })
         };
         viewer.is_focused
-            && !sight.hidden_ttys.contains(&viewer.tty)
-            && (sight.front_tty.as_ref() == Some(&viewer.tty)
+            && !visibility.hidden_ttys.contains(&viewer.tty)
+            && (visibility.front_tty.as_ref() == Some(&viewer.tty)
                 || snapshot.has_reported_focus(viewer)
                 || has_acted())
     }
 
     fn publish(&self) {
-        let sight = self.setup.sight.borrow();
-        let (mut watched, mut outers) = (Vec::from_iter(sight.watched.clone()), Outers::new());
+        let visibility = self.setup.visibility.borrow();
+        let (mut watched, mut host_terminals) =
+            (Vec::from_iter(visibility.watched.clone()), TmuxHostTerminals::new());
         for (server, link) in &self.links {
             let Some(snapshot) = link.server.snapshot() else { continue };
             for viewer in snapshot.screens() {
-                let pane = Pane::Tmux { server: server.clone(), id: viewer.pane.clone() };
-                if self.is_looking(link, snapshot, viewer, &pane, &sight) {
+                let pane = PaneId::Tmux { server: server.clone(), id: viewer.pane.clone() };
+                if self.is_looking(link, snapshot, viewer, &pane, &visibility) {
                     watched.push(pane);
                 }
             }
-            outers.extend(Outer::all(
+            host_terminals.extend(TmuxHostTerminal::all(
                 server,
                 snapshot,
                 self.wanted.get(server).unwrap_or(&Paints::new()),
             ));
         }
         set_watched(&self.setup.watched, "tmux", watched);
-        self.setup.outers.send_if_modified(|old| std::mem::replace(old, outers) != *old);
+        self.setup
+            .host_terminals
+            .send_if_modified(|old| std::mem::replace(old, host_terminals) != *old);
         let servers: Servers =
             self.links.iter().map(|(id, link)| (id.clone(), link.error.clone())).collect();
         self.setup.servers.send_if_modified(|old| std::mem::replace(old, servers) != *old);
@@ -278,8 +282,8 @@ struct ShellCommands {
 
 impl ShellCommands {
     /// A server with no session at all gets no hooks and no set-up either.
-    fn wish(&self, paints: Option<&Paints>, sets_up: bool, frame: Option<usize>) -> Wish {
-        Wish {
+    fn wish(&self, paints: Option<&Paints>, sets_up: bool, frame: Option<usize>) -> DesiredPaint {
+        DesiredPaint {
             on_change: paints.is_some().then(|| self.on_change.clone()),
             jump: (paints.is_some() && sets_up).then(|| self.jump.clone()),
             paints: paints.cloned().unwrap_or_default(),

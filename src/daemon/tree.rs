@@ -9,13 +9,13 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::Mailbox;
-use super::budget::{self, BudgetKeeper};
+use super::budget::{self, BudgetUpdater};
 use super::control::{self, Control};
 use super::dashboard::{self, Dashboard};
 use super::exports;
 use super::gc::{self, Gc};
 use super::health::Health;
-use super::instance::Tenure;
+use super::instance::DaemonLock;
 use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link, Shells};
 use super::kitty::{self, KittyPainter};
@@ -24,54 +24,58 @@ use super::notifier::{self, Notifier};
 use super::quota::{self, QuotaAggregator};
 use super::quota_alerts::{self, QuotaAlerts};
 use super::reconciler::{self, Reconciler};
-use super::seats::Seats;
 use super::session;
-use super::settings::{self, InForce, SettingsWatcher};
+use super::session_mailboxes::SessionMailboxes;
+use super::settings::{self, ActiveSettings, SettingsWatcher};
 use super::statusline::{self, StatuslineFeed};
 use super::supervisor::{Child, Root, Tree};
 use super::terminals::Terminals;
-use super::timeline::{self, Timekeeper};
+use super::timeline::{self, TimelineRecorder};
 use super::titles::{self, TitleReader};
 use super::tmux::{self, TmuxConnection};
 use super::tty::{self, TtyPainter};
 use super::waits::{self, WaitNotifier};
+use crate::daemon::telemetry::Signal;
+use crate::hosts::{Collector, Views};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
-use crate::telemetry::Signal;
-use crate::terminals::iterm2::Sight;
-use crate::terminals::tmux::Outers;
-use crate::tracking::{Collector, Views};
+use crate::terminals::iterm2::TmuxVisibility;
+use crate::terminals::tmux::TmuxHostTerminals;
 
 /// Returns the tree, and what to call when the state folder has been made anew.
 pub fn assemble(
     paths: &Paths,
-    in_force: InForce,
+    active_settings: ActiveSettings,
     health: &Health,
-    tenure: &Tenure,
+    daemon_lock: &DaemonLock,
 ) -> Result<(Tree, impl Fn() + use<>)> {
-    let rules = in_force.settings().sessions.rules();
-    let (mut collector, mut roster) = Collector::restore(paths, rules)?;
+    let rules = active_settings.settings().sessions.rules();
+    let (mut collector, mut registry) = Collector::restore(paths, rules)?;
     // Or what lies behind a rotation that was cut short would pass for news. A failed save recurs.
     if collector.wants_rotation() {
-        drop(collector.save(&mut roster, rules));
-        collector.catch_up(&mut roster, rules);
+        drop(collector.save(&mut registry, rules));
+        collector.catch_up(&mut registry, rules);
     }
     // The clock can step back meanwhile.
     let awake_since = health.started.min(Utc::now());
-    roster.end_replay(Utc::now(), rules);
-    let restored = Views::of(&mut roster, in_force.settings(), &paths.home);
+    registry.end_replay(Utc::now(), rules);
+    let restored = Views::of(&mut registry, active_settings.settings(), &paths.home);
     let restored = restored.sessions().filter(|it| it.is_waiting()).cloned().collect();
-    let (collector, roster) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(roster)));
+    let (collector, registry) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(registry)));
 
-    let in_force = watch::Sender::new(in_force);
+    let active_settings = watch::Sender::new(active_settings);
     let views = watch::Sender::new(Views::default());
     let watched = watch::Sender::new(BTreeSet::new());
     let link = watch::Sender::new(Link::default());
-    let (outers, sight) = (watch::Sender::new(Outers::new()), watch::Sender::new(Sight::default()));
+    let (host_terminals, visibility) = (
+        watch::Sender::new(TmuxHostTerminals::new()),
+        watch::Sender::new(TmuxVisibility::default()),
+    );
     let tmux_servers = watch::Sender::new(tmux::Servers::new());
     let (ledger_is_current, prompts) = (watch::Sender::new(false), watch::Sender::new(()));
 
-    let (root, seats, terminals) = (Root::default(), Seats::default(), Terminals::default());
+    let (root, targets, terminals) =
+        (Root::default(), SessionMailboxes::default(), Terminals::default());
     let intake = Mailbox::<intake::Message>::default();
     let control = Mailbox::<control::Reopen>::default();
     let notifier = Mailbox::<notifier::Message>::default();
@@ -99,7 +103,7 @@ pub fn assemble(
     let mut children = vec![
         Child::new::<SettingsWatcher>(
             "settings",
-            settings::Setup { paths: paths.clone(), in_force: in_force.clone() },
+            settings::Setup { paths: paths.clone(), active_settings: active_settings.clone() },
             &settings,
         ),
         Child::new::<Intake>(
@@ -107,10 +111,10 @@ pub fn assemble(
             intake::Setup {
                 paths: paths.clone(),
                 collector,
-                roster: roster.clone(),
-                in_force: in_force.subscribe(),
+                registry: registry.clone(),
+                active_settings: active_settings.subscribe(),
                 views: views.subscribe(),
-                seats: seats.clone(),
+                targets: targets.clone(),
                 root: root.clone(),
                 woken: Arc::new(woken),
             },
@@ -120,13 +124,13 @@ pub fn assemble(
         Child::new::<TmuxConnection>(
             "tmux",
             tmux::Setup {
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 paths: paths.clone(),
                 views: views.subscribe(),
                 watched: watched.clone(),
                 servers: tmux_servers.clone(),
-                outers: outers.clone(),
-                sight: sight.subscribe(),
+                host_terminals: host_terminals.clone(),
+                visibility: visibility.subscribe(),
                 health: health.clone(),
             },
             &terminals.tmux,
@@ -136,12 +140,12 @@ pub fn assemble(
             iterm::Setup {
                 paths: paths.clone(),
                 views: views.subscribe(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 watched: watched.clone(),
                 link: link.clone(),
-                outers: outers.subscribe(),
-                sight: sight.clone(),
-                shells: Shells { paths: paths.clone(), roster: roster.clone() },
+                host_terminals: host_terminals.subscribe(),
+                visibility: visibility.clone(),
+                shells: Shells { paths: paths.clone(), registry: registry.clone() },
                 health: health.clone(),
             },
             &terminals.iterm,
@@ -151,7 +155,7 @@ pub fn assemble(
             kitty::Setup {
                 state_dir: paths.state_dir.clone(),
                 views: views.subscribe(),
-                outers: outers.subscribe(),
+                host_terminals: host_terminals.subscribe(),
             },
             &terminals.kitty,
         ),
@@ -170,7 +174,7 @@ pub fn assemble(
             tty::Setup {
                 state_dir: paths.state_dir.clone(),
                 views: views.subscribe(),
-                outers: outers.subscribe(),
+                host_terminals: host_terminals.subscribe(),
                 link: link.subscribe(),
                 health: health.clone(),
             },
@@ -180,7 +184,7 @@ pub fn assemble(
             "notifier",
             notifier::Setup {
                 paths: paths.clone(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 tmux_servers: tmux_servers.subscribe(),
             },
             &notifier,
@@ -190,13 +194,13 @@ pub fn assemble(
             waits::Setup {
                 state_dir: paths.state_dir.clone(),
                 views: views.subscribe(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 notifier: notifier.clone(),
                 watched: watched.subscribe(),
-                outers: outers.subscribe(),
+                host_terminals: host_terminals.subscribe(),
                 awake_since,
                 restored: Arc::new(Mutex::new(restored)),
-                tenure: tenure.clone(),
+                daemon_lock: daemon_lock.clone(),
             },
             &Mailbox::default(),
         ),
@@ -210,11 +214,11 @@ pub fn assemble(
             },
             &Mailbox::default(),
         ),
-        Child::new::<BudgetKeeper>(
+        Child::new::<BudgetUpdater>(
             "budget",
             budget::Setup {
                 paths: paths.clone(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 prompts: prompts.subscribe(),
             },
             &Mailbox::default(),
@@ -224,12 +228,12 @@ pub fn assemble(
             quota_alerts::Setup {
                 paths: paths.clone(),
                 views: views.subscribe(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 notifier: notifier.clone(),
             },
             &alerts,
         ),
-        Child::new::<Timekeeper>(
+        Child::new::<TimelineRecorder>(
             "timeline",
             timeline::Setup {
                 state_dir: paths.state_dir.clone(),
@@ -243,7 +247,7 @@ pub fn assemble(
             dashboard::Setup {
                 paths: paths.clone(),
                 views: views.subscribe(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 link: link.subscribe(),
                 intake: intake.clone(),
                 timeline,
@@ -255,7 +259,7 @@ pub fn assemble(
             statusline::Setup {
                 paths: paths.clone(),
                 views: views.subscribe(),
-                in_force: in_force.subscribe(),
+                active_settings: active_settings.subscribe(),
                 notifier: notifier.clone(),
             },
             &feed,
@@ -265,7 +269,7 @@ pub fn assemble(
             reconciler::Setup {
                 root: root.clone(),
                 intake: intake.clone(),
-                seats: seats.clone(),
+                targets: targets.clone(),
                 terminals: terminals.clone(),
                 health: health.clone(),
             },
@@ -275,8 +279,8 @@ pub fn assemble(
             "gc",
             gc::Setup {
                 state_dir: paths.state_dir.clone(),
-                roster: roster.clone(),
-                in_force: in_force.subscribe(),
+                registry: registry.clone(),
+                active_settings: active_settings.subscribe(),
                 intake: intake.clone(),
             },
             &Mailbox::default(),
@@ -287,7 +291,7 @@ pub fn assemble(
             control::Setup {
                 paths: paths.clone(),
                 root: root.clone(),
-                roster: roster.clone(),
+                registry: registry.clone(),
                 views: views.subscribe(),
                 watched: watched.subscribe(),
                 health: health.clone(),
@@ -302,7 +306,7 @@ pub fn assemble(
     ];
 
     let metrics =
-        exports::start(in_force.borrow().settings(), Signal::Metrics, health, |collector| {
+        exports::start(active_settings.borrow().settings(), Signal::Metrics, health, |collector| {
             metrics::Setup::new(collector, paths, views.subscribe(), ledger_is_current.subscribe())
         });
     if let Some(setup) = metrics {
@@ -311,16 +315,16 @@ pub fn assemble(
 
     let sessions = session::Setup {
         home: paths.home.clone(),
-        roster,
-        in_force: in_force.subscribe(),
+        registry,
+        active_settings: active_settings.subscribe(),
         watched: watched.subscribe(),
         views,
         terminals,
-        tenure: tenure.clone(),
+        daemon_lock: daemon_lock.clone(),
     };
     let reopen = move || {
         intake.send(intake::Message::Reopen);
         control.send(control::Reopen);
     };
-    Ok((Tree::new(root, children, seats, sessions, health.clone()), reopen))
+    Ok((Tree::new(root, children, targets, sessions, health.clone()), reopen))
 }

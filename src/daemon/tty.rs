@@ -6,28 +6,29 @@ use anyhow::Result;
 use tokio::sync::{oneshot, watch};
 
 use super::actor::{Mailbox, Task, Worker};
-use super::health::{Delivery, FreshCauses, Health};
+use super::health::{Delivery, Health, NewCauses};
 use super::iterm::Link;
-use crate::terminals::tmux::Outers;
+use crate::domain::PaneId;
+use crate::hosts::Views;
+use crate::terminals::escapes;
+use crate::terminals::tmux::TmuxHostTerminals;
 use crate::terminals::tty::{self, Painter, Route};
-use crate::terminals::{Pane, escapes};
-use crate::tracking::Views;
 
 pub enum Message {
     Paint,
     /// Ghostty's progress bar times out.
     Refresh,
     Repaint,
-    Attention(Pane),
+    Attention(PaneId),
     /// Asks for the terminal device of a session in this pane.
-    Device(Pane, oneshot::Sender<Option<PathBuf>>),
+    Device(PaneId, oneshot::Sender<Option<PathBuf>>),
 }
 
 #[derive(Clone)]
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
-    pub outers: watch::Receiver<Outers>,
+    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
     pub link: watch::Receiver<Link>,
     pub health: Health,
 }
@@ -35,21 +36,21 @@ pub struct Setup {
 pub struct TtyPainter {
     setup: Setup,
     painter: Painter,
-    causes: FreshCauses,
+    causes: NewCauses,
     _following: [Task; 3],
 }
 
 /// Why iTerm2's API cannot paint this pane, if that is what would.
-pub fn fallback_reason(pane: &Pane, link: &Link) -> Option<String> {
+pub fn fallback_reason(pane: &PaneId, link: &Link) -> Option<String> {
     match pane {
-        Pane::Iterm2(session) => link.obstacle(session),
-        Pane::Remote(_) => Some("the session is over ssh".into()),
+        PaneId::Iterm2(session) => link.obstacle(session),
+        PaneId::Remote(_) => Some("the session is over ssh".into()),
         _ => None,
     }
 }
 
-fn route(pane: &Pane, link: &Link) -> Route {
-    if matches!(pane, Pane::Wezterm { .. } | Pane::Ghostty(_))
+fn route(pane: &PaneId, link: &Link) -> Route {
+    if matches!(pane, PaneId::Wezterm { .. } | PaneId::Ghostty(_))
         || fallback_reason(pane, link).is_some()
     {
         Route::Tty
@@ -68,10 +69,10 @@ impl Worker for TtyPainter {
         let paint = || Message::Paint;
         Ok(Self {
             painter: Painter::load(setup.state_dir.clone())?,
-            causes: FreshCauses::default(),
+            causes: NewCauses::default(),
             _following: [
                 me.follow(&setup.views, paint),
-                me.follow(&setup.outers, paint),
+                me.follow(&setup.host_terminals, paint),
                 me.follow(&setup.link, paint),
             ],
             setup,
@@ -85,8 +86,8 @@ impl Worker for TtyPainter {
             Message::Repaint => self.painter.forget_what_is_shown(),
             Message::Device(pane, reply) => {
                 let views = self.setup.views.borrow();
-                let in_pane = views.sessions().filter(|it| it.facts.pane.as_ref() == Some(&pane));
-                let _ = reply.send(in_pane.filter_map(|it| it.facts.tty.clone()).next());
+                let in_pane = views.sessions().filter(|it| it.info.pane.as_ref() == Some(&pane));
+                let _ = reply.send(in_pane.filter_map(|it| it.info.tty.clone()).next());
             }
             Message::Attention(pane) => self.request_attention(&pane),
         }
@@ -100,13 +101,14 @@ impl Worker for TtyPainter {
 }
 
 impl TtyPainter {
-    fn request_attention(&self, waiting: &Pane) {
-        let (views, outers) = (self.setup.views.borrow(), self.setup.outers.borrow());
+    fn request_attention(&self, waiting: &PaneId) {
+        let (views, host_terminals) =
+            (self.setup.views.borrow(), self.setup.host_terminals.borrow());
         let own = views
             .panes()
             .filter(|(pane, _)| *pane == waiting)
             .map(|(pane, view)| (pane.clone(), view.paint.clone()));
-        let around = outers
+        let around = host_terminals
             .iter()
             .filter(|(_, outer)| outer.holds(waiting))
             .filter_map(|(tty, outer)| outer.as_pane(tty));
@@ -122,14 +124,14 @@ impl TtyPainter {
 
     fn paint(&mut self) {
         let link = self.setup.link.borrow().clone();
-        let is_ours = |pane: &Pane| route(pane, &link) == Route::Tty;
+        let is_ours = |pane: &PaneId| route(pane, &link) == Route::Tty;
         let views = self.setup.views.borrow();
         let causes = self.causes.take(views.panes().filter(|(pane, _)| is_ours(pane)));
         let deliveries: Vec<_> =
             causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "tty")).collect();
         // With nothing to undo, the panes that the API paints are of no interest.
-        let matters = |pane: &Pane| is_ours(pane) || self.painter.has_paint_to_undo();
-        let panes = views.paints_with(&self.setup.outers.borrow(), matters);
+        let matters = |pane: &PaneId| is_ours(pane) || self.painter.has_paint_to_undo();
+        let panes = views.paints_with(&self.setup.host_terminals.borrow(), matters);
         self.painter.paint(&panes, |pane| route(pane, &link));
         deliveries.into_iter().for_each(Delivery::arrived);
     }

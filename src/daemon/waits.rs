@@ -12,16 +12,16 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::instance::Tenure;
+use super::instance::DaemonLock;
 use super::notifier;
-use super::settings::InForce;
-use crate::notices::waits::{Moment, Posting, Told, is_owed_a_notice};
+use super::settings::ActiveSettings;
+use crate::domain::PaneId;
+use crate::domain::Time;
+use crate::hosts::{SessionView, Views};
+use crate::notifications::waits::{Moment, Posting, SentAlerts, is_owed_a_notice};
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
-use crate::session::Time;
-use crate::terminals::Pane;
-use crate::terminals::tmux::Outers;
-use crate::tracking::{SessionView, Views};
+use crate::terminals::tmux::TmuxHostTerminals;
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
@@ -43,22 +43,22 @@ pub enum Message {
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
-    pub in_force: watch::Receiver<InForce>,
-    pub watched: watch::Receiver<BTreeSet<Pane>>,
-    pub outers: watch::Receiver<Outers>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
+    pub watched: watch::Receiver<BTreeSet<PaneId>>,
+    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
     pub notifier: Mailbox<notifier::Message>,
     pub awake_since: Time,
     /// The waits that the daemon began with, until the first actor takes them.
     pub restored: Arc<Mutex<Vec<SessionView>>>,
-    pub tenure: Tenure,
+    pub daemon_lock: DaemonLock,
 }
 
 pub struct WaitNotifier {
     setup: Setup,
     me: Mailbox<Message>,
-    told: Told,
+    told: SentAlerts,
     /// What the file holds, unless the last save failed.
-    saved: Option<Told>,
+    saved: Option<SentAlerts>,
     silent_before: Time,
     was_disabled: bool,
     /// The ids of the restored sessions. Until they have views, their waits would seem to be over.
@@ -79,16 +79,16 @@ impl Worker for WaitNotifier {
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
             me.follow(&setup.views, || Message::Look),
-            me.follow(&setup.in_force, || Message::Look),
+            me.follow(&setup.active_settings, || Message::Look),
             me.follow(&setup.watched, || Message::Look),
-            me.follow(&setup.outers, || Message::Look),
+            me.follow(&setup.host_terminals, || Message::Look),
         ];
-        let saved = Told::load(&setup.state_dir)?;
+        let saved = SentAlerts::load(&setup.state_dir)?;
         let restored = std::mem::take(&mut *setup.restored.lock());
         let mut told = saved.clone();
         told.take_over(&restored, setup.awake_since);
         let is_record_lost =
-            Stamp::of(&setup.state_dir.join(Told::FILE)).is_some_and(|file| file.len == 0);
+            Stamp::of(&setup.state_dir.join(SentAlerts::FILE)).is_some_and(|file| file.len == 0);
         Ok(Self {
             told,
             saved: (!is_record_lost).then_some(saved),
@@ -107,7 +107,7 @@ impl Worker for WaitNotifier {
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         // A daemon that stops takes its views away, although their waits go on.
-        if self.setup.tenure.is_over() {
+        if self.setup.daemon_lock.is_over() {
             return Ok(());
         }
         if let Message::Unshown(id) = message {
@@ -141,8 +141,8 @@ impl WaitNotifier {
             let is_watched = |it: &SessionView| it.pane().is_some_and(|it| watched.contains(it));
             let waiting: Vec<_> =
                 views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
-            let in_force = self.setup.in_force.borrow();
-            self.told.update(&waiting, &in_force.settings().notifications, moment)
+            let active_settings = self.setup.active_settings.borrow();
+            self.told.update(&waiting, &active_settings.settings().notifications, moment)
         };
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
@@ -165,7 +165,7 @@ impl WaitNotifier {
     fn moment(&mut self) -> Moment {
         let now = Utc::now();
         // While headsup is disabled no wait is remembered, so enabling it is a replay.
-        let is_disabled = self.setup.in_force.borrow().disabled;
+        let is_disabled = self.setup.active_settings.borrow().disabled;
         if std::mem::replace(&mut self.was_disabled, is_disabled) {
             self.silent_before = now;
         }
@@ -173,7 +173,8 @@ impl WaitNotifier {
         self.silent_before = self.silent_before.min(now);
         self.setup.awake_since = self.setup.awake_since.min(now);
 
-        let clients: BTreeSet<String> = self.setup.outers.borrow().keys().cloned().collect();
+        let clients: BTreeSet<String> =
+            self.setup.host_terminals.borrow().keys().cloned().collect();
         if !clients.is_subset(&self.clients) {
             self.last_try = None;
         }
@@ -183,8 +184,8 @@ impl WaitNotifier {
     }
 
     fn save(&mut self) {
-        let path = self.setup.state_dir.join(Told::FILE);
-        let is_deleted = || self.told != Told::default() && !path.exists();
+        let path = self.setup.state_dir.join(SentAlerts::FILE);
+        let is_deleted = || self.told != SentAlerts::default() && !path.exists();
         if self.saved.as_ref() == Some(&self.told) && !is_deleted() {
             return;
         }

@@ -11,16 +11,17 @@ use super::assert_plain;
 use crate::agents::claude::status_payload::Payload;
 use crate::agents::claude::{activity, status_file, transcript};
 use crate::agents::{AGENTS, Caller, shell};
-use crate::journal::record::{Entry, Hook, Record};
+use crate::domain::PaneId;
+use crate::domain::{Event, Rules, Session, State};
+use crate::hosts::{Collector, Views};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
-use crate::report;
-use crate::session::{Event, Rules, Session, State};
+use crate::protocol::journal::record::{Entry, Hook, Record};
+use crate::protocol::report;
 use crate::settings::statusline::Preset;
 use crate::settings::{Color, Loaded, Settings, Span, TEMPLATE, quota};
 use crate::statusline::{self, repo::Checkout, sample};
-use crate::terminals::{Pane, escapes};
-use crate::tracking::{Collector, Views};
+use crate::terminals::escapes;
 use crate::usage::calendar::Zone;
 
 const NOW: i64 = 1_798_199_700_000;
@@ -54,7 +55,7 @@ fn records(payloads: &[String], paths: &Paths) -> Vec<Vec<u8>> {
             agent: agent.into(),
             pid,
             started,
-            pane: Some(Pane::Iterm2("A".into())),
+            pane: Some(PaneId::Iterm2("A".into())),
             report,
         };
         Record::new(Utc::now(), Entry::Hook(Box::new(hook))).encode().unwrap()
@@ -67,13 +68,13 @@ fn records(payloads: &[String], paths: &Paths) -> Vec<Vec<u8>> {
 }
 
 fn restore_and_show(paths: &Paths) {
-    let Ok((_, mut roster)) = Collector::restore(paths, Rules::default()) else { return };
-    serde_json::to_string(&report::Session::all(&roster)).unwrap();
-    for (_, view) in Views::of(&mut roster, &Settings::default(), &paths.home).panes() {
+    let Ok((_, mut registry)) = Collector::restore(paths, Rules::default()) else { return };
+    serde_json::to_string(&report::Session::all(&registry)).unwrap();
+    for (_, view) in Views::of(&mut registry, &Settings::default(), &paths.home).panes() {
         let sequence = escapes::tab_status(Some(&view.paint));
         assert_eq!(sequence.matches(char::is_control).count(), 2, "{sequence:?}");
     }
-    roster.expire_labels(Utc::now(), chrono::TimeDelta::days(1), |_, _| false);
+    registry.expire_labels(Utc::now(), chrono::TimeDelta::days(1), |_, _| false);
 }
 
 #[test]
@@ -96,14 +97,14 @@ fn journal_and_checkpoint() {
     fs::create_dir(paths.journal_dir()).unwrap();
     let mut records = records(&recorded(&["traces"], "payload"), &paths);
     fastrand::Rng::with_seed(1).shuffle(&mut records);
-    let label = Entry::Label { pane: Pane::Iterm2("A".into()), text: Some("mine".into()) };
+    let label = Entry::Label { pane: PaneId::Iterm2("A".into()), text: Some("mine".into()) };
     let label = Record::new(Utc::now(), label).encode().unwrap();
     let mut samples = Vec::new();
     for records in records.chunks(3).take(60) {
         let lines = [&records.join(&b'\n')[..], &label, b""].join(&b'\n');
         fs::write(&journal, &lines).unwrap();
-        let (mut collector, mut roster) = Collector::restore(&paths, Rules::default()).unwrap();
-        collector.save(&mut roster, Rules::default()).unwrap();
+        let (mut collector, mut registry) = Collector::restore(&paths, Rules::default()).unwrap();
+        collector.save(&mut registry, Rules::default()).unwrap();
         samples.extend([lines, fs::read(&checkpoint).unwrap()]);
         fs::remove_file(&checkpoint).unwrap();
     }
@@ -164,7 +165,7 @@ fn status_line_payloads() {
             statusline::render(&scene, &everything().statusline, Some(columns), false).lines()
         {
             assert_plain(line);
-            assert!(crate::text::width(line) <= columns, "{line:?}");
+            assert!(crate::domain::text::width(line) <= columns, "{line:?}");
         }
     });
 }
@@ -231,9 +232,9 @@ fn environments_commands_and_titles() {
     ];
     super::text(&samples, |text| {
         let variables: HashMap<_, _> = text.lines().filter_map(|it| it.split_once('=')).collect();
-        match Pane::locate(|name| variables.get(name).map(|it| it.to_string()), || None) {
-            Some(Pane::Tmux { id, .. }) => assert!(id[1..].parse::<u32>().is_ok()),
-            Some(Pane::Iterm2(id)) => assert!(!["", "all", "active"].contains(&id.as_str())),
+        match PaneId::locate(|name| variables.get(name).map(|it| it.to_string()), || None) {
+            Some(PaneId::Tmux { id, .. }) => assert!(id[1..].parse::<u32>().is_ok()),
+            Some(PaneId::Iterm2(id)) => assert!(!["", "all", "active"].contains(&id.as_str())),
             _ => {}
         }
         assert_plain(&shell::started(text).note.unwrap_or_default());

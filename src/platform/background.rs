@@ -3,7 +3,7 @@
 /// Whether this thread, when woken, lets whatever woke it go on first. Otherwise Linux often
 /// suspends a hook in favour of the daemon, while the agent waits. Its share of the CPU is the same
 /// either way. Threads and programs that it starts inherit the choice.
-pub fn let_wakers_finish(is_on: bool) {
+pub fn use_batch_scheduling(is_on: bool) {
     // SAFETY: the pointer is to a live value, and the call changes the calling thread alone.
     #[cfg(target_os = "linux")]
     unsafe {

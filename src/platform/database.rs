@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags};
 use url::Url;
 
 /// A reader waits only for a writer that keeps no log, and the next look tries again.
-const PATIENCE: Duration = Duration::from_millis(250);
+const TIMEOUT: Duration = Duration::from_millis(250);
 
 pub fn open_theirs(path: &Path) -> Result<Connection> {
     const WAL_MODE: [u8; 1] = [2];
@@ -27,7 +27,7 @@ pub fn open_read_only(path: &Path, is_immutable: bool) -> Result<Connection> {
     url.set_query(is_immutable.then_some("immutable=1"));
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let db = Connection::open_with_flags(url.as_str(), flags)?;
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(TIMEOUT)?;
     Ok(db)
 }
 

@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 
 use super::{Color, Settings};
-use crate::session::State;
+use crate::domain::State;
 
 /// Colours that the user has chosen; the rest keep their defaults.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

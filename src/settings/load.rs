@@ -8,9 +8,9 @@ use serde::Deserialize;
 use toml_edit::{Document, Item};
 
 use super::Settings;
+use crate::domain::text::plain;
 use crate::platform::files::{self, without_bom};
 use crate::platform::paths::Paths;
-use crate::text::plain;
 
 /// A copy of the last file that was valid, so that a typo survives no restart as "defaults".
 const LAST_GOOD: &str = "config.last-good.toml";

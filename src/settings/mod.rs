@@ -5,6 +5,7 @@ mod card;
 mod colors;
 mod dashboard;
 mod edit;
+pub mod language;
 mod load;
 mod notifications;
 pub mod quota;

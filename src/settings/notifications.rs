@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::Span;
-use crate::session::State;
+use crate::domain::State;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Color;
 use super::quota::Percent;
 use super::values::choice;
-use crate::language::Language;
+use crate::settings::language::Language;
 
 choice!(Preset, "a preset":
     Default "default", Classic "classic", Minimal "minimal", Essential "essential", Full "full");

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::values::choice;
-use crate::session::Rules;
+use crate::domain::Rules;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
@@ -74,7 +74,7 @@ impl TryFrom<String> for Template {
 
     fn try_from(text: String) -> Result<Self, String> {
         fill(&text, &TemplateValues::default())?;
-        Ok(Self(crate::text::plain(&text)))
+        Ok(Self(crate::domain::text::plain(&text)))
     }
 }
 

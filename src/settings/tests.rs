@@ -4,8 +4,8 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
+use crate::domain::State;
 use crate::platform::paths::Paths;
-use crate::session::State;
 
 fn settings(text: &str) -> Settings {
     let loaded = Loaded::parse(text.into()).unwrap();

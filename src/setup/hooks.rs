@@ -7,7 +7,7 @@ use semver::Version;
 
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
-use super::{COMMAND_DEADLINE, Run, original, reversible};
+use super::{COMMAND_DEADLINE, Run, import, reversible};
 use crate::agents::claude::{homes, wiring};
 use crate::agents::hook_list::{self, Json};
 use crate::platform::command;
@@ -42,7 +42,7 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
 
     let mut file = JsonFile::open(&wiring::settings_file(home))?;
     let displaced = hook_list::take_entries(&mut file.json, |_, entry| {
-        original::is_its_hook(hook_list::command(entry))
+        import::headsup::is_its_hook(hook_list::command(entry))
     });
     wiring::wire(&mut file.json, &hook, client.as_ref())
         .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;

@@ -17,7 +17,7 @@ const TEMPLATE: &str = include_str!("../../launchagents/dev.headsup.daemon.plist
 
 /// `bootout` returns early, and `bootstrap` then fails with this for up to five seconds.
 const STILL_BOOTING_OUT: i32 = 5;
-const BOOTSTRAP_PATIENCE: Duration = Duration::from_secs(10);
+const BOOTSTRAP_TIMEOUT: Duration = Duration::from_secs(10);
 const NOT_LOADED: [i32; 2] = [3, 113];
 /// `EINPROGRESS`, from a `bootout` whose job is still ending.
 const IN_PROGRESS: i32 = 36;
@@ -56,7 +56,7 @@ pub async fn start(label: &str, plist: &Path) -> Result<()> {
     if launchctl(&["kickstart", &target(label)]).await?.status.success() {
         return Ok(());
     }
-    let deadline = Instant::now() + BOOTSTRAP_PATIENCE;
+    let deadline = Instant::now() + BOOTSTRAP_TIMEOUT;
     loop {
         let output = launchctl(&["bootstrap", &domain(), &plist.to_string_lossy()]).await?;
         match output.status.code() {
@@ -88,7 +88,7 @@ pub async fn stop(label: &str) -> Result<()> {
         bail!("launchctl bootout failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     // While the job is on its way out, `kickstart` could succeed and yet start nothing.
-    let deadline = Instant::now() + BOOTSTRAP_PATIENCE;
+    let deadline = Instant::now() + BOOTSTRAP_TIMEOUT;
     while is_loaded(label).await && Instant::now() < deadline {
         sleep(Duration::from_millis(100)).await;
     }

@@ -7,17 +7,17 @@ use tokio::time::{Instant, sleep};
 
 use super::Run;
 use super::service::Manager;
-use crate::control::{self, Request};
 use crate::daemon::instance;
-use crate::launch;
 use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::process::ProcessId;
-use crate::report::Status;
+use crate::protocol::control::{self, Request};
+use crate::protocol::launch;
+use crate::protocol::report::Status;
 
-const START_PATIENCE: Duration = Duration::from_secs(12);
+const START_TIMEOUT: Duration = Duration::from_secs(12);
 /// Time for the daemon to give each pane its look back.
-const STOP_PATIENCE: Duration = Duration::from_secs(6);
+const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// The pid of a daemon that answers.
 pub async fn answering(paths: &Paths) -> Option<u32> {
@@ -36,7 +36,7 @@ pub async fn start(paths: &Paths) -> Result<u32> {
             None => launch::start_detached(&sibling_program("headsup")?)?,
         }
     }
-    let deadline = Instant::now() + START_PATIENCE;
+    let deadline = Instant::now() + START_TIMEOUT;
     while Instant::now() < deadline {
         if let Some(pid) = answering(paths).await {
             return Ok(pid);
@@ -74,7 +74,7 @@ pub(super) async fn end_daemon(paths: &Paths) -> Result<()> {
     let Some(daemon) = instance::holder(paths).and_then(|holder| ProcessId::of(holder.pid)) else {
         return Ok(());
     };
-    ensure!(daemon.end(STOP_PATIENCE).await, "cannot stop the daemon (pid {})", daemon.pid);
+    ensure!(daemon.end(STOP_TIMEOUT).await, "cannot stop the daemon (pid {})", daemon.pid);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod codex_title;
 pub mod hooks;
+mod import;
 mod iterm_api;
 mod json_comments;
 mod json_file;
@@ -10,8 +11,6 @@ pub mod lifecycle;
 mod linger;
 pub mod manifest;
 mod notifier_app;
-mod original;
-mod original_conf;
 pub mod other_agents;
 mod reversible;
 pub mod service;
@@ -90,7 +89,7 @@ async fn install_parts(
     }
     other_agents::install(run, manifest);
     codex_title::offer(run, manifest);
-    original::replace(run, manifest).await?;
+    import::headsup::replace(run, manifest).await?;
     if let Err(error) = notifier_app::install(run).await {
         run.console.warn(&format!("notifications will go through osascript: {error:#}"));
     }
@@ -134,7 +133,7 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
     }
     notifier_app::uninstall(run).await?;
     iterm_api::restore(run, &manifest).await;
-    original::restore(run).await?;
+    import::headsup::restore(run).await?;
     if failure.is_err() {
         // What is left to undo stays on record for the next try.
         let Manifest { homes, replaced_statuslines, .. } = manifest;

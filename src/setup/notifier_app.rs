@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{COMMAND_DEADLINE, Run, launchd, remove_any};
-use crate::notices::protocol::PROGRAM_VARIABLE;
+use crate::notifications::protocol::PROGRAM_VARIABLE;
 use crate::platform::command;
 use crate::platform::files::Stamp;
 use crate::platform::paths::{create_private_dir, env_path, sibling_program};

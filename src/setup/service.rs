@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{Run, launchd, lifecycle, systemd};
-use crate::launch::daemon_environment;
 use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::protocol::launch::daemon_environment;
 use crate::settings::Loaded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

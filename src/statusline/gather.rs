@@ -46,7 +46,7 @@ pub fn complete(
     let session = scene.report.session_id.as_ref().and_then(|id| shared::session_dir(paths, id));
     let session = session.filter(|_| is_enabled);
     let card = card(scene, checkout.as_ref(), paths, settings);
-    let has_news = session.as_ref().is_some_and(|dir| hand_in(&card, dir) || !has_daemon);
+    let has_news = session.as_ref().is_some_and(|dir| publish_card(&card, dir) || !has_daemon);
     if has_new_reading && card.home != history::normal(&homes::default(paths)) {
         let _ = homes::remember(paths, card.home.clone());
     }
@@ -78,7 +78,7 @@ pub fn complete(
 }
 
 /// Returns whether the daemon has anything new to look at.
-fn hand_in(card: &Card, dir: &Path) -> bool {
+fn publish_card(card: &Card, dir: &Path) -> bool {
     match Card::load(dir) {
         // A transcript grows with every reply, and dating the card costs far less than writing it.
         Ok(last) if last == *card => {
@@ -94,9 +94,10 @@ fn hand_in(card: &Card, dir: &Path) -> bool {
 
 fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &Statusline) -> Card {
     let report = &scene.report;
-    let mut telltales: Vec<_> = checkout.into_iter().flat_map(Checkout::telltales).collect();
+    let mut watched_files: Vec<_> =
+        checkout.into_iter().flat_map(Checkout::watched_files).collect();
     if settings.jujutsu {
-        telltales.extend(report.dir.as_deref().and_then(super::repo::jujutsu_telltale));
+        watched_files.extend(report.dir.as_deref().and_then(super::repo::jujutsu_watched_file));
     }
     Card {
         dir: report.dir.clone(),
@@ -104,7 +105,7 @@ fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &St
         transcript: report.transcript.clone(),
         home: history::normal(&homes::current(paths)),
         context_percent: report.context_percent.map(|percent| percent.min(100.0) as u8),
-        mark: files::mark_of(telltales),
+        mark: files::mark_of(watched_files),
         topics: Topics {
             git: settings.shows_any(&[Segment::Git]),
             jujutsu: settings.jujutsu,

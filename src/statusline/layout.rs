@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anstyle::Style;
 
-use crate::text;
+use crate::domain::text;
 
 /// Escape sequences are made only when it is written, so nothing can cut one or bring one in.
 #[derive(Clone, Debug, Default)]

@@ -24,9 +24,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::agents::claude::billing::is_switched_on;
 use crate::agents::claude::status_payload::Payload;
-use crate::launch;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
+use crate::protocol::launch;
 use crate::settings::Loaded;
 use crate::settings::statusline::Statusline;
 use crate::usage::calendar::{self, Zone};
@@ -93,7 +93,7 @@ pub fn render(
 
 /// The branch that `dir` is on, or the start of a detached commit's id. It starts no program.
 pub fn branch_of(dir: &Path) -> Option<String> {
-    repo::Checkout::around(dir)?.head.name().map(crate::text::plain)
+    repo::Checkout::around(dir)?.head.name().map(crate::domain::text::plain)
 }
 
 /// How full a session's context was when its status line last ran.

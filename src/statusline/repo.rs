@@ -61,7 +61,7 @@ impl Checkout {
     }
 
     /// The files that change with a commit, a checkout or a fetch.
-    pub fn telltales(&self) -> [PathBuf; 3] {
+    pub fn watched_files(&self) -> [PathBuf; 3] {
         ["HEAD", "index", "FETCH_HEAD"].map(|name| self.git_dir.join(name))
     }
 
@@ -72,7 +72,7 @@ impl Checkout {
 }
 
 /// The file that changes with each of Jujutsu's operations, if `dir` is in one of its workspaces.
-pub fn jujutsu_telltale(dir: &Path) -> Option<PathBuf> {
+pub fn jujutsu_watched_file(dir: &Path) -> Option<PathBuf> {
     let state = dir.ancestors().map(|dir| dir.join(".jj")).find(|state| state.is_dir())?;
     Some(state.join("working_copy/checkout"))
 }
@@ -107,7 +107,7 @@ impl Status {
                 .inspect_err(|it| tracing::debug!("{it:#}"))
                 .ok()
         };
-        if prefers_jujutsu && jujutsu_telltale(dir).is_some() {
+        if prefers_jujutsu && jujutsu_watched_file(dir).is_some() {
             let read_only = ["--ignore-working-copy", "--at-op=@", "--no-pager", "--color=never"];
             let log = [&read_only[..], &["log", "--no-graph", "-r", "@", "-T", TEMPLATE]].concat();
             if let Some(status) = run("jj", &log).await.as_deref().and_then(Self::of_jujutsu) {

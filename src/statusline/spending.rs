@@ -12,11 +12,11 @@ use crate::settings::Loaded;
 use crate::statusline::shared::{Spending, Spent};
 use crate::usage::calendar;
 use crate::usage::call::Millis;
-use crate::usage::ledger::{Keeper, Ledger};
+use crate::usage::ledger::{Ledger, LedgerHandle};
 use crate::usage::prices::Prices;
 use crate::usage::quota::Window;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Facts, Level, Standing};
+use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
 
 /// Sessions at work bring a scan twice a second, which is more than these sums deserve.
 const MIN_INTERVAL: Duration = Duration::from_secs(2);
@@ -35,7 +35,7 @@ impl SpendingWriter {
     }
 
     /// Returns whether it has read the ledger.
-    pub fn refresh(&mut self, paths: &Paths, keeper: &mut Keeper) -> bool {
+    pub fn refresh(&mut self, paths: &Paths, ledger_handle: &mut LedgerHandle) -> bool {
         let dir = paths.statusline_dir();
         // Without the folder, no status line has run.
         if !dir.exists() || self.written_at.is_some_and(|at| at.elapsed() < MIN_INTERVAL) {
@@ -47,7 +47,7 @@ impl SpendingWriter {
             return false;
         }
         *self = Self { mark, first_end: None, written_at: Some(Instant::now()) };
-        match keeper.with(|ledger| spending(paths, ledger, now)) {
+        match ledger_handle.with(|ledger| spending(paths, ledger, now)) {
             Ok(spending) => {
                 let windows = spending.accounts.values().flat_map(|windows| windows.values());
                 self.first_end = windows.filter_map(|spent| spent.ends_at).min();
@@ -63,14 +63,19 @@ impl SpendingWriter {
 
 fn spending(paths: &Paths, ledger: &Ledger, now: Millis) -> Result<Spending> {
     let (prices, readings) = (&Prices::load(paths).0, &Readings::load(&paths.state_dir)?);
-    let facts =
-        Facts { ledger, prices, readings, settings: &Loaded::read(paths).settings.quota, now };
+    let inputs = QuotaInputs {
+        ledger,
+        prices,
+        readings,
+        settings: &Loaded::read(paths).settings.quota,
+        now,
+    };
     let mut spending = Spending::default();
     for home in history::all_homes(paths) {
         let account = account::remembered(paths, &home);
         let windows = spending.accounts.entry(account.key()).or_default();
         for window in Window::USUAL {
-            windows.insert(window, spent(&facts.standing(&account, window)?));
+            windows.insert(window, spent(&inputs.standing(&account, window)?));
         }
     }
     Ok(spending)

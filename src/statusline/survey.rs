@@ -13,11 +13,11 @@ use tokio::time::sleep;
 use super::repo::Status;
 use super::shared::{Card, Surveyed, Topics};
 use crate::agents::claude::configured;
-use crate::launch;
 use crate::platform::lock::{self, Lock};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::platform::{background, files, wake};
+use crate::protocol::launch;
 
 const LOCK: &str = "survey.lock";
 const POLL: Duration = Duration::from_millis(250);

@@ -4,9 +4,9 @@ use serde_json::Value;
 use super::scene::Gauge;
 use super::*;
 use crate::agents::vitals::Report;
-use crate::language::Language;
+use crate::domain::text;
+use crate::settings::language::Language;
 use crate::settings::statusline::{Preset, Segment, TimeFormat};
-use crate::text;
 use crate::usage::calendar::{HOUR, MINUTE};
 
 /// When the recorded session ran.

@@ -3,9 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Paint;
-use crate::session::State;
+use crate::domain::State;
+use crate::domain::text::plain;
 use crate::settings::Color;
-use crate::text::plain;
 
 fn osc(body: &str) -> String {
     format!("\x1b]{}\x07", plain(body))

@@ -4,7 +4,6 @@ pub mod escapes;
 pub mod iterm2;
 pub mod kitty;
 mod paint;
-mod pane;
 pub mod plan;
 pub mod screen;
 mod titles;
@@ -13,5 +12,4 @@ pub mod tty;
 pub mod wezterm;
 
 pub use paint::Paint;
-pub use pane::{Pane, TmuxServer};
 pub use titles::{Title, Titles};

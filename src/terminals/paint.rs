@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::session::{State, Time, Urgency};
+use crate::domain::{State, Time, Urgency};
 use crate::settings::Color;
 
 /// Its text holds no control characters. Each terminal adds its own escaping.

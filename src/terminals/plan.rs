@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Pane;
+use crate::domain::PaneId;
 
 /// In tmux, a session.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Tab {
 /// A pane in its place.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tile {
-    pub pane: Pane,
+    pub pane: PaneId,
     pub title: String,
     pub path: String,
     /// The name of the program in the foreground.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Pane;
-use crate::session::Time;
+use crate::domain::PaneId;
+use crate::domain::Time;
 
-pub type Titles = BTreeMap<Pane, Title>;
+pub type Titles = BTreeMap<PaneId, Title>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Title {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::domain::Time;
 use crate::platform::command;
 use crate::platform::paths::sibling_program;
-use crate::session::Time;
 use crate::usage::quota::Window;
 
 /// A first scan of a long history is slow.

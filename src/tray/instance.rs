@@ -9,14 +9,14 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use crate::language::Language;
-use crate::launch;
 use crate::platform::lock::{self, Lock};
 use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::process::ProcessId;
+use crate::protocol::launch;
+use crate::settings::language::Language;
 
-const START_PATIENCE: Duration = Duration::from_secs(15);
-const STOP_PATIENCE: Duration = Duration::from_secs(5);
+const START_TIMEOUT: Duration = Duration::from_secs(15);
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 /// What it takes to open a browser, beyond what a daemon gets.
 pub(super) const DESKTOP_VARIABLES: [&str; 4] =
     ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "BROWSER"];
@@ -54,7 +54,7 @@ pub async fn start(paths: &Paths, language: Option<Language>) -> Result<String> 
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
     let mut tray = command.spawn().context("cannot start the tray")?;
     let mut lines = BufReader::new(tray.stdout.take().context("the tray has no stdout")?).lines();
-    let greeting = timeout(START_PATIENCE, lines.next_line()).await.ok();
+    let greeting = timeout(START_TIMEOUT, lines.next_line()).await.ok();
     if let Some(greeting) =
         greeting.context("the tray is not answering; run `headsup tray stop`")??
     {
@@ -80,6 +80,6 @@ fn outside_the_service(paths: &Paths, program: PathBuf) -> Command {
 /// Returns whether one was running.
 pub async fn stop(paths: &Paths) -> Result<bool> {
     let Some(tray) = running(paths).and_then(ProcessId::of) else { return Ok(false) };
-    ensure!(tray.end(STOP_PATIENCE).await, "cannot stop the tray (pid {})", tray.pid);
+    ensure!(tray.end(STOP_TIMEOUT).await, "cannot stop the tray (pid {})", tray.pid);
     Ok(true)
 }

@@ -6,11 +6,11 @@ use super::figures::{Account, Figures, Quota};
 use super::protocol::{Action, Icon, Menu, Row};
 use super::words::{Words, fill};
 use crate::budget::hundredths;
+use crate::domain::text::{fit, plain, short_duration};
+use crate::domain::{State, Time};
 use crate::platform::paths::Paths;
-use crate::report::Session;
-use crate::session::{State, Time};
+use crate::protocol::report::Session;
 use crate::settings::Colors;
-use crate::text::{fit, plain, short_duration};
 use crate::usage::calendar::Zone;
 use crate::usage::figures::percent;
 

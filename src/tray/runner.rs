@@ -22,18 +22,18 @@ use super::instance;
 use super::menu::Scene;
 use super::protocol::{Action, MODE, Report};
 use super::words::Words;
-use crate::control::Subscription;
-use crate::language::Language;
+use crate::domain::Time;
 use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::lock::Lock;
 use crate::platform::paths::{Paths, sibling_program};
-use crate::report::Status;
-use crate::session::Time;
+use crate::protocol::control::Subscription;
+use crate::protocol::report::Status;
 use crate::settings::Loaded;
+use crate::settings::language::Language;
 use crate::usage::calendar::Zone;
 
-const FIRST_STATUS_PATIENCE: Duration = Duration::from_secs(1);
+const FIRST_STATUS_TIMEOUT: Duration = Duration::from_secs(1);
 const RECONNECT_INTERVAL: Duration = Duration::from_secs(2);
 /// Opening the menu reads the figures again, so this is for the tooltip, and for panels that
 /// don't say when they open it.
@@ -54,7 +54,7 @@ pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write
         None => "another tray is starting".into(),
     })?;
     // The daemon may have started us, and we may start a browser.
-    background::let_wakers_finish(false);
+    background::use_batch_scheduling(false);
     // Not the one in the app bundle: macOS would hand it the clicks on notifications.
     let program = sibling_program("headsup-notifier")?;
     let mut command = Command::new(&program);
@@ -104,7 +104,7 @@ async fn serve(
     let (mut clicks, mut note, mut shown) = (JoinSet::new(), None, None);
 
     // Long enough for a daemon that is well, so that the first menu does not call it down.
-    let _ = timeout(FIRST_STATUS_PATIENCE, status.changed()).await;
+    let _ = timeout(FIRST_STATUS_TIMEOUT, status.changed()).await;
     loop {
         let menu = Scene {
             sessions: status.borrow().as_ref().map(|status| status.sessions.as_slice()),

@@ -4,11 +4,11 @@ use super::figures::{Budget, Figures};
 use super::menu::Scene;
 use super::protocol::{Action, Icon, Menu, Row};
 use super::words::Words;
-use crate::language::Language;
+use crate::domain::Time;
 use crate::platform::paths::Paths;
-use crate::report::Session;
-use crate::session::Time;
+use crate::protocol::report::Session;
 use crate::settings::Colors;
+use crate::settings::language::Language;
 use crate::usage::calendar::Zone;
 
 const NOON: i64 = 1_767_268_800;

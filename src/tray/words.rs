@@ -1,7 +1,7 @@
 //! The menu's words. `{}` stands for a value.
 
-use crate::language::Language;
-use crate::session::State;
+use crate::domain::State;
+use crate::settings::language::Language;
 use crate::usage::quota::Window;
 
 pub struct Words {

@@ -8,9 +8,9 @@ use chrono::{NaiveDate, NaiveTime};
 use serde::Deserialize;
 
 use super::call::{Counts, Millis, Tariff};
+use crate::domain::text::plain;
 use crate::platform::files::{read_settings, without_bom};
 use crate::platform::paths::Paths;
-use crate::text::plain;
 
 const BUILT_IN: &str = include_str!("../../config/prices.toml");
 

@@ -93,7 +93,7 @@ impl Breakdown {
         }
     }
 
-    pub fn dearest_first(&self) -> Vec<(&str, &Totals)> {
+    pub fn costliest_first(&self) -> Vec<(&str, &Totals)> {
         let mut all: Vec<_> = self.0.iter().map(|(name, totals)| (name.as_str(), totals)).collect();
         all.sort_by(|a, b| b.1.dollars.total_cmp(&a.1.dollars));
         all

@@ -10,8 +10,8 @@ use serde_json::{Map, json};
 use super::hub::Hub;
 use super::routes::Refusal;
 use super::switch::{Switch, random_word};
-use crate::language::Language;
 use crate::platform::stored::Stored;
+use crate::settings::language::Language;
 
 macro_rules! embedded {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };

@@ -17,8 +17,8 @@ use tokio::task::spawn_blocking;
 use super::hub::Hub;
 use super::routes::{Answer, Refusal};
 use crate::budget;
+use crate::domain::text::plain;
 use crate::platform::background;
-use crate::text::plain;
 
 const MAX_CLIPS: usize = 200;
 const MAX_CLIP_BYTES: u64 = 32 << 20;

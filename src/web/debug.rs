@@ -12,8 +12,8 @@ use serde_json::json;
 use super::hub::Hub;
 use super::mirror::names_pane;
 use super::routes::{Answer, Refusal};
-use crate::control::{self, Request};
-use crate::report::Status;
+use crate::protocol::control::{self, Request};
+use crate::protocol::report::Status;
 
 #[derive(Deserialize)]
 pub struct Limits {

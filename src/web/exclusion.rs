@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::hub::Labels;
+use crate::domain::PaneId;
+use crate::hosts::SessionView;
 use crate::settings::Dashboard;
-use crate::terminals::Pane;
 use crate::terminals::plan::{Tile, Window};
-use crate::tracking::SessionView;
 
 pub struct Exclusion {
-    panes: BTreeSet<Pane>,
+    panes: BTreeSet<PaneId>,
     /// A pane that runs a tmux client has tmux's panes on its own screen.
     hides_tmux_clients: bool,
 }
@@ -25,7 +25,7 @@ impl Exclusion {
         // A session in a pane with no label goes by its project's name.
         let by_project = sessions.iter().filter(|session| settings.excludes(&session.label));
         let panes = labelled.map(|(pane, _)| pane).chain(by_project.filter_map(SessionView::pane));
-        let mut panes: BTreeSet<Pane> = panes.cloned().collect();
+        let mut panes: BTreeSet<PaneId> = panes.cloned().collect();
         for window in windows {
             for tab in &window.tabs {
                 let is_named = |tile: &&Tile| {
@@ -35,7 +35,7 @@ impl Exclusion {
             }
         }
         let is_in_tmux =
-            |pane: &Pane| matches!(pane, Pane::Tmux { server, .. } if server.is_running());
+            |pane: &PaneId| matches!(pane, PaneId::Tmux { server, .. } if server.is_running());
         Self { hides_tmux_clients: panes.iter().any(is_in_tmux), panes }
     }
 

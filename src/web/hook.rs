@@ -9,13 +9,14 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::hub::Hub;
-use super::mirror::{Errand, names_pane};
+use super::mirror::{MirrorCommand, names_pane};
 use super::routes::{self, Answer, Body, Refusal};
 use crate::agents::{Caller, claude, shell};
-use crate::journal::record::{Entry, Hook, Report};
+use crate::domain::PaneId;
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
-use crate::terminals::{Pane, iterm2};
+use crate::protocol::journal::record::{Entry, Hook, Report};
+use crate::terminals::iterm2;
 
 #[derive(Deserialize)]
 pub struct Posted {
@@ -34,21 +35,21 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
     // An agent that is already known there must not be listed twice.
     let mut known = hub.sessions();
     known.retain(|it| {
-        it.facts.agent == agent && it.pane().is_some_and(|pane| names_pane(&posted.pane_id, pane))
+        it.info.agent == agent && it.pane().is_some_and(|pane| names_pane(&posted.pane_id, pane))
     });
     let (ProcessId { pid, started }, pane) = match known.as_slice() {
         [session] => {
-            report.home.clone_from(&session.facts.home);
-            report.thread.clone_from(&session.facts.thread);
-            (session.process, session.facts.pane.clone())
+            report.home.clone_from(&session.info.home);
+            report.thread.clone_from(&session.info.thread);
+            (session.process, session.info.pane.clone())
         }
         _ => {
-            let find = |reply| Errand::Find(posted.pane_id, reply);
+            let find = |reply| MirrorCommand::Find(posted.pane_id, reply);
             let tile = routes::ask(&hub, StatusCode::NOT_FOUND, find).await?;
             let dead = || Refusal::new(StatusCode::NOT_FOUND, "that pane has no live process");
             report.cwd.get_or_insert(tile.path.into());
             let process = match &tile.pane {
-                Pane::Iterm2(session) => {
+                PaneId::Iterm2(session) => {
                     report.thread = Some(session.clone());
                     iterm2::session_process(tile.pid)
                 }
@@ -102,7 +103,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::journal::record::Kind;
+    use crate::protocol::journal::record::Kind;
 
     fn reduced(source: &str, event: &str, data: Value) -> Option<Report> {
         let paths = Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() };

@@ -8,18 +8,18 @@ use axum::extract::ws::Utf8Bytes;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 
-use super::mirror::Errand;
+use super::mirror::MirrorCommand;
 use super::notices::Notices;
 use super::timeline::Timeline;
+use crate::domain::{PaneId, TmuxServer};
+use crate::hosts::{SessionView, Views};
 use crate::platform::paths::Paths;
 use crate::settings::Settings;
-use crate::terminals::{Pane, TmuxServer};
-use crate::tracking::{SessionView, Views};
 
 /// Requests that may wait for a terminal at one time.
-const MAX_ERRANDS: usize = 32;
+const MAX_COMMANDS: usize = 32;
 
-pub type Labels = BTreeMap<Pane, String>;
+pub type Labels = BTreeMap<PaneId, String>;
 
 /// What the daemon tells the dashboard. All else is asked for as a command would ask.
 #[derive(Clone)]
@@ -52,15 +52,15 @@ pub struct Hub {
     pub screens: watch::Sender<BTreeMap<String, Utf8Bytes>>,
     pub notices: Mutex<Notices>,
     pub notice_dismissed: Notify,
-    pub errands: mpsc::Sender<Errand>,
+    pub commands: mpsc::Sender<MirrorCommand>,
     pub screens_fetched: AtomicU64,
     /// One reading of the budget at a time, however many cards are open.
     pub budget_turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Hub {
-    pub fn new(feeds: Feeds, token: String) -> (Self, mpsc::Receiver<Errand>) {
-        let (errands, inbox) = mpsc::channel(MAX_ERRANDS);
+    pub fn new(feeds: Feeds, token: String) -> (Self, mpsc::Receiver<MirrorCommand>) {
+        let (commands, inbox) = mpsc::channel(MAX_COMMANDS);
         let hub = Self {
             feeds,
             token,
@@ -70,7 +70,7 @@ impl Hub {
             screens: watch::Sender::default(),
             notices: Mutex::default(),
             notice_dismissed: Notify::new(),
-            errands,
+            commands,
             screens_fetched: AtomicU64::new(0),
             budget_turn: Arc::default(),
         };

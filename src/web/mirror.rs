@@ -13,16 +13,16 @@ use super::exclusion::Exclusion;
 use super::hub::{self, Hub};
 use super::sources::{Source, Terminal, pane_key};
 use super::wire;
+use crate::domain::{PaneId, TmuxServer};
+use crate::hosts::SessionView;
 use crate::terminals::plan::{Level, Preset, Tile, Window};
-use crate::terminals::{Pane, TmuxServer};
-use crate::tracking::SessionView;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// How long the terminals' connections outlive the last page, which may only be reloading.
 const LINGER: Duration = Duration::from_secs(30);
 
 /// Windows, tabs and panes are named by key, and only those in the layout can be reached.
-pub enum Errand {
+pub enum MirrorCommand {
     Look,
     /// Also takes the id that the pane has in its terminal.
     Find(String, oneshot::Sender<Result<Tile>>),
@@ -30,7 +30,7 @@ pub enum Errand {
     Rename {
         key: String,
         name: String,
-        reply: oneshot::Sender<Result<Option<Pane>>>,
+        reply: oneshot::Sender<Result<Option<PaneId>>>,
     },
     NewTab {
         window: String,
@@ -47,7 +47,7 @@ struct Mirror {
     tmux_servers: BTreeSet<TmuxServer>,
 }
 
-pub async fn keep_current(hub: &Hub, mut errands: mpsc::Receiver<Errand>) {
+pub async fn keep_current(hub: &Hub, mut commands: mpsc::Receiver<MirrorCommand>) {
     let (mut mirror, mut audience) = (Mirror::default(), hub.audience.subscribe());
     loop {
         let has_viewers = audience.borrow_and_update().viewers > 0;
@@ -56,7 +56,7 @@ pub async fn keep_current(hub: &Hub, mut errands: mpsc::Receiver<Errand>) {
             mirror.show(hub).await;
         }
         tokio::select! {
-            Some(errand) = errands.recv() => mirror.run(errand, hub).await,
+            Some(command) = commands.recv() => mirror.run(command, hub).await,
             _ = audience.changed() => {}
             () = tokio::time::sleep(INTERVAL), if has_viewers => {}
             () = tokio::time::sleep(LINGER), if !has_viewers && !mirror.sources.is_empty() => mirror.rest(hub),
@@ -68,7 +68,7 @@ impl Mirror {
     async fn survey(&mut self, hub: &Hub) {
         self.tmux_servers.extend(hub.feeds.tmux_servers.borrow().iter().cloned());
         let server_of = |session: &SessionView| match session.pane()? {
-            Pane::Tmux { server, .. } => Some(server.clone()),
+            PaneId::Tmux { server, .. } => Some(server.clone()),
             _ => None,
         };
         self.tmux_servers.extend(hub.sessions().iter().filter_map(server_of));
@@ -141,18 +141,18 @@ impl Mirror {
         hub.screens.send_replace(BTreeMap::new());
     }
 
-    async fn run(&mut self, errand: Errand, hub: &Hub) {
-        match errand {
-            Errand::Look => {}
-            Errand::Find(id, reply) => {
+    async fn run(&mut self, command: MirrorCommand, hub: &Hub) {
+        match command {
+            MirrorCommand::Look => {}
+            MirrorCommand::Find(id, reply) => {
                 self.survey(hub).await;
                 let _ = reply.send(self.find(&id));
             }
-            Errand::Rename { key, name, reply } => {
+            MirrorCommand::Rename { key, name, reply } => {
                 self.survey(hub).await;
                 let _ = reply.send(self.rename(&key, &name).await);
             }
-            Errand::NewTab { window, preset, reply } => {
+            MirrorCommand::NewTab { window, preset, reply } => {
                 self.survey(hub).await;
                 let _ = reply.send(self.new_tab(&window, preset).await);
             }
@@ -171,7 +171,7 @@ impl Mirror {
         Ok(tile.clone())
     }
 
-    async fn rename(&mut self, key: &str, name: &str) -> Result<Option<Pane>> {
+    async fn rename(&mut self, key: &str, name: &str) -> Result<Option<PaneId>> {
         for (terminal, source) in &mut self.sources {
             let parts = source.windows.iter().flat_map(|window| {
                 let tabs = window.tabs.iter().map(|tab| (Level::Tab, tab.id.clone(), None));
@@ -202,8 +202,8 @@ impl Mirror {
 }
 
 /// Whether `id` is the pane's key, its id in its terminal, or its `ITERM_SESSION_ID`.
-pub fn names_pane(id: &str, pane: &Pane) -> bool {
+pub fn names_pane(id: &str, pane: &PaneId) -> bool {
     id == pane_key(pane)
         || id == pane.to_string()
-        || matches!(pane, Pane::Iterm2(uuid) if id.rsplit(':').next() == Some(uuid))
+        || matches!(pane, PaneId::Iterm2(uuid) if id.rsplit(':').next() == Some(uuid))
 }

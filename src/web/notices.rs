@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::session::{State, Time};
+use crate::domain::{State, Time};
+use crate::hosts::SessionView;
 use crate::settings::Dashboard;
-use crate::tracking::SessionView;
 
 #[derive(Default)]
 pub struct Notices {

@@ -17,17 +17,18 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::hub::Hub;
-use super::mirror::Errand;
+use super::mirror::MirrorCommand;
 use super::sources::pane_key;
 use super::timeline::{Lane, Phase};
 use super::{access, assets, card, debug, hook, socket, usage};
-use crate::control::{self, Focused};
-use crate::journal::record::{Entry, Record};
+use crate::domain::PaneId;
+use crate::domain::text;
 use crate::platform::command::shell_word;
-use crate::terminals::Pane;
+use crate::protocol::control::{self, Focused};
+use crate::protocol::journal::record::{Entry, Record};
+use crate::protocol::launch;
 use crate::terminals::plan::Preset;
 use crate::usage::calendar::{self, Zone};
-use crate::{launch, text};
 
 const MAX_BODY_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 100;
@@ -124,12 +125,12 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 pub async fn ask<T>(
     hub: &Hub,
     on_failure: StatusCode,
-    errand: impl FnOnce(oneshot::Sender<anyhow::Result<T>>) -> Errand,
+    command: impl FnOnce(oneshot::Sender<anyhow::Result<T>>) -> MirrorCommand,
 ) -> Result<T, Refusal> {
     let (reply, answer) = oneshot::channel();
     let busy =
         |_| Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests wait for the terminal");
-    hub.errands.try_send(errand(reply)).map_err(busy)?;
+    hub.commands.try_send(command(reply)).map_err(busy)?;
     let answer = answer.await.context("the dashboard is stopping")?;
     answer.map_err(|error| Refusal::new(on_failure, format!("{error:#}")))
 }
@@ -152,14 +153,16 @@ async fn focus(State(hub): State<Arc<Hub>>, Body(Focus { key }): Body<Focus>) ->
         .find_map(|it| it.pane().filter(|pane| pane_key(pane) == key).cloned());
     let pane = match of_session {
         Some(pane) => pane,
-        None => ask(&hub, StatusCode::NOT_FOUND, |reply| Errand::Find(key, reply)).await?.pane,
+        None => {
+            ask(&hub, StatusCode::NOT_FOUND, |reply| MirrorCommand::Find(key, reply)).await?.pane
+        }
     };
     let focused = control::ask(&hub.feeds.paths, &control::Request::Focus(pane.clone())).await;
     let focused =
         focused.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
-    let _ = hub.errands.try_send(Errand::Look);
+    let _ = hub.commands.try_send(MirrorCommand::Look);
     let attach = match (focused, pane) {
-        (Focused::Detached, Pane::Tmux { server, id }) => {
+        (Focused::Detached, PaneId::Tmux { server, id }) => {
             Some(format!("tmux -S {} attach -t {id}", shell_word(&server.socket.to_string_lossy())))
         }
         _ => None,
@@ -179,9 +182,9 @@ async fn rename(State(hub): State<Arc<Hub>>, Body(Rename { key, name }): Body<Re
         let why = format!("a name has at most {MAX_NAME_CHARS} characters");
         return Err(Refusal::new(StatusCode::BAD_REQUEST, why));
     }
-    let errand = |reply| Errand::Rename { key, name: name.clone(), reply };
+    let command = |reply| MirrorCommand::Rename { key, name: name.clone(), reply };
     // A program can overwrite its pane's title, but not its label.
-    if let Some(pane) = ask(&hub, StatusCode::CONFLICT, errand).await? {
+    if let Some(pane) = ask(&hub, StatusCode::CONFLICT, command).await? {
         append(&hub, Entry::Label { pane, text: Some(name).filter(|name| !name.is_empty()) })?;
     }
     Ok(Json(json!({})))
@@ -197,7 +200,8 @@ async fn new_tab(
     State(hub): State<Arc<Hub>>,
     Body(NewTab { window, preset }): Body<NewTab>,
 ) -> Answer {
-    ask(&hub, StatusCode::CONFLICT, |reply| Errand::NewTab { window, preset, reply }).await?;
+    ask(&hub, StatusCode::CONFLICT, |reply| MirrorCommand::NewTab { window, preset, reply })
+        .await?;
     Ok(Json(json!({})))
 }
 

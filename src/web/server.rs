@@ -68,12 +68,12 @@ impl Drop for Server {
 }
 
 async fn serve(listener: std::net::TcpListener, token: String, feeds: Feeds) -> Result<()> {
-    let (hub, errands) = Hub::new(feeds, token);
+    let (hub, commands) = Hub::new(feeds, token);
     let hub = Arc::new(hub);
     tokio::select! {
         () = accept(TcpListener::from_std(listener)?, routes::router(Arc::clone(&hub))) => {}
         () = board::keep_current(&hub) => {}
-        () = mirror::keep_current(&hub, errands) => {}
+        () = mirror::keep_current(&hub, commands) => {}
     }
     Ok(())
 }

@@ -18,11 +18,11 @@ use super::wire;
 const MAX_PAGES: usize = 32;
 const MAX_MESSAGE_BYTES: usize = 1024;
 const SEND_DEADLINE: Duration = Duration::from_secs(10);
-const PULSE_INTERVAL: Duration = Duration::from_secs(10);
+const TICK_INTERVAL: Duration = Duration::from_secs(10);
 
 /// All that a page can say.
 #[derive(Deserialize)]
-struct Wish {
+struct PageRequest {
     screens: bool,
 }
 
@@ -71,17 +71,17 @@ impl Page {
         layout.mark_changed();
         screens.mark_changed();
         let mut sent = BTreeMap::<String, Utf8Bytes>::new();
-        let mut pulse = tokio::time::interval(PULSE_INTERVAL);
-        pulse.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut tick = tokio::time::interval(TICK_INTERVAL);
+        tick.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             let message = tokio::select! {
                 biased;
                 _ = board.changed() => board.borrow_and_update().clone(),
-                _ = pulse.tick() => wire::pulse(),
+                _ = tick.tick() => wire::tick(),
                 _ = layout.changed() => layout.borrow_and_update().clone(),
                 received = socket.recv() => {
                     if let Message::Text(text) = received?.ok()? {
-                        self.set_viewer(serde_json::from_str::<Wish>(&text).ok()?.screens);
+                        self.set_viewer(serde_json::from_str::<PageRequest>(&text).ok()?.screens);
                         // It may have dropped screens while it was not looking.
                         sent.clear();
                         screens.mark_changed();

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use crate::domain::{PaneId, TmuxServer};
 use crate::terminals::plan::{Level, Preset, Tile, Window};
 use crate::terminals::screen::Screen;
-use crate::terminals::{Pane, TmuxServer, iterm2, tmux};
+use crate::terminals::{iterm2, tmux};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(4);
 /// Each attempt leaves an entry in iTerm2's Script Console.
@@ -36,10 +37,10 @@ impl Terminal {
     }
 }
 
-pub fn pane_key(pane: &Pane) -> String {
+pub fn pane_key(pane: &PaneId) -> String {
     match pane {
-        Pane::Iterm2(id) => Terminal::Iterm2.key(id),
-        Pane::Tmux { server, id } => Terminal::Tmux(server.clone()).key(id),
+        PaneId::Iterm2(id) => Terminal::Iterm2.key(id),
+        PaneId::Tmux { server, id } => Terminal::Tmux(server.clone()).key(id),
         _ => format!("{}:{pane}", pane.terminal()),
     }
 }
@@ -92,7 +93,7 @@ impl Source {
     }
 
     /// A failure, most often a pane that has just closed, is made good at the next look.
-    pub async fn screens(&mut self, tiles: &[&Tile]) -> Vec<(Pane, Screen)> {
+    pub async fn screens(&mut self, tiles: &[&Tile]) -> Vec<(PaneId, Screen)> {
         match self.link.as_mut().filter(|_| self.problem.is_none()) {
             Some(Link::Iterm2(mirror)) => mirror.screens(tiles).await.unwrap_or_default(),
             Some(Link::Tmux(mirror)) => mirror.screens(tiles).await.unwrap_or_default(),

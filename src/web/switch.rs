@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::language::Language;
+use crate::domain::TmuxServer;
 use crate::platform::files;
 use crate::platform::stored::Stored;
-use crate::terminals::TmuxServer;
+use crate::settings::language::Language;
 
 const REDIRECT_FILE: &str = "dashboard.html";
 

@@ -5,9 +5,9 @@ use chrono::TimeDelta;
 use chrono::serde::{ts_milliseconds, ts_milliseconds_option};
 use serde::{Deserialize, Serialize};
 
+use crate::domain::{State, Time};
+use crate::hosts::{Role, SessionView};
 use crate::platform::stored::Stored;
-use crate::session::{State, Time};
-use crate::tracking::{Role, SessionView};
 
 /// Longer than any day.
 const KEPT: TimeDelta = TimeDelta::hours(26);
@@ -69,7 +69,7 @@ impl Timeline {
     ) -> bool {
         let mut has_changed = false;
         let mut is_live = vec![false; self.lanes.len()];
-        for session in sessions.filter(|session| session.facts.role != Role::Shell) {
+        for session in sessions.filter(|session| session.info.role != Role::Shell) {
             let id = (session.id(), session.process.started);
             match self.lanes.iter().rposition(|lane| lane.id == id) {
                 Some(index) => {
@@ -163,8 +163,8 @@ impl Lane {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
+    use crate::hosts::SessionInfo;
     use crate::platform::process::ProcessId;
-    use crate::tracking::Facts;
 
     pub fn at(second: i64) -> Time {
         Time::default() + TimeDelta::seconds(second)
@@ -181,7 +181,7 @@ pub(super) mod tests {
                 latest = Some((state, since));
                 SessionView {
                     process: ProcessId { pid: 1, started: 1 },
-                    facts: Facts::default(),
+                    info: SessionInfo::default(),
                     label: "api".into(),
                     state,
                     since,

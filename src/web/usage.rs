@@ -14,15 +14,15 @@ use super::hub::Hub;
 use super::routes::Answer;
 use super::wire;
 use crate::agents::histories::Sources;
+use crate::domain::text::plain;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Settings;
-use crate::text::plain;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::ledger::Ledger;
 use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Facts, Level, Standing};
+use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
 use crate::usage::report::{self, Grouping, Key, Report};
 use crate::usage::totals::Totals;
 
@@ -48,7 +48,7 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     let sources = Sources::all(paths);
     let (homes, zone, now) = (sources.homes(&ledger)?, Zone::local(), calendar::now());
 
-    let facts = Facts {
+    let inputs = QuotaInputs {
         ledger: &ledger,
         prices: &prices,
         readings: &readings,
@@ -57,7 +57,7 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     };
     let mut accounts = Vec::new();
     for account in sources.accounts() {
-        let standings = facts.standings(&account)?;
+        let standings = inputs.standings(&account)?;
         let quotas: Vec<_> = standings.iter().filter_map(quota).collect();
         let awaits_reading =
             account.subscribes && standings.iter().any(|it| it.level == Level::Unread);
@@ -80,7 +80,8 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
         let row = daily.rows.iter().find(|row| row.key == Key::Date(date));
         part(&date.to_string(), &row.map(|row| row.totals).unwrap_or_default())
     });
-    let models = daily.models.dearest_first().into_iter().map(|(name, totals)| part(name, totals));
+    let models =
+        daily.models.costliest_first().into_iter().map(|(name, totals)| part(name, totals));
     let projects = by_project
         .rows
         .iter()

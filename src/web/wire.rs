@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::notices::Notices;
 use super::sources::{Terminal, pane_key};
+use crate::domain::text::plain;
+use crate::hosts::SessionView;
 use crate::platform::paths::Paths;
 use crate::terminals::plan::{Tab, Tile, Window};
 use crate::terminals::screen::{Ink, Run, Screen};
-use crate::text::plain;
-use crate::tracking::SessionView;
 
 /// Not a `Value`, since it is built on the way from every event to the page.
 #[derive(Serialize)]
@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
             id: view.id(),
             agent: view.agent_title(),
             label: &view.label,
-            path: folder(&view.facts.cwd, paths),
+            path: folder(&view.info.cwd, paths),
             pane: view.pane().map(pane_key),
             state: view.state.name(),
             detail: view.detail.as_deref(),
@@ -130,7 +130,7 @@ pub fn screen(key: &str, screen: &Screen) -> Utf8Bytes {
 }
 
 /// Lets the page tell a quiet server from a dead tunnel, and its own clock from ours.
-pub fn pulse() -> Utf8Bytes {
+pub fn tick() -> Utf8Bytes {
     let now = chrono::Utc::now().timestamp_millis();
     message(&json!({"type": "pulse", "now": now, "version": env!("CARGO_PKG_VERSION")}))
 }

@@ -32,7 +32,7 @@ pub async fn run() -> Result<()> {
     );
     let mut panels = MessageStream::for_match_rule(rule.as_str(), &bus, None).await?;
     let (sender, mut menus) = mpsc::unbounded_channel();
-    std::thread::spawn(move || crate::orders().try_for_each(|menu| sender.send(menu)));
+    std::thread::spawn(move || crate::requests().try_for_each(|menu| sender.send(menu)));
 
     send(&Report::Ready { has_panel: register(&bus).await });
     loop {

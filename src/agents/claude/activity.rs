@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::loose;
 use crate::agents::vitals::{Activity, RunningAgent, RunningTool, Todos};
-use crate::text;
+use crate::domain::text;
 use crate::usage::prices::bare_model;
 
 /// Every line that matters has this in it.

@@ -43,7 +43,7 @@ pub fn remember(paths: &Paths, home: PathBuf) -> Result<()> {
 
 /// Makes the two lists agree. `recorded` gives the folders that the ledger has calls of, which
 /// stand in when the list is damaged and has no second yet.
-pub fn mend_lists(paths: &Paths, recorded: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<()> {
+pub fn repair_lists(paths: &Paths, recorded: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<()> {
     let dir = &paths.state_dir;
     let (first, second) = (Remembered::load(dir)?.homes, SecondList::load(dir)?.homes);
     let mut homes: BTreeSet<_> = first.union(&second).cloned().collect();

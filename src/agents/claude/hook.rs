@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{error_kind, homes, is_headless};
 use crate::agents::hook_payload::{Part, Payload};
 use crate::agents::{Caller, history_so_far};
-use crate::journal::record::{Kind, Report};
+use crate::protocol::journal::record::{Kind, Report};
 
 const MAX_BACKGROUND_AGENTS: usize = 100;
 

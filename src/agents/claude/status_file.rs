@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::is_headless;
 use crate::agents::loose::Lenient;
-use crate::session::{Activity, Request, Time};
+use crate::domain::{Activity, Request, Time};
 
 /// A real one is under a kilobyte.
 pub const MAX_BYTES: u64 = 1 << 20;

@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 
 use super::error_kind;
 use crate::agents::loose::Lenient;
+use crate::domain::{Event, Time, Tool};
 use crate::platform::files::without_bom;
-use crate::session::{Event, Time, Tool};
 use crate::usage::call::project_name;
 
 #[derive(Default, Deserialize)]

@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::hook_payload::Payload;
 use super::{Agent, Caller, Method, Wiring, history_so_far};
-use crate::journal::record::{Kind, Report};
+use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::paths::{Paths, env_path};
-use crate::session::{Activity, Event, Request, Time};
+use crate::protocol::journal::record::{Kind, Report};
 use crate::usage::scan::Source;
 
 pub const AGENT: Agent = Agent {

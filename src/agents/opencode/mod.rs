@@ -4,8 +4,8 @@
 mod database;
 
 use super::{Agent, Caller, Method, Wiring, plain};
-use crate::journal::record::Report;
 use crate::platform::paths::{Paths, env_path};
+use crate::protocol::journal::record::Report;
 use crate::usage::scan::Source;
 
 const BEFORE_A_VALUE: &str = "--agent --prompt -m --model -s --session";

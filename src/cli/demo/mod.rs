@@ -1,6 +1,6 @@
 //! `headsup demo`: a private tmux whose scripted sessions go through the real hook and daemon.
 
-mod cast;
+mod script;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -45,7 +45,7 @@ pub struct Args {
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     if let Some(part) = args.part {
-        return cast::play(&part, args.dashboard, paths, out).await;
+        return script::play(&part, args.dashboard, paths, out).await;
     }
     which::which("tmux")
         .context("the demo needs tmux: `brew install tmux`, or your system's package")?;
@@ -63,9 +63,9 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
 
     let mut show = tmux(home.path());
     let program = sibling_program("headsup")?;
-    for part in cast::parts() {
+    for part in script::parts() {
         let opening: &[&str] =
-            if part == cast::GUIDE { &["new-session"] } else { &[";", "new-window", "-d"] };
+            if part == script::GUIDE { &["new-session"] } else { &[";", "new-window", "-d"] };
         show.args(opening).args(["-n", part]).arg(&program).args(["demo", "--part", part]);
         show.args(args.dashboard.then_some("--dashboard"));
     }

@@ -7,22 +7,22 @@ use rustix::process::Signal;
 use tokio::time::{Instant, sleep};
 
 use super::within;
+use crate::cli::probe;
 use crate::daemon::instance;
 use crate::platform::paths::Paths;
 use crate::platform::process;
-use crate::probe;
 use crate::setup::lifecycle;
 use crate::setup::service::Manager;
 
-const START_PATIENCE: Duration = Duration::from_secs(8);
+const START_TIMEOUT: Duration = Duration::from_secs(8);
 /// launchd waits before it restarts a process that died young.
-const RESTART_PATIENCE: Duration = Duration::from_secs(35);
+const RESTART_TIMEOUT: Duration = Duration::from_secs(35);
 
 pub async fn reach(paths: &Paths) -> Result<String> {
     if instance::holder(paths).is_none() {
         ensure!(!paths.stopped_marker().exists(), "it was stopped; run `headsup start`");
     }
-    let pid = await_daemon(paths, START_PATIENCE, None).await;
+    let pid = await_daemon(paths, START_TIMEOUT, None).await;
     Ok(format!(
         "answering, pid {}",
         pid.context("it does not answer; run `headsup restart`, or `headsup daemon` to see why")?
@@ -34,7 +34,7 @@ pub async fn kill_and_await(paths: &Paths) -> Result<String> {
         (instance::holder(paths).context("the daemon has gone")?.pid, Instant::now());
     process::signal(old, Signal::KILL)?;
     let by = Manager::installed(paths).map_or("a hook", Manager::name);
-    let pid = await_daemon(paths, RESTART_PATIENCE, Some(old)).await;
+    let pid = await_daemon(paths, RESTART_TIMEOUT, Some(old)).await;
     let pid = pid.with_context(|| {
         format!("{by} did not bring the daemon back in 35 s; run `headsup install`")
     })?;
@@ -42,7 +42,7 @@ pub async fn kill_and_await(paths: &Paths) -> Result<String> {
 }
 
 /// Meanwhile it runs the hook, which starts a daemon if no service will.
-async fn await_daemon(paths: &Paths, patience: Duration, other_than: Option<u32>) -> Option<u32> {
+async fn await_daemon(paths: &Paths, timeout: Duration, other_than: Option<u32>) -> Option<u32> {
     let attempt = async || {
         let pid = lifecycle::answering(paths).await.filter(|&pid| Some(pid) != other_than);
         if pid.is_none() {
@@ -51,5 +51,5 @@ async fn await_daemon(paths: &Paths, patience: Duration, other_than: Option<u32>
         }
         pid.context("no answer")
     };
-    within(patience, attempt).await.ok()
+    within(timeout, attempt).await.ok()
 }

@@ -7,23 +7,23 @@ use tokio::time::{Instant, sleep};
 
 use super::steps::Steps;
 use super::within;
-use crate::control::{self, Request};
+use crate::cli::probe;
+use crate::domain::PaneId;
+use crate::domain::State;
 use crate::platform::paths::Paths;
-use crate::probe;
-use crate::report::Status;
-use crate::session::State;
+use crate::protocol::control::{self, Request};
+use crate::protocol::report::Status;
 use crate::settings::Settings;
-use crate::terminals::Pane;
 
-const COLOR_PATIENCE: Duration = Duration::from_secs(5);
-const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
+const COLOR_TIMEOUT: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Long enough to see.
 const FLASH: Duration = Duration::from_millis(400);
 
-pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &Pane, settings: &Settings) {
+pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &PaneId, settings: &Settings) {
     // Has the daemon try iTerm2 again, in case the user has just applied a cure.
     let _ = control::ask::<()>(paths, &Request::Repaint).await;
-    let before = within(CONNECT_PATIENCE, async || shown_color(paths, pane).await).await;
+    let before = within(CONNECT_TIMEOUT, async || shown_color(paths, pane).await).await;
     let reachable = before
         .as_ref()
         .map(|_| format!("{} pane {pane}", pane.terminal()))
@@ -48,7 +48,7 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &Pane, settings: 
         };
         let result = async {
             probe::show(state, &cwd)?;
-            within(COLOR_PATIENCE, shows_it).await
+            within(COLOR_TIMEOUT, shows_it).await
         }
         .await;
         if steps.require(name, result) {
@@ -65,17 +65,17 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &Pane, settings: 
     };
     let result = async {
         probe::end()?;
-        within(COLOR_PATIENCE, is_restored).await
+        within(COLOR_TIMEOUT, is_restored).await
     }
     .await;
     steps.require("restore", result);
 }
 
-async fn shown_color(paths: &Paths, pane: &Pane) -> Result<Option<String>> {
+async fn shown_color(paths: &Paths, pane: &PaneId) -> Result<Option<String>> {
     control::ask(paths, &Request::ShownColor(pane.clone())).await
 }
 
-async fn true_states(paths: &Paths, pane: &Pane) -> Vec<String> {
+async fn true_states(paths: &Paths, pane: &PaneId) -> Vec<String> {
     let sessions =
         control::ask::<Status>(paths, &Request::Status).await.map(|status| status.sessions);
     sessions

@@ -14,11 +14,12 @@ use tokio::time::{Instant, sleep};
 
 use super::output::{self, Out};
 use super::sessions;
-use crate::control::{self, Request};
+use crate::domain::PaneId;
+use crate::domain::State;
 use crate::platform::paths::Paths;
-use crate::session::State;
+use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};
-use crate::terminals::{Pane, kitty};
+use crate::terminals::kitty;
 use steps::{Steps, Verdict};
 
 #[derive(clap::Args)]
@@ -56,15 +57,15 @@ async fn check_each_link(steps: &mut Steps<'_>, paths: &Paths, restart: bool) {
         return;
     }
     match sessions::this_pane() {
-        Ok(Pane::Kitty { socket, id }) => {
+        Ok(PaneId::Kitty { socket, id }) => {
             steps.require("terminal", color_kitty(paths, socket, &id, &loaded.settings).await);
         }
-        Ok(Pane::Wezterm { .. }) => steps.note(
+        Ok(PaneId::Wezterm { .. }) => steps.note(
             "terminal",
             Verdict::Warning,
             "wezterm: colours show only with headsup's Lua snippet, and cannot be read back".into(),
         ),
-        Ok(pane) if !matches!(pane, Pane::Iterm2(_) | Pane::Tmux { .. }) => steps.note(
+        Ok(pane) if !matches!(pane, PaneId::Iterm2(_) | PaneId::Tmux { .. }) => steps.note(
             "terminal",
             Verdict::Warning,
             format!("{}: colours are sent, but cannot be read back", pane.terminal()),
@@ -94,9 +95,9 @@ async fn color_kitty(
     Ok("kitty has taken a colour".into())
 }
 
-/// The first success, or the last failure once `patience` has run out.
-async fn within<T>(patience: Duration, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
-    let deadline = Instant::now() + patience;
+/// The first success, or the last failure once `timeout` has run out.
+async fn within<T>(timeout: Duration, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let deadline = Instant::now() + timeout;
     loop {
         match attempt().await {
             Err(_) if Instant::now() < deadline => sleep(Duration::from_millis(25)).await,

@@ -7,7 +7,7 @@ use super::steps::{Steps, Verdict};
 use crate::agents::claude::overrides::{self, Key, MANAGED_DIR, Override};
 use crate::agents::claude::{self, homes, wiring};
 use crate::platform::paths::Paths;
-use crate::report::Session;
+use crate::protocol::report::Session;
 
 /// Looks at this folder's project, and at that of each live session.
 pub fn check(steps: &mut Steps<'_>, paths: &Paths, sessions: &[Session]) {

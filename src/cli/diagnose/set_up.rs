@@ -5,7 +5,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::overrides;
 use super::steps::{Steps, Verdict};
 use crate::cli::sessions;
-use crate::notices::notifier_program;
+use crate::notifications::notifier_program;
 use crate::platform::paths::{Paths, env_path};
 use crate::settings::Loaded;
 use crate::setup::service::Manager;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::cli::output::{BAD, GOOD, Out, WARNING};
-use crate::text::plain;
+use crate::domain::text::plain;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -15,12 +15,12 @@ use tokio::sync::{mpsc, watch};
 use super::feed::Feed;
 use super::output::Out;
 use super::{focus, usage};
-use crate::control::{self, Request};
+use crate::domain::PaneId;
 use crate::platform::paths::Paths;
-use crate::report::Session;
+use crate::protocol::control::{self, Request};
+use crate::protocol::report::Session;
 use crate::settings::Loaded;
 use crate::statusline;
-use crate::terminals::Pane;
 use model::{Extra, Model, Outcome};
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -114,7 +114,7 @@ fn extra(paths: &Paths, session: &Session) -> Extra {
     }
 }
 
-fn previews(paths: Paths) -> (watch::Sender<Option<Pane>>, watch::Receiver<String>) {
+fn previews(paths: Paths) -> (watch::Sender<Option<PaneId>>, watch::Receiver<String>) {
     let ((wanted, mut panes), (sender, texts)) =
         (watch::channel(None), watch::channel(String::new()));
     tokio::spawn(async move {
@@ -128,7 +128,7 @@ fn previews(paths: Paths) -> (watch::Sender<Option<Pane>>, watch::Receiver<Strin
     (wanted, texts)
 }
 
-async fn screen(paths: &Paths, pane: Option<Pane>) -> Result<String> {
+async fn screen(paths: &Paths, pane: Option<PaneId>) -> Result<String> {
     match pane {
         Some(pane) => control::ask(paths, &Request::Text(pane)).await,
         None => Ok(String::new()),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use crate::cli::usage::Gauge;
-use crate::report::Session;
+use crate::protocol::report::Session;
 use crate::settings::Colors;
 
 pub enum Outcome {

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, ensure};
 
 use crate::agents::histories::Sources;
 use crate::cli::output::{self, Out};
+use crate::domain::text::{counted, plain};
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::statusline::shared::Spending;
-use crate::text::{counted, plain};
-use crate::usage::ledger::{self, Backup, Keeper};
+use crate::usage::ledger::{self, Backup, LedgerHandle};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -38,7 +38,7 @@ pub fn run(command: &Command, paths: &Paths, out: &mut Out) -> Result<ExitCode> 
 }
 
 fn back_up(file: &Path, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
-    let ((calls, unread), _) = Keeper::new(&paths.state_dir).with_or_in_memory(|ledger| {
+    let ((calls, unread), _) = LedgerHandle::new(&paths.state_dir).with_or_in_memory(|ledger| {
         let unread = super::catch_up(&Sources::all(paths), ledger)?;
         Ok((ledger.back_up(file, &paths.state_dir)?, unread))
     })?;
@@ -52,7 +52,8 @@ fn import(file: &Path, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let name = plain(&file.display().to_string());
     let backup =
         Backup::open(file, &paths.state_dir).with_context(|| format!("cannot import {name}"))?;
-    let imported = Keeper::new(&paths.state_dir).with(|ledger| ledger.import_backup(&backup))?;
+    let imported =
+        LedgerHandle::new(&paths.state_dir).with(|ledger| ledger.import_backup(&backup))?;
     writeln!(out, "Added {} from {name}.", counted(imported.calls_added as usize, "call"))?;
     let adopted = Sources::adopt(paths, &backup.0);
     match imported.damage {

@@ -107,7 +107,7 @@ pub fn json<'a>(context: &'a Context, grouping: Grouping, report: &'a Report) ->
         cost: totals.cost(),
     };
     let row = |row: &'a Row| {
-        let models = row.models.dearest_first();
+        let models = row.models.costliest_first();
         WireRow {
             subject: Fields(headings(grouping), subject(context, grouping, row)),
             totals: row.totals,
@@ -132,7 +132,7 @@ pub fn csv(context: &Context, grouping: Grouping, report: &Report) -> Result<Vec
     let names = names.keys().map(String::as_str).chain(["modelsUsed"]);
     writer.write_record(headings(grouping).iter().copied().chain(names))?;
     for row in &report.rows {
-        let models: Vec<_> = row.models.dearest_first().iter().map(|&(name, _)| name).collect();
+        let models: Vec<_> = row.models.costliest_first().iter().map(|&(name, _)| name).collect();
         let values = subject(context, grouping, row)
             .into_iter()
             .chain(fields(&row.totals)?.into_values())
@@ -146,7 +146,7 @@ fn cell(value: Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => {
-            let text = crate::text::plain(&text);
+            let text = crate::domain::text::plain(&text);
             // A spreadsheet would run such a cell as a formula.
             let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
             if is_formula { format!("'{text}") } else { text }

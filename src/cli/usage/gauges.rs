@@ -8,7 +8,7 @@ use crate::usage::calendar::{self, Zone};
 use crate::usage::ledger::Ledger;
 use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Facts, Level, Standing};
+use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
 
 pub struct Gauge {
     pub name: String,
@@ -25,7 +25,8 @@ pub fn gauges(paths: &Paths, settings: &Quota) -> Vec<Gauge> {
         Prices::load(paths),
         calendar::now(),
     );
-    let facts = Facts { ledger: &ledger, prices: &prices, readings: &readings, settings, now };
+    let inputs =
+        QuotaInputs { ledger: &ledger, prices: &prices, readings: &readings, settings, now };
     let gauge = |standing: Standing| {
         let forecast =
             if let Level::Read { forecast, .. } = standing.level { Some(forecast) } else { None };
@@ -38,7 +39,7 @@ pub fn gauges(paths: &Paths, settings: &Quota) -> Vec<Gauge> {
     };
     let mut gauges = Vec::new();
     for account in Sources::selected(paths).accounts() {
-        let own = facts.standings(&account).into_iter().flatten().filter_map(gauge);
+        let own = inputs.standings(&account).into_iter().flatten().filter_map(gauge);
         gauges.extend(own.map(|gauge| (paths.abbreviate(&account.home), gauge)));
     }
     let has_several = gauges.iter().any(|(whose, _)| *whose != gauges[0].0);

@@ -22,11 +22,11 @@ use crate::agents::claude;
 use crate::agents::histories::{HISTORIES, Sources};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::report::Session;
+use crate::protocol::report::Session;
 use crate::settings::Loaded;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
-use crate::usage::ledger::{Filter, Keeper, Ledger};
+use crate::usage::ledger::{Filter, Ledger, LedgerHandle};
 use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
@@ -188,9 +188,9 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let mut context = Context { paths, sources, prices, zone, now: calendar::now() };
     let loaded = LazyCell::new(|| Loaded::read(paths));
 
-    let mut keeper = Keeper::new(&paths.state_dir);
-    let ((contents, unread, notices), unsaved) = keeper.with_or_in_memory(|ledger| {
-        Sources::mend_list(paths, ledger);
+    let mut ledger_handle = LedgerHandle::new(&paths.state_dir);
+    let ((contents, unread, notices), unsaved) = ledger_handle.with_or_in_memory(|ledger| {
+        Sources::repair_list(paths, ledger);
         context.sources = Sources::selected(paths);
         context.sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
         let unread = catch_up(&context.sources, ledger)?;

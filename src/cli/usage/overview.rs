@@ -13,15 +13,15 @@ use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
 use crate::agents::claude;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
-use crate::report::Session;
+use crate::domain::text;
+use crate::protocol::report::Session;
 use crate::settings::quota::Quota;
-use crate::text;
 use crate::usage::calendar::{MINUTE, rfc3339};
 use crate::usage::figures::{compact, percent};
 use crate::usage::ledger::Ledger;
 use crate::usage::quota::forecast::Forecast;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Facts, Level, Standing};
+use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
 use crate::usage::quota::{Account, Window};
 use crate::usage::report::{Grouping, Key, Report};
 use crate::usage::totals::Totals;
@@ -65,7 +65,7 @@ impl Overview {
         args: &Args,
     ) -> Result<Self> {
         let Context { prices, now, .. } = context;
-        let facts = Facts { ledger, prices, readings, settings, now: *now };
+        let facts = QuotaInputs { ledger, prices, readings, settings, now: *now };
         let mut accounts = Vec::new();
         for account in context.sources.accounts() {
             let standings = facts.standings(&account)?;

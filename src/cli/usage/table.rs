@@ -7,7 +7,7 @@ use anstyle::Style;
 
 use super::Context;
 use crate::cli::output::{self, BOLD, Cell, Column, Out};
-use crate::text;
+use crate::domain::text;
 use crate::usage::figures::{compact, exact};
 use crate::usage::prices::{Prices, bare_model};
 use crate::usage::report::{BLOCK, Grouping, Key, Report, Row};
@@ -126,7 +126,7 @@ fn fields(
     ]);
     if grouping != Grouping::Model {
         fields.push(text("Models", 1, "", &|row| {
-            let models = row.models.dearest_first().into_iter();
+            let models = row.models.costliest_first().into_iter();
             let names = models.map(|(id, _)| bare_model(id).trim_start_matches("claude-"));
             names.collect::<Vec<_>>().join(", ")
         }));

@@ -14,14 +14,14 @@ use crate::platform::files::Stamp;
 use crate::terminals::iterm2::{self, Refusal};
 
 /// Trying a socket that nobody listens on costs nothing and disturbs nobody.
-const KNOCK_INTERVAL: Duration = Duration::from_secs(1);
+const CONNECT_INTERVAL: Duration = Duration::from_secs(1);
 /// First and longest delays after a connection breaks, and after one is refused.
 const AFTER_A_BREAK: (Duration, Duration) = (Duration::from_millis(10), Duration::from_secs(4));
 const AFTER_A_REFUSAL: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(600));
 /// A connection that lasts this long starts the back-off afresh.
 const STABLE_AFTER: Duration = Duration::from_secs(2);
 /// After this long without a connection, panes are painted through their ttys.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Link {
@@ -97,7 +97,7 @@ impl Connector {
                 None => Err(Refusal::NotListening),
             }))
         });
-        self.attempt = Some([attempt, self.me.after(PATIENCE, Message::StillConnecting)]);
+        self.attempt = Some([attempt, self.me.after(TIMEOUT, Message::StillConnecting)]);
     }
 
     pub fn still_connecting(&self) {
@@ -115,7 +115,7 @@ impl Connector {
     pub fn refused(&mut self, refusal: Refusal, has_work: bool) {
         self.attempt = None;
         let delay = match refusal {
-            Refusal::NotListening => has_work.then_some(KNOCK_INTERVAL),
+            Refusal::NotListening => has_work.then_some(CONNECT_INTERVAL),
             _ if refusal.needs_the_user() => Some(back_off(AFTER_A_REFUSAL, &mut self.refusals)),
             _ => Some(back_off(AFTER_A_BREAK, &mut self.breaks)),
         };

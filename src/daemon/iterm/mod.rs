@@ -15,15 +15,16 @@ pub use connector::Link;
 pub use prompts::Shells;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::health::{FreshCauses, Health};
-use super::settings::InForce;
+use super::health::{Health, NewCauses};
+use super::settings::ActiveSettings;
 use super::terminals::set_watched;
+use crate::domain::PaneId;
+use crate::hosts::Views;
 use crate::platform::paths::Paths;
 use crate::settings::Color;
-use crate::terminals::iterm2::{Client, Hosts, Painter, Refusal, Sight};
-use crate::terminals::tmux::Outers;
-use crate::terminals::{Pane, escapes};
-use crate::tracking::Views;
+use crate::terminals::escapes;
+use crate::terminals::iterm2::{Client, Hosts, Painter, Refusal, TmuxVisibility};
+use crate::terminals::tmux::TmuxHostTerminals;
 use connector::Connector;
 
 pub enum Message {
@@ -33,10 +34,10 @@ pub enum Message {
     Connect,
     StillConnecting,
     Connected(Result<Client, Refusal>),
-    Attention(Pane),
-    Titles(oneshot::Sender<Vec<(Pane, String)>>),
+    Attention(PaneId),
+    Titles(oneshot::Sender<Vec<(PaneId, String)>>),
     /// With the tty of the tmux client that shows the pane, if it is tmux's.
-    Focus(Pane, Option<String>, oneshot::Sender<Result<()>>),
+    Focus(PaneId, Option<String>, oneshot::Sender<Result<()>>),
     Text(String, oneshot::Sender<Result<String>>),
     ShownColor(String, oneshot::Sender<Result<Option<Color>>>),
 }
@@ -45,12 +46,12 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
-    pub in_force: watch::Receiver<InForce>,
-    pub watched: watch::Sender<BTreeSet<Pane>>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
+    pub watched: watch::Sender<BTreeSet<PaneId>>,
     pub link: watch::Sender<Link>,
-    pub outers: watch::Receiver<Outers>,
+    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
     pub shells: Shells,
-    pub sight: watch::Sender<Sight>,
+    pub visibility: watch::Sender<TmuxVisibility>,
     pub health: Health,
 }
 
@@ -61,10 +62,10 @@ pub struct ITermConnection {
     hosts: Hosts,
     client: Option<Client>,
     /// Waits that began while a connection was on its way, so that no tty has rung for them either.
-    owed_attention: BTreeSet<Pane>,
+    owed_attention: BTreeSet<PaneId>,
     /// By agent home: whether iTerm2's own hooks set the tab status.
     status_is_taken: BTreeMap<PathBuf, bool>,
-    causes: FreshCauses,
+    causes: NewCauses,
     _following: [Task; 2],
 }
 
@@ -79,14 +80,14 @@ impl Worker for ITermConnection {
             hosts: Hosts::default(),
             _following: [
                 me.follow(&setup.views, || Message::Paint),
-                me.follow(&setup.outers, || Message::Paint),
+                me.follow(&setup.host_terminals, || Message::Paint),
             ],
             connector: Connector::new(setup.paths.home.clone(), setup.link.clone(), me),
             setup,
             client: None,
             owed_attention: BTreeSet::new(),
             status_is_taken: BTreeMap::new(),
-            causes: FreshCauses::default(),
+            causes: NewCauses::default(),
         })
     }
 
@@ -94,7 +95,7 @@ impl Worker for ITermConnection {
         if let Err(error) = self.serve(message).await {
             self.client = None;
             set_watched(&self.setup.watched, "iterm2", None);
-            self.setup.sight.send_replace(Sight::default());
+            self.setup.visibility.send_replace(TmuxVisibility::default());
             self.connector.lost(&error);
         }
         if *self.setup.link.borrow() != Link::Connecting {
@@ -115,8 +116,9 @@ impl ITermConnection {
             (Message::Focus(pane, tty, reply), _) => drop(reply.send(self.focus(&pane, tty).await)),
             (Message::Titles(reply), Some(client)) => {
                 let titles = client.titles().await?.into_iter();
-                let _ = reply
-                    .send(titles.map(|(session, title)| (Pane::Iterm2(session), title)).collect());
+                let _ = reply.send(
+                    titles.map(|(session, title)| (PaneId::Iterm2(session), title)).collect(),
+                );
             }
             (Message::Text(session, reply), _) => drop(reply.send(self.text(&session).await)),
             (Message::ShownColor(session, reply), _) => {
@@ -129,7 +131,7 @@ impl ITermConnection {
                 }
             }
             (Message::Paint, Some(client)) => {
-                let is_wanted = self.setup.in_force.borrow().settings().shell.iterm2_prompts;
+                let is_wanted = self.setup.active_settings.borrow().settings().shell.iterm2_prompts;
                 for (session, prompt) in client.take_prompts().into_iter().filter(|_| is_wanted) {
                     self.setup.shells.record(client, session, prompt).await?;
                 }
@@ -179,7 +181,7 @@ impl ITermConnection {
         Ok(())
     }
 
-    async fn bounce(&mut self, pane: &Pane) -> Result<()> {
+    async fn bounce(&mut self, pane: &PaneId) -> Result<()> {
         let Some(client) = &self.client else { return Ok(()) };
         for session in self.showing(client, pane) {
             client.inject(&session, &escapes::bounce()).await?;
@@ -189,8 +191,9 @@ impl ITermConnection {
 
     fn refused(&mut self, refusal: Refusal) {
         let has_work = self.painter.has_paint_to_undo()
-            || (self.connector.has_found_a_socket() && !self.setup.outers.borrow().is_empty())
-            || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
+            || (self.connector.has_found_a_socket()
+                && !self.setup.host_terminals.borrow().is_empty())
+            || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, PaneId::Iterm2(_)));
         self.setup.shells.close(|_| refusal == Refusal::NotListening);
         self.connector.refused(refusal, has_work);
     }

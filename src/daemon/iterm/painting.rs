@@ -8,38 +8,42 @@ use super::{ITermConnection, Link};
 use crate::agents::claude::wiring;
 use crate::daemon::health::Delivery;
 use crate::daemon::terminals::set_watched;
-use crate::telemetry::Cause;
-use crate::terminals::Pane;
-use crate::terminals::iterm2::{Client, Wishes};
-use crate::terminals::tmux::Outers;
+use crate::domain::PaneId;
+use crate::platform::trace::Cause;
+use crate::terminals::iterm2::{Client, DesiredPaints};
+use crate::terminals::tmux::TmuxHostTerminals;
 
 impl ITermConnection {
     pub(super) async fn paint(&mut self) -> Result<()> {
-        let outers = self.setup.outers.borrow().clone();
-        if let Some(client) = self.client.as_ref().filter(|_| !outers.is_empty()) {
+        let host_terminals = self.setup.host_terminals.borrow().clone();
+        if let Some(client) = self.client.as_ref().filter(|_| !host_terminals.is_empty()) {
             self.hosts.learn(client).await?;
         }
-        let (wishes, causes) = self.wishes(&outers);
+        let (desired_paints, causes) = self.desired_paints(&host_terminals);
         let Some(client) = &self.client else { return Ok(()) };
         ensure!(!client.is_closed(), "the connection closed");
         let watched = client.layout(|layout| layout.watched().cloned());
-        set_watched(&self.setup.watched, "iterm2", watched.map(Pane::Iterm2));
-        let sight = client.layout(|layout| self.hosts.sight(layout, &outers));
-        self.setup.sight.send_if_modified(|old| std::mem::replace(old, sight) != *old);
+        set_watched(&self.setup.watched, "iterm2", watched.map(PaneId::Iterm2));
+        let visibility = client.layout(|layout| self.hosts.visibility(layout, &host_terminals));
+        self.setup.visibility.send_if_modified(|old| std::mem::replace(old, visibility) != *old);
 
         let deliveries: Vec<_> =
             causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "iterm2")).collect();
-        self.painter.paint(client, &wishes).await?;
+        self.painter.paint(client, &desired_paints).await?;
         deliveries.into_iter().for_each(Delivery::arrived);
 
-        let unknown = self.painter.unknown().iter().chain(self.hosts.strangers(&outers));
+        let unknown = self.painter.unknown().iter().chain(self.hosts.discovered(&host_terminals));
         self.connector.set_link(Link::Connected { unknown: unknown.cloned().collect() });
         Ok(())
     }
 
-    fn wishes(&mut self, outers: &Outers) -> (Wishes, Vec<Cause>) {
-        let (views, in_force) = (self.setup.views.borrow(), self.setup.in_force.borrow());
-        let ours = || views.panes().filter(|(pane, _)| matches!(pane, Pane::Iterm2(_)));
+    fn desired_paints(
+        &mut self,
+        host_terminals: &TmuxHostTerminals,
+    ) -> (DesiredPaints, Vec<Cause>) {
+        let (views, active_settings) =
+            (self.setup.views.borrow(), self.setup.active_settings.borrow());
+        let ours = || views.panes().filter(|(pane, _)| matches!(pane, PaneId::Iterm2(_)));
         let has_status = self.client.as_ref().is_some_and(|client| client.has_tab_status);
         let mut is_taken = |home: &PathBuf| {
             *self
@@ -50,7 +54,7 @@ impl ITermConnection {
         let around_tmux = |client: &Client| {
             client.layout(|layout| {
                 self.hosts
-                    .paints(layout, outers)
+                    .paints(layout, host_terminals)
                     .map(|(id, paint)| (id.clone(), paint.clone()))
                     .collect::<Vec<_>>()
             })
@@ -58,22 +62,26 @@ impl ITermConnection {
         let own = ours().map(|(pane, view)| (pane.to_string(), view.paint.clone()));
         let paints = own.chain(self.client.iter().flat_map(around_tmux)).map(|(session, paint)| {
             let with_status = has_status
-                && in_force.settings().tab.status
+                && active_settings.settings().tab.status
                 && !paint.agent_home.as_ref().is_some_and(&mut is_taken);
             (session, (paint, with_status))
         });
         (
-            Wishes { paints: paints.collect(), palette: in_force.settings().palette() },
+            DesiredPaints {
+                paints: paints.collect(),
+                palette: active_settings.settings().palette(),
+            },
             self.causes.take(ours()),
         )
     }
 
     /// The sessions in which `pane` can be seen: its own, or those around tmux.
-    pub(super) fn showing(&self, client: &Client, pane: &Pane) -> Vec<String> {
+    pub(super) fn showing(&self, client: &Client, pane: &PaneId) -> Vec<String> {
         match pane {
-            Pane::Iterm2(session) => vec![session.clone()],
-            _ => client
-                .layout(|layout| self.hosts.showing(layout, &self.setup.outers.borrow(), pane)),
+            PaneId::Iterm2(session) => vec![session.clone()],
+            _ => client.layout(|layout| {
+                self.hosts.showing(layout, &self.setup.host_terminals.borrow(), pane)
+            }),
         }
     }
 }

@@ -7,35 +7,33 @@ use chrono::Utc;
 use parking_lot::Mutex;
 
 use crate::agents::shell;
-use crate::journal::record::{Entry, Hook, Kind, Record, Report};
-use crate::launch;
+use crate::domain::PaneId;
+use crate::hosts::{Role, SessionInfo, SessionRegistry};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
-use crate::terminals::Pane;
+use crate::protocol::journal::record::{Entry, Hook, Kind, Record, Report};
+use crate::protocol::launch;
 use crate::terminals::iterm2::{Client, Prompt, session_process};
-use crate::tracking::{Facts, Role, Roster};
 
 #[derive(Clone)]
 pub struct Shells {
     pub paths: Paths,
-    pub roster: Arc<Mutex<Roster>>,
+    pub registry: Arc<Mutex<SessionRegistry>>,
 }
 
 impl Shells {
     /// An error means that the connection is lost.
     pub async fn record(&self, client: &Client, session: String, prompt: Prompt) -> Result<()> {
-        let pane = Pane::Iterm2(session.clone());
-        let reports_itself = |facts: &Facts| {
-            facts.role == Role::Shell
-                && facts.thread.is_none()
-                && facts.pane.as_ref() == Some(&pane)
+        let pane = PaneId::Iterm2(session.clone());
+        let reports_itself = |info: &SessionInfo| {
+            info.role == Role::Shell && info.thread.is_none() && info.pane.as_ref() == Some(&pane)
         };
         let report = match prompt {
             Prompt::SessionEnded => {
                 self.close(|other| other == session);
                 return Ok(());
             }
-            _ if self.all().iter().any(|(_, facts)| reports_itself(facts)) => return Ok(()),
+            _ if self.all().iter().any(|(_, info)| reports_itself(info)) => return Ok(()),
             Prompt::Started(command) => shell::started(&command),
             Prompt::Ended(status) => shell::ended(status),
         };
@@ -50,9 +48,9 @@ impl Shells {
     /// Ends our sessions that are named after an iTerm2 session which `is_gone`: those from prompt
     /// events and from the dashboard's hook.
     pub fn close(&self, is_gone: impl Fn(&str) -> bool) {
-        for (process, facts) in self.all() {
-            if let Some(Pane::Iterm2(session)) = facts.pane
-                && facts.thread.as_ref() == Some(&session)
+        for (process, info) in self.all() {
+            if let Some(PaneId::Iterm2(session)) = info.pane
+                && info.thread.as_ref() == Some(&session)
                 && is_gone(&session)
             {
                 self.write(process, session, Report { kind: Kind::Closed, ..Report::default() });
@@ -60,16 +58,16 @@ impl Shells {
         }
     }
 
-    fn all(&self) -> Vec<(ProcessId, Facts)> {
-        let roster = self.roster.lock();
-        let may_matter = |facts: &Facts| facts.role == Role::Shell || facts.thread.is_some();
-        let sessions = roster.sessions().filter(|(_, tracked)| may_matter(&tracked.facts));
-        sessions.map(|(process, tracked)| (process, tracked.facts.clone())).collect()
+    fn all(&self) -> Vec<(ProcessId, SessionInfo)> {
+        let registry = self.registry.lock();
+        let may_matter = |info: &SessionInfo| info.role == Role::Shell || info.thread.is_some();
+        let sessions = registry.sessions().filter(|(_, entry)| may_matter(&entry.info));
+        sessions.map(|(process, entry)| (process, entry.info.clone())).collect()
     }
 
     fn write(&self, ProcessId { pid, started }: ProcessId, session: String, report: Report) {
         let (pane, report) =
-            (Some(Pane::Iterm2(session.clone())), Report { thread: Some(session), ..report });
+            (Some(PaneId::Iterm2(session.clone())), Report { thread: Some(session), ..report });
         let hook = Hook { agent: shell::AGENT.name.into(), pid, started, pane, report };
         if let Err(error) =
             launch::deliver(&self.paths, &Record::new(Utc::now(), Entry::Hook(Box::new(hook))))

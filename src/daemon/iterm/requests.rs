@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, ensure};
 
 use super::{ITermConnection, Link};
+use crate::domain::PaneId;
 use crate::settings::Color;
-use crate::terminals::Pane;
 use crate::terminals::iterm2::{Client, Painter};
 
 impl ITermConnection {
-    pub(super) async fn focus(&mut self, pane: &Pane, tmux_client: Option<String>) -> Result<()> {
+    pub(super) async fn focus(&mut self, pane: &PaneId, tmux_client: Option<String>) -> Result<()> {
         if let Some(client) = self.client.as_ref().filter(|_| tmux_client.is_some()) {
             self.hosts.learn(client).await?;
         }

@@ -4,16 +4,16 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::agents::claude::activity;
-use crate::notices::Notice;
+use crate::domain::State;
+use crate::domain::text;
+use crate::hosts::SessionView;
+use crate::notifications::Notice;
 use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
-use crate::session::State;
 use crate::settings::quota::Percent;
 use crate::settings::statusline::{Segment, Statusline};
 use crate::statusline::shared::{Card, Digest};
-use crate::text;
-use crate::tracking::SessionView;
 use crate::usage::scan::lines::LineFinder;
 
 const ACTIVITY: [Segment; 5] =
@@ -87,7 +87,7 @@ impl Follower {
             id: format!("context/{}", name(&self.dir)),
             title: format!("Context at {percent}%"),
             body: format!("{label} is running out of context; /compact frees some."),
-            facts: vec![("KIND", "context".into()), ("LABEL", label)],
+            info: vec![("KIND", "context".into()), ("LABEL", label)],
         }
     }
 }

@@ -4,8 +4,8 @@
 //! has news or a session changes state, and each second while one works. At rest it has no timer
 //! but the hourly sweep.
 
-mod desk;
 mod follower;
+mod updater;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,10 +16,10 @@ use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::notifier;
-use super::settings::InForce;
+use super::settings::ActiveSettings;
+use crate::hosts::Views;
 use crate::platform::paths::Paths;
-use crate::tracking::Views;
-use desk::Desk;
+use updater::SnapshotUpdater;
 
 /// Lets an event reach its terminal first, and a burst of them share a pass.
 const SETTLE: Duration = Duration::from_millis(100);
@@ -36,14 +36,14 @@ pub enum Message {
 pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
-    pub in_force: watch::Receiver<InForce>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
     pub notifier: Mailbox<notifier::Message>,
 }
 
 pub struct StatuslineFeed {
     setup: Setup,
     me: Mailbox<Message>,
-    desk: Arc<Mutex<Desk>>,
+    updater: Arc<Mutex<SnapshotUpdater>>,
     is_passing: bool,
     /// Whether something has changed that no pass has yet set out to look at.
     has_news: bool,
@@ -57,11 +57,12 @@ impl Worker for StatuslineFeed {
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
-            me.follow(&setup.in_force, || Message::Rendered),
+            me.follow(&setup.active_settings, || Message::Rendered),
             me.follow(&setup.views, || Message::Rendered),
         ];
-        let desk = Arc::new(Mutex::new(Desk::new(setup.paths.clone(), setup.notifier.clone())));
-        Ok(Self { setup, me, desk, is_passing: false, has_news: false, _next: None, _following })
+        let updater =
+            Arc::new(Mutex::new(SnapshotUpdater::new(setup.paths.clone(), setup.notifier.clone())));
+        Ok(Self { setup, me, updater, is_passing: false, has_news: false, _next: None, _following })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
@@ -86,9 +87,9 @@ impl Worker for StatuslineFeed {
 impl StatuslineFeed {
     fn begin_pass(&mut self) -> Result<()> {
         let sessions: Vec<_> = self.setup.views.borrow().sessions().cloned().collect();
-        let settings = self.setup.in_force.borrow().settings().statusline.clone();
-        let desk = Arc::clone(&self.desk);
-        let pass = move || desk.lock().pass(sessions, settings);
+        let settings = self.setup.active_settings.borrow().settings().statusline.clone();
+        let updater = Arc::clone(&self.updater);
+        let pass = move || updater.lock().pass(sessions, settings);
         self._next = Some(self.me.offload("statusline", pass, Message::Passed)?);
         (self.is_passing, self.has_news) = (true, false);
         Ok(())

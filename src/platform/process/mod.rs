@@ -60,12 +60,12 @@ impl ProcessId {
         os::info(self.pid).filter(|info| info.started == self.started).map(|info| info.is_stopped)
     }
 
-    /// Asks the process to end, and kills it once `patience` is up. Returns whether it has ended.
-    pub async fn end(self, patience: Duration) -> bool {
+    /// Asks the process to end, and kills it once `timeout` is up. Returns whether it has ended.
+    pub async fn end(self, timeout: Duration) -> bool {
         for first in [Signal::TERM, Signal::KILL] {
             // It may have just ended by itself, or be stopped.
             let _ = signal(self.pid, first).and_then(|()| signal(self.pid, Signal::CONT));
-            if tokio::time::timeout(patience, self.ended()).await.is_ok() {
+            if tokio::time::timeout(timeout, self.ended()).await.is_ok() {
                 return true;
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{Context, Forms, PLAIN, Text, list};
 use crate::agents::vitals::{RunningAgent, RunningTool, Tally, Todos};
-use crate::text::counted;
+use crate::domain::text::counted;
 
 pub fn tools(cx: &Context) -> Option<Forms> {
     let activity = &cx.scene.activity;

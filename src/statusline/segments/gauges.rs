@@ -4,7 +4,7 @@ use anstyle::Style;
 use chrono::{Datelike, Timelike};
 
 use super::{Context, Forms, PLAIN, Text};
-use crate::language::Language;
+use crate::settings::language::Language;
 use crate::settings::statusline::TimeFormat;
 use crate::statusline::scene::{Gauge, Quota};
 use crate::statusline::shared::Spent;

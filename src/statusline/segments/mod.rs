@@ -10,9 +10,9 @@ use anstyle::Style;
 
 use super::layout::{self, Forms, Text};
 use super::scene::Scene;
-use crate::language::Language;
+use crate::domain::text;
+use crate::settings::language::Language;
 use crate::settings::statusline::{Palette, Preset, Segment, Statusline};
-use crate::text;
 use crate::usage::call::Millis;
 use crate::usage::quota::Window;
 

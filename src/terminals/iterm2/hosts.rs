@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::layout::Layout;
-use crate::terminals::tmux::Outers;
-use crate::terminals::{Paint, Pane};
+use crate::domain::PaneId;
+use crate::terminals::Paint;
+use crate::terminals::tmux::TmuxHostTerminals;
 
 /// Holds for the life of a connection.
 #[derive(Default)]
@@ -22,13 +23,13 @@ pub struct Hosts {
 
 /// What the user can see of tmux, as far as iTerm2 knows.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sight {
+pub struct TmuxVisibility {
     /// Clients in a tab that is not in front. tmux itself cannot tell without `focus-events`.
     pub hidden_ttys: BTreeSet<String>,
     /// The client in the tab that is in front.
     pub front_tty: Option<String>,
     /// Under `tmux -CC`, where tmux cannot tell at all.
-    pub watched: Option<Pane>,
+    pub watched: Option<PaneId>,
 }
 
 impl Hosts {
@@ -65,24 +66,32 @@ impl Hosts {
     pub fn paints<'a>(
         &'a self,
         layout: &'a Layout,
-        outers: &'a Outers,
+        host_terminals: &'a TmuxHostTerminals,
     ) -> impl Iterator<Item = (&'a String, &'a Paint)> {
         let plain = self.ttys.iter().filter_map(|(session, tty)| {
-            Some((session, outers.get(tty).filter(|outer| !outer.is_control)?.most_urgent()?))
+            Some((
+                session,
+                host_terminals.get(tty).filter(|outer| !outer.is_control)?.most_urgent()?,
+            ))
         });
         let native = self.tmux_panes.iter().filter_map(|(session, id)| {
-            Some((session, outers.get(self.gateway_tty(layout, session)?)?.paints.get(id)?))
+            Some((session, host_terminals.get(self.gateway_tty(layout, session)?)?.paints.get(id)?))
         });
         plain.chain(native)
     }
 
     /// The sessions in which `pane` can be seen.
-    pub fn showing(&self, layout: &Layout, outers: &Outers, pane: &Pane) -> Vec<String> {
+    pub fn showing(
+        &self,
+        layout: &Layout,
+        host_terminals: &TmuxHostTerminals,
+        pane: &PaneId,
+    ) -> Vec<String> {
         let plain = self.ttys.iter().filter(|(_, tty)| {
-            outers.get(*tty).is_some_and(|outer| !outer.is_control && outer.holds(pane))
+            host_terminals.get(*tty).is_some_and(|outer| !outer.is_control && outer.holds(pane))
         });
         let native = self.tmux_panes.iter().filter(|(session, _)| {
-            self.native_pane(layout, outers, session).as_ref() == Some(pane)
+            self.native_pane(layout, host_terminals, session).as_ref() == Some(pane)
         });
         plain.chain(native).map(|(session, _)| session.clone()).collect()
     }
@@ -91,30 +100,41 @@ impl Hosts {
         self.ttys.iter().find(|(_, known)| *known == tty).map(|(session, _)| session)
     }
 
-    pub fn sight(&self, layout: &Layout, outers: &Outers) -> Sight {
+    pub fn visibility(
+        &self,
+        layout: &Layout,
+        host_terminals: &TmuxHostTerminals,
+    ) -> TmuxVisibility {
         let watched = layout.watched();
-        let hidden = self
-            .ttys
-            .iter()
-            .filter(|(session, tty)| Some(*session) != watched && outers.contains_key(*tty));
-        Sight {
+        let hidden = self.ttys.iter().filter(|(session, tty)| {
+            Some(*session) != watched && host_terminals.contains_key(*tty)
+        });
+        TmuxVisibility {
             hidden_ttys: hidden.map(|(_, tty)| tty.clone()).collect(),
             front_tty: watched
                 .and_then(|session| self.ttys.get(session))
-                .filter(|tty| outers.contains_key(*tty))
+                .filter(|tty| host_terminals.contains_key(*tty))
                 .cloned(),
-            watched: watched.and_then(|session| self.native_pane(layout, outers, session)),
+            watched: watched.and_then(|session| self.native_pane(layout, host_terminals, session)),
         }
     }
 
     /// The clients that are in no session of this iTerm2.
-    pub fn strangers<'a>(&'a self, outers: &'a Outers) -> impl Iterator<Item = &'a String> {
-        outers.keys().filter(|tty| self.session_on(tty).is_none())
+    pub fn discovered<'a>(
+        &'a self,
+        host_terminals: &'a TmuxHostTerminals,
+    ) -> impl Iterator<Item = &'a String> {
+        host_terminals.keys().filter(|tty| self.session_on(tty).is_none())
     }
 
-    fn native_pane(&self, layout: &Layout, outers: &Outers, session: &str) -> Option<Pane> {
-        let server = outers.get(self.gateway_tty(layout, session)?)?.server.clone();
-        Some(Pane::Tmux { server, id: self.tmux_panes.get(session)?.clone() })
+    fn native_pane(
+        &self,
+        layout: &Layout,
+        host_terminals: &TmuxHostTerminals,
+        session: &str,
+    ) -> Option<PaneId> {
+        let server = host_terminals.get(self.gateway_tty(layout, session)?)?.server.clone();
+        Some(PaneId::Tmux { server, id: self.tmux_panes.get(session)?.clone() })
     }
 
     fn gateway_tty(&self, layout: &Layout, session: &str) -> Option<&String> {

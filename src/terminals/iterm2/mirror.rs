@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::wire::{self, focus::Change, reply, request};
 use super::{Client, connect, geometry};
-use crate::terminals::Pane;
+use crate::domain::PaneId;
 use crate::terminals::escapes::literal;
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
 use crate::terminals::screen::Screen;
@@ -97,7 +97,7 @@ impl Mirror {
         let names = ["path", "jobName", "pid"];
         let [path, command, pid] = self.read(Level::Pane, session.id(), names).await?;
         Ok(Tile {
-            pane: Pane::Iterm2(session.id().into()),
+            pane: PaneId::Iterm2(session.id().into()),
             title: session.title().into(),
             path,
             command,
@@ -138,7 +138,7 @@ impl Mirror {
     }
 
     /// The screens of those `tiles` that may have changed since they were last fetched.
-    pub async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(Pane, Screen)>> {
+    pub async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>> {
         self.captured.retain(|id| tiles.iter().any(|tile| tile.pane.to_string() == *id));
         let mut screens = Vec::new();
         for Tile { pane, .. } in tiles {

@@ -19,9 +19,9 @@ mod wire {
 use crate::platform::process::ProcessId;
 pub use client::{Client, Prompt};
 pub use connect::{Refusal, connect, socket_path};
-pub use hosts::{Hosts, Sight};
+pub use hosts::{Hosts, TmuxVisibility};
 pub use mirror::Mirror;
-pub use painter::{Painter, Wishes};
+pub use painter::{DesiredPaints, Painter};
 
 /// The process that stands for a session with this first one. On macOS that is `login`, which belongs
 /// to root and cannot be watched, so the daemon stands in for it.

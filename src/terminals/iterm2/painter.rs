@@ -15,7 +15,7 @@ use crate::settings::Color;
 use crate::terminals::{Paint, escapes};
 
 /// What should be on show. Any other session gets its own look back.
-pub struct Wishes {
+pub struct DesiredPaints {
     /// By session, with whether to set its tab status too.
     pub paints: BTreeMap<String, (Paint, bool)>,
     pub palette: Vec<Color>,
@@ -82,17 +82,17 @@ impl Painter {
     }
 
     /// Sends what differs from what is shown.
-    pub async fn paint(&mut self, client: &Client, wishes: &Wishes) -> Result<()> {
-        let mut looks = client.layout(|layout| looks(&wishes.paints, layout));
+    pub async fn paint(&mut self, client: &Client, desired_paints: &DesiredPaints) -> Result<()> {
+        let mut looks = client.layout(|layout| looks(&desired_paints.paints, layout));
         let listed = client.layout(Layout::sessions);
         self.unknown.retain(|session| looks.contains_key(session) && !listed.contains(session));
         looks.retain(|session, _| !self.unknown.contains(session));
-        let mut undo_grew = self.find_copies(client, listed, &wishes.palette).await?;
-        self.learn_earlier_looks(client, &looks, &wishes.palette).await?;
+        let mut undo_grew = self.find_copies(client, listed, &desired_paints.palette).await?;
+        self.learn_earlier_looks(client, &looks, &desired_paints.palette).await?;
 
         let mut changes = Vec::new();
         for (session, undo) in &mut self.undo.sessions {
-            let paint = wishes
+            let paint = desired_paints
                 .paints
                 .get(session)
                 .filter(|(_, with_status)| *with_status && client.has_tab_status);

@@ -8,9 +8,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::client;
+use crate::domain::PaneId;
 use crate::platform::stored::Stored;
 use crate::settings::Color;
-use crate::terminals::{Paint, Pane};
+use crate::terminals::Paint;
 
 /// Windows and their colours, the most urgent first.
 type Wanted = Vec<(String, Color)>;
@@ -56,13 +57,13 @@ impl Painter {
     }
 
     /// Returns the outcome for each kitty that had to be asked, by its address.
-    pub async fn paint(&mut self, panes: &[(Pane, Paint)]) -> Vec<(String, Result<()>)> {
+    pub async fn paint(&mut self, panes: &[(PaneId, Paint)]) -> Vec<(String, Result<()>)> {
         let mut by_urgency = Vec::from_iter(panes);
         by_urgency.sort_by_key(|(_, paint)| (Reverse(paint.urgency), paint.since));
         let painted = self.painted.windows.iter().map(|(address, _)| address);
         let mut wanted: BTreeMap<_, _> = painted.map(|it| (it.clone(), Wanted::new())).collect();
         for (pane, paint) in by_urgency {
-            if let Pane::Kitty { socket: Some(address), id } = pane {
+            if let PaneId::Kitty { socket: Some(address), id } = pane {
                 wanted.entry(address.clone()).or_default().push((id.clone(), paint.color));
             }
         }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::domain::TmuxServer;
 use crate::platform::{command, process};
-use crate::terminals::TmuxServer;
 
 const DEADLINE: Duration = Duration::from_secs(3);
 /// tmux refuses a call of about 16 KB.

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::TmuxServer;
 use crate::platform::stored::Stored;
-use crate::terminals::TmuxServer;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Initialized {

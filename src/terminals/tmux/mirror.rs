@@ -8,9 +8,9 @@ use chrono::Utc;
 
 use super::capture;
 use super::client::{Client, words};
+use crate::domain::{PaneId, TmuxServer};
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
 use crate::terminals::screen::Screen;
-use crate::terminals::{Pane, TmuxServer};
 
 /// A cell is about twice as tall as it is wide.
 const CELL_HEIGHT: u32 = 2;
@@ -47,7 +47,7 @@ pub struct Mirror {
     mark: String,
     /// When each pane's window last had output, in seconds since 1970.
     activity: BTreeMap<String, i64>,
-    captured: BTreeMap<Pane, Captured>,
+    captured: BTreeMap<PaneId, Captured>,
 }
 
 struct Captured {
@@ -79,7 +79,7 @@ impl Mirror {
     }
 
     /// The screens of those `tiles` that may have changed since they were last fetched.
-    pub async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(Pane, Screen)>> {
+    pub async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>> {
         let at = Utc::now().timestamp();
         self.captured.retain(|pane, _| tiles.iter().any(|tile| tile.pane == *pane));
         let stale: Vec<_> = tiles.iter().filter(|tile| !self.is_current(tile, at)).collect();
@@ -192,7 +192,7 @@ impl<'a> Row<'a> {
         // A pane with no title of its own has the machine's name.
         let title = Some(self.text("pane_title")).filter(|title| *title != self.text("host"));
         Tile {
-            pane: Pane::Tmux { server: server.clone(), id: self.text("pane_id").into() },
+            pane: PaneId::Tmux { server: server.clone(), id: self.text("pane_id").into() },
             title: title.unwrap_or_default().into(),
             path: self.text("pane_current_path").into(),
             command: self.text("pane_current_command").into(),

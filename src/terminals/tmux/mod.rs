@@ -26,12 +26,13 @@ pub use in_use::{save_servers_in_use, servers_in_use};
 pub use initialized::{add_initialized_server, initialized_servers};
 pub use message::SHOWN_FOR as MESSAGE_SHOWN_FOR;
 pub use mirror::Mirror;
-pub use options::Wish;
-pub use outer::{Outer, Outers};
+pub use options::DesiredPaint;
+pub use outer::{TmuxHostTerminal, TmuxHostTerminals};
 pub use presence::Presence;
 pub use snapshot::{Snapshot, Viewer};
 
-use super::{Paint, Pane, TmuxServer};
+use super::Paint;
+use crate::domain::{PaneId, TmuxServer};
 use crate::platform::command::shell_word;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::process;
@@ -92,7 +93,7 @@ impl Server {
     }
 
     /// Writes the options that differ from `wish`, in one batch.
-    pub async fn paint(&mut self, wish: &Wish) -> Result<()> {
+    pub async fn paint(&mut self, wish: &DesiredPaint) -> Result<()> {
         // Taken, so that after a failure nothing is assumed.
         let known = self
             .snapshot
@@ -109,7 +110,7 @@ impl Server {
 
     /// Paints, having read the server anew. Starting a client is the dearest thing that an idle
     /// daemon does, and a server that has not run at all since the last audit cannot have changed.
-    pub async fn audit(&mut self, wish: &Wish) -> Result<()> {
+    pub async fn audit(&mut self, wish: &DesiredPaint) -> Result<()> {
         let pid = self.client.server.pid;
         let is_untouched = self.found_intact.is_some_and(|(at, used)| {
             at.elapsed() < TRUSTED_FOR && process::cpu_time(pid) == Some(used)
@@ -130,7 +131,7 @@ impl Server {
     }
 
     /// Sets the server up or undoes that, if `wish` and the latest paint show a need.
-    pub async fn keep_set_up(&mut self, wish: &Wish) -> Result<()> {
+    pub async fn keep_set_up(&mut self, wish: &DesiredPaint) -> Result<()> {
         let Some(Snapshot { globals, .. }) = &self.snapshot else { return Ok(()) };
         let formats = plugin::WINDOW_FORMATS.map(|name| globals.get(name).cloned());
         let origin = globals.get(plugin::ORIGIN);
@@ -149,7 +150,7 @@ impl Server {
     }
 
     /// Paints and sets up, for a caller that will not come back.
-    pub async fn apply_once(id: TmuxServer, wish: &Wish) -> Result<()> {
+    pub async fn apply_once(id: TmuxServer, wish: &DesiredPaint) -> Result<()> {
         let mut server = Self::new(id);
         server.paint(wish).await?;
         server.keep_set_up(wish).await
@@ -189,10 +190,10 @@ impl Server {
     /// Undoes [`Self::init`], and clears all else of ours.
     pub async fn undo_init(&mut self) -> Result<()> {
         plugin::undo(&mut self.client, Origin::Init).await?;
-        self.paint(&Wish::default()).await
+        self.paint(&DesiredPaint::default()).await
     }
 
-    pub async fn titles(&mut self) -> Result<Vec<(Pane, String)>> {
+    pub async fn titles(&mut self) -> Result<Vec<(PaneId, String)>> {
         let printed = self
             .client
             .run(vec![words(["list-panes", "-a", "-F", "#{pid} #{pane_id} #{pane_title}"])])
@@ -200,7 +201,7 @@ impl Server {
         let server = &self.client.server;
         let title = |line: &str| {
             let (id, title) = line.strip_prefix(&format!("{} ", server.pid))?.split_once(' ')?;
-            Some((Pane::Tmux { server: server.clone(), id: id.into() }, title.into()))
+            Some((PaneId::Tmux { server: server.clone(), id: id.into() }, title.into()))
         };
         Ok(printed.lines().filter_map(title).collect())
     }

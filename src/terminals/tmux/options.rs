@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 use super::client::{Command, words};
 use super::{Paints, Snapshot, badges, plugin};
-use crate::session::{State, Time};
+use crate::domain::text::short_duration;
+use crate::domain::{State, Time};
 use crate::terminals::Paint;
-use crate::text::short_duration;
 
 /// Those that are set.
 pub type Options = BTreeMap<&'static str, String>;
@@ -75,7 +75,7 @@ fn status_rank(state: State) -> usize {
 
 /// What a server should show.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Wish {
+pub struct DesiredPaint {
     pub paints: Paints,
     /// The shell command that tmux runs when its layout or focus changes, if it is to run one.
     pub on_change: Option<String>,
@@ -107,7 +107,7 @@ fn defaults() -> impl Iterator<Item = (&'static str, String)> {
 }
 
 /// Changes `snapshot` to show `wish`, and returns the commands that do the same to the server.
-pub fn update(snapshot: &mut Snapshot, wish: &Wish, now: Time) -> Vec<Command> {
+pub fn update(snapshot: &mut Snapshot, wish: &DesiredPaint, now: Time) -> Vec<Command> {
     let mut commands = Vec::new();
     match &wish.on_change {
         Some(on_change) => prepare(&mut commands, &mut snapshot.globals, on_change),
@@ -223,7 +223,7 @@ fn pane_options(paint: &Paint) -> Options {
         (PANE_STATUS, STATUSES[status_rank(paint.state)].to_owned()),
         (SINCE, paint.since.timestamp().to_string()),
         (PID, paint.pid.to_string()),
-        (FLAVOR, crate::text::plain(home.to_string_lossy().trim_start_matches('.'))),
+        (FLAVOR, crate::domain::text::plain(home.to_string_lossy().trim_start_matches('.'))),
         (STATE, paint.state.name().to_owned()),
         (COLOR, format!("#{}", paint.color)),
         // Doubled, so that `#{@headsup_label}` and `#{E:@headsup_label}` both show it as text.
@@ -295,10 +295,10 @@ mod tests {
         }
     }
 
-    fn wish(first: State, second: State) -> Wish {
+    fn wish(first: State, second: State) -> DesiredPaint {
         let paints =
             [("%1".into(), Paint::sample(first)), ("%2".into(), Paint::sample(second))].into();
-        Wish { paints, on_change: Some("true".into()), jump: None, frame: Some(0) }
+        DesiredPaint { paints, on_change: Some("true".into()), jump: None, frame: Some(0) }
     }
 
     #[test]

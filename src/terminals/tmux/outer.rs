@@ -3,22 +3,23 @@
 use std::collections::BTreeMap;
 
 use super::{Paints, Snapshot};
-use crate::terminals::{Paint, Pane, TmuxServer};
+use crate::domain::{PaneId, TmuxServer};
+use crate::terminals::Paint;
 
 /// By the client's tty.
-pub type Outers = BTreeMap<String, Outer>;
+pub type TmuxHostTerminals = BTreeMap<String, TmuxHostTerminal>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outer {
+pub struct TmuxHostTerminal {
     pub server: TmuxServer,
     /// `tmux -CC`: each pane is an iTerm2 session of its own.
     pub is_control: bool,
     /// Of the panes in the session that the client is attached to.
     pub paints: Paints,
-    host: Option<Pane>,
+    host: Option<PaneId>,
 }
 
-impl Outer {
+impl TmuxHostTerminal {
     pub fn all(
         server: &TmuxServer,
         snapshot: &Snapshot,
@@ -43,15 +44,15 @@ impl Outer {
         self.paints.values().max_by_key(|paint| (paint.urgency, std::cmp::Reverse(paint.since)))
     }
 
-    pub fn holds(&self, pane: &Pane) -> bool {
-        matches!(pane, Pane::Tmux { server, id } if *server == self.server && self.paints.contains_key(id))
+    pub fn holds(&self, pane: &PaneId) -> bool {
+        matches!(pane, PaneId::Tmux { server, id } if *server == self.server && self.paints.contains_key(id))
     }
 
     /// The outer pane with its paint, for the routes that need no API. An iTerm2 pane goes by the
     /// client's tty here, since even a client's `ITERM_SESSION_ID` may be someone else's.
-    pub fn as_pane(&self, tty: &str) -> Option<(Pane, Paint)> {
+    pub fn as_pane(&self, tty: &str) -> Option<(PaneId, Paint)> {
         let pane = match self.host.clone().filter(|_| !self.is_control)? {
-            Pane::Iterm2(_) => Pane::Iterm2(tty.into()),
+            PaneId::Iterm2(_) => PaneId::Iterm2(tty.into()),
             host => host,
         };
         Some((pane, Paint { tty: Some(tty.into()), ..self.most_urgent()?.clone() }))

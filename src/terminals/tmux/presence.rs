@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use chrono::TimeDelta;
 
 use super::snapshot::{Snapshot, Viewer};
-use crate::session::Time;
+use crate::domain::Time;
 
 /// How long the user counts as present after a key. No hook reports keys, so it outlasts an audit.
 const PRESENT_FOR: TimeDelta = TimeDelta::seconds(10);

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::client::{Client, words};
 use super::options::{self, Options};
 use super::plugin;
-use crate::terminals::Pane;
+use crate::domain::PaneId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
@@ -37,7 +37,7 @@ pub struct Viewer {
     pub activity: i64,
     pub is_control: bool,
     /// The pane in which the client itself runs.
-    pub host: Option<Pane>,
+    pub host: Option<PaneId>,
 }
 
 impl Snapshot {
@@ -98,7 +98,7 @@ impl Snapshot {
                 ["viewer", tty, session, pane, flags, control, activity, pid, terminal] => {
                     // Over ssh no variable names the terminal, but the terminal names itself to tmux.
                     let by_name =
-                        || terminal.starts_with("iTerm2").then(|| Pane::Iterm2(String::new()));
+                        || terminal.starts_with("iTerm2").then(|| PaneId::Iterm2(String::new()));
                     snapshot.viewers.push(Viewer {
                         tty: tty.to_string(),
                         session: session.to_string(),
@@ -108,7 +108,7 @@ impl Snapshot {
                             || flags.split(',').any(|flag| flag == "focused"),
                         activity: activity.parse().unwrap_or(0),
                         is_control: *control == "1",
-                        host: pid.parse().ok().and_then(Pane::of_process).or_else(by_name),
+                        host: pid.parse().ok().and_then(PaneId::of_process).or_else(by_name),
                     });
                 }
                 ["server", its_pid, values @ ..] => {
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn fuzz_tmux_options() {
-        use crate::session::State;
+        use crate::domain::State;
         use crate::terminals::Paint;
 
         let globals = options::global_names();
@@ -146,8 +146,12 @@ mod tests {
             "\t300".repeat(globals.len())
         );
         let paints = [("%1".to_owned(), Paint::sample(State::Done))].into();
-        let wish =
-            options::Wish { paints, on_change: Some("true".into()), jump: None, frame: Some(3) };
+        let wish = options::DesiredPaint {
+            paints,
+            on_change: Some("true".into()),
+            jump: None,
+            frame: Some(3),
+        };
         crate::fuzz::text(&[printed], |printed| {
             let (mut snapshot, now) = (Snapshot::parse(printed, &globals).0, chrono::Utc::now());
             options::update(&mut snapshot, &wish, now);

@@ -12,8 +12,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Paint, Pane, escapes, wezterm};
-use crate::session::State;
+use super::{Paint, escapes, wezterm};
+use crate::domain::PaneId;
+use crate::domain::State;
 pub use painter::{Painter, Route};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,10 +35,10 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn of(pane: &Pane, paint: Option<&Paint>) -> Self {
+    pub fn of(pane: &PaneId, paint: Option<&Paint>) -> Self {
         let dialect = match pane {
-            Pane::Wezterm { .. } => Dialect::Wezterm,
-            Pane::Ghostty(_) => Dialect::Ghostty,
+            PaneId::Wezterm { .. } => Dialect::Wezterm,
+            PaneId::Ghostty(_) => Dialect::Ghostty,
             _ => Dialect::Iterm2,
         };
         let has = |part: fn(&Paint) -> &Option<String>| {
@@ -52,11 +53,11 @@ impl Marks {
 }
 
 /// The device on which escape sequences reach the pane. tmux would swallow them.
-pub fn device<'a>(pane: &'a Pane, paint: &'a Paint) -> Option<&'a Path> {
+pub fn device<'a>(pane: &'a PaneId, paint: &'a Paint) -> Option<&'a Path> {
     match pane {
-        Pane::Iterm2(_) | Pane::Wezterm { .. } => paint.tty.as_deref(),
-        Pane::Remote(tty) | Pane::Ghostty(tty) => Some(paint.tty.as_ref().unwrap_or(tty)),
-        Pane::Tmux { .. } | Pane::Kitty { .. } => None,
+        PaneId::Iterm2(_) | PaneId::Wezterm { .. } => paint.tty.as_deref(),
+        PaneId::Remote(tty) | PaneId::Ghostty(tty) => Some(paint.tty.as_ref().unwrap_or(tty)),
+        PaneId::Tmux { .. } | PaneId::Kitty { .. } => None,
     }
 }
 

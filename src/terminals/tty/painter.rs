@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Dialect, Marks, device, sequences, write};
+use crate::domain::PaneId;
 use crate::platform::stored::Stored;
-use crate::terminals::{Paint, Pane};
+use crate::terminals::Paint;
 
 /// Who paints a pane.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +59,7 @@ impl Painter {
     }
 
     /// Clears each device that is painted and belongs to none of `panes`.
-    pub fn paint(&mut self, panes: &[(Pane, Paint)], route: impl Fn(&Pane) -> Route) {
+    pub fn paint(&mut self, panes: &[(PaneId, Paint)], route: impl Fn(&PaneId) -> Route) {
         let mut unwanted = self.painted.ttys.clone();
         for (pane, paint) in panes {
             let Some(tty) = device(pane, paint) else { continue };
@@ -75,7 +76,7 @@ impl Painter {
         }
     }
 
-    fn show(&mut self, tty: &Path, pane: &Pane, paint: &Paint, before: Option<Marks>) {
+    fn show(&mut self, tty: &Path, pane: &PaneId, paint: &Paint, before: Option<Marks>) {
         let marks = Marks::of(pane, Some(paint));
         let before = before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks);
         let wanted = (paint.pid, sequences(Some(paint), before));

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::export::export;
 use super::merge::Merger;
-use super::{FILE, Ledger, Turn, inode, open_to_read, turn, version_of};
+use super::{FILE, Ledger, WriteLock, inode, open_to_read, version_of, write_lock};
 use crate::platform::database::has_table;
 use crate::platform::files::{self, STAGING_PREFIX, Stamp};
 
@@ -58,9 +58,9 @@ impl Ledger {
     }
 
     pub fn import_backup(&self, Backup(other): &Backup) -> Result<Imported> {
-        let turn = self.wait_for_turn(|| {})?;
-        self.write(&turn, |writer| {
-            let mut merger = Merger::new(writer, &turn);
+        let write_lock = self.lock_for_writing(|| {})?;
+        self.write(&write_lock, |writer| {
+            let mut merger = Merger::new(writer, &write_lock);
             let fault = export(&other.db, &mut |batch| merger.add(batch))?;
             Ok(Imported { calls_added: writer.calls_added, damage: fault.map(|it| it.to_string()) })
         })
@@ -69,7 +69,7 @@ impl Ledger {
 
 /// The ledger, its second copy and whatever else is kept with them.
 pub fn stored_files(state_dir: &Path) -> Vec<PathBuf> {
-    let is_ours = |name: &str| name.starts_with("ledger.") && name != turn::FILE;
+    let is_ours = |name: &str| name.starts_with("ledger.") && name != write_lock::FILE;
     let entries = fs::read_dir(state_dir).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_ours));
     ours.map(|entry| entry.path()).collect()
@@ -77,7 +77,7 @@ pub fn stored_files(state_dir: &Path) -> Vec<PathBuf> {
 
 /// Deletes all of [`stored_files`]. A running daemon begins a new ledger.
 pub fn forget(state_dir: &Path) -> Result<()> {
-    let _turn = Turn::wait(state_dir, || {})?;
+    let _write_lock = WriteLock::wait(state_dir, || {})?;
     for file in stored_files(state_dir) {
         files::remove(&file).with_context(|| format!("cannot delete {}", file.display()))?;
     }

@@ -14,7 +14,7 @@ pub struct Cursor {
     /// The end of the last whole line.
     pub offset: u64,
     /// Tells a file that grew from one that was replaced.
-    pub landmark: i64,
+    pub tail_hash: i64,
     /// What its parser needs in order to go on.
     pub memo: String,
     /// The state of the file when it was read to its end, if it was.
@@ -60,7 +60,7 @@ fn from_row(row: &Row) -> rusqlite::Result<(Vec<u8>, Cursor)> {
     };
     let cursor = Cursor {
         offset: row.get::<_, i64>(1)? as u64,
-        landmark: row.get(2)?,
+        tail_hash: row.get(2)?,
         memo: row.get(3)?,
         stamp: row.get(4)?,
         checksum: row.get::<_, Option<u32>>(5)?.map(checksum).transpose()?,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::{Error, ErrorCode, ffi};
 
-use super::{FILE, Ledger, SUFFIXES, Turn, hours, inode};
+use super::{FILE, Ledger, SUFFIXES, WriteLock, hours, inode};
 use crate::platform::files::if_present;
 
 const PREFIX: &str = "ledger.damaged-";
@@ -66,7 +66,7 @@ impl Ledger {
 
 /// Renames the file whose inode is `damaged`, unless another process has done so already.
 pub fn set_aside(state_dir: &Path, damaged: Option<u64>) -> Result<()> {
-    let _turn = Turn::wait(state_dir, || {})?;
+    let _write_lock = WriteLock::wait(state_dir, || {})?;
     if inode(&state_dir.join(FILE)) != damaged {
         return Ok(());
     }

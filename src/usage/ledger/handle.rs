@@ -7,12 +7,12 @@ use rusqlite::ErrorCode;
 
 use super::{FILE, Ledger, Replaced, damage, inode};
 
-pub struct Keeper {
+pub struct LedgerHandle {
     state_dir: PathBuf,
     open: Option<Ledger>,
 }
 
-impl Keeper {
+impl LedgerHandle {
     pub fn new(state_dir: &Path) -> Self {
         Self { state_dir: state_dir.to_owned(), open: None }
     }

@@ -6,21 +6,21 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::rows::{Batch, OriginRow};
-use super::{Turn, Writer};
+use super::{WriteLock, Writer};
 use crate::usage::call::{Call, CallId, Millis, Origin, Tariff};
 
 /// Takes the batches of one ledger, in order.
 pub struct Merger<'a, 'db> {
     writer: &'a mut Writer<'db>,
-    turn: &'a Turn,
+    write_lock: &'a WriteLock,
     /// From the other ledger's row numbers to ours.
     origins: HashMap<i64, i64>,
     tariffs: HashMap<i64, i64>,
 }
 
 impl<'a, 'db> Merger<'a, 'db> {
-    pub fn new(writer: &'a mut Writer<'db>, turn: &'a Turn) -> Self {
-        Self { writer, turn, origins: HashMap::new(), tariffs: HashMap::new() }
+    pub fn new(writer: &'a mut Writer<'db>, write_lock: &'a WriteLock) -> Self {
+        Self { writer, write_lock, origins: HashMap::new(), tariffs: HashMap::new() }
     }
 
     pub fn add(&mut self, batch: Batch) -> Result<()> {
@@ -61,7 +61,7 @@ impl<'a, 'db> Merger<'a, 'db> {
             db.prepare_cached("INSERT OR IGNORE INTO imported_debits VALUES (?, ?, ?, ?, ?)")?
                 .execute(debit)?;
         }
-        self.turn.show_progress();
+        self.write_lock.show_progress();
         // The next batch may remove a call of this one.
         self.writer.flush()
     }

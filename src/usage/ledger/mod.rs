@@ -12,8 +12,8 @@ mod prompts;
 mod read;
 mod repair;
 mod rows;
-mod turn;
 mod write;
+mod write_lock;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -28,12 +28,12 @@ use crate::platform::paths::create_private_dir;
 pub use backup::{Backup, forget, stored_files};
 use copy::SecondCopy;
 pub use cursors::{Checksum, Cursor};
-pub use handle::Keeper;
+pub use handle::LedgerHandle;
 pub use prompts::{Debit, SCORED_WITHIN, Typed, Unscored};
 pub use read::{Filter, Spend};
 pub use repair::notices;
-pub use turn::Turn;
 pub use write::Writer;
+pub use write_lock::WriteLock;
 
 const FILE: &str = "ledger.sqlite";
 /// Of SQLite's three files. Its log comes first, since one that a crash left behind would be
@@ -88,35 +88,35 @@ impl Ledger {
             return Self::connect_with(state_dir, OpenFlags::empty());
         }
         create_private_dir(state_dir)?;
-        let turn = Turn::wait(state_dir, || {})?;
+        let write_lock = WriteLock::wait(state_dir, || {})?;
         if has_contents() {
             return Self::connect_with(state_dir, OpenFlags::empty());
         }
         let loss = match state_dir.join(FILE).exists() {
-            true => Some("emptied").filter(|_| !turn.follows_unfinished_write()),
+            true => Some("emptied").filter(|_| !write_lock.follows_unfinished_write()),
             false => Some("missing").filter(|_| SecondCopy::new(state_dir).path().exists()),
         };
-        turn.set_writing(true);
+        write_lock.set_writing(true);
         // A daemon may still have them open, and must not share them with the new ledger.
         sqlite_files(state_dir).iter().try_for_each(|file| files::remove(file))?;
         let ledger = Self::connect_with(state_dir, OpenFlags::SQLITE_OPEN_CREATE)?;
         // All that this connection writes comes from other files, so a power cut can cost nothing.
         ledger.db.execute_batch("PRAGMA synchronous = OFF")?;
-        ledger.upgrade(&turn)?;
+        ledger.upgrade(&write_lock)?;
         if let Some(loss) = loss {
             ledger.note_repair(&format!(
                 "the usage ledger was {loss}, and has been rebuilt from its second copy and the \
                  transcripts"
             ))?;
         }
-        ledger.merge_with_copy(state_dir, &turn)?;
+        ledger.merge_with_copy(state_dir, &write_lock)?;
         Ok(ledger)
     }
 
     fn connect_with(state_dir: &Path, flags: OpenFlags) -> Result<Self> {
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let db = Connection::open_with_flags(state_dir.join(FILE), flags)?;
-        db.busy_timeout(turn::TIMEOUT)?;
+        db.busy_timeout(write_lock::TIMEOUT)?;
         db.set_prepared_statement_cache_capacity(32);
         let inodes = [None, None, inode(&state_dir.join(FILE))];
         Ok(Self { db, files: Some(OpenFiles { state_dir: state_dir.to_owned(), inodes }) })
@@ -126,7 +126,7 @@ impl Ledger {
     fn prepare(&mut self) -> Result<()> {
         let Some(state_dir) = self.state_dir().map(Path::to_owned) else { return Ok(()) };
         if version_of(&self.db)? < VERSION || !self.matches_copy(&state_dir)? {
-            self.wait_for_turn(|| {})?;
+            self.lock_for_writing(|| {})?;
         }
         if let Some(OpenFiles { inodes, .. }) = &mut self.files {
             for (known, file) in inodes.iter_mut().zip(sqlite_files(&state_dir)) {
@@ -136,7 +136,7 @@ impl Ledger {
         Ok(())
     }
 
-    fn upgrade(&self, _turn: &Turn) -> Result<()> {
+    fn upgrade(&self, _write_lock: &WriteLock) -> Result<()> {
         let version = version_of(&self.db)?.max(0);
         if version < VERSION {
             self.db.execute_batch(&format!(
@@ -150,9 +150,9 @@ impl Ledger {
 
     /// Calls `waiting` now and then while another process has the turn. With the turn, the ledger
     /// is in the present format and in step with its second copy, whatever that process left.
-    pub fn wait_for_turn(&self, waiting: impl FnMut()) -> Result<Turn> {
-        let Some(state_dir) = self.state_dir() else { return Ok(Turn::default()) };
-        let turn = Turn::wait(state_dir, waiting)?;
+    pub fn lock_for_writing(&self, waiting: impl FnMut()) -> Result<WriteLock> {
+        let Some(state_dir) = self.state_dir() else { return Ok(WriteLock::default()) };
+        let write_lock = WriteLock::wait(state_dir, waiting)?;
         ensure!(!self.is_replaced(), Replaced);
         // The cache holds some 700,000 calls. It is filled only as far as a scan needs.
         self.db.execute_batch("PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4194304")?;
@@ -160,24 +160,24 @@ impl Ledger {
         if self.db.pragma_query_value(None, "synchronous", |row| row.get::<_, i64>(0))? == 2 {
             self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         }
-        self.upgrade(&turn)?;
+        self.upgrade(&write_lock)?;
         if !self.matches_copy(state_dir)? {
-            self.merge_with_copy(state_dir, &turn)?;
+            self.merge_with_copy(state_dir, &write_lock)?;
         }
-        Ok(turn)
+        Ok(write_lock)
     }
 
     /// Commits what `work` writes, to the ledger and its second copy.
     pub fn write<'a, T>(
         &'a self,
-        turn: &Turn,
+        write_lock: &WriteLock,
         work: impl FnOnce(&mut Writer<'a>) -> Result<T>,
     ) -> Result<T> {
-        turn.set_writing(true);
+        write_lock.set_writing(true);
         let mut writer = Writer::begin(&self.db, self.state_dir().map(SecondCopy::new))?;
         let result = work(&mut writer)?;
         writer.commit()?;
-        turn.set_writing(false);
+        write_lock.set_writing(false);
         Ok(result)
     }
 

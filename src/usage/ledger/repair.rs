@@ -8,19 +8,19 @@ use rusqlite::OptionalExtension;
 use super::copy::SecondCopy;
 use super::export::export;
 use super::merge::Merger;
-use super::{FILE, Ledger, Turn, Writer, damage, open_to_read};
+use super::{FILE, Ledger, WriteLock, Writer, damage, open_to_read};
+use crate::domain::text::counted;
 use crate::platform::files;
-use crate::text::counted;
 use crate::usage::calendar::{self, DAY};
 
 impl Ledger {
     /// A ledger that needs no disk, with all that the files of `state_dir` hold.
     pub(super) fn in_memory(state_dir: &Path) -> Result<Self> {
         let ledger = Self { db: rusqlite::Connection::open_in_memory()?, files: None };
-        ledger.upgrade(&Turn::default())?;
-        let (mut writer, turn) = (Writer::begin(&ledger.db, None)?, Turn::default());
-        merge_copies(&mut writer, &turn, state_dir)?;
-        salvage(&mut writer, &turn, &state_dir.join(FILE))?;
+        ledger.upgrade(&WriteLock::default())?;
+        let (mut writer, write_lock) = (Writer::begin(&ledger.db, None)?, WriteLock::default());
+        merge_copies(&mut writer, &write_lock, state_dir)?;
+        salvage(&mut writer, &write_lock, &state_dir.join(FILE))?;
         writer.commit()?;
         drop(writer);
         Ok(ledger)
@@ -33,30 +33,30 @@ impl Ledger {
     }
 
     /// Adds what the second copy and the damaged ledgers hold, then writes the copy afresh.
-    pub(super) fn merge_with_copy(&self, state_dir: &Path, turn: &Turn) -> Result<()> {
+    pub(super) fn merge_with_copy(&self, state_dir: &Path, write_lock: &WriteLock) -> Result<()> {
         // Otherwise every pass of the daemon would do all the reading, and fail at the end.
         files::check_writable(state_dir)?;
         let mut writer = Writer::begin(&self.db, None)?;
-        merge_copies(&mut writer, turn, state_dir)?;
-        if writer.calls_added > 0 && !turn.follows_unfinished_write() {
+        merge_copies(&mut writer, write_lock, state_dir)?;
+        if writer.calls_added > 0 && !write_lock.follows_unfinished_write() {
             self.note_repair(&format!(
                 "the usage ledger had lost {}, which came back from its second copy",
                 counted(writer.calls_added as usize, "call")
             ))?;
         }
         writer.commit()?;
-        self.rewrite_copy(state_dir, turn)?;
-        turn.set_writing(false);
+        self.rewrite_copy(state_dir, write_lock)?;
+        write_lock.set_writing(false);
         Ok(())
     }
 
-    fn rewrite_copy(&self, state_dir: &Path, turn: &Turn) -> Result<()> {
+    fn rewrite_copy(&self, state_dir: &Path, write_lock: &WriteLock) -> Result<()> {
         let copy = SecondCopy::new(state_dir);
         if self.call_count()? == 0 {
             files::remove(&copy.path())?;
         } else {
             self.check_thoroughly()?;
-            turn.show_progress();
+            write_lock.show_progress();
             copy.rewrite(|write| {
                 export(&self.db, write)?.map_or(Ok(()), |fault| Err(fault.into()))
             })?;
@@ -72,7 +72,7 @@ impl Ledger {
         let copied_at: i64 =
             self.db.query_one("SELECT copied_at FROM state", [], |row| row.get(0))?;
         match self.state_dir().filter(|_| (calendar::now() - copied_at).abs() > DAY) {
-            Some(state_dir) => self.rewrite_copy(state_dir, &self.wait_for_turn(|| {})?),
+            Some(state_dir) => self.rewrite_copy(state_dir, &self.lock_for_writing(|| {})?),
             None => Ok(()),
         }
     }
@@ -123,15 +123,15 @@ fn notices_of(ledger: Option<&Ledger>, state_dir: &Path) -> Vec<String> {
     ledger.and_then(stored).into_iter().collect()
 }
 
-fn merge_copies(writer: &mut Writer, turn: &Turn, state_dir: &Path) -> Result<()> {
-    let mut merger = Merger::new(writer, turn);
+fn merge_copies(writer: &mut Writer, write_lock: &WriteLock, state_dir: &Path) -> Result<()> {
+    let mut merger = Merger::new(writer, write_lock);
     SecondCopy::new(state_dir).read(|batch| merger.add(batch))?;
-    damage::files_set_aside(state_dir).iter().try_for_each(|file| salvage(writer, turn, file))
+    damage::files_set_aside(state_dir).iter().try_for_each(|file| salvage(writer, write_lock, file))
 }
 
 /// Adds the rows that can still be read in `file`.
-fn salvage(writer: &mut Writer, turn: &Turn, file: &Path) -> Result<()> {
+fn salvage(writer: &mut Writer, write_lock: &WriteLock, file: &Path) -> Result<()> {
     let Ok(db) = open_to_read(file) else { return Ok(()) };
-    let mut merger = Merger::new(writer, turn);
+    let mut merger = Merger::new(writer, write_lock);
     export(&db, &mut |batch| merger.add(batch)).map(drop)
 }

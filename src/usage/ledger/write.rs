@@ -119,11 +119,11 @@ impl<'a> Writer<'a> {
     }
 
     pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) -> Result<()> {
-        let Cursor { offset, landmark, memo, .. } = cursor;
+        let Cursor { offset, tail_hash, memo, .. } = cursor;
         let mut replace = self.db.prepare_cached(
             "REPLACE INTO cursors (path, offset, landmark, memo) VALUES (?, ?, ?, ?)",
         )?;
-        replace.execute((path.as_os_str().as_bytes(), offset as i64, landmark, memo))?;
+        replace.execute((path.as_os_str().as_bytes(), offset as i64, tail_hash, memo))?;
         Ok(())
     }
 

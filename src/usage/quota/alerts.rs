@@ -70,7 +70,7 @@ impl Alert {
 
 /// What has been said about one window.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Told {
+struct WindowAlerts {
     resets_at: Millis,
     threshold: u8,
     forecast: bool,
@@ -79,7 +79,7 @@ struct Told {
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Alerted {
-    accounts: BTreeMap<String, BTreeMap<Window, Told>>,
+    accounts: BTreeMap<String, BTreeMap<Window, WindowAlerts>>,
 }
 
 impl Stored for Alerted {
@@ -121,7 +121,10 @@ impl Alerted {
                 continue;
             };
             if has_ended {
-                told = Told { stopped_a_session: told.stopped_a_session, ..Told::default() };
+                told = WindowAlerts {
+                    stopped_a_session: told.stopped_a_session,
+                    ..WindowAlerts::default()
+                };
             }
             let (percent, resets_at) = (reading.percent, reading.resets_at);
             let forecast = Forecast::new(window, reading, now);

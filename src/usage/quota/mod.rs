@@ -11,8 +11,8 @@ mod window;
 
 use std::path::PathBuf;
 
+use crate::domain::text;
 use crate::platform::paths::Paths;
-use crate::text;
 pub use window::Window;
 
 /// Whoever is logged in to a config folder now.

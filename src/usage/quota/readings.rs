@@ -58,7 +58,7 @@ pub struct Reading {
 
 /// How an observation compares with its session's last one.
 #[derive(Clone, Copy, PartialEq)]
-enum News {
+enum Novelty {
     /// The session is new to us, so its figures may be of any age.
     Unknown,
     /// A reply came, and the figures are as before. They may only have been left standing.
@@ -84,17 +84,17 @@ impl Reading {
         self.trail.drain(..older.saturating_sub(1));
     }
 
-    fn take_in(&mut self, window: Window, figure: Figure, news: News, now: Millis) {
+    fn take_in(&mut self, window: Window, figure: Figure, novelty: Novelty, now: Millis) {
         let is_later = figure.resets_at > self.resets_at;
         let drop = self.percent - figure.percent;
         if !is_same_window(figure.resets_at, self.resets_at) {
-            if is_later || news == News::Changed {
+            if is_later || novelty == Novelty::Changed {
                 *self = Self::new(figure, now);
             }
-        } else if drop > LAG_POINTS && (is_later || news == News::Changed) {
+        } else if drop > LAG_POINTS && (is_later || novelty == Novelty::Changed) {
             // Quotas do get reset early.
             *self = Self::new(figure, now);
-        } else if drop < 0.0 || drop == 0.0 && news != News::Unknown {
+        } else if drop < 0.0 || drop == 0.0 && novelty != Novelty::Unknown {
             self.advance(window, figure, now);
         }
     }
@@ -220,7 +220,7 @@ impl Readings {
         for (at, window, figure) in figures {
             let reading = windows.entry(window).or_insert_with(|| Reading::new(figure, at));
             if at >= reading.read_at {
-                reading.take_in(window, figure, News::Changed, at);
+                reading.take_in(window, figure, Novelty::Changed, at);
             }
         }
         let latest = windows.values().map(|reading| reading.read_at).max().unwrap_or(0);
@@ -250,22 +250,22 @@ impl Readings {
         }
 
         for &(window, figure) in observation.figures.iter().filter(|(_, f)| f.resets_at > now) {
-            let news = match last {
-                None => News::Unknown,
+            let novelty = match last {
+                None => Novelty::Unknown,
                 Some(last) if window.usual_index().is_some_and(|at| last.2[at] == mark.2[at]) => {
-                    News::Same
+                    Novelty::Same
                 }
-                Some(_) => News::Changed,
+                Some(_) => Novelty::Changed,
             };
             // A session that outlives a change of login can take a new id, and keep its figures.
             let is_this =
                 |it: &Reading| (it.percent, it.resets_at) == (figure.percent, figure.resets_at);
-            if news == News::Unknown && self.of_other_logins(account).any(is_this) {
+            if novelty == Novelty::Unknown && self.of_other_logins(account).any(is_this) {
                 continue;
             }
             let windows = self.accounts.entry(account.key()).or_default();
             match windows.get_mut(&window).filter(|reading| reading.resets_at > now) {
-                Some(reading) => reading.take_in(window, figure, news, now),
+                Some(reading) => reading.take_in(window, figure, novelty, now),
                 None => drop(windows.insert(window, Reading::new(figure, now))),
             }
         }

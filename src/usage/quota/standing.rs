@@ -41,7 +41,7 @@ pub struct Standing {
 }
 
 /// What standings are worked out from.
-pub struct Facts<'a> {
+pub struct QuotaInputs<'a> {
     pub ledger: &'a Ledger,
     pub prices: &'a Prices,
     pub readings: &'a Readings,
@@ -49,7 +49,7 @@ pub struct Facts<'a> {
     pub now: Millis,
 }
 
-impl Facts<'_> {
+impl QuotaInputs<'_> {
     /// The five-hour and seven-day windows, then each other one that has a live reading.
     pub fn standings(&self, account: &Account) -> Result<Vec<Standing>> {
         let live = self.readings.all_live(account, self.now).map(|(window, _)| window);

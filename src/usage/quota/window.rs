@@ -3,7 +3,7 @@
 use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::domain::text;
 use crate::usage::calendar::MINUTE;
 use crate::usage::call::Millis;
 

@@ -59,12 +59,12 @@ pub fn catch_up(
     if plan.is_empty() {
         return Ok(Scanned { problems: plan.problems, ..Scanned::default() });
     }
-    let turn = ledger.wait_for_turn(|| progress(0, plan.bytes()))?;
-    if turn.had_to_wait {
+    let write_lock = ledger.lock_for_writing(|| progress(0, plan.bytes()))?;
+    if write_lock.had_to_wait {
         plan = Plan::new(ledger, sources, only)?;
     }
     let (total, pieces) = (plan.bytes(), pieces(&plan.unread));
-    ledger.write(&turn, |writer| {
+    ledger.write(&write_lock, |writer| {
         plan.gone.iter().try_for_each(|path| writer.forget_cursor(path))?;
         let mut recorder = Recorder {
             writer,
@@ -74,7 +74,7 @@ pub fn catch_up(
         };
         let mut record = |piece, parsed| {
             recorder.record(piece, parsed)?;
-            turn.show_progress();
+            write_lock.show_progress();
             progress(recorder.scanned.bytes, total);
             Ok(())
         };
@@ -82,7 +82,7 @@ pub fn catch_up(
             let mut finder = LineFinder::default();
             pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
         } else {
-            parse_on_all_cores(&pieces, || turn.show_progress(), record)?;
+            parse_on_all_cores(&pieces, || write_lock.show_progress(), record)?;
         }
         Ok(recorder.scanned)
     })
@@ -168,8 +168,8 @@ impl Piece<'_> {
         };
         let memo = memo.map_err(|error| io::Error::other(error.to_string()))?;
         let cursor = |offset| {
-            let landmark = plan::landmark(&file, offset)?;
-            io::Result::Ok(Cursor { offset, landmark, memo, ..Cursor::default() })
+            let tail_hash = plan::tail_hash(&file, offset)?;
+            io::Result::Ok(Cursor { offset, tail_hash, memo, ..Cursor::default() })
         };
         Ok(Parsed { found, cursor: reached.map(cursor).transpose()? })
     }

@@ -130,7 +130,7 @@ fn unread<'a>(
     if let Some(cursor) = cursor
         && let Ok(file) = File::open(&unread.path)
     {
-        let mut goes_on = landmark(&file, cursor.offset).is_ok_and(|it| it == cursor.landmark);
+        let mut goes_on = tail_hash(&file, cursor.offset).is_ok_and(|it| it == cursor.tail_hash);
         if !is_whole {
             let unchanged =
                 cursor.checksum.filter(|it| goes_on && it.length.max(cursor.offset) <= len);
@@ -177,7 +177,7 @@ fn stamp(metadata: &Metadata) -> i64 {
 
 /// A hash of the inode and of the bytes just before `offset`. While it holds, the file is taken
 /// to be the one that was read up to there.
-pub fn landmark(file: &File, offset: u64) -> io::Result<i64> {
+pub fn tail_hash(file: &File, offset: u64) -> io::Result<i64> {
     let mut bytes = [0; 2048];
     let start = offset.saturating_sub(bytes.len() as u64);
     let bytes = &mut bytes[..(offset - start) as usize];

@@ -1,0 +1,43 @@
+//! Posing as Claude Code to the real hook, for `diagnose` and `demo`.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::agents::{self, Agent};
+use crate::domain::State;
+use crate::platform::paths::sibling_program;
+
+/// Makes this pane show `state`, whatever else runs in it, until `end` or this process's exit.
+pub fn show(state: State, cwd: &Path) -> Result<()> {
+    let event = match state {
+        State::Idle => "SessionStart",
+        State::Working => "UserPromptSubmit",
+        State::NeedsInput => "PermissionRequest",
+        State::Done => "Stop",
+        State::Error => "StopFailure",
+    };
+    run_hook(&agents::PROBE, &json!({"hook_event_name": event, "cwd": cwd.to_string_lossy()}))
+}
+
+pub fn end() -> Result<()> {
+    run_hook(&agents::PROBE, &json!({"hook_event_name": "SessionEnd"}))
+}
+
+/// Runs the hook as a child of an agent would be run, with this process as the agent.
+pub fn run_hook(agent: &Agent, payload: &Value) -> Result<()> {
+    let program = sibling_program("headsup-hook")?;
+    let mut command = Command::new(&program);
+    command.args(["--agent", agent.name]).env("CLAUDE_PID", std::process::id().to_string());
+    let cannot_run = || format!("cannot run {}; install headsup again", program.display());
+    let mut hook = command.stdin(Stdio::piped()).spawn().with_context(cannot_run)?;
+    let written = hook
+        .stdin
+        .take()
+        .is_some_and(|mut stdin| stdin.write_all(payload.to_string().as_bytes()).is_ok());
+    ensure!(hook.wait()?.success() && written, cannot_run());
+    Ok(())
+}

@@ -1,0 +1,22 @@
+//! Events, states and the rules between them.
+//!
+//! Nothing here reads a clock or a file, or knows an actor, a terminal or an agent's name.
+//! [`Evidence`] says what is true; [`Session`] says what to show, and when to alert.
+
+mod event;
+mod evidence;
+mod pane;
+mod session;
+mod state;
+#[cfg(test)]
+mod tests;
+pub mod text;
+
+pub use event::{Activity, Dialog, Event, Request, Tool};
+pub use evidence::{Evidence, Outcome, Rules, Turn};
+pub use pane::{PaneId, TmuxServer};
+pub use session::{Attention, Effect, Note, Session};
+pub use state::{State, Urgency};
+
+/// Wall time, since a wait goes on while the machine sleeps.
+pub type Time = chrono::DateTime<chrono::Utc>;

@@ -1,0 +1,109 @@
+//! `headsup-hook`: reduces a payload to a record, appends it to the journal and wakes the daemon.
+//!
+//! The agent waits for this program and shows its failures, and reads its output as instructions.
+//! So it starts no runtime, reads no settings, prints nothing and always exits 0.
+
+use std::env;
+use std::ffi::{CStr, OsStr, c_char, c_int};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use chrono::Utc;
+
+use crate::agents::{self, Agent, Caller};
+use crate::domain::PaneId;
+use crate::platform::files::without_bom;
+use crate::platform::paths::Paths;
+use crate::platform::process::{self, ProcessId};
+use crate::platform::wake::{self, Topic};
+use crate::protocol::journal;
+use crate::protocol::journal::record::{Entry, Hook, Record};
+use crate::protocol::launch;
+
+/// A longer payload is read and dropped.
+const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
+const GIVE_UP_SECONDS: u32 = 3;
+
+/// # Safety
+/// The arguments must be those that C's `main` was given.
+pub unsafe fn main(count: c_int, arguments: *const *const c_char) {
+    leave_quietly_on_any_trouble();
+    // SAFETY: the caller vouches for `count` C strings.
+    let argument = |index| unsafe { CStr::from_ptr(*arguments.add(index)) }.to_bytes();
+    let arguments: Vec<&[u8]> = (1..count as usize).map(argument).collect();
+    let agent = match arguments[..] {
+        // tmux's own hooks call this.
+        [b"--tmux-changed", pipe] => {
+            wake::send(Path::new(OsStr::from_bytes(pipe)), Topic::Tmux);
+            return;
+        }
+        [b"--agent", name] => name,
+        [flag] if let Some(name) = flag.strip_prefix(b"--agent=") => name,
+        _ => agents::claude::AGENT.name.as_bytes(),
+    };
+    report(agents::named(&String::from_utf8_lossy(agent)));
+}
+
+fn report(agent: Option<&Agent>) -> Option<()> {
+    let at = Utc::now();
+    // Read first, whatever follows: an agent must never find the pipe closed.
+    let payload = read_payload()?;
+    let agent = agent?;
+    let paths = Paths::from_env().ok()?;
+    let process = match agent.pid_variable.and_then(|name| env::var(name).ok()?.parse().ok()) {
+        Some(pid) => ProcessId::of(pid),
+        None => ProcessId::nearest_ancestor_that_is_not_a_shell(),
+    }?;
+    let ProcessId { pid, started } = process;
+    let (variable, arguments) = (|name: &str| env::var(name).ok(), || process::arguments(pid));
+    let caller = Caller { paths: &paths, variable: &variable, arguments: &arguments };
+    let mut report = (agent.reduce)(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
+    report.unattended |= agent.is_headless_when_piped && !process::is_interactive(pid);
+    let hook = Hook {
+        agent: agent.name.into(),
+        pid,
+        started,
+        pane: PaneId::locate(variable, || process::tty(pid)),
+        report,
+    };
+    record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()
+}
+
+/// While headsup is disabled no daemon is started, but the event is kept for when it is enabled.
+pub(crate) fn record(paths: &Paths, record: &Record) -> io::Result<()> {
+    if !paths.disabled_switch().exists() {
+        return launch::deliver(paths, record);
+    }
+    journal::append(&paths.journal_dir(), &record.encode()?)?;
+    wake::send(&paths.wake_pipe(), Topic::Journal);
+    Ok(())
+}
+
+fn read_payload() -> Option<Vec<u8>> {
+    let mut stdin = io::stdin().lock();
+    let mut payload = Vec::with_capacity(16 << 10);
+    let length = stdin.by_ref().take(MAX_PAYLOAD_BYTES).read_to_end(&mut payload).ok()?;
+    if length as u64 == MAX_PAYLOAD_BYTES {
+        let _ = io::copy(&mut stdin, &mut io::sink());
+        return None;
+    }
+    Some(payload)
+}
+
+/// Covers a panic, a daemon that dies as it is woken, a limit on file sizes,
+/// and an input or a disk that never answers.
+fn leave_quietly_on_any_trouble() {
+    extern "C" fn leave(_signal: c_int) {
+        // SAFETY: `_exit` may be called anywhere, signal handlers included.
+        unsafe { libc::_exit(0) }
+    }
+    std::panic::set_hook(Box::new(|_| leave(0)));
+    // SAFETY: the handler only exits.
+    unsafe {
+        for signal in [libc::SIGALRM, libc::SIGPIPE, libc::SIGXFSZ] {
+            libc::signal(signal, leave as *const () as libc::sighandler_t);
+        }
+        libc::alarm(GIVE_UP_SECONDS);
+    }
+}

@@ -1,0 +1,258 @@
+//! `sessions.json`: every session, and the place in the journal that it reflects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::registry::{Key, Label, PaneSearch, Role, SessionEntry, SessionInfo, SessionRegistry};
+use super::source::Source;
+use crate::domain::PaneId;
+use crate::domain::{
+    Activity, Attention, Dialog, Evidence, Outcome, Request, Session, State, Time, Turn,
+};
+use crate::platform::process::ProcessId;
+use crate::platform::stored::Stored;
+use crate::protocol::journal::Position;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Checkpoint {
+    journal: Position,
+    sessions: Vec<SavedSession>,
+    labels: Vec<SavedLabel>,
+}
+
+impl Stored for Checkpoint {
+    const FILE: &'static str = "sessions.json";
+    const VERSION: u32 = 1;
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedLabel {
+    pane: PaneId,
+    text: String,
+    last_used: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSession {
+    pid: u32,
+    started: u64,
+    agent: String,
+    role: String,
+    pane: Option<PaneId>,
+    tty: Option<PathBuf>,
+    session_id: Option<String>,
+    cwd: PathBuf,
+    project_dir: Option<PathBuf>,
+    home: Option<PathBuf>,
+    thread: Option<String>,
+    search: Option<SavedSearch>,
+    note: Option<String>,
+    history: Option<(PathBuf, u64)>,
+    state: String,
+    since: Time,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_redated: bool,
+    attention: String,
+    published: Option<String>,
+    turn: String,
+    has_output: bool,
+    failure: Option<String>,
+    dialog: Option<SavedDialog>,
+    tools_in_flight: BTreeSet<String>,
+    background_agents: BTreeSet<String>,
+    background_shells: usize,
+    turn_queued: bool,
+    ended_by_user: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_earlier_output: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_suspended: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedDialog {
+    request: String,
+    tool: Option<String>,
+    subagent: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSearch {
+    title_mark: Option<String>,
+    near: Option<PaneId>,
+}
+
+/// The stored name of each value. A name that is not known reads as the first.
+struct Names<T: 'static>(&'static [(T, &'static str)]);
+
+impl<T: Copy + PartialEq> Names<T> {
+    fn name(&self, value: T) -> String {
+        self.0.iter().find(|entry| entry.0 == value).unwrap_or(&self.0[0]).1.to_owned()
+    }
+
+    fn value(&self, name: &str) -> T {
+        self.0.iter().find(|entry| entry.1 == name).unwrap_or(&self.0[0]).0
+    }
+}
+
+const ROLES: Names<Role> = Names(&[
+    (Role::Attended, "attended"),
+    (Role::Unattended, "unattended"),
+    (Role::Shell, "shell"),
+    (Role::Probe, "probe"),
+]);
+const ATTENTION: Names<Attention> =
+    Names(&[(Attention::Raised, "raised"), (Attention::Due, "due"), (Attention::Seen, "seen")]);
+const TURNS: Names<Turn> = Names(&[
+    (Turn::Unknown, "unknown"),
+    (Turn::Free, "free"),
+    (Turn::Starting, "starting"),
+    (Turn::Running, "running"),
+    (Turn::Compacting, "compacting"),
+]);
+const REQUESTS: Names<Request> = Names(&[
+    (Request::Permission, "permission"),
+    (Request::Question, "question"),
+    (Request::Plan, "plan"),
+    (Request::Menu, "menu"),
+    (Request::Startup, "startup"),
+]);
+const ACTIVITIES: Names<Activity> = Names(&[
+    (Activity::Free, "free"),
+    (Activity::FreeWithShell, "shell"),
+    (Activity::Busy, "busy"),
+    (Activity::Dialog(Request::Permission), "permission"),
+    (Activity::Dialog(Request::Question), "question"),
+    (Activity::Dialog(Request::Plan), "plan"),
+    (Activity::Dialog(Request::Menu), "menu"),
+    (Activity::Dialog(Request::Startup), "startup"),
+]);
+
+impl Checkpoint {
+    pub fn of(
+        registry: &SessionRegistry,
+        sources: &BTreeMap<Key, Source>,
+        journal: Position,
+    ) -> Self {
+        let history = |key| sources.get(key).and_then(|source| source.history.clone());
+        let label = |(pane, label): (&PaneId, &Label)| SavedLabel {
+            pane: pane.clone(),
+            text: label.text.clone(),
+            last_used: label.last_used,
+        };
+        Self {
+            journal,
+            sessions: (registry.sessions.iter())
+                .map(|(key, entry)| SavedSession::of(key.process, entry, history(key)))
+                .collect(),
+            labels: registry.labels.iter().map(label).collect(),
+        }
+    }
+
+    pub fn into_parts(self) -> (SessionRegistry, BTreeMap<Key, Source>, Position) {
+        let (mut registry, mut sources) = (SessionRegistry::default(), BTreeMap::new());
+        for mut saved in self.sessions {
+            let process = ProcessId { pid: saved.pid, started: saved.started };
+            let key = Key::new(process, saved.thread.as_deref());
+            let history = saved.history.take();
+            let entry = saved.into_tracked();
+            sources.insert(key, Source::restored(entry.session.evidence().published, history));
+            registry.insert(key, entry);
+        }
+        for SavedLabel { pane, text, last_used } in self.labels {
+            registry.labels.insert(pane, Label { text, last_used });
+        }
+        (registry, sources, self.journal)
+    }
+}
+
+impl SavedSession {
+    fn of(process: ProcessId, entry: &SessionEntry, history: Option<(PathBuf, u64)>) -> Self {
+        let (info, evidence) = (entry.info.clone(), entry.session.evidence().clone());
+        Self {
+            pid: process.pid,
+            started: process.started,
+            agent: info.agent,
+            role: ROLES.name(info.role),
+            pane: info.pane,
+            tty: info.tty,
+            session_id: info.session_id,
+            cwd: info.cwd,
+            project_dir: info.project_dir,
+            home: info.home,
+            thread: info.thread,
+            search: info
+                .search
+                .map(|PaneSearch { title_mark, near }| SavedSearch { title_mark, near }),
+            note: info.note,
+            history,
+            state: entry.session.state().name().to_owned(),
+            since: entry.session.since(),
+            is_redated: entry.session.is_redated(),
+            attention: ATTENTION.name(entry.session.attention()),
+            published: evidence.published.map(|activity| ACTIVITIES.name(activity)),
+            turn: TURNS.name(evidence.turn),
+            has_output: evidence.outcome == Outcome::Output,
+            failure: if let Outcome::Failure(kind) = evidence.outcome { Some(kind) } else { None },
+            dialog: evidence.dialog.map(|Dialog { request, tool, subagent }| SavedDialog {
+                request: REQUESTS.name(request),
+                tool,
+                subagent,
+            }),
+            tools_in_flight: evidence.tools_in_flight,
+            background_agents: evidence.background_agents,
+            background_shells: evidence.background_shells,
+            turn_queued: evidence.turn_queued,
+            ended_by_user: evidence.ended_by_user,
+            has_earlier_output: evidence.has_earlier_output,
+            is_suspended: evidence.is_suspended,
+        }
+    }
+
+    fn into_tracked(self) -> SessionEntry {
+        let info = SessionInfo {
+            agent: self.agent,
+            role: ROLES.value(&self.role),
+            pane: self.pane,
+            tty: self.tty,
+            session_id: self.session_id,
+            cwd: self.cwd,
+            project_dir: self.project_dir,
+            home: self.home,
+            thread: self.thread,
+            search: self
+                .search
+                .map(|SavedSearch { title_mark, near }| PaneSearch { title_mark, near }),
+            note: self.note,
+        };
+        let evidence = Evidence {
+            published: self.published.map(|name| ACTIVITIES.value(&name)),
+            turn: TURNS.value(&self.turn),
+            outcome: match self.failure {
+                Some(kind) => Outcome::Failure(kind),
+                None if self.has_output => Outcome::Output,
+                None => Outcome::Nothing,
+            },
+            dialog: self.dialog.map(|SavedDialog { request, tool, subagent }| Dialog {
+                request: REQUESTS.value(&request),
+                tool,
+                subagent,
+            }),
+            tools_in_flight: self.tools_in_flight,
+            background_agents: self.background_agents,
+            background_shells: self.background_shells,
+            turn_queued: self.turn_queued,
+            ended_by_user: self.ended_by_user,
+            has_earlier_output: self.has_earlier_output,
+            is_suspended: self.is_suspended,
+        };
+        let state = State::named(&self.state).unwrap_or_default();
+        let attention = ATTENTION.value(&self.attention);
+        SessionEntry::new(
+            info,
+            Session::restored(evidence, state, self.since, self.is_redated, attention),
+        )
+    }
+}

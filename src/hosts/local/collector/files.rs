@@ -1,0 +1,216 @@
+//! Status files and histories: finding sessions by them, and following what they say.
+//!
+//! An agent runs its hook before it changes a file, so a change makes sense only after that hook.
+//! Hence the files are read first, then the journal to its end, and only then are they believed.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use chrono::TimeDelta;
+use tracing::trace_span;
+
+use super::Collector;
+use crate::agents::claude::command_line;
+use crate::agents::claude::status_file::{self, StatusFile};
+use crate::agents::{self, claude};
+use crate::domain::PaneId;
+use crate::domain::{Activity, Event, Request, State, Time};
+use crate::hosts::local::registry::{Key, Role, SessionInfo, SessionRegistry};
+use crate::hosts::local::source::Source;
+use crate::platform::files::Stamp;
+use crate::platform::process::{self, ProcessId};
+use crate::platform::trace::Cause;
+
+/// A session's files can trail its hooks by this long.
+const FILE_LAG: TimeDelta = TimeDelta::seconds(3);
+/// How long a background job may take to appear after its pane has named it.
+const JOB_START: TimeDelta = TimeDelta::seconds(10);
+
+/// A live process with a status file, of which no hook has told us.
+struct DiscoveredSession {
+    process: ProcessId,
+    home: PathBuf,
+    source: Source,
+}
+
+/// What a session's files say, where that has changed.
+struct FileChange {
+    key: Key,
+    activity: Option<Activity>,
+    written: Option<Time>,
+    history: Option<Stamp>,
+}
+
+impl Collector {
+    /// Has the next `read_journal` find sessions that no hook has announced, and look at all files.
+    pub fn schedule_all_checks(&mut self) {
+        self.is_search_due = true;
+        self.checks_due.extend(self.sources.keys());
+    }
+
+    /// The same for the sessions whose files may change with no hook to say so. False if there are none.
+    pub fn schedule_active_checks(&mut self, registry: &SessionRegistry, now: Time) -> bool {
+        let active: Vec<Key> = (registry.sessions.iter())
+            .filter(|(key, entry)| {
+                let Some(source) = self.sources.get(key) else { return false };
+                let has_files = entry.info.home.is_some() || source.history.is_some();
+                let is_active = matches!(entry.session.state(), State::Working | State::NeedsInput);
+                has_files && (is_active || (now - source.last_active).abs() < FILE_LAG)
+            })
+            .map(|(key, _)| *key)
+            .collect();
+        self.checks_due.extend(&active);
+        !active.is_empty()
+    }
+
+    pub fn has_owed_looks(&self) -> bool {
+        self.is_search_due || !self.checks_due.is_empty()
+    }
+
+    /// Returns whether hooks came meanwhile, so that some looks are owed again.
+    pub(super) fn run_due_checks(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
+        let was_search_due = std::mem::take(&mut self.is_search_due);
+        let discovered = if was_search_due { self.discovered() } else { Vec::new() };
+        let mut keys = Vec::from_iter(std::mem::take(&mut self.checks_due));
+        // A parked pane shows its job, so jobs go first.
+        keys.sort_by_key(|key| self.status(*key).is_some_and(|status| status.parked_job.is_some()));
+        let change =
+            Vec::from_iter(keys.into_iter().filter_map(|key| self.look_at(key, registry, now)));
+        if change.is_empty() && discovered.is_empty() {
+            return false;
+        }
+
+        let has_backlog = self.read_records(registry, now);
+        if has_backlog || self.journal.is_mid_rotation() {
+            self.is_search_due = was_search_due;
+            self.checks_due.extend(change.iter().map(|change| change.key));
+            return has_backlog;
+        }
+        for change in change {
+            // What was read may be older than a hook that has just come.
+            if !self.checks_due.contains(&change.key) {
+                self.apply_change(change, registry, now);
+            }
+        }
+        discovered.into_iter().for_each(|discover| self.admit(discover, registry));
+        !self.checks_due.is_empty()
+    }
+
+    fn discovered(&self) -> Vec<DiscoveredSession> {
+        let known: BTreeSet<u32> = self.sources.keys().map(|key| key.process.pid).collect();
+        let in_home = |home: &PathBuf| {
+            let unknown = status_file::pids(home).into_iter().filter(|pid| !known.contains(pid));
+            let discover = |process| {
+                let mut source = Source::default();
+                source.refresh_status(process, home);
+                source.status.is_some().then(|| DiscoveredSession {
+                    process,
+                    home: home.clone(),
+                    source,
+                })
+            };
+            Vec::from_iter(unknown.filter_map(ProcessId::of).filter_map(discover))
+        };
+        self.homes.iter().flat_map(in_home).collect()
+    }
+
+    fn admit(
+        &mut self,
+        DiscoveredSession { process, home, mut source }: DiscoveredSession,
+        registry: &mut SessionRegistry,
+    ) {
+        let key = Key::new(process, None);
+        let (Some(status), Some(written)) = (&source.status, source.status_written()) else {
+            return;
+        };
+        if self.sources.contains_key(&key) || !self.has_room() {
+            return;
+        }
+        // The file names a tmux pane but not its server, and no iTerm2 session at all.
+        let info = SessionInfo {
+            agent: claude::AGENT.name.into(),
+            role: if status.unattended { Role::Unattended } else { Role::Attended },
+            pane: PaneId::of_process(process.pid),
+            tty: process::tty(process.pid),
+            session_id: status.session_id.clone(),
+            cwd: status.cwd.clone().unwrap_or_default(),
+            home: Some(home.clone()),
+            ..SessionInfo::default()
+        };
+        source.history =
+            info.session_id.as_ref().map(|id| (claude::transcript::path(&home, &info.cwd, id), 0));
+        if !status.has_status && command_line::may_open_a_picker(&process::arguments(process.pid)) {
+            (source.startup_dialog, source.last_active) = (Some(Request::Menu), written);
+        }
+        registry.update(key, written, |slot| *slot = info);
+        self.sources.insert(key, source);
+        self.checks_due.insert(key);
+    }
+
+    fn look_at(&mut self, key: Key, registry: &SessionRegistry, now: Time) -> Option<FileChange> {
+        if let Some(home) = &registry.info(key)?.home {
+            self.sources.get_mut(&key)?.refresh_status(key.process, home);
+        }
+        let (source, (activity, written)) = (self.sources.get(&key)?, self.activity(key, now));
+        let history = source.unread_history();
+        (activity != source.published || history.is_some() || source.is_renamed())
+            .then_some(FileChange { key, activity, written, history })
+    }
+
+    fn apply_change(
+        &mut self,
+        change: FileChange,
+        registry: &mut SessionRegistry,
+        now: Time,
+    ) -> Option<()> {
+        let FileChange { key, activity, written, mut history } = change;
+        let (info, source) = (registry.info(key)?, self.sources.get_mut(&key)?);
+        // A `/clear` or a resume, if no hook has reported it.
+        let new_id = source.take_new_id().filter(|id| info.session_id.as_ref() != Some(id));
+        let agent = agents::named(&info.agent);
+        if let Some((id, home)) = new_id.zip(info.home.as_ref()) {
+            source.history = Some((claude::transcript::path(home, &info.cwd, &id), 0));
+            history = source.unread_history();
+            registry.update(key, now, |info| info.session_id = Some(id));
+            registry.queue(key, Event::Opened, Cause::untraced(now));
+        }
+        if activity != source.published {
+            (source.published, source.last_active) = (activity, now);
+            let span = trace_span!(parent: None, "intake", pid = key.process.pid);
+            let cause = Cause::begin("status file", written.unwrap_or(now)).leads_to(&span);
+            registry.queue(key, Event::Published(activity), cause);
+        }
+        let history = history?;
+        for event in source.read_history(agent?, history)? {
+            registry.queue(key, event, Cause::untraced(history.modified.into()));
+        }
+        Some(())
+    }
+
+    /// What the status files say of this session, and since when.
+    fn activity(&self, key: Key, now: Time) -> (Option<Activity>, Option<Time>) {
+        let of = |key| {
+            let source = self.sources.get(&key);
+            (
+                source.and_then(|source| source.activity(now)),
+                source.and_then(Source::status_written),
+            )
+        };
+        let Some(job) = self.status(key).and_then(|status| status.parked_job.as_ref()) else {
+            return of(key);
+        };
+        match self.find(|status| status.job.as_ref() == Some(job) && status.activity.is_some()) {
+            Some(job) => of(job),
+            None if of(key).1.is_some_and(|parked| now - parked < JOB_START) => of(key),
+            None => (Some(Activity::Free), None),
+        }
+    }
+
+    fn status(&self, key: Key) -> Option<&StatusFile> {
+        self.sources.get(&key)?.status.as_ref()
+    }
+
+    pub(super) fn find(&self, test: impl Fn(&StatusFile) -> bool) -> Option<Key> {
+        self.sources.keys().copied().find(|&key| self.status(key).is_some_and(&test))
+    }
+}

@@ -1,0 +1,116 @@
+//! A hook's record: which session it is about, and what it tells us.
+
+use chrono::TimeDelta;
+use tracing::trace_span;
+
+use super::Collector;
+use crate::agents;
+use crate::domain::{Event, Time};
+use crate::hosts::local::registry::{Key, PaneSearch, Role, SessionInfo, SessionRegistry};
+use crate::hosts::local::source::Source;
+use crate::platform::process::{self, ProcessId};
+use crate::platform::trace::Cause;
+use crate::protocol::journal::record::{Hook, Kind, Report};
+
+/// Nobody has looked away from a command that ends this soon.
+const SHORT_COMMAND: TimeDelta = TimeDelta::seconds(3);
+
+impl Collector {
+    /// Returns the session, if it is still there.
+    pub(super) fn take_hook(
+        &mut self,
+        hook: Hook,
+        at: Time,
+        registry: &mut SessionRegistry,
+    ) -> Option<Key> {
+        let (process, report) = (ProcessId { pid: hook.pid, started: hook.started }, &hook.report);
+        let thread = report.thread_name().cloned();
+        let key = Key::new(process, thread.as_deref());
+        let is_welcome = self.sources.contains_key(&key) || (process.is_alive() && self.has_room());
+        if !is_welcome {
+            return None;
+        }
+        let source = self.sources.entry(key).or_default();
+        let previous = std::mem::replace(&mut source.last_active, at);
+        source.startup_dialog = None;
+        source.closed = match report.kind {
+            Kind::Closed => true,
+            Kind::Opened | Kind::Prompted | Kind::Working => false,
+            _ => source.closed,
+        };
+        if source.closed {
+            // The mark keeps stray events from bringing it back. A shared server's would pile up.
+            match thread {
+                Some(_) => drop(self.sources.remove(&key)),
+                None => *source = Source::closed(),
+            }
+            registry.remove(key);
+            return None;
+        }
+
+        let mut events = report.events()?;
+        if let Some((path, length)) = report.history.clone() {
+            source.note_history(path, length, supersedes_history(report));
+        }
+        let is_an_ending = matches!(report.kind, Kind::Finished | Kind::Failed);
+        if role(&hook) == Role::Shell && is_an_ending && at - previous < SHORT_COMMAND {
+            events.push(Event::Seen);
+        }
+        let job = source.status.as_ref().and_then(|status| status.job.clone());
+        let parked =
+            job.and_then(|job| self.find(|status| status.parked_job.as_ref() == Some(&job)));
+        if let Some(home) = report.home.as_ref().filter(|&home| !self.homes.contains(home)) {
+            self.homes.insert(home.clone());
+            self.new_homes.push(home.clone());
+        }
+
+        let span = trace_span!(parent: None, "intake", pid = hook.pid, agent = hook.agent);
+        let cause = Cause::begin("hook", at).leads_to(&span);
+        registry.update(key, at, |info| learn(info, hook, thread));
+        for event in events {
+            parked.inspect(|&parked| registry.queue(parked, event.clone(), cause.clone()));
+            registry.queue(key, event, cause.clone());
+        }
+        Some(key)
+    }
+}
+
+/// Whether the event makes all that the history said before it moot.
+fn supersedes_history(report: &Report) -> bool {
+    use Kind::{Failed, Finished, Opened, Prompted, ToolStarted, Working};
+    report.subagent.is_none()
+        && matches!(report.kind, Opened | Prompted | Working | ToolStarted | Finished | Failed)
+}
+
+fn role(hook: &Hook) -> Role {
+    match hook.agent.as_str() {
+        agent if agent == agents::PROBE.name => Role::Probe,
+        agent if agent == agents::shell::AGENT.name => Role::Shell,
+        _ if hook.report.unattended => Role::Unattended,
+        _ => Role::Attended,
+    }
+}
+
+fn learn(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
+    info.role = role(&hook);
+    let Hook { agent, pid, pane, report, .. } = hook;
+    // After `exec`, the shell's process is the agent's.
+    if std::mem::replace(&mut info.agent, agent) != info.agent {
+        info.note = None;
+    }
+    info.thread = thread;
+    if report.shared {
+        // The server's environment is that of whichever TUI started it: a place to look, no more.
+        let mark = report.title_mark.or(info.search.take().and_then(|search| search.title_mark));
+        info.search = Some(PaneSearch { title_mark: mark, near: pane });
+    } else {
+        info.pane = pane;
+        info.tty = info.tty.take().or_else(|| process::tty(pid));
+    }
+    info.session_id = report.session_id.or(info.session_id.take());
+    info.home = report.home;
+    info.note = report.note.or(info.note.take()).filter(|note| !note.is_empty());
+    if let Some(cwd) = report.cwd {
+        (info.cwd, info.project_dir) = (cwd, report.project_dir);
+    }
+}

@@ -1,0 +1,157 @@
+//! Gathers the journal, status files, histories and titles into the roster.
+
+mod files;
+mod hooks;
+mod processes;
+mod titles;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chrono::Utc;
+
+use super::checkpoint::Checkpoint;
+use super::registry::{Key, SessionRegistry};
+use super::source::Source;
+use crate::agents::claude;
+use crate::domain::{Rules, Time};
+use crate::platform::paths::Paths;
+use crate::platform::process::{ForegroundScan, ProcessId};
+use crate::platform::stored::Stored;
+use crate::protocol::journal::record::{Entry, Record};
+use crate::protocol::journal::{self, Position, Reader};
+
+const MAX_SESSIONS: usize = 2000;
+const TOO_MANY: &str =
+    "the limit of 2,000 sessions is reached, so new ones are not tracked until others end";
+
+/// Why events are being turned away, if they are.
+pub fn refusal(paths: &Paths, sessions: usize) -> Option<&'static str> {
+    journal::refusal(&paths.journal_dir()).or((sessions >= MAX_SESSIONS).then_some(TOO_MANY))
+}
+
+pub struct Collector {
+    paths: Paths,
+    journal: Reader,
+    sources: BTreeMap<Key, Source>,
+    homes: BTreeSet<PathBuf>,
+    /// Homes that a hook has shown us, and that are not yet on disk.
+    new_homes: Vec<PathBuf>,
+    /// Whether the latest new session was turned away.
+    is_full: bool,
+    /// The sessions whose files are to be looked at once the journal has been read to its end.
+    checks_due: BTreeSet<Key>,
+    /// The same for the status files of sessions that we do not know.
+    is_search_due: bool,
+    foreground: ForegroundScan,
+}
+
+impl Collector {
+    /// The state as of now: the checkpoint, and all that has happened since. It writes nothing.
+    pub fn restore(paths: &Paths, rules: Rules) -> Result<(Self, SessionRegistry)> {
+        let (mut registry, sources, position) = Checkpoint::load(&paths.state_dir)?.into_parts();
+        let mut collector = Self {
+            paths: paths.clone(),
+            journal: Reader::new(paths.journal_dir(), position),
+            sources,
+            homes: claude::homes::known(paths),
+            new_homes: Vec::new(),
+            is_full: false,
+            checks_due: BTreeSet::new(),
+            is_search_due: false,
+            foreground: ForegroundScan::default(),
+        };
+        collector.drop_dead(&mut registry);
+        collector.schedule_all_checks();
+        collector.catch_up(&mut registry, rules);
+        // Again, for the sessions that the journal and the files have brought.
+        collector.check_every_process(&mut registry, Utc::now());
+        collector.catch_up(&mut registry, rules);
+        Ok((collector, registry))
+    }
+
+    pub fn catch_up(&mut self, registry: &mut SessionRegistry, rules: Rules) {
+        while self.read_journal(registry, Utc::now()) {
+            registry.settle_all(Utc::now(), rules);
+        }
+        registry.settle_all(Utc::now(), rules);
+    }
+
+    /// Takes in the next of the journal's records or, at its end, the files that are owed a look.
+    /// Returns whether there is more to do already.
+    pub fn read_journal(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
+        self.read_records(registry, now) || self.run_due_checks(registry, now)
+    }
+
+    pub fn position(&self) -> Position {
+        self.journal.position()
+    }
+
+    pub fn processes(&self) -> BTreeSet<ProcessId> {
+        self.sources.keys().map(|key| key.process).collect()
+    }
+
+    /// The folders whose changes matter: the journal's, then those of the status files.
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let status_folders = self.homes.iter().map(|home| claude::status_file::dir(home));
+        [self.paths.journal_dir()].into_iter().chain(status_folders)
+    }
+
+    pub fn reload_homes(&mut self) {
+        self.homes.retain(|home| home.exists());
+        self.homes.extend(claude::homes::known(&self.paths));
+    }
+
+    /// Saves the sessions with the journal position that they reflect, and rotates the journal
+    /// when it is due. Events still queued are applied first, since the position is past them.
+    pub fn save(&mut self, registry: &mut SessionRegistry, rules: Rules) -> Result<()> {
+        for home in std::mem::take(&mut self.new_homes) {
+            claude::homes::remember(&self.paths, home)?;
+        }
+        let retired = if self.journal.wants_rotation() { self.journal.rotate()? } else { None };
+        if let Some(retired) = retired {
+            self.catch_up(registry, rules);
+            let saved = self.checkpoint(registry, rules);
+            // Even on a full disk: the journal cannot be read past this file until it is gone.
+            self.journal.finish(retired)?;
+            saved?;
+        }
+        self.checkpoint(registry, rules)
+    }
+
+    /// While true, call `save` again soon: new records are out of reach until it has finished.
+    pub fn wants_rotation(&self) -> bool {
+        self.journal.wants_rotation()
+    }
+
+    fn checkpoint(&self, registry: &mut SessionRegistry, rules: Rules) -> Result<()> {
+        registry.settle_all(Utc::now(), rules);
+        Checkpoint::of(registry, &self.sources, self.journal.position()).save(&self.paths.state_dir)
+    }
+
+    fn read_records(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
+        let mut records = Vec::new();
+        let read: io::Result<bool> = self.journal.read(|line| records.extend(Record::decode(line)));
+        for Record { at, entry, .. } in records {
+            match entry {
+                Entry::Hook(hook) => {
+                    // File events can lag far behind a hook.
+                    let heard_from = self.take_hook(*hook, at.min(now), registry);
+                    self.checks_due.extend(heard_from);
+                }
+                Entry::Label { pane, text } => registry.set_label(pane, text, at),
+            }
+        }
+        read.inspect_err(|error| tracing::warn!(%error, "cannot read the journal")).unwrap_or(false)
+    }
+
+    fn has_room(&mut self) -> bool {
+        let was_full = std::mem::replace(&mut self.is_full, self.sources.len() >= MAX_SESSIONS);
+        if self.is_full && !was_full {
+            tracing::warn!("{TOO_MANY}");
+        }
+        !self.is_full
+    }
+}

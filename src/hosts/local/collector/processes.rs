@@ -1,0 +1,136 @@
+//! What only the process table tells: that an agent has ended, has been suspended, or is held up
+//! by a dialog before it has written anything.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use chrono::{TimeDelta, Utc};
+
+use super::Collector;
+use crate::agents::claude::{self, command_line, homes, status_file};
+use crate::domain::PaneId;
+use crate::domain::{Event, Request, State, Time};
+use crate::hosts::local::registry::{Key, SessionEntry, SessionInfo, SessionRegistry};
+use crate::hosts::local::source::Source;
+use crate::platform::process::{self, ProcessId};
+use crate::platform::trace::Cause;
+
+const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
+/// Claude Code writes its status file in a tenth of this time, unless it has something to ask.
+const START_TIME: Duration = Duration::from_secs(3);
+
+impl Collector {
+    pub fn check_every_process(&mut self, registry: &mut SessionRegistry, now: Time) {
+        self.drop_dead(registry);
+        let found = self.foreground.all(START_TIME);
+        self.admit_silent(found, registry, now);
+    }
+
+    /// Looks only at those whose state would soon mislead, so that idle sessions cost nothing.
+    pub fn check_active_processes(&mut self, registry: &mut SessionRegistry, now: Time) {
+        let is_active = |SessionEntry { session, .. }: &SessionEntry| {
+            matches!(session.state(), State::Working | State::NeedsInput)
+                || session.evidence().is_suspended
+        };
+        let active = registry.sessions.iter().filter(|(_, entry)| is_active(entry));
+        let mut stopped = BTreeMap::new();
+        for key in Vec::from_iter(active.map(|(key, _)| *key)) {
+            let process = key.process;
+            if let Some(is_stopped) = stopped.entry(process).or_insert_with(|| process.is_stopped())
+            {
+                note_suspension(key, *is_stopped, registry, now);
+            }
+        }
+        let found = self.foreground.old_enough(START_TIME);
+        self.admit_silent(found, registry, now);
+    }
+
+    /// Drops the sessions that have ended, and notes which of the others are suspended.
+    pub fn drop_dead(&mut self, registry: &mut SessionRegistry) {
+        let now = Utc::now();
+        self.sources.retain(|&key, _| {
+            let is_abandoned = registry.sessions.get(&key).is_some_and(|it| is_abandoned(it, now));
+            let is_stopped = key.process.is_stopped().filter(|_| !is_abandoned);
+            match is_stopped {
+                Some(is_stopped) => note_suspension(key, is_stopped, registry, now),
+                None => drop(registry.remove(key)),
+            }
+            is_stopped.is_some()
+        });
+    }
+
+    fn admit_silent(&mut self, found: Vec<ProcessId>, registry: &mut SessionRegistry, now: Time) {
+        for process in found {
+            let key = Key::new(process, None);
+            if !self.sources.contains_key(&key)
+                && let Some(info) = self.silent_claude(process.pid)
+                && self.has_room()
+            {
+                registry.update(key, now, |slot| *slot = info);
+                self.sources.entry(key).or_default().startup_dialog = Some(Request::Startup);
+                self.checks_due.insert(key);
+            }
+        }
+        self.sources.retain(|&key, source| {
+            let is_launcher = is_launcher(key, source, registry);
+            if is_launcher {
+                registry.remove(key);
+            }
+            !is_launcher
+        });
+    }
+
+    /// The facts of an interactive Claude Code of this user's that has no status file.
+    fn silent_claude(&self, pid: u32) -> Option<SessionInfo> {
+        if !command_line::starts_a_session(&process::arguments(pid))
+            || !process::is_interactive(pid)
+            || process::is_in_container(pid)
+        {
+            return None;
+        }
+        let environment = process::environment(pid, &["HOME", "CLAUDE_CONFIG_DIR"]);
+        environment.get("HOME").filter(|home| Path::new(home) == self.paths.home)?;
+        let cwd = process::cwd(pid)?;
+        let home = match environment.get("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty()) {
+            Some(dir) => cwd.join(self.paths.expand(Path::new(dir))),
+            None => homes::default(&self.paths),
+        };
+        (!status_file::path(&home, pid).exists()).then(|| SessionInfo {
+            agent: claude::AGENT.name.into(),
+            pane: PaneId::of_process(pid),
+            tty: process::tty(pid),
+            cwd,
+            home: Some(home),
+            ..SessionInfo::default()
+        })
+    }
+}
+
+fn note_suspension(key: Key, is_stopped: bool, registry: &mut SessionRegistry, now: Time) {
+    let known = registry.sessions.get(&key).map(|entry| entry.session.evidence().is_suspended);
+    if known == Some(!is_stopped) {
+        let event = if is_stopped { Event::Suspended } else { Event::Resumed };
+        registry.queue(key, event, Cause::untraced(now));
+    }
+}
+
+/// A shared server outlives its TUIs, so a session of one with no pane ends by lying still.
+fn is_abandoned(SessionEntry { info, session, .. }: &SessionEntry, now: Time) -> bool {
+    info.search.is_some()
+        && info.pane.is_none()
+        && matches!(session.state(), State::Idle | State::Done | State::Error)
+        && now - session.since() > ABANDONED_AFTER
+}
+
+/// A version manager's shim bears the agent's name, and stays silent while its child runs.
+fn is_launcher(key: Key, source: &Source, registry: &SessionRegistry) -> bool {
+    let order = |process: ProcessId| (process.started, process.pid);
+    source.startup_dialog == Some(Request::Startup)
+        && registry.info(key).is_some_and(|info| {
+            registry.sessions().any(|(process, other)| {
+                (&other.info.agent, &other.info.tty) == (&info.agent, &info.tty)
+                    && order(process) > order(key.process)
+            })
+        })
+}

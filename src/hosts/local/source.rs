@@ -1,0 +1,149 @@
+//! The two files that one session writes about itself, followed as they change.
+
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use chrono::TimeDelta;
+
+use crate::agents::Agent;
+use crate::agents::claude::status_file::{self, StatusFile};
+use crate::domain::{Activity, Event, Request, Time};
+use crate::platform::files::{Stamp, without_bom};
+use crate::platform::process::{self, ProcessId};
+
+/// Only the end of a history bears on the state, so a look never reads more than this.
+const HISTORY_WINDOW_BYTES: u64 = 256 << 10;
+/// A status file that says nothing for longer than this is held up by a dialog.
+const FIRST_STATUS: TimeDelta = TimeDelta::seconds(1);
+
+#[derive(Debug, Default)]
+pub struct Source {
+    stamp: Option<Stamp>,
+    pub status: Option<StatusFile>,
+    /// What the session was last told of its status file.
+    pub published: Option<Activity>,
+    /// The session id that the status file had when it was last believed.
+    id: Option<String>,
+    /// The history file, and how much of it has been dealt with.
+    pub history: Option<(PathBuf, u64)>,
+    /// When the session last did anything.
+    pub last_active: Time,
+    /// The agent has said that it is exiting, so its files are no longer believed.
+    pub closed: bool,
+    /// What the agent is taken to show until its first hook or status.
+    pub startup_dialog: Option<Request>,
+}
+
+impl Source {
+    pub fn restored(published: Option<Activity>, history: Option<(PathBuf, u64)>) -> Self {
+        let startup_dialog = match published {
+            Some(Activity::Dialog(request @ (Request::Startup | Request::Menu))) => Some(request),
+            _ => None,
+        };
+        Self { published, history, startup_dialog, ..Self::default() }
+    }
+
+    pub fn closed() -> Self {
+        Self { closed: true, ..Self::default() }
+    }
+
+    /// Reads the status file again if it has changed.
+    pub fn refresh_status(&mut self, process: ProcessId, home: &Path) {
+        let path = status_file::path(home, process.pid);
+        let stamp = Stamp::of(&path).filter(|stamp| stamp.len <= status_file::MAX_BYTES);
+        if stamp == self.stamp {
+            return;
+        }
+        self.status = match stamp {
+            None => None,
+            Some(stamp) => {
+                let text = fs::read_to_string(&path).unwrap_or_default();
+                // Half written: keep what we have, and read it again at the next look.
+                let Some(status) = status_file::parse(without_bom(&text)) else { return };
+                let claimed_start = status.process_start.as_deref();
+                process::is_author(process, claimed_start, stamp.modified).then_some(status)
+            }
+        };
+        self.stamp = stamp;
+        self.startup_dialog.take_if(|_| self.status.as_ref().is_some_and(|it| it.has_status));
+    }
+
+    /// What the status file says, or what its silence means.
+    pub fn activity(&self, now: Time) -> Option<Activity> {
+        let is_overdue = self.published.is_some()
+            || self.status_written().is_none_or(|written| now - written > FIRST_STATUS);
+        let dialog = self.startup_dialog.filter(|_| is_overdue).map(Activity::Dialog);
+        self.status.as_ref().and_then(|status| status.activity).or(dialog)
+    }
+
+    pub fn is_renamed(&self) -> bool {
+        self.id_in_file() != self.id.as_ref()
+    }
+
+    /// The status file's session id, if it has taken the place of another. At the first look, that
+    /// other can only be a hook's, so the file must be the later of the two.
+    pub fn take_new_id(&mut self) -> Option<String> {
+        let id = self.id_in_file().cloned();
+        match std::mem::replace(&mut self.id, id.clone()) {
+            Some(before) => id.filter(|id| *id != before),
+            None => id.filter(|_| self.status_written() > Some(self.last_active)),
+        }
+    }
+
+    fn id_in_file(&self) -> Option<&String> {
+        self.status.as_ref()?.session_id.as_ref()
+    }
+
+    pub fn status_written(&self) -> Option<Time> {
+        self.stamp.map(|stamp| stamp.modified.into())
+    }
+
+    /// Follows `path` from `length` on if it is new, or if the event `supersedes` what came before.
+    /// Any event can take it back: lines read before that event reached us must apply after it.
+    pub fn note_history(&mut self, path: PathBuf, length: u64, supersedes: bool) {
+        match &mut self.history {
+            Some((known, offset)) if *known == path && supersedes => *offset = length,
+            Some((known, offset)) if *known == path => *offset = length.min(*offset),
+            history => *history = Some((path, length)),
+        }
+    }
+
+    /// The history as it is now, unless all of it has been dealt with.
+    pub fn unread_history(&self) -> Option<Stamp> {
+        let (path, offset) = self.history.as_ref()?;
+        Stamp::of(path).filter(|stamp| stamp.len != *offset)
+    }
+
+    /// The events in the new lines that the history had at `stamp`.
+    pub fn read_history(&mut self, agent: &Agent, stamp: Stamp) -> Option<Vec<Event>> {
+        let (path, offset) = self.history.as_mut()?;
+        // A file that has shrunk was rewritten, and holds nothing new.
+        *offset = (*offset).clamp(stamp.len.saturating_sub(HISTORY_WINDOW_BYTES), stamp.len);
+        let mut bytes = vec![0; (stamp.len - *offset) as usize];
+        File::open(&*path).ok()?.read_exact_at(&mut bytes, *offset).ok()?;
+        let whole = memchr::memrchr(b'\n', &bytes)? + 1;
+        *offset += whole as u64;
+        let launched = self.status.as_ref().and_then(|status| status.launched);
+        Some((agent.read_history)(&String::from_utf8_lossy(&bytes[..whole]), launched))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agents::claude::AGENT;
+
+    #[test]
+    fn an_interrupt_that_was_read_ahead_of_an_earlier_hook_applies_again() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let line = r#"{"type": "user", "message": {"content": "[Request interrupted by user]"}}"#;
+        fs::write(&file, format!("{line}\n")).unwrap();
+        let mut source = Source::default();
+        for supersedes in [true, true, false] {
+            source.note_history(file.path().into(), 0, supersedes);
+            let events = source.read_history(&AGENT, source.unread_history().unwrap());
+            assert_eq!(events.unwrap(), [Event::Output, Event::Interrupted]);
+        }
+    }
+}

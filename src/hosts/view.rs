@@ -1,0 +1,211 @@
+//! What the rest of the daemon is told: sessions as users see them, and the paint for each pane.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::local::registry::Key;
+use super::{DisplayTarget, Role, SessionEntry, SessionInfo, SessionRegistry, Views};
+use crate::agents::{self, Agent};
+use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{State, Time, Urgency};
+use crate::platform::process::ProcessId;
+use crate::platform::trace::Cause;
+use crate::settings::{Settings, TemplateValues};
+use crate::terminals::Paint;
+use crate::terminals::tmux::{Paints, TmuxHostTerminals};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SessionView {
+    pub process: ProcessId,
+    pub info: SessionInfo,
+    /// The pane's label, or else the project's name.
+    pub label: String,
+    pub state: State,
+    pub since: Time,
+    pub is_redated: bool,
+    pub detail: Option<String>,
+    pub seen: bool,
+}
+
+impl SessionView {
+    pub fn of(process: ProcessId, entry: &SessionEntry, label: Option<&str>) -> Self {
+        let SessionEntry { info, session, .. } = entry;
+        Self {
+            process,
+            info: info.clone(),
+            label: label.map_or_else(|| info.project(), crate::domain::text::plain),
+            state: session.state(),
+            since: session.since(),
+            is_redated: session.is_redated(),
+            detail: match (&info.note, session.detail()) {
+                (Some(note), Some(detail)) if info.role == Role::Shell => {
+                    Some(format!("{note}: {detail}"))
+                }
+                (note, detail) => note.clone().or(detail),
+            },
+            seen: session.seen(),
+        }
+    }
+
+    /// Unique among the live sessions.
+    pub fn id(&self) -> String {
+        Key::new(self.process, self.info.thread.as_deref()).to_string()
+    }
+
+    pub fn urgency(&self) -> Urgency {
+        if self.info.role == Role::Probe { Urgency::PROBE } else { self.state.urgency(self.seen) }
+    }
+
+    /// Sorts the most urgent first, and among equals the one that has waited longest.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (Reverse(self.urgency()), self.since)
+    }
+
+    /// Whether its user has yet to learn that it waits.
+    pub fn wants_attention(&self) -> bool {
+        self.info.role.alerts() && self.state.is_wait() && !self.seen
+    }
+
+    /// Whether it waits for its user still. A look ends that for a finished turn, but answers no dialog.
+    pub fn is_waiting(&self) -> bool {
+        self.wants_attention() || (self.info.role.alerts() && self.state == State::NeedsInput)
+    }
+
+    /// The pane that it paints.
+    pub fn pane(&self) -> Option<&PaneId> {
+        self.info.pane.as_ref().filter(|_| self.info.role != Role::Unattended)
+    }
+
+    pub fn agent(&self) -> Option<&'static Agent> {
+        agents::named(&self.info.agent)
+    }
+
+    pub fn agent_title(&self) -> &str {
+        self.agent().map_or(&self.info.agent, |agent| agent.title)
+    }
+
+    fn paint(&self, settings: &Settings, home: &Path) -> Paint {
+        let is_cleared =
+            settings.tab.clear_on_focus && self.seen && self.state != State::NeedsInput;
+        let state = if is_cleared { State::Idle } else { self.state };
+        let values = TemplateValues {
+            agent: self.agent_title(),
+            label: &self.label,
+            project: &self.info.project(),
+            state: state.name(),
+            detail: self.detail.as_deref().unwrap_or_default(),
+        };
+        // A pinned title would hide what we need to read from the agent's own.
+        let is_title_read = self.info.search.is_some()
+            || self.agent().is_some_and(|agent| agent.read_title.is_some());
+        Paint {
+            state,
+            since: self.since,
+            urgency: self.urgency(),
+            wants_attention: self.wants_attention(),
+            color: settings.color(state, &self.info.cwd, home),
+            badge: settings.tab.badge.render(&values),
+            title: settings.tab.title.render(&values).filter(|_| !is_title_read),
+            label: self.label.clone(),
+            detail: self.detail.clone(),
+            agent: self.info.agent.clone(),
+            pid: self.process.pid,
+            tty: self.info.tty.clone(),
+            agent_home: self.info.home.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct TargetView {
+    /// By rank.
+    pub sessions: Vec<SessionView>,
+    /// That of the first session.
+    pub paint: Paint,
+    /// False for a shell, unless the user has asked for its colours.
+    pub is_painted: bool,
+    /// The event behind the latest change of state.
+    pub cause: Option<Cause>,
+}
+
+impl TargetView {
+    pub fn shows_the_same_as(&self, other: &Self) -> bool {
+        (&self.sessions, &self.paint, self.is_painted)
+            == (&other.sessions, &other.paint, other.is_painted)
+    }
+
+    /// `None` for an empty seat.
+    pub fn of(
+        target: &DisplayTarget,
+        registry: &mut SessionRegistry,
+        settings: &Settings,
+        home: &Path,
+    ) -> Option<Self> {
+        let label = registry.label(target).map(str::to_owned);
+        let mut sessions: Vec<SessionView> = (registry.sessions_at(target))
+            .map(|(process, entry)| SessionView::of(process, entry, label.as_deref()))
+            .collect();
+        sessions.retain(|session| !registry.is_hidden_by_agent(&session.info));
+        sessions.sort_by_key(SessionView::rank);
+        let first = sessions.first()?;
+        let is_painted = first.info.role != Role::Shell || settings.shell.colors;
+        Some(Self { paint: first.paint(settings, home), is_painted, sessions, cause: None })
+    }
+}
+
+impl Views {
+    pub fn of(registry: &mut SessionRegistry, settings: &Settings, home: &Path) -> Self {
+        let targets = registry.targets();
+        let view =
+            |target| TargetView::of(&target, registry, settings, home).map(|view| (target, view));
+        let mut views = Self::default();
+        for (target, view) in targets.into_iter().filter_map(view) {
+            views.set(&target, Some(view));
+        }
+        views
+    }
+
+    /// It has every server with a session, even one that paints nothing.
+    pub fn tmux_paints(&self) -> BTreeMap<TmuxServer, Paints> {
+        let mut by_server: BTreeMap<_, Paints> = BTreeMap::new();
+        for (target, view) in self.iter() {
+            if let DisplayTarget::Pane(PaneId::Tmux { server, id }) = target {
+                by_server
+                    .entry(server.clone())
+                    .or_default()
+                    .extend(view.is_painted.then(|| (id.clone(), view.paint.clone())));
+            }
+        }
+        by_server
+    }
+
+    /// The panes that are to be painted.
+    pub fn panes(&self) -> impl Iterator<Item = (&PaneId, &TargetView)> {
+        self.iter().filter_map(|(target, view)| match target {
+            DisplayTarget::Pane(pane) if view.is_painted => Some((pane, view)),
+            _ => None,
+        })
+    }
+
+    /// The paint of each `wanted` pane, be it a session's own or one around a tmux client.
+    pub fn paints_with(
+        &self,
+        host_terminals: &TmuxHostTerminals,
+        wanted: impl Fn(&PaneId) -> bool,
+    ) -> Vec<(PaneId, Paint)> {
+        let around = host_terminals
+            .iter()
+            .filter_map(|(tty, outer)| outer.as_pane(tty))
+            .filter(|(pane, _)| wanted(pane));
+        let own = self.panes().filter(|(pane, view)| {
+            wanted(pane)
+                && !view
+                    .paint
+                    .tty
+                    .as_ref()
+                    .is_some_and(|tty| host_terminals.contains_key(&*tty.to_string_lossy()))
+        });
+        own.map(|(pane, view)| (pane.clone(), view.paint.clone())).chain(around).collect()
+    }
+}

@@ -1,0 +1,246 @@
+//! Which waits have gone on long enough to tell the user. Pure: time is an argument.
+
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+
+use super::Notice;
+use crate::domain::{Request, Time};
+use crate::hosts::SessionView;
+use crate::platform::stored::Stored;
+use crate::settings::Notifications;
+
+/// Even at a threshold of zero, a wait has to outlast a blip.
+const SHORTEST_WAIT: Duration = Duration::from_millis(500);
+/// A notification this late fell due while the machine slept or the daemon was down, or before the
+/// settings changed.
+const OVERDUE: TimeDelta = TimeDelta::seconds(20);
+
+/// The present waits that have been dealt with. Stored, so that a restart repeats none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SentAlerts {
+    waits: Vec<SentAlert>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct SentAlert {
+    pid: u32,
+    started: u64,
+    thread: Option<String>,
+    since: Time,
+    /// Its date before the clock stepped back, which the journal or the checkpoint may still give it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    formerly_since: Option<Time>,
+    /// The notice on show for it, if any.
+    notice: Option<String>,
+    /// For a dialog that has been seen: when the user left it unanswered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    left_at: Option<Time>,
+    #[serde(default)]
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Progress {
+    /// Its reminder is not due yet.
+    Pending,
+    /// No route could show its notice.
+    Unshown,
+    #[default]
+    SentAlerts,
+}
+
+/// What `SentAlerts::update` needs to know of the present.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub now: Time,
+    /// What fell due before this is passed over in silence.
+    pub silent_before: Time,
+    /// What fell due before this was missed by the daemon before.
+    pub started: Time,
+    /// Whether to try again the notices that no route could show.
+    pub retries: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Posting {
+    pub notice: Notice,
+    /// It has been posted before, and only showing it failed.
+    pub is_retry: bool,
+}
+
+/// Whether a notice may be owed for `session`. A look ends that for a finished turn, but for a
+/// dialog only while it lasts. A menu is the user's own doing, and blocks no work.
+pub fn is_owed_a_notice(session: &SessionView, is_watched: bool) -> bool {
+    let is_menu = session.detail.as_deref() == Some(Request::Menu.name());
+    session.wants_attention() || (session.is_waiting() && !is_watched && !is_menu)
+}
+
+impl Stored for SentAlerts {
+    const FILE: &'static str = "notified.json";
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Plan {
+    /// To be done first, since a new wait's notice has the id of the one before.
+    pub withdraw: Vec<String>,
+    pub post: Vec<Posting>,
+    pub next_due: Option<Time>,
+}
+
+impl SentAlert {
+    /// Not equality: `since` is pulled back when the clock steps back.
+    fn is_about(&self, session: &SessionView) -> bool {
+        self.is_of(session) && session.since <= self.since
+    }
+
+    fn is_of(&self, session: &SessionView) -> bool {
+        (self.pid, self.started) == (session.process.pid, session.process.started)
+            && self.thread == session.info.thread
+    }
+
+    fn redate(&mut self, since: Time) {
+        if since < self.since {
+            self.formerly_since = self.formerly_since.max(Some(self.since));
+        }
+        self.since = since;
+    }
+
+    fn new(session: &SessionView) -> Self {
+        let (pid, started) = (session.process.pid, session.process.started);
+        let (thread, since) = (session.info.thread.clone(), session.since);
+        Self {
+            pid,
+            started,
+            thread,
+            since,
+            formerly_since: None,
+            notice: None,
+            left_at: None,
+            progress: Progress::SentAlerts,
+        }
+    }
+}
+
+impl SentAlerts {
+    /// Passes over those of a new daemon's waits that may have been told already: the ones from the
+    /// clock's future, which it or the daemon before it has dated anew.
+    pub fn take_over(&mut self, restored: &[SessionView], started: Time) {
+        for session in restored {
+            let is_redated = session.is_redated || session.since >= started;
+            let is_same = |wait: &SentAlert| {
+                let may_be_misdated = is_redated || Some(session.since) <= wait.formerly_since;
+                wait.is_about(session) || (may_be_misdated && wait.is_of(session))
+            };
+            match self.waits.iter_mut().find(|wait| is_same(wait)) {
+                Some(wait) => wait.redate(session.since),
+                None if is_redated => self.waits.push(SentAlert::new(session)),
+                None => {}
+            }
+        }
+    }
+
+    /// Notes that no route could show the notice with this id.
+    pub fn mark_unshown(&mut self, id: &str) {
+        for wait in self.waits.iter_mut().filter(|wait| wait.notice.as_deref() == Some(id)) {
+            (wait.notice, wait.progress) = (None, Progress::Unshown);
+        }
+    }
+
+    pub fn has_unshown(&self) -> bool {
+        self.waits.iter().any(|wait| wait.progress == Progress::Unshown)
+    }
+
+    /// `waiting` are the sessions that are owed a notice.
+    pub fn update(
+        &mut self,
+        waiting: &[&SessionView],
+        settings: &Notifications,
+        moment: Moment,
+    ) -> Plan {
+        let mut plan = Plan { withdraw: self.follow(waiting, moment.now), ..Plan::default() };
+        if !settings.enabled {
+            return plan;
+        }
+        let (mut on_time, mut late) = (Vec::new(), Vec::new());
+        for &session in waiting {
+            let known = self.waits.iter().find(|wait| wait.is_about(session));
+            let from = known.and_then(|wait| wait.left_at).unwrap_or(session.since);
+            let due = from + settings.threshold(session.state).0.max(SHORTEST_WAIT);
+            match known.map_or(Progress::Pending, |wait| wait.progress) {
+                Progress::Unshown if moment.retries => late.push(session),
+                Progress::Unshown | Progress::SentAlerts => {}
+                Progress::Pending if due > moment.now => {
+                    plan.next_due = Some(plan.next_due.map_or(due, |next| next.min(due)))
+                }
+                Progress::Pending if due < moment.silent_before => {
+                    self.record(session, None);
+                }
+                Progress::Pending if due < moment.started || moment.now - due > OVERDUE => {
+                    late.push(session)
+                }
+                Progress::Pending => on_time.push(session),
+            }
+        }
+        late.sort_by_key(|session| session.rank());
+        for sessions in on_time.chunks(1).chain((!late.is_empty()).then_some(&late[..])) {
+            let notice = match sessions {
+                [session] => wording::notice(session, moment.now),
+                several => wording::summary(several),
+            };
+            let mut is_retry = true;
+            for session in sessions {
+                is_retry &= self.record(session, Some(notice.id.clone())) == Progress::Unshown;
+            }
+            plan.post.push(Posting { notice, is_retry });
+        }
+        plan
+    }
+
+    /// Forgets the waits that are over, and starts the reminder of each dialog that has been seen
+    /// and left. Returns the notices that are about nothing any more.
+    fn follow(&mut self, waiting: &[&SessionView], now: Time) -> Vec<String> {
+        let notices = |told: &Self| {
+            told.waits.iter().filter_map(|wait| wait.notice.clone()).collect::<BTreeSet<_>>()
+        };
+        let before = notices(self);
+        self.waits.retain_mut(|wait| {
+            let Some(session) = waiting.iter().find(|session| wait.is_about(session)) else {
+                return false;
+            };
+            wait.redate(session.since);
+            wait.left_at = wait.left_at.map(|left_at| left_at.min(now));
+            // A glance can be over before we hear of it.
+            !session.seen || wait.left_at.is_some()
+        });
+        for session in waiting.iter().filter(|session| session.seen) {
+            if !self.waits.iter().any(|wait| wait.is_about(session)) {
+                let (left_at, progress) = (Some(now), Progress::Pending);
+                self.waits.push(SentAlert { left_at, progress, ..SentAlert::new(session) });
+            }
+        }
+        before.difference(&notices(self)).cloned().collect()
+    }
+
+    /// Notes that a wait has been told, and returns how far it had come before.
+    fn record(&mut self, session: &SessionView, notice: Option<String>) -> Progress {
+        match self.waits.iter_mut().find(|wait| wait.is_about(session)) {
+            Some(wait) => {
+                wait.notice = notice;
+                std::mem::replace(&mut wait.progress, Progress::SentAlerts)
+            }
+            None => {
+                self.waits.push(SentAlert { notice, ..SentAlert::new(session) });
+                Progress::Pending
+            }
+        }
+    }
+}

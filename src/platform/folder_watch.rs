@@ -1,0 +1,109 @@
+//! File-system notifications for a changing set of folders. An event means only "look again".
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use walkdir::WalkDir;
+
+/// Elsewhere each folder takes a watch: some 800 bytes, and one of a number that the user's editors
+/// need too. A long history has thousands of folders, most of which will never change again.
+const WATCHES_WHOLE_TREES: bool = cfg!(target_os = "macos");
+const FOLDERS_A_TREE: usize = 500;
+
+pub struct FolderWatch {
+    /// `None` when the system has no watcher to spare; polling then finds everything.
+    watcher: Option<RecommendedWatcher>,
+    /// A folder that is deleted and made again goes silent, and may get the same inode.
+    watched: HashMap<PathBuf, (u64, Option<SystemTime>)>,
+}
+
+impl FolderWatch {
+    /// `changed` runs on another thread, with the path if one is known.
+    pub fn new(changed: impl Fn(Option<&Path>) + Send + 'static) -> Self {
+        let handler = move |event: notify::Result<notify::Event>| {
+            changed(
+                event.as_ref().ok().and_then(|event| event.paths.first()).map(PathBuf::as_path),
+            );
+        };
+        // The default mask includes opens, so that looking would cause the next event.
+        let watcher = RecommendedWatcher::new(
+            handler,
+            Config::default().with_event_kinds(EventKindMask::CORE),
+        )
+        .inspect_err(|error| tracing::warn!(%error, "no file events; polling instead"));
+        Self { watcher: watcher.ok(), watched: HashMap::new() }
+    }
+
+    /// Returns whether the folder may have changed unheard, so that the caller should look.
+    pub fn ensure(&mut self, folder: PathBuf) -> bool {
+        self.ensure_in(folder, RecursiveMode::NonRecursive)
+    }
+
+    /// As `ensure`, for the folders below `root` too, or those of them that are likeliest to change.
+    /// `changed` has the paths heard of since the last call, and is `None` if some were lost.
+    /// It may walk the tree, which can be slow.
+    pub fn ensure_tree(&mut self, root: &Path, changed: Option<&[PathBuf]>) -> bool {
+        if WATCHES_WHOLE_TREES {
+            return self.ensure_in(root.to_owned(), RecursiveMode::Recursive);
+        }
+        let watched = || self.watched.keys().filter(|folder| folder.starts_with(root)).cloned();
+        if changed.is_none_or(|paths| !paths.is_empty() && watched().count() > 2 * FOLDERS_A_TREE) {
+            watched().collect::<Vec<_>>().iter().for_each(|folder| self.forget(folder));
+        }
+        let is_unwatched = self.ensure_with_newest(root);
+        for path in changed.unwrap_or_default() {
+            if path.starts_with(root) && path.is_dir() {
+                self.ensure_with_newest(path);
+            }
+        }
+        is_unwatched
+    }
+
+    fn ensure_with_newest(&mut self, top: &Path) -> bool {
+        let is_new = self.ensure(top.to_owned());
+        if is_new && self.watched.contains_key(top) {
+            for folder in newest_below(top) {
+                self.ensure(folder);
+            }
+        }
+        is_new
+    }
+
+    fn forget(&mut self, folder: &Path) {
+        if let Some((watcher, _)) = self.watcher.as_mut().zip(self.watched.remove(folder)) {
+            let _ = watcher.unwatch(folder);
+        }
+    }
+
+    fn ensure_in(&mut self, folder: PathBuf, mode: RecursiveMode) -> bool {
+        let Ok(metadata) = folder.metadata() else {
+            self.forget(&folder);
+            return false;
+        };
+        let identity = (metadata.ino(), metadata.created().ok());
+        if self.watched.get(&folder) == Some(&identity) {
+            return false;
+        }
+        if let Some(watcher) = &mut self.watcher {
+            let _ = watcher.unwatch(&folder);
+            if watcher.watch(&folder, mode).is_ok() {
+                self.watched.insert(folder, identity);
+            }
+        }
+        true
+    }
+}
+
+/// Those directly below, where a new session can begin after any time, and then the last changed.
+fn newest_below(top: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(top).min_depth(1).follow_links(true).into_iter().flatten();
+    let mut folders: Vec<_> = entries.filter(|entry| entry.file_type().is_dir()).collect();
+    folders.sort_by_cached_key(|folder| {
+        (folder.depth() > 1, Reverse(folder.metadata().ok().and_then(|it| it.modified().ok())))
+    });
+    folders.into_iter().take(FOLDERS_A_TREE).map(walkdir::DirEntry::into_path)
+}

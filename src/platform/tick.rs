@@ -1,0 +1,22 @@
+//! The beat on which all routine looking is done. Waking costs an idle daemon more than looking
+//! does, so its timers fire together.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// Short enough for a change of settings to apply within a second.
+const TICK: Duration = Duration::from_millis(875);
+
+static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+pub fn next() -> Instant {
+    next_of_every(1)
+}
+
+pub fn next_of_every(ticks: u32) -> Instant {
+    let period = TICK * ticks;
+    let elapsed = FIRST.elapsed().as_nanos();
+    *FIRST + Duration::from_nanos_u128((elapsed / period.as_nanos() + 1) * period.as_nanos())
+}

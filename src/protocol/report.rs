@@ -1,0 +1,212 @@
+//! What `headsup status --json` and `explain --json` print. Keys may be added, but never changed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::PaneId;
+use crate::domain::{Effect, Note, Time};
+use crate::hosts::{Collector, Role, SessionEntry, SessionRegistry, SessionView};
+use crate::platform::paths::Paths;
+use crate::settings::Settings;
+use crate::usage::totals::Totals;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub daemon: Option<Daemon>,
+    /// The most urgent first.
+    pub sessions: Vec<Session>,
+    /// Why the sessions could not be read, or may not all be here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Daemon {
+    pub pid: u32,
+    pub version: String,
+    /// Absent when the daemon does not answer.
+    #[serde(flatten)]
+    pub health: Option<Health>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Health {
+    /// Times are in seconds since 1970.
+    pub started: i64,
+    pub heartbeat: i64,
+    pub restarts: BTreeMap<String, u32>,
+    pub queued_events: usize,
+    pub latency_ms: Option<Latency>,
+    pub iterm2: Connection,
+    pub tmux: Vec<TmuxConnection>,
+    #[serde(default)]
+    pub telemetry: Vec<Export>,
+}
+
+/// Where traces or metrics go, or why they cannot although the settings ask for them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Export {
+    pub signal: String,
+    pub endpoint: Option<String>,
+    pub problem: Option<String>,
+}
+
+impl fmt::Display for Export {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let signal = &self.signal;
+        match &self.endpoint {
+            Some(endpoint) => write!(f, "{signal} go to {endpoint}"),
+            None => {
+                write!(f, "{signal} are not sent: {}", self.problem.as_deref().unwrap_or_default())
+            }
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Latency {
+    pub median: f64,
+    pub p99: f64,
+    pub samples: usize,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Connection {
+    pub connected: bool,
+    pub problem: Option<String>,
+    pub cure: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TmuxConnection {
+    pub socket: PathBuf,
+    pub connected: bool,
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Session {
+    /// Unique among the live sessions, which a pid is not.
+    pub id: String,
+    pub agent: String,
+    pub pid: u32,
+    pub session_id: Option<String>,
+    pub state: String,
+    pub since: i64,
+    pub label: String,
+    pub cwd: PathBuf,
+    /// iTerm2's session id, tmux's pane id, or a tty.
+    pub pane: Option<String>,
+    pub terminal: Option<String>,
+    /// The pane in full, which for tmux includes its server.
+    pub address: Option<PaneId>,
+    pub detail: Option<String>,
+    pub seen: bool,
+    /// Whether the user is looking at its pane now.
+    pub watched: bool,
+    pub unattended: bool,
+    pub config_dir: Option<PathBuf>,
+    /// Why escape sequences are used instead of iTerm2's API.
+    pub tty_fallback: Option<String>,
+    /// For a session in a shared server whose pane has not been found: what would help.
+    pub pane_advice: Option<String>,
+    pub tools_in_flight: usize,
+    pub stray_events: u64,
+    /// Tokens and cost, which `status` adds from the ledger.
+    #[serde(skip_deserializing)]
+    pub usage: Option<Totals>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Step>,
+}
+
+/// A transition, or an event that was ignored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub at: Time,
+    pub event: String,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub ignored: Option<String>,
+}
+
+impl Session {
+    pub fn all(registry: &SessionRegistry) -> Vec<Self> {
+        let listed = registry.sessions().filter(|(_, entry)| {
+            entry.info.role != Role::Probe && !registry.is_hidden_by_agent(&entry.info)
+        });
+        let mut sessions: Vec<_> = listed
+            .map(|(process, entry)| {
+                (
+                    SessionView::of(process, entry, registry.label(&entry.info.target(process))),
+                    entry,
+                )
+            })
+            .collect();
+        sessions.sort_by_key(|(view, _)| view.rank());
+        sessions.into_iter().map(|(view, entry)| Self::of(view, entry)).collect()
+    }
+
+    /// Worked out from the files, as a daemon would on starting.
+    pub fn all_without_daemon(paths: &Paths, settings: &Settings) -> Result<Vec<Self>> {
+        Ok(Self::all(&Collector::restore(paths, settings.sessions.rules())?.1))
+    }
+
+    fn of(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> Self {
+        Self {
+            id: view.id(),
+            pane_advice: view
+                .agent()
+                .filter(|_| view.info.search.is_some() && view.pane().is_none())
+                .map(|agent| agent.pane_advice.into()),
+            pane: view.pane().map(PaneId::to_string),
+            terminal: view.pane().map(|pane| pane.terminal().to_owned()),
+            address: view.pane().cloned(),
+            agent: view.info.agent,
+            pid: view.process.pid,
+            session_id: view.info.session_id,
+            state: view.state.name().to_owned(),
+            since: view.since.timestamp(),
+            label: view.label,
+            cwd: view.info.cwd,
+            detail: view.detail,
+            seen: view.seen,
+            watched: false,
+            unattended: view.info.role == Role::Unattended,
+            config_dir: view.info.home,
+            tty_fallback: None,
+            tools_in_flight: session.evidence().tools_in_flight.len(),
+            stray_events: session.strays(),
+            usage: None,
+            history: session.history().map(Step::of).collect(),
+        }
+    }
+}
+
+impl Step {
+    fn of(note: &Note) -> Self {
+        let step =
+            Self { at: note.at, event: note.cause.into(), from: None, to: None, ignored: None };
+        match note.effect {
+            Effect::Changed { from, to } => {
+                Self { from: Some(from.name().into()), to: Some(to.name().into()), ..step }
+            }
+            Effect::Ignored(reason) => Self { ignored: Some(reason.into()), ..step },
+        }
+    }
+}
+
+impl Latency {
+    pub fn of(samples: impl IntoIterator<Item = std::time::Duration>) -> Option<Self> {
+        let mut samples: Vec<_> = samples.into_iter().collect();
+        samples.sort();
+        let at = |percent: usize| {
+            Some(samples.get(samples.len() * percent / 100)?.as_micros() as f64 / 1000.0)
+        };
+        Some(Self { median: at(50)?, p99: at(99)?, samples: samples.len() })
+    }
+}
