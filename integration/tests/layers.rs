@@ -10,9 +10,8 @@ use walkdir::WalkDir;
 fn depths() -> BTreeMap<&'static str, usize> {
     let page = include_str!("../../docs/architecture.md");
     let list = page.split_once("```layers").unwrap().1.split_once("```").unwrap().0;
-    let modules =
-        |(depth, line): (_, &'static str)| line.split_whitespace().map(move |it| (it, depth));
-    list.lines().enumerate().flat_map(modules).collect()
+    let names = list.lines().filter_map(|line| line.split_whitespace().next());
+    names.zip(0..).collect()
 }
 
 /// The first word of each path from the crate's root, in a file that is `nesting` modules below it.

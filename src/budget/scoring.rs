@@ -12,9 +12,8 @@ use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::Settings;
 use crate::settings::budget::Scorer;
-use crate::usage::calendar;
 use crate::usage::ledger::{Ledger, SCORED_WITHIN};
-use crate::usage::scan;
+use crate::usage::{calendar, scan};
 
 /// What `status` shows.
 #[derive(Serialize)]

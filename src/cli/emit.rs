@@ -4,8 +4,7 @@ use anyhow::{Context, Result, bail};
 use chrono::Utc;
 
 use crate::agents::plain::SCRIPT;
-use crate::domain::PaneId;
-use crate::domain::text;
+use crate::domain::{PaneId, text};
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::protocol::journal::record::{Entry, Hook, Kind, Record, Report};

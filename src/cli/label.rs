@@ -8,7 +8,7 @@ use chrono::Utc;
 use super::output::Out;
 use super::sessions;
 use crate::domain::text::plain;
-use crate::hosts::{Collector, DisplayTarget};
+use crate::hosts::local;
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::launch;
@@ -28,13 +28,9 @@ pub struct Args {
 pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let pane = sessions::this_pane()?;
     if args.text.is_empty() && !args.clear {
-        let (_, registry) =
-            Collector::restore(paths, Loaded::read(paths).settings.sessions.rules())?;
-        return Ok(writeln!(
-            out,
-            "{}",
-            registry.label(&DisplayTarget::Pane(pane)).unwrap_or("This pane has no label.")
-        )?);
+        let registry = local::read(paths, Loaded::read(paths).settings.sessions.rules())?;
+        let label = registry.labels.get(&pane).map_or("This pane has no label.", |it| &it.text);
+        return Ok(writeln!(out, "{label}")?);
     }
     let text = Some(plain(&args.text.join(" ")).trim().to_owned()).filter(|text| !text.is_empty());
     ensure!(

@@ -8,8 +8,7 @@ use super::output::Out;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
-use crate::protocol::control;
-use crate::protocol::launch;
+use crate::protocol::{control, launch};
 use crate::setup::lifecycle;
 use crate::terminals::tmux;
 

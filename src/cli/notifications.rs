@@ -7,9 +7,8 @@ use serde_json::json;
 use toml_edit::Value;
 
 use super::output::{self, Out};
-use crate::domain::PaneId;
-use crate::domain::State;
 use crate::domain::text::plain;
+use crate::domain::{PaneId, State};
 use crate::notifications::{Notice, NotificationSender};
 use crate::platform::paths::Paths;
 use crate::protocol::control;

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::output::Out;
 use crate::domain::PaneId;
-use crate::hosts::{Collector, Views};
+use crate::hosts::{Views, local};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};
@@ -34,8 +34,8 @@ fn views(paths: &Paths, settings: &Settings) -> Result<Views> {
     if paths.disabled_switch().exists() {
         return Ok(Views::default());
     }
-    let (_, mut registry) = Collector::restore(paths, settings.sessions.rules())?;
-    Ok(Views::of(&mut registry, settings, &paths.home))
+    let registry = local::read(paths, settings.sessions.rules())?;
+    Ok(Views::of(&registry.snapshots(), settings, &paths.home))
 }
 
 /// Clears what an earlier daemon, or a resync with none, has painted.

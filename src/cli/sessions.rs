@@ -13,7 +13,7 @@ use crate::settings::Settings;
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     let status = read_status(paths, settings).await;
-    let refusal = hosts::refusal(paths, status.sessions.len()).map(str::to_owned);
+    let refusal = hosts::local::refusal(paths, status.sessions.len()).map(str::to_owned);
     Status { problem: status.problem.or(refusal), ..status }
 }
 
@@ -27,7 +27,9 @@ async fn read_status(paths: &Paths, settings: &Settings) -> Status {
     }
     let daemon =
         holder.map(|holder| Daemon { pid: holder.pid, version: holder.version, health: None });
-    match Session::all_without_daemon(paths, settings) {
+    match hosts::local::read(paths, settings.sessions.rules())
+        .map(|it| hosts::list(&it.snapshots()))
+    {
         Ok(sessions) => Status { daemon, sessions, problem: None },
         Err(error) => Status { daemon, sessions: Vec::new(), problem: Some(format!("{error:#}")) },
     }

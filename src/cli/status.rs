@@ -14,6 +14,7 @@ use super::sessions;
 use crate::agents::claude;
 use crate::budget::scoring;
 use crate::domain::State;
+use crate::domain::figures::compact;
 use crate::domain::text::{counted, plain, short_duration};
 use crate::platform::files;
 use crate::platform::paths::Paths;
@@ -21,7 +22,6 @@ use crate::protocol::report::{Daemon, Export, Health, Session, Status};
 use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
-use crate::usage::figures::compact;
 use crate::usage::ledger;
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::mem::{Discriminant, discriminant};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::Duration;
 
@@ -11,10 +11,11 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::sync::{oneshot, watch};
-use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
+use crate::hosts::Views;
 use crate::platform::background;
+pub use crate::platform::task::Task;
 use crate::protocol::control::InjectedFault;
 
 /// The work of one actor. A restart loses the value and its queued messages, so `start` reads
@@ -38,6 +39,8 @@ pub trait Worker: Sized + Send + 'static {
 
 pub enum Envelope<M> {
     Message(M),
+    /// A message whose sender waits for as long as the second value lives.
+    Question(M, Weak<()>),
     Check(Check),
 }
 
@@ -76,7 +79,9 @@ impl<W: Worker> Actor for WorkerActor<W> {
         (worker, mailbox): &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
         match envelope {
-            Envelope::Message(message) => {
+            // Acting now, as by moving the focus, would surprise a user who has seen it fail.
+            Envelope::Question(_, asker) if asker.strong_count() == 0 => {}
+            Envelope::Message(message) | Envelope::Question(message, _) => {
                 mailbox.0.lock().pending.remove(&discriminant(&message));
                 worker.handle(message).await.map_err(|error| format!("{error:#}"))?;
             }
@@ -135,7 +140,8 @@ impl<M: Send + 'static> Mailbox<M> {
     pub async fn ask<R>(&self, question: impl FnOnce(oneshot::Sender<R>) -> M) -> Result<R> {
         const TIMEOUT: Duration = Duration::from_secs(8);
         let (reply, answer) = oneshot::channel();
-        self.send(question(reply));
+        let asker = Arc::new(());
+        self.post(Envelope::Question(question(reply), Arc::downgrade(&asker)));
         let answer = tokio::time::timeout(TIMEOUT, answer).await.ok().and_then(Result::ok);
         answer.context("a part of the daemon is not answering; see `headsup status`")
     }
@@ -150,6 +156,22 @@ impl<M: Send + 'static> Mailbox<M> {
         Task::spawn(async move {
             while source.changed().await.is_ok() {
                 me.nudge(message());
+            }
+        })
+    }
+
+    /// As [`Self::follow`], for an actor that goes over every session at each change. Beyond 50
+    /// targets, each adds a millisecond between nudges, so that a busy machine costs it no more.
+    pub fn follow_all_sessions(&self, views: &watch::Receiver<Views>, message: fn() -> M) -> Task {
+        let (me, mut views) = (self.clone(), views.clone());
+        views.mark_changed();
+        Task::spawn(async move {
+            while views.changed().await.is_ok() {
+                me.nudge(message());
+                let pause = views.borrow().iter().len().saturating_sub(50);
+                if pause > 0 {
+                    tokio::time::sleep(Duration::from_millis(pause as u64)).await;
+                }
             }
         })
     }
@@ -191,25 +213,5 @@ impl<M: Send + 'static> Mailbox<M> {
         if let Some(actor) = actor {
             let _ = actor.send_message(envelope);
         }
-    }
-}
-
-/// Background work that ends with the actor that holds it.
-#[must_use = "dropping a task cancels it"]
-pub struct Task(JoinHandle<()>);
-
-impl Task {
-    pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
-        Self(tokio::spawn(work))
-    }
-
-    pub fn is_finished(&self) -> bool {
-        self.0.is_finished()
-    }
-}
-
-impl Drop for Task {
-    fn drop(&mut self) {
-        self.0.abort();
     }
 }

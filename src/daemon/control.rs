@@ -1,11 +1,9 @@
 //! The actor that answers commands.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use parking_lot::Mutex;
 use serde_json::{Value, to_value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
@@ -18,9 +16,9 @@ use super::health::Health;
 use super::iterm::Link;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
-use super::{dashboard, instance, settings, tmux, tty};
+use super::{dashboard, host, instance, settings, tmux, tty};
 use crate::domain::PaneId;
-use crate::hosts::{SessionRegistry, Views};
+use crate::hosts::{self, SessionEntry, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::protocol::control::Request;
@@ -30,6 +28,7 @@ const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const MAX_CLIENTS: usize = 64;
 /// Counted apart, since they stay, and would keep commands waiting.
 const MAX_SUBSCRIBERS: usize = 256;
+const SYNC_DEADLINE: Duration = Duration::from_millis(300);
 const CLIENT_DEADLINE: Duration = Duration::from_secs(15);
 
 /// The state folder has been made anew.
@@ -39,7 +38,8 @@ pub struct Reopen;
 pub struct Setup {
     pub paths: Paths,
     pub root: Root,
-    pub registry: Arc<Mutex<SessionRegistry>>,
+    pub host: Mailbox<host::Message>,
+    pub snapshots: watch::Receiver<Snapshots>,
     pub views: watch::Receiver<Views>,
     pub watched: watch::Receiver<BTreeSet<PaneId>>,
     pub health: Health,
@@ -125,14 +125,18 @@ impl Setup {
             self.views.mark_unchanged();
             stream.write_all((serde_json::to_string(&self.status())? + "\n").as_bytes()).await?;
             self.views.changed().await?;
-            // Behind the terminals, and one line for a burst.
+            // Debounce for 10 ms, so that terminals paint first.
             sleep(Duration::from_millis(10)).await;
         }
     }
 
     async fn answer(&self, request: Request) -> Result<Value> {
         match request {
-            Request::Status | Request::Subscribe => return Ok(to_value(self.status())?),
+            Request::Status | Request::Subscribe => {
+                // So that a script which has just sent an event finds it in the answer.
+                let _ = timeout(SYNC_DEADLINE, self.host.ask(host::Message::Sync)).await;
+                return Ok(to_value(self.status())?);
+            }
             Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
             Request::ShownColor(pane) => {
                 return Ok(to_value(
@@ -160,9 +164,9 @@ impl Setup {
     }
 
     fn status(&self) -> Status {
-        let (registry, link, readings) =
-            (self.registry.lock(), self.link.borrow(), self.health.readings());
-        let mut sessions = report::Session::all(&registry);
+        let (snapshots, link, readings) =
+            (self.snapshots.borrow(), self.link.borrow(), self.health.readings());
+        let mut sessions = hosts::list(&snapshots);
         for session in &mut sessions {
             session.watched =
                 session.address.as_ref().is_some_and(|pane| self.watched.borrow().contains(pane));
@@ -188,7 +192,9 @@ impl Setup {
             started: self.health.started.timestamp(),
             heartbeat: readings.heartbeat.timestamp(),
             restarts: readings.restarts,
-            queued_events: registry.queued_events(),
+            queued_events: (snapshots.values().flat_map(|target| target.sessions.values()))
+                .map(SessionEntry::queued_events)
+                .sum(),
             latency_ms: Latency::of(readings.latencies),
             iterm2,
             tmux: tmux.collect(),

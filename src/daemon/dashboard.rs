@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
 use super::actor::{Mailbox, Task, Worker};
-use super::intake;
+use super::host;
 use super::iterm::Link;
 use super::settings::ActiveSettings;
 use crate::domain::TmuxServer;
@@ -46,7 +46,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub link: watch::Receiver<Link>,
-    pub intake: Mailbox<intake::Message>,
+    pub host: Mailbox<host::Message>,
     pub timeline: Arc<Mutex<Timeline>>,
 }
 
@@ -147,7 +147,7 @@ impl Dashboard {
     }
 
     fn serve(&self, address: Address, tmux_servers: BTreeSet<TmuxServer>) -> Result<Serving> {
-        let Setup { paths, views, active_settings, link, intake, timeline } = self.setup.clone();
+        let Setup { paths, views, active_settings, link, host, timeline } = self.setup.clone();
         let (settings, tmux_servers) =
             (watch::Sender::new(self.settings()), watch::Sender::new(tmux_servers));
         let feeds = Feeds {
@@ -156,7 +156,7 @@ impl Dashboard {
             settings: settings.subscribe(),
             timeline,
             tmux_servers: tmux_servers.subscribe(),
-            ask_for_labels: Arc::new(move |reply| intake.send(intake::Message::Labels(reply))),
+            ask_for_labels: Arc::new(move |reply| host.send(host::Message::Labels(reply))),
             is_iterm2_connected: Arc::new(move || matches!(*link.borrow(), Link::Connected { .. })),
         };
         let me = self.me.clone();

@@ -2,20 +2,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
-use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::intake;
+use super::host;
 use super::settings::ActiveSettings;
-use crate::domain::PaneId;
-use crate::domain::Time;
-use crate::hosts::SessionRegistry;
+use crate::domain::{PaneId, Time};
 use crate::platform::files::{STAGING_PREFIX, Stamp};
 
 const INTERVAL: Duration = Duration::from_secs(300);
@@ -26,9 +22,8 @@ pub struct Sweep;
 #[derive(Clone)]
 pub struct Setup {
     pub state_dir: PathBuf,
-    pub registry: Arc<Mutex<SessionRegistry>>,
     pub active_settings: watch::Receiver<ActiveSettings>,
-    pub intake: Mailbox<intake::Message>,
+    pub host: Mailbox<host::Message>,
 }
 
 pub struct Gc {
@@ -50,17 +45,18 @@ impl Worker for Gc {
         let now = Utc::now();
         let dashboard = self.setup.active_settings.borrow().settings().dashboard.clone();
         // A label that hides a pane from the dashboard has to last as long as the pane may.
-        let hides_a_pane = |pane: &PaneId, label: &str| {
+        let hides_a_pane = move |pane: &PaneId, label: &str| {
             dashboard.excludes(label)
                 && match pane {
                     PaneId::Tmux { server, .. } => server.is_running(),
                     other => matches!(other, PaneId::Iterm2(_)),
                 }
         };
-        self.setup.registry.lock().expire_labels(now, KEPT_FOR, hides_a_pane);
-        self.setup.intake.nudge(intake::Message::Save);
+        self.setup.host.send(host::Message::Expire(Box::new(hides_a_pane)));
         // Left by a writer that was killed before its rename.
-        remove_old(&self.setup.state_dir, now, |name| name.starts_with(STAGING_PREFIX));
+        let state_dir = self.setup.state_dir.clone();
+        let sweep = move || remove_old(&state_dir, now, |name| name.starts_with(STAGING_PREFIX));
+        tokio::task::spawn_blocking(sweep).await?;
         Ok(())
     }
 }

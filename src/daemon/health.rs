@@ -8,8 +8,7 @@ use std::time::Duration;
 use chrono::Utc;
 use parking_lot::Mutex;
 
-use crate::domain::PaneId;
-use crate::domain::Time;
+use crate::domain::{PaneId, Time};
 use crate::hosts::TargetView;
 use crate::platform::trace::Cause;
 use crate::protocol::report::Export;

@@ -63,7 +63,7 @@ impl Worker for QuotaAlerts {
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
             me.follow(&setup.active_settings, || Message::Review),
-            me.follow(&setup.views, || Message::Glance),
+            me.follow_all_sessions(&setup.views, || Message::Glance),
         ];
         Ok(Self {
             setup,

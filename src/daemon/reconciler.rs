@@ -5,8 +5,7 @@ use tokio::sync::oneshot;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
-use super::intake;
-use super::session_mailboxes::SessionMailboxes;
+use super::host;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use crate::platform::tick;
@@ -19,8 +18,7 @@ pub struct Reconcile;
 #[derive(Clone)]
 pub struct Setup {
     pub root: Root,
-    pub intake: Mailbox<intake::Message>,
-    pub targets: SessionMailboxes,
+    pub host: Mailbox<host::Message>,
     pub terminals: Terminals,
     pub health: Health,
 }
@@ -42,7 +40,7 @@ impl Worker for Reconciler {
 
     async fn handle(&mut self, Reconcile: Reconcile) -> Result<()> {
         self._timer = self.me.at(tick::next_of_every(TICKS), Reconcile);
-        let Setup { root, intake, targets, terminals, health } = self.setup.clone();
+        let Setup { root, host, terminals, health } = self.setup.clone();
         if self.ping_all.as_ref().is_none_or(Task::is_finished) {
             let (reply, all_answered) = oneshot::channel();
             root.send(supervisor::Message::Ping(reply));
@@ -52,10 +50,9 @@ impl Worker for Reconciler {
                 }
             }));
         }
-        root.send(supervisor::Message::SyncSessionActors);
-        intake.nudge(intake::Message::Reconcile);
+        host.nudge(host::Message::Reconcile);
         // Timers stop while the machine sleeps, but deadlines are in wall time.
-        targets.wake_all();
+        root.send(supervisor::Message::WakeSessions);
         terminals.reconcile();
         Ok(())
     }

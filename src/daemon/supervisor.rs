@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use futures_util::future::{BoxFuture, join_all};
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr, SupervisionEvent};
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::actor::{Check, Mailbox, Task, Worker, WorkerActor};
 use super::health::Health;
-use super::session::SessionActor;
-use super::session_mailboxes::SessionMailboxes;
-use crate::hosts::DisplayTarget;
+use crate::hosts::{DisplayTarget, TargetSessions, Update};
 use crate::protocol::control::InjectedFault;
 
 const FIRST_DELAY: Duration = Duration::from_millis(20);
@@ -23,8 +22,9 @@ const STABLE_AFTER: Duration = Duration::from_secs(30);
 const STOP_DEADLINE: Duration = Duration::from_secs(4);
 
 pub enum Message {
-    /// Starts and stops session actors to match the roster.
-    SyncSessionActors,
+    /// Passes updates on to the session actors, which it starts and stops to match. Then answers.
+    Sessions(Vec<Update>, Option<oneshot::Sender<()>>),
+    WakeSessions,
     Restart(Key),
     /// Answers once every running child has.
     Ping(oneshot::Sender<()>),
@@ -50,21 +50,31 @@ impl Root {
 /// In the order of stopping: what makes views goes before what shows them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
-    DisplayTarget(DisplayTarget),
+    Session(DisplayTarget),
     Fixed(usize),
 }
 
+/// The children that come and go with the sessions.
+pub trait SessionChildren: Send + Sync {
+    /// Returns the child to start, if the target has none yet.
+    fn deliver(&mut self, target: &DisplayTarget, update: TargetSessions) -> Option<Child>;
+    fn remove(&mut self, target: &DisplayTarget);
+    fn wake_all(&self);
+    fn clear_views(&self);
+}
+
+/// How to start a child, whatever its type.
 trait ChildSpec: Send + Sync {
-    fn spawn(&self, parent: ActorCell) -> BoxFuture<'_, Result<ActorCell, SpawnErr>>;
+    fn spawn(&self, parent: ActorCell) -> BoxFuture<'static, Result<ActorCell, SpawnErr>>;
     fn check(&self, check: Check);
 }
 
 struct WorkerSpec<W: Worker>(W::Setup, Mailbox<W::Message>);
 
 impl<W: Worker> ChildSpec for WorkerSpec<W> {
-    fn spawn(&self, parent: ActorCell) -> BoxFuture<'_, Result<ActorCell, SpawnErr>> {
+    fn spawn(&self, parent: ActorCell) -> BoxFuture<'static, Result<ActorCell, SpawnErr>> {
+        let arguments = (self.0.clone(), self.1.clone());
         Box::pin(async move {
-            let arguments = (self.0.clone(), self.1.clone());
             // Unnamed: ractor's names are global to the process.
             let (actor, _) =
                 Actor::spawn_linked(None, WorkerActor::<W>::default(), arguments, parent).await?;
@@ -80,6 +90,8 @@ impl<W: Worker> ChildSpec for WorkerSpec<W> {
 pub struct Child {
     name: String,
     spec: Box<dyn ChildSpec>,
+    /// `None` for the thread that most actors share.
+    runtime: Option<Handle>,
     running: Option<ActorCell>,
     started: Instant,
     restarts: u32,
@@ -96,12 +108,29 @@ impl Child {
         Self {
             name: name.into(),
             spec: Box::new(WorkerSpec::<W>(setup, mailbox.clone())),
+            runtime: None,
             running: None,
             started: Instant::now(),
             restarts: 0,
             delay: FIRST_DELAY,
             _restart: None,
         }
+    }
+
+    /// For an actor that blocks. Its timers and tasks run on that thread too.
+    pub fn on_its_own_thread(self) -> std::io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let handle = runtime.handle().clone();
+        let run = move || runtime.block_on(std::future::pending::<()>());
+        std::thread::Builder::new().name(self.name.clone()).spawn(run)?;
+        Ok(Self { runtime: Some(handle), ..self })
+    }
+
+    async fn spawn(&self, parent: ActorCell) -> anyhow::Result<ActorCell> {
+        Ok(match &self.runtime {
+            Some(runtime) => runtime.spawn(self.spec.spawn(parent)).await??,
+            None => self.spec.spawn(parent).await?,
+        })
     }
 }
 
@@ -110,8 +139,9 @@ pub struct Supervisor;
 pub struct Tree {
     root: Root,
     children: BTreeMap<Key, Child>,
-    targets: SessionMailboxes,
-    session_setup: super::session::Setup,
+    sessions: Box<dyn SessionChildren>,
+    /// The sessions that the daemon begins with, until their actors have started.
+    restored: Vec<Update>,
     health: Health,
     is_stopping: bool,
 }
@@ -121,20 +151,13 @@ impl Tree {
     pub fn new(
         root: Root,
         children: Vec<Child>,
-        targets: SessionMailboxes,
-        session_setup: super::session::Setup,
+        sessions: Box<dyn SessionChildren>,
+        restored: Vec<Update>,
         health: Health,
     ) -> Self {
         let children =
             children.into_iter().enumerate().map(|(index, child)| (Key::Fixed(index), child));
-        Self {
-            root,
-            children: children.collect(),
-            targets,
-            session_setup,
-            health,
-            is_stopping: false,
-        }
+        Self { root, children: children.collect(), sessions, restored, health, is_stopping: false }
     }
 
     async fn start(&mut self, key: &Key, parent: ActorCell) {
@@ -143,7 +166,7 @@ impl Tree {
         };
         self.health.set_restarts(&child.name, Some(child.restarts));
         child.started = Instant::now();
-        match child.spec.spawn(parent).await {
+        match child.spawn(parent).await {
             Ok(cell) => child.running = Some(cell),
             Err(error) => self.restart_later(key, &error.to_string()),
         }
@@ -165,29 +188,16 @@ impl Tree {
         }));
     }
 
-    async fn sync_session_actors(&mut self, parent: ActorCell) {
-        let wanted = self.session_setup.registry.lock().targets();
-        let empty = self.children.extract_if(
-            ..,
-            |key, _| matches!(key, Key::DisplayTarget(target) if !wanted.contains(target)),
-        );
-        for (key, child) in empty {
-            child.running.inspect(ActorCell::kill);
-            self.health.set_restarts(&child.name, None);
-            if let Key::DisplayTarget(target) = key {
-                self.targets.close(&target);
-                self.session_setup.views.send_if_modified(|views| views.set(&target, None));
-            }
-        }
-        for target in wanted {
-            let key = Key::DisplayTarget(target.clone());
-            if !self.children.contains_key(&key) {
-                let setup = (target.clone(), self.session_setup.clone());
-                let child = Child::new::<SessionActor>(
-                    SessionActor::name(&target),
-                    setup,
-                    &self.targets.open(target),
-                );
+    async fn update_sessions(&mut self, updates: Vec<Update>, parent: ActorCell) {
+        for (target, update) in updates {
+            let key = Key::Session(target.clone());
+            if update.sessions.is_empty() {
+                self.sessions.remove(&target);
+                if let Some(child) = self.children.remove(&key) {
+                    child.running.inspect(ActorCell::kill);
+                    self.health.set_restarts(&child.name, None);
+                }
+            } else if let Some(child) = self.sessions.deliver(&target, update) {
                 self.children.insert(key.clone(), child);
                 self.start(&key, parent.clone()).await;
             }
@@ -212,7 +222,7 @@ impl Tree {
         self.is_stopping = true;
         for (key, child) in std::mem::take(&mut self.children) {
             if clear_paint && key == Key::Fixed(0) {
-                self.session_setup.views.send_modify(|views| views.clear());
+                self.sessions.clear_views();
             }
             if let Some(cell) = child.running {
                 let _ = cell.stop_and_wait(None, Some(STOP_DEADLINE)).await;
@@ -242,7 +252,8 @@ impl Actor for Supervisor {
     ) -> Result<(), ActorProcessingErr> {
         // Sessions publish their views as they start, so no terminal ever sees the list half made.
         let fixed: Vec<Key> = tree.children.keys().cloned().collect();
-        tree.sync_session_actors(myself.get_cell()).await;
+        let restored = std::mem::take(&mut tree.restored);
+        tree.update_sessions(restored, myself.get_cell()).await;
         for key in fixed {
             tree.start(&key, myself.get_cell()).await;
         }
@@ -257,7 +268,11 @@ impl Actor for Supervisor {
     ) -> Result<(), ActorProcessingErr> {
         match message {
             _ if tree.is_stopping => {}
-            Message::SyncSessionActors => tree.sync_session_actors(myself.get_cell()).await,
+            Message::Sessions(updates, done) => {
+                tree.update_sessions(updates, myself.get_cell()).await;
+                done.map(|done| done.send(()));
+            }
+            Message::WakeSessions => tree.sessions.wake_all(),
             Message::Restart(key) => tree.start(&key, myself.get_cell()).await,
             Message::Ping(reply) => tree.ping(reply),
             Message::InjectedFault(name, drill, reply) => {

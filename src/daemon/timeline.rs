@@ -43,7 +43,12 @@ impl Worker for TimelineRecorder {
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         *setup.timeline.lock() = Timeline::load(&setup.state_dir)?;
-        Ok(Self { _views: me.follow(&setup.views, || Message::Look), setup, me, save_due: None })
+        Ok(Self {
+            _views: me.follow_all_sessions(&setup.views, || Message::Look),
+            setup,
+            me,
+            save_due: None,
+        })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {

@@ -9,9 +9,8 @@ use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::{intake, iterm, tmux};
-use crate::domain::{PaneId, TmuxServer};
-use crate::domain::{State, Time};
+use super::{host, iterm, tmux};
+use crate::domain::{PaneId, State, Time, TmuxServer};
 use crate::hosts::{SessionView, Views};
 use crate::terminals::tmux::Server;
 use crate::terminals::{Title, Titles};
@@ -32,7 +31,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
     pub iterm: Mailbox<iterm::Message>,
-    pub intake: Mailbox<intake::Message>,
+    pub host: Mailbox<host::Message>,
 }
 
 pub struct TitleReader {
@@ -47,13 +46,18 @@ impl Worker for TitleReader {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
-        Ok(Self { _views: me.follow(&setup.views, || Message::Plan), setup, me, next: None })
+        Ok(Self {
+            _views: me.follow_all_sessions(&setup.views, || Message::Plan),
+            setup,
+            me,
+            next: None,
+        })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         if let Message::Read = message {
             self.next = None;
-            self.setup.intake.send(intake::Message::Titles(self.read().await));
+            self.setup.host.send(host::Message::Titles(self.read().await));
         }
         let now = Utc::now();
         let wanted =

@@ -15,8 +15,8 @@ use super::dashboard::{self, Dashboard};
 use super::exports;
 use super::gc::{self, Gc};
 use super::health::Health;
+use super::host::{self, HostActor};
 use super::instance::DaemonLock;
-use super::intake::{self, Intake};
 use super::iterm::{self, ITermConnection, Link, Shells};
 use super::kitty::{self, KittyPainter};
 use super::metrics::{self, Metrics};
@@ -24,22 +24,22 @@ use super::notifier::{self, Notifier};
 use super::quota::{self, QuotaAggregator};
 use super::quota_alerts::{self, QuotaAlerts};
 use super::reconciler::{self, Reconciler};
-use super::session;
-use super::session_mailboxes::SessionMailboxes;
+use super::session::{self, SessionActors};
 use super::settings::{self, ActiveSettings, SettingsWatcher};
 use super::statusline::{self, StatuslineFeed};
 use super::supervisor::{Child, Root, Tree};
+use super::telemetry::Signal;
 use super::terminals::Terminals;
 use super::timeline::{self, TimelineRecorder};
 use super::titles::{self, TitleReader};
 use super::tmux::{self, TmuxConnection};
 use super::tty::{self, TtyPainter};
 use super::waits::{self, WaitNotifier};
-use crate::daemon::telemetry::Signal;
-use crate::hosts::{Collector, Views};
+use crate::domain::PaneId;
+use crate::hosts::local::LocalHost;
+use crate::hosts::{Host, Snapshots, Update, Views};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
-use crate::terminals::iterm2::TmuxVisibility;
 use crate::terminals::tmux::TmuxHostTerminals;
 
 /// Returns the tree, and what to call when the state folder has been made anew.
@@ -50,281 +50,299 @@ pub fn assemble(
     daemon_lock: &DaemonLock,
 ) -> Result<(Tree, impl Fn() + use<>)> {
     let rules = active_settings.settings().sessions.rules();
-    let (mut collector, mut registry) = Collector::restore(paths, rules)?;
-    // Or what lies behind a rotation that was cut short would pass for news. A failed save recurs.
-    if collector.wants_rotation() {
-        drop(collector.save(&mut registry, rules));
-        collector.catch_up(&mut registry, rules);
-    }
-    // The clock can step back meanwhile.
-    let awake_since = health.started.min(Utc::now());
-    registry.end_replay(Utc::now(), rules);
-    let restored = Views::of(&mut registry, active_settings.settings(), &paths.home);
-    let restored = restored.sessions().filter(|it| it.is_waiting()).cloned().collect();
-    let (collector, registry) = (Arc::new(Mutex::new(collector)), Arc::new(Mutex::new(registry)));
-
-    let active_settings = watch::Sender::new(active_settings);
-    let views = watch::Sender::new(Views::default());
-    let watched = watch::Sender::new(BTreeSet::new());
-    let link = watch::Sender::new(Link::default());
-    let (host_terminals, visibility) = (
-        watch::Sender::new(TmuxHostTerminals::new()),
-        watch::Sender::new(TmuxVisibility::default()),
-    );
-    let tmux_servers = watch::Sender::new(tmux::Servers::new());
-    let (ledger_is_current, prompts) = (watch::Sender::new(false), watch::Sender::new(()));
-
-    let (root, targets, terminals) =
-        (Root::default(), SessionMailboxes::default(), Terminals::default());
-    let intake = Mailbox::<intake::Message>::default();
-    let control = Mailbox::<control::Reopen>::default();
-    let notifier = Mailbox::<notifier::Message>::default();
-    let feed = Mailbox::<statusline::Message>::default();
-    let alerts = Mailbox::<quota_alerts::Message>::default();
-    let settings = Mailbox::<settings::Look>::default();
-    let dashboard = Mailbox::<dashboard::Message>::default();
-    let timeline = Arc::default();
-
-    let woken = {
-        let (intake, tmux, alerts) = (intake.clone(), terminals.tmux.clone(), alerts.clone());
-        let feed = feed.clone();
-        move |topic| match topic {
-            Topic::Journal => intake.nudge(intake::Message::Journal),
-            Topic::Tmux => tmux.nudge(tmux::Message::Reread),
-            Topic::Statusline => feed.nudge(statusline::Message::Rendered),
-            // A status line with a new reading sends this alone.
-            Topic::Quota => {
-                feed.nudge(statusline::Message::Rendered);
-                alerts.nudge(quota_alerts::Message::NewReading);
-            }
-        }
-    };
-
-    let mut children = vec![
-        Child::new::<SettingsWatcher>(
-            "settings",
-            settings::Setup { paths: paths.clone(), active_settings: active_settings.clone() },
-            &settings,
-        ),
-        Child::new::<Intake>(
-            "intake",
-            intake::Setup {
-                paths: paths.clone(),
-                collector,
-                registry: registry.clone(),
-                active_settings: active_settings.subscribe(),
-                views: views.subscribe(),
-                targets: targets.clone(),
-                root: root.clone(),
-                woken: Arc::new(woken),
-            },
-            &intake,
-        ),
-        // Before the terminals that may be around it, so that they learn of its stop.
-        Child::new::<TmuxConnection>(
-            "tmux",
-            tmux::Setup {
-                active_settings: active_settings.subscribe(),
-                paths: paths.clone(),
-                views: views.subscribe(),
-                watched: watched.clone(),
-                servers: tmux_servers.clone(),
-                host_terminals: host_terminals.clone(),
-                visibility: visibility.subscribe(),
-                health: health.clone(),
-            },
-            &terminals.tmux,
-        ),
-        Child::new::<ITermConnection>(
-            "iterm2",
-            iterm::Setup {
-                paths: paths.clone(),
-                views: views.subscribe(),
-                active_settings: active_settings.subscribe(),
-                watched: watched.clone(),
-                link: link.clone(),
-                host_terminals: host_terminals.subscribe(),
-                visibility: visibility.clone(),
-                shells: Shells { paths: paths.clone(), registry: registry.clone() },
-                health: health.clone(),
-            },
-            &terminals.iterm,
-        ),
-        Child::new::<KittyPainter>(
-            "kitty",
-            kitty::Setup {
-                state_dir: paths.state_dir.clone(),
-                views: views.subscribe(),
-                host_terminals: host_terminals.subscribe(),
-            },
-            &terminals.kitty,
-        ),
-        Child::new::<TitleReader>(
-            "titles",
-            titles::Setup {
-                views: views.subscribe(),
-                tmux_servers: tmux_servers.subscribe(),
-                iterm: terminals.iterm.clone(),
-                intake: intake.clone(),
-            },
-            &Mailbox::default(),
-        ),
-        Child::new::<TtyPainter>(
-            "tty",
-            tty::Setup {
-                state_dir: paths.state_dir.clone(),
-                views: views.subscribe(),
-                host_terminals: host_terminals.subscribe(),
-                link: link.subscribe(),
-                health: health.clone(),
-            },
-            &terminals.tty,
-        ),
-        Child::new::<Notifier>(
-            "notifier",
-            notifier::Setup {
-                paths: paths.clone(),
-                active_settings: active_settings.subscribe(),
-                tmux_servers: tmux_servers.subscribe(),
-            },
-            &notifier,
-        ),
-        Child::new::<WaitNotifier>(
-            "waits",
-            waits::Setup {
-                state_dir: paths.state_dir.clone(),
-                views: views.subscribe(),
-                active_settings: active_settings.subscribe(),
-                notifier: notifier.clone(),
-                watched: watched.subscribe(),
-                host_terminals: host_terminals.subscribe(),
-                awake_since,
-                restored: Arc::new(Mutex::new(restored)),
-                daemon_lock: daemon_lock.clone(),
-            },
-            &Mailbox::default(),
-        ),
-        Child::new::<QuotaAggregator>(
-            "quota",
-            quota::Setup {
-                paths: paths.clone(),
-                views: views.subscribe(),
-                is_current: ledger_is_current.clone(),
-                prompts: prompts.clone(),
-            },
-            &Mailbox::default(),
-        ),
-        Child::new::<BudgetUpdater>(
-            "budget",
-            budget::Setup {
-                paths: paths.clone(),
-                active_settings: active_settings.subscribe(),
-                prompts: prompts.subscribe(),
-            },
-            &Mailbox::default(),
-        ),
-        Child::new::<QuotaAlerts>(
-            "quota-alerts",
-            quota_alerts::Setup {
-                paths: paths.clone(),
-                views: views.subscribe(),
-                active_settings: active_settings.subscribe(),
-                notifier: notifier.clone(),
-            },
-            &alerts,
-        ),
-        Child::new::<TimelineRecorder>(
-            "timeline",
-            timeline::Setup {
-                state_dir: paths.state_dir.clone(),
-                views: views.subscribe(),
-                timeline: Arc::clone(&timeline),
-            },
-            &Mailbox::default(),
-        ),
-        Child::new::<Dashboard>(
-            "dashboard",
-            dashboard::Setup {
-                paths: paths.clone(),
-                views: views.subscribe(),
-                active_settings: active_settings.subscribe(),
-                link: link.subscribe(),
-                intake: intake.clone(),
-                timeline,
-            },
-            &dashboard,
-        ),
-        Child::new::<StatuslineFeed>(
-            "statusline",
-            statusline::Setup {
-                paths: paths.clone(),
-                views: views.subscribe(),
-                active_settings: active_settings.subscribe(),
-                notifier: notifier.clone(),
-            },
-            &feed,
-        ),
-        Child::new::<Reconciler>(
-            "reconciler",
-            reconciler::Setup {
-                root: root.clone(),
-                intake: intake.clone(),
-                targets: targets.clone(),
-                terminals: terminals.clone(),
-                health: health.clone(),
-            },
-            &Mailbox::default(),
-        ),
-        Child::new::<Gc>(
-            "gc",
-            gc::Setup {
-                state_dir: paths.state_dir.clone(),
-                registry: registry.clone(),
-                active_settings: active_settings.subscribe(),
-                intake: intake.clone(),
-            },
-            &Mailbox::default(),
-        ),
-        // Last, so that a daemon which answers has all of its actors.
-        Child::new::<Control>(
-            "control",
-            control::Setup {
-                paths: paths.clone(),
-                root: root.clone(),
-                registry: registry.clone(),
-                views: views.subscribe(),
-                watched: watched.subscribe(),
-                health: health.clone(),
-                link: link.subscribe(),
-                tmux_servers: tmux_servers.subscribe(),
-                terminals: terminals.clone(),
-                settings,
-                dashboard,
-            },
-            &control,
-        ),
-    ];
-
-    let metrics =
-        exports::start(active_settings.borrow().settings(), Signal::Metrics, health, |collector| {
-            metrics::Setup::new(collector, paths, views.subscribe(), ledger_is_current.subscribe())
-        });
-    if let Some(setup) = metrics {
-        children.insert(0, Child::new::<Metrics>("metrics", setup, &Mailbox::default()));
-    }
-
-    let sessions = session::Setup {
-        home: paths.home.clone(),
-        registry,
-        active_settings: active_settings.subscribe(),
-        watched: watched.subscribe(),
-        views,
-        terminals,
+    let wiring = Wiring {
+        paths: paths.clone(),
+        health: health.clone(),
         daemon_lock: daemon_lock.clone(),
+        active_settings: watch::Sender::new(active_settings),
+        shared: Shared::default(),
+        to: Mailboxes::default(),
     };
+    let mut host = LocalHost::restore(paths, rules, Arc::new(wiring.to.on_wake_up()))?;
+    let restored = host.take_updates();
+
+    // They start and stop in this order.
+    let mut children = Vec::from_iter(wiring.metrics());
+    children.extend(wiring.sources(host)?);
+    children.extend(wiring.terminals());
+    children.extend(wiring.notifications(&restored));
+    children.extend(wiring.usage());
+    children.extend(wiring.front_ends());
+    children.extend(wiring.upkeep());
+    // Last, so that a daemon which answers has all of its actors.
+    children.push(wiring.control());
+
+    let sessions = Box::new(wiring.sessions());
+    let Mailboxes { root, host, control, .. } = wiring.to;
     let reopen = move || {
-        intake.send(intake::Message::Reopen);
+        host.send(host::Message::Reopen);
         control.send(control::Reopen);
     };
-    Ok((Tree::new(root, children, targets, sessions, health.clone()), reopen))
+    Ok((Tree::new(root, children, sessions, restored, health.clone()), reopen))
+}
+
+/// All that actors share. No actor gets this: each is given its own parts of it.
+struct Wiring {
+    paths: Paths,
+    health: Health,
+    daemon_lock: DaemonLock,
+    active_settings: watch::Sender<ActiveSettings>,
+    shared: Shared,
+    to: Mailboxes,
+}
+
+/// Values that one kind of actor publishes and others follow.
+#[derive(Default)]
+struct Shared {
+    snapshots: watch::Sender<Snapshots>,
+    views: watch::Sender<Views>,
+    watched: watch::Sender<BTreeSet<PaneId>>,
+    link: watch::Sender<Link>,
+    host_terminals: watch::Sender<TmuxHostTerminals>,
+    tmux_servers: watch::Sender<tmux::Servers>,
+    ledger_is_current: watch::Sender<bool>,
+}
+
+#[derive(Clone, Default)]
+struct Mailboxes {
+    root: Root,
+    settings: Mailbox<settings::Look>,
+    host: Mailbox<host::Message>,
+    terminals: Terminals,
+    notifier: Mailbox<notifier::Message>,
+    quota_alerts: Mailbox<quota_alerts::Message>,
+    statusline: Mailbox<statusline::Message>,
+    dashboard: Mailbox<dashboard::Message>,
+    control: Mailbox<control::Reopen>,
+}
+
+impl Mailboxes {
+    /// Passes each wake-up from a short-lived program on to the actors that it is for.
+    fn on_wake_up(&self) -> impl Fn(Topic) + use<> {
+        let to = self.clone();
+        move |topic| match topic {
+            Topic::Journal => to.host.nudge(host::Message::Poll),
+            Topic::Tmux => to.terminals.tmux.nudge(tmux::Message::Reread),
+            Topic::Statusline => to.statusline.nudge(statusline::Message::Rendered),
+            // A status line with a new reading sends this alone.
+            Topic::Quota => {
+                to.statusline.nudge(statusline::Message::Rendered);
+                to.quota_alerts.nudge(quota_alerts::Message::NewReading);
+            }
+        }
+    }
+}
+
+impl Wiring {
+    fn sources(&self, host: impl Host) -> Result<[Child; 2]> {
+        let settings = settings::Setup {
+            paths: self.paths.clone(),
+            active_settings: self.active_settings.clone(),
+        };
+        let host = host::Setup {
+            host: Arc::new(Mutex::new(host)),
+            active_settings: self.active_settings.subscribe(),
+            root: self.to.root.clone(),
+        };
+        Ok([
+            Child::new::<SettingsWatcher>("settings", settings, &self.to.settings),
+            Child::new::<HostActor>("intake", host, &self.to.host).on_its_own_thread()?,
+        ])
+    }
+
+    fn sessions(&self) -> SessionActors {
+        let host = self.to.host.clone();
+        SessionActors::new(session::Setup {
+            home: self.paths.home.clone(),
+            active_settings: self.active_settings.subscribe(),
+            watched: self.shared.watched.subscribe(),
+            snapshots: self.shared.snapshots.clone(),
+            views: self.shared.views.clone(),
+            confirm: Arc::new(move |applied| host.send(host::Message::Confirm(applied))),
+            terminals: self.to.terminals.clone(),
+            daemon_lock: self.daemon_lock.clone(),
+        })
+    }
+
+    fn terminals(&self) -> [Child; 5] {
+        let Self { paths, health, active_settings, shared, to, .. } = self;
+        let visibility = watch::Sender::default();
+        let tmux = tmux::Setup {
+            paths: paths.clone(),
+            views: shared.views.subscribe(),
+            active_settings: active_settings.subscribe(),
+            watched: shared.watched.clone(),
+            servers: shared.tmux_servers.clone(),
+            host_terminals: shared.host_terminals.clone(),
+            visibility: visibility.subscribe(),
+            health: health.clone(),
+        };
+        let iterm = iterm::Setup {
+            paths: paths.clone(),
+            views: shared.views.subscribe(),
+            active_settings: active_settings.subscribe(),
+            watched: shared.watched.clone(),
+            link: shared.link.clone(),
+            host_terminals: shared.host_terminals.subscribe(),
+            visibility,
+            shells: Shells { paths: paths.clone(), snapshots: shared.snapshots.subscribe() },
+            health: health.clone(),
+        };
+        let kitty = kitty::Setup {
+            state_dir: paths.state_dir.clone(),
+            views: shared.views.subscribe(),
+            host_terminals: shared.host_terminals.subscribe(),
+        };
+        let titles = titles::Setup {
+            views: shared.views.subscribe(),
+            tmux_servers: shared.tmux_servers.subscribe(),
+            iterm: to.terminals.iterm.clone(),
+            host: to.host.clone(),
+        };
+        let tty = tty::Setup {
+            state_dir: paths.state_dir.clone(),
+            views: shared.views.subscribe(),
+            host_terminals: shared.host_terminals.subscribe(),
+            link: shared.link.subscribe(),
+            health: health.clone(),
+        };
+        [
+            // Before the terminals that may be around it, so that they learn of its stop.
+            Child::new::<TmuxConnection>("tmux", tmux, &to.terminals.tmux),
+            Child::new::<ITermConnection>("iterm2", iterm, &to.terminals.iterm),
+            Child::new::<KittyPainter>("kitty", kitty, &to.terminals.kitty),
+            Child::new::<TitleReader>("titles", titles, &Mailbox::default()),
+            Child::new::<TtyPainter>("tty", tty, &to.terminals.tty),
+        ]
+    }
+
+    fn notifications(&self, restored: &[Update]) -> [Child; 2] {
+        let Self { paths, active_settings, shared, to, .. } = self;
+        let notifier = notifier::Setup {
+            paths: paths.clone(),
+            active_settings: active_settings.subscribe(),
+            tmux_servers: shared.tmux_servers.subscribe(),
+        };
+        let restored = restored.iter().flat_map(|(_, target)| target.visible());
+        let waiting = restored.map(|(_, view)| view).filter(|view| view.is_waiting());
+        let waits = waits::Setup {
+            state_dir: paths.state_dir.clone(),
+            views: shared.views.subscribe(),
+            active_settings: active_settings.subscribe(),
+            notifier: to.notifier.clone(),
+            watched: shared.watched.subscribe(),
+            host_terminals: shared.host_terminals.subscribe(),
+            // The clock may have stepped back since.
+            awake_since: self.health.started.min(Utc::now()),
+            restored: Arc::new(Mutex::new(waiting.collect())),
+            daemon_lock: self.daemon_lock.clone(),
+        };
+        [
+            Child::new::<Notifier>("notifier", notifier, &to.notifier),
+            Child::new::<WaitNotifier>("waits", waits, &Mailbox::default()),
+        ]
+    }
+
+    fn usage(&self) -> [Child; 3] {
+        let Self { paths, active_settings, shared, to, .. } = self;
+        let (prompts, new_prompts) = watch::channel(());
+        let quota = quota::Setup {
+            paths: paths.clone(),
+            views: shared.views.subscribe(),
+            is_current: shared.ledger_is_current.clone(),
+            prompts,
+        };
+        let budget = budget::Setup {
+            paths: paths.clone(),
+            active_settings: active_settings.subscribe(),
+            prompts: new_prompts,
+        };
+        let alerts = quota_alerts::Setup {
+            paths: paths.clone(),
+            views: shared.views.subscribe(),
+            active_settings: active_settings.subscribe(),
+            notifier: to.notifier.clone(),
+        };
+        [
+            Child::new::<QuotaAggregator>("quota", quota, &Mailbox::default()),
+            Child::new::<BudgetUpdater>("budget", budget, &Mailbox::default()),
+            Child::new::<QuotaAlerts>("quota-alerts", alerts, &to.quota_alerts),
+        ]
+    }
+
+    fn front_ends(&self) -> [Child; 3] {
+        let Self { paths, active_settings, shared, to, .. } = self;
+        let recorder = timeline::Setup {
+            state_dir: paths.state_dir.clone(),
+            views: shared.views.subscribe(),
+            timeline: Arc::default(),
+        };
+        let dashboard = dashboard::Setup {
+            paths: paths.clone(),
+            views: shared.views.subscribe(),
+            active_settings: active_settings.subscribe(),
+            link: shared.link.subscribe(),
+            host: to.host.clone(),
+            timeline: Arc::clone(&recorder.timeline),
+        };
+        let statusline = statusline::Setup {
+            paths: paths.clone(),
+            views: shared.views.subscribe(),
+            active_settings: active_settings.subscribe(),
+            notifier: to.notifier.clone(),
+        };
+        [
+            Child::new::<TimelineRecorder>("timeline", recorder, &Mailbox::default()),
+            Child::new::<Dashboard>("dashboard", dashboard, &to.dashboard),
+            Child::new::<StatuslineFeed>("statusline", statusline, &to.statusline),
+        ]
+    }
+
+    fn upkeep(&self) -> [Child; 2] {
+        let reconciler = reconciler::Setup {
+            root: self.to.root.clone(),
+            host: self.to.host.clone(),
+            terminals: self.to.terminals.clone(),
+            health: self.health.clone(),
+        };
+        let gc = gc::Setup {
+            state_dir: self.paths.state_dir.clone(),
+            active_settings: self.active_settings.subscribe(),
+            host: self.to.host.clone(),
+        };
+        [
+            Child::new::<Reconciler>("reconciler", reconciler, &Mailbox::default()),
+            Child::new::<Gc>("gc", gc, &Mailbox::default()),
+        ]
+    }
+
+    fn control(&self) -> Child {
+        let Self { paths, health, shared, to, .. } = self;
+        let control = control::Setup {
+            paths: paths.clone(),
+            root: to.root.clone(),
+            host: to.host.clone(),
+            snapshots: shared.snapshots.subscribe(),
+            views: shared.views.subscribe(),
+            watched: shared.watched.subscribe(),
+            health: health.clone(),
+            link: shared.link.subscribe(),
+            tmux_servers: shared.tmux_servers.subscribe(),
+            terminals: to.terminals.clone(),
+            settings: to.settings.clone(),
+            dashboard: to.dashboard.clone(),
+        };
+        Child::new::<Control>("control", control, &to.control)
+    }
+
+    /// `None` unless the settings ask for metrics.
+    fn metrics(&self) -> Option<Child> {
+        let Self { paths, health, shared, .. } = self;
+        let active = self.active_settings.borrow();
+        let setup = exports::start(active.settings(), Signal::Metrics, health, |collector| {
+            let is_current = shared.ledger_is_current.subscribe();
+            metrics::Setup::new(collector, paths, shared.views.subscribe(), is_current)
+        })?;
+        Some(Child::new::<Metrics>("metrics", setup, &Mailbox::default()))
+    }
 }

@@ -15,8 +15,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::instance::DaemonLock;
 use super::notifier;
 use super::settings::ActiveSettings;
-use crate::domain::PaneId;
-use crate::domain::Time;
+use crate::domain::{PaneId, Time};
 use crate::hosts::{SessionView, Views};
 use crate::notifications::waits::{Moment, Posting, SentAlerts, is_owed_a_notice};
 use crate::platform::files::Stamp;
@@ -78,7 +77,7 @@ impl Worker for WaitNotifier {
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
-            me.follow(&setup.views, || Message::Look),
+            me.follow_all_sessions(&setup.views, || Message::Look),
             me.follow(&setup.active_settings, || Message::Look),
             me.follow(&setup.watched, || Message::Look),
             me.follow(&setup.host_terminals, || Message::Look),

@@ -5,18 +5,23 @@
 
 mod event;
 mod evidence;
+pub mod figures;
+mod ids;
 mod pane;
 mod session;
 mod state;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod totals;
 
 pub use event::{Activity, Dialog, Event, Request, Tool};
 pub use evidence::{Evidence, Outcome, Rules, Turn};
+pub use ids::{HostId, Lifecycle, SessionId};
 pub use pane::{PaneId, TmuxServer};
 pub use session::{Attention, Effect, Note, Session};
 pub use state::{State, Urgency};
+pub use totals::{Counts, Totals};
 
 /// Wall time, since a wait goes on while the machine sleeps.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -11,16 +11,16 @@ use super::assert_plain;
 use crate::agents::claude::status_payload::Payload;
 use crate::agents::claude::{activity, status_file, transcript};
 use crate::agents::{AGENTS, Caller, shell};
-use crate::domain::PaneId;
-use crate::domain::{Event, Rules, Session, State};
-use crate::hosts::{Collector, Views};
+use crate::domain::{Event, PaneId, Rules, Session, State};
+use crate::hosts::local::Collector;
+use crate::hosts::{self, Views};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Record};
-use crate::protocol::report;
 use crate::settings::statusline::Preset;
 use crate::settings::{Color, Loaded, Settings, Span, TEMPLATE, quota};
-use crate::statusline::{self, repo::Checkout, sample};
+use crate::statusline::repo::Checkout;
+use crate::statusline::{self, sample};
 use crate::terminals::escapes;
 use crate::usage::calendar::Zone;
 
@@ -69,12 +69,12 @@ fn records(payloads: &[String], paths: &Paths) -> Vec<Vec<u8>> {
 
 fn restore_and_show(paths: &Paths) {
     let Ok((_, mut registry)) = Collector::restore(paths, Rules::default()) else { return };
-    serde_json::to_string(&report::Session::all(&registry)).unwrap();
-    for (_, view) in Views::of(&mut registry, &Settings::default(), &paths.home).panes() {
+    serde_json::to_string(&hosts::list(&registry.snapshots())).unwrap();
+    for (_, view) in Views::of(&registry.snapshots(), &Settings::default(), &paths.home).panes() {
         let sequence = escapes::tab_status(Some(&view.paint));
         assert_eq!(sequence.matches(char::is_control).count(), 2, "{sequence:?}");
     }
-    registry.expire_labels(Utc::now(), chrono::TimeDelta::days(1), |_, _| false);
+    registry.expire(Utc::now(), &|_, _| false);
 }
 
 #[test]

@@ -17,9 +17,8 @@ use crate::platform::files::without_bom;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
-use crate::protocol::journal;
 use crate::protocol::journal::record::{Entry, Hook, Record};
-use crate::protocol::launch;
+use crate::protocol::{journal, launch};
 
 /// A longer payload is read and dropped.
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;

@@ -1,10 +1,60 @@
-//! Which sessions exist, where they run, and what each should show.
+//! Where sessions come from. A [`Host`] finds one machine's sessions and their events, and sends
+//! each display target's share as an [`Update`]. That target's actor applies the events, and makes
+//! the [`TargetView`] that terminals, notifications and the dashboard show.
 
+mod entry;
 pub mod local;
+mod report;
+mod target;
 mod view;
 mod views;
 
-pub use local::registry::{DisplayTarget, Role, SessionEntry, SessionInfo, SessionRegistry};
-pub use local::{Collector, refusal};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::time::Instant;
+
+use crate::domain::{PaneId, Rules};
+use crate::terminals::Titles;
+pub use entry::{DisplayTarget, PaneSearch, Role, SessionEntry, SessionInfo};
+pub use report::list;
+pub use target::{Snapshots, TargetSessions};
 pub use view::{SessionView, TargetView};
 pub use views::{Views, ViewsCursor};
+
+/// Asks for a call of [`Host::poll`], from any thread.
+pub type Waker = Arc<dyn Fn() + Send + Sync>;
+
+/// All that a target has now. With no sessions, the target is gone. Only the latest update of a
+/// target matters, since each repeats the events that its actor has not yet confirmed.
+pub type Update = (DisplayTarget, TargetSessions);
+
+/// One machine's sessions. It has a thread and a runtime to itself, so its methods may block.
+pub trait Host: Send + 'static {
+    /// Begins to listen. It is called again after a failure, or a deletion of the state folder.
+    fn start(&mut self, waker: Waker) -> Result<()>;
+
+    /// Takes in what has happened, and returns when to be called next at the latest.
+    fn poll(&mut self, rules: Rules) -> Instant;
+
+    /// Looks at everything, for whatever no event has announced.
+    fn reconcile(&mut self);
+
+    fn take_updates(&mut self) -> Vec<Update>;
+
+    /// What a target's actor has made of the updates so far.
+    fn confirm(&mut self, applied: TargetSessions);
+
+    /// The titles of this machine's panes.
+    fn read_titles(&mut self, titles: &Titles);
+
+    /// Every pane's label, whether or not it has a session.
+    fn labels(&mut self) -> BTreeMap<PaneId, String>;
+
+    /// Forgets what has lain unused for a day, except for the labels that `is_needed`.
+    fn expire(&mut self, is_needed: &dyn Fn(&PaneId, &str) -> bool);
+
+    /// Runs at an orderly stop of the daemon.
+    fn stop(&mut self, rules: Rules);
+}

@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
-use super::local::registry::Key;
-use super::{DisplayTarget, Role, SessionEntry, SessionInfo, SessionRegistry, Views};
+use super::{DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Views};
 use crate::agents::{self, Agent};
-use crate::domain::{PaneId, TmuxServer};
-use crate::domain::{State, Time, Urgency};
+use crate::domain::{PaneId, State, Time, TmuxServer, Urgency};
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 use crate::settings::{Settings, TemplateValues};
@@ -29,10 +28,10 @@ pub struct SessionView {
 }
 
 impl SessionView {
-    pub fn of(process: ProcessId, entry: &SessionEntry, label: Option<&str>) -> Self {
-        let SessionEntry { info, session, .. } = entry;
+    pub fn of(entry: &SessionEntry, label: Option<&str>) -> Self {
+        let SessionEntry { process, info, session, .. } = entry;
         Self {
-            process,
+            process: *process,
             info: info.clone(),
             label: label.map_or_else(|| info.project(), crate::domain::text::plain),
             state: session.state(),
@@ -48,9 +47,13 @@ impl SessionView {
         }
     }
 
-    /// Unique among the live sessions.
+    /// The name that commands print and take. It is unique among the live sessions.
     pub fn id(&self) -> String {
-        Key::new(self.process, self.info.thread.as_deref()).to_string()
+        let hash = |thread| BuildHasherDefault::<DefaultHasher>::new().hash_one(thread) as u32;
+        match self.info.thread.as_deref() {
+            Some(thread) => format!("{}/{:08x}", self.process.pid, hash(thread)),
+            None => self.process.pid.to_string(),
+        }
     }
 
     pub fn urgency(&self) -> Urgency {
@@ -74,7 +77,7 @@ impl SessionView {
 
     /// The pane that it paints.
     pub fn pane(&self) -> Option<&PaneId> {
-        self.info.pane.as_ref().filter(|_| self.info.role != Role::Unattended)
+        self.info.painted_pane()
     }
 
     pub fn agent(&self) -> Option<&'static Agent> {
@@ -135,18 +138,9 @@ impl TargetView {
             == (&other.sessions, &other.paint, other.is_painted)
     }
 
-    /// `None` for an empty seat.
-    pub fn of(
-        target: &DisplayTarget,
-        registry: &mut SessionRegistry,
-        settings: &Settings,
-        home: &Path,
-    ) -> Option<Self> {
-        let label = registry.label(target).map(str::to_owned);
-        let mut sessions: Vec<SessionView> = (registry.sessions_at(target))
-            .map(|(process, entry)| SessionView::of(process, entry, label.as_deref()))
-            .collect();
-        sessions.retain(|session| !registry.is_hidden_by_agent(&session.info));
+    /// `None` for a target with no sessions.
+    pub fn of(target: &TargetSessions, settings: &Settings, home: &Path) -> Option<Self> {
+        let mut sessions: Vec<_> = target.visible().map(|(_, view)| view).collect();
         sessions.sort_by_key(SessionView::rank);
         let first = sessions.first()?;
         let is_painted = first.info.role != Role::Shell || settings.shell.colors;
@@ -155,13 +149,10 @@ impl TargetView {
 }
 
 impl Views {
-    pub fn of(registry: &mut SessionRegistry, settings: &Settings, home: &Path) -> Self {
-        let targets = registry.targets();
-        let view =
-            |target| TargetView::of(&target, registry, settings, home).map(|view| (target, view));
+    pub fn of(snapshots: &Snapshots, settings: &Settings, home: &Path) -> Self {
         let mut views = Self::default();
-        for (target, view) in targets.into_iter().filter_map(view) {
-            views.set(&target, Some(view));
+        for (target, sessions) in snapshots {
+            views.set(target, TargetView::of(sessions, settings, home));
         }
         views
     }

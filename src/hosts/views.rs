@@ -25,7 +25,7 @@ impl Views {
         self.targets.get(target)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&DisplayTarget, &TargetView)> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&DisplayTarget, &TargetView)> {
         self.targets.iter()
     }
 

@@ -106,6 +106,8 @@ pub fn replace_durably(path: &Path, contents: &[u8], mode: u32) -> io::Result<()
     file.as_file().set_permissions(Permissions::from_mode(mode))?;
     file.as_file().sync_all()?;
     file.persist(path)?;
+    // The new name is part of the folder. Not every file system can sync one.
+    path.parent().map(|dir| fs::File::open(dir)?.sync_all());
     Ok(())
 }
 

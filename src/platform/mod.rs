@@ -11,6 +11,7 @@ pub mod paths;
 pub mod process;
 pub mod socket;
 pub mod stored;
+pub mod task;
 pub mod tick;
 pub mod trace;
 pub mod wake;

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use crate::platform::paths::{Paths, create_private_dir, sibling_program};
 use crate::platform::wake::{self, Topic};
-use crate::protocol::journal::{self, record::Record};
+use crate::protocol::journal::record::Record;
+use crate::protocol::journal::{self};
 
 /// A daemon that dies at once is tried again no more often than this.
 const START_INTERVAL: Duration = Duration::from_secs(3);

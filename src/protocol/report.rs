@@ -4,15 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::PaneId;
-use crate::domain::{Effect, Note, Time};
-use crate::hosts::{Collector, Role, SessionEntry, SessionRegistry, SessionView};
-use crate::platform::paths::Paths;
-use crate::settings::Settings;
-use crate::usage::totals::Totals;
+use crate::domain::{Effect, Note, PaneId, Time, Totals};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Status {
@@ -134,61 +128,8 @@ pub struct Step {
     pub ignored: Option<String>,
 }
 
-impl Session {
-    pub fn all(registry: &SessionRegistry) -> Vec<Self> {
-        let listed = registry.sessions().filter(|(_, entry)| {
-            entry.info.role != Role::Probe && !registry.is_hidden_by_agent(&entry.info)
-        });
-        let mut sessions: Vec<_> = listed
-            .map(|(process, entry)| {
-                (
-                    SessionView::of(process, entry, registry.label(&entry.info.target(process))),
-                    entry,
-                )
-            })
-            .collect();
-        sessions.sort_by_key(|(view, _)| view.rank());
-        sessions.into_iter().map(|(view, entry)| Self::of(view, entry)).collect()
-    }
-
-    /// Worked out from the files, as a daemon would on starting.
-    pub fn all_without_daemon(paths: &Paths, settings: &Settings) -> Result<Vec<Self>> {
-        Ok(Self::all(&Collector::restore(paths, settings.sessions.rules())?.1))
-    }
-
-    fn of(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> Self {
-        Self {
-            id: view.id(),
-            pane_advice: view
-                .agent()
-                .filter(|_| view.info.search.is_some() && view.pane().is_none())
-                .map(|agent| agent.pane_advice.into()),
-            pane: view.pane().map(PaneId::to_string),
-            terminal: view.pane().map(|pane| pane.terminal().to_owned()),
-            address: view.pane().cloned(),
-            agent: view.info.agent,
-            pid: view.process.pid,
-            session_id: view.info.session_id,
-            state: view.state.name().to_owned(),
-            since: view.since.timestamp(),
-            label: view.label,
-            cwd: view.info.cwd,
-            detail: view.detail,
-            seen: view.seen,
-            watched: false,
-            unattended: view.info.role == Role::Unattended,
-            config_dir: view.info.home,
-            tty_fallback: None,
-            tools_in_flight: session.evidence().tools_in_flight.len(),
-            stray_events: session.strays(),
-            usage: None,
-            history: session.history().map(Step::of).collect(),
-        }
-    }
-}
-
 impl Step {
-    fn of(note: &Note) -> Self {
+    pub fn of(note: &Note) -> Self {
         let step =
             Self { at: note.at, event: note.cause.into(), from: None, to: None, ignored: None };
         match note.effect {

@@ -1,7 +1,6 @@
 //! From the text of `config.toml` to `Settings`, or to a message with the key and the line.
 
-use std::fmt;
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use config::{Config, File, FileFormat, Map, Value, ValueKind};
 use serde::Deserialize;

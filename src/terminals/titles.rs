@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::domain::PaneId;
-use crate::domain::Time;
+use crate::domain::{PaneId, Time};
 
 pub type Titles = BTreeMap<PaneId, Title>;
 

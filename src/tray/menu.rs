@@ -6,13 +6,13 @@ use super::figures::{Account, Figures, Quota};
 use super::protocol::{Action, Icon, Menu, Row};
 use super::words::{Words, fill};
 use crate::budget::hundredths;
+use crate::domain::figures::percent;
 use crate::domain::text::{fit, plain, short_duration};
 use crate::domain::{State, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
 use crate::settings::Colors;
 use crate::usage::calendar::Zone;
-use crate::usage::figures::percent;
 
 const MAX_SESSIONS: usize = 20;
 const NAME_COLUMNS: usize = 32;

@@ -16,12 +16,11 @@ use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::actions;
 use super::figures::Figures;
-use super::instance;
 use super::menu::Scene;
 use super::protocol::{Action, MODE, Report};
 use super::words::Words;
+use super::{actions, instance};
 use crate::domain::Time;
 use crate::platform::background;
 use crate::platform::files::Stamp;

@@ -1,68 +1,13 @@
 //! One API call, and the rules that decide whether two lines of history are the same call.
 
-use std::ops::AddAssign;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use crate::domain::Counts;
+
 /// Milliseconds since the Unix epoch.
 pub type Millis = i64;
-
-/// What a call is billed for. The kinds do not overlap, and `output` includes reasoning.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub input: i64,
-    pub output: i64,
-    pub cache_read: i64,
-    pub cache_write_5m: i64,
-    pub cache_write_1h: i64,
-    pub web_searches: i64,
-}
-
-impl Counts {
-    pub fn cache_write(&self) -> i64 {
-        self.cache_write_5m + self.cache_write_1h
-    }
-
-    /// The size of the request, which decides a model's long-context tier.
-    pub fn prompt(&self) -> i64 {
-        self.input + self.cache_read + self.cache_write()
-    }
-
-    pub fn tokens(&self) -> i64 {
-        self.prompt() + self.output
-    }
-
-    /// Moves the tokens of `part` out of these counts, as far as there are any, and returns them.
-    pub fn split_off(&mut self, part: &Self) -> Self {
-        let take = |from: &mut i64, wanted: i64| {
-            let taken = wanted.min(*from);
-            *from -= taken;
-            taken
-        };
-        // A part may not say how long its cache writes last, though the whole does.
-        let beyond_5m = (part.cache_write_5m - self.cache_write_5m).max(0);
-        Self {
-            input: take(&mut self.input, part.input),
-            output: take(&mut self.output, part.output),
-            cache_read: take(&mut self.cache_read, part.cache_read),
-            cache_write_5m: take(&mut self.cache_write_5m, part.cache_write_5m),
-            cache_write_1h: take(&mut self.cache_write_1h, part.cache_write_1h + beyond_5m),
-            web_searches: 0,
-        }
-    }
-}
-
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.input += other.input;
-        self.output += other.output;
-        self.cache_read += other.cache_read;
-        self.cache_write_5m += other.cache_write_5m;
-        self.cache_write_1h += other.cache_write_1h;
-        self.web_searches += other.web_searches;
-    }
-}
 
 /// Who made a call.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

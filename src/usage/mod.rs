@@ -5,7 +5,6 @@
 
 pub mod calendar;
 pub mod call;
-pub mod figures;
 pub mod ledger;
 pub mod prices;
 pub mod quota;

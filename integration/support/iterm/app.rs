@@ -12,7 +12,8 @@ use prost::Message as _;
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
-use super::wire::{self, focus::Change, reply, request};
+use super::wire::focus::Change;
+use super::wire::{self, reply, request};
 use session::{Profile, Session, stock_profile};
 
 const WINDOW: &str = "pty-window";

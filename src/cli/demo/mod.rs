@@ -11,9 +11,8 @@ use anyhow::{Context, Result, ensure};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::output::Out;
-use crate::platform::command;
-use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::{command, files};
 use crate::setup::lifecycle;
 
 /// A tab in its session's colour, with the badge that users can put in their own format.

@@ -9,8 +9,7 @@ use tokio::time::sleep;
 
 use crate::agents::claude;
 use crate::cli::output::{BOLD, DIM, Out};
-use crate::cli::probe;
-use crate::cli::{dashboard, sessions, status};
+use crate::cli::{dashboard, probe, sessions, status};
 use crate::platform::paths::Paths;
 use crate::settings::Settings;
 

@@ -14,8 +14,7 @@ use tokio::time::{Instant, sleep};
 
 use super::output::{self, Out};
 use super::sessions;
-use crate::domain::PaneId;
-use crate::domain::State;
+use crate::domain::{PaneId, State};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};

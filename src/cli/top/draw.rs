@@ -10,10 +10,9 @@ use ratatui::widgets::{Block, Borders, Cell, Paragraph, Row, Table, TableState};
 use super::model::Model;
 use crate::cli::status::age;
 use crate::cli::usage::Gauge;
-use crate::domain::State;
 use crate::domain::text::{self, plain};
+use crate::domain::{State, figures};
 use crate::protocol::report::Session;
-use crate::usage::figures;
 
 const BAR_CELLS: usize = 20;
 /// Each with the width of screen that it needs to show, since a popup has half of one.

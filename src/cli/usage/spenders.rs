@@ -5,8 +5,8 @@ use std::io;
 use serde::Serialize;
 
 use crate::cli::output::{self, Cell, Column, DIM, Out};
+use crate::domain::figures::{compact, percent};
 use crate::protocol::report::Session;
-use crate::usage::figures::{compact, percent};
 use crate::usage::quota::standing::Standing;
 use crate::usage::totals::Totals;
 

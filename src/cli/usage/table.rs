@@ -7,8 +7,8 @@ use anstyle::Style;
 
 use super::Context;
 use crate::cli::output::{self, BOLD, Cell, Column, Out};
+use crate::domain::figures::{compact, exact};
 use crate::domain::text;
-use crate::usage::figures::{compact, exact};
 use crate::usage::prices::{Prices, bare_model};
 use crate::usage::report::{BLOCK, Grouping, Key, Report, Row};
 use crate::usage::totals::Totals;

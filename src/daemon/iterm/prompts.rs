@@ -1,14 +1,12 @@
 //! iTerm2's prompt events, written to the journal as a shell's own hooks would write them.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use chrono::Utc;
-use parking_lot::Mutex;
+use tokio::sync::watch;
 
 use crate::agents::shell;
 use crate::domain::PaneId;
-use crate::hosts::{Role, SessionInfo, SessionRegistry};
+use crate::hosts::{Role, SessionInfo, Snapshots};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Kind, Record, Report};
@@ -18,7 +16,7 @@ use crate::terminals::iterm2::{Client, Prompt, session_process};
 #[derive(Clone)]
 pub struct Shells {
     pub paths: Paths,
-    pub registry: Arc<Mutex<SessionRegistry>>,
+    pub snapshots: watch::Receiver<Snapshots>,
 }
 
 impl Shells {
@@ -59,10 +57,10 @@ impl Shells {
     }
 
     fn all(&self) -> Vec<(ProcessId, SessionInfo)> {
-        let registry = self.registry.lock();
+        let snapshots = self.snapshots.borrow();
         let may_matter = |info: &SessionInfo| info.role == Role::Shell || info.thread.is_some();
-        let sessions = registry.sessions().filter(|(_, entry)| may_matter(&entry.info));
-        sessions.map(|(process, entry)| (process, entry.info.clone())).collect()
+        let entries = snapshots.values().flat_map(|target| target.sessions.values());
+        entries.filter(|it| may_matter(&it.info)).map(|it| (it.process, it.info.clone())).collect()
     }
 
     fn write(&self, ProcessId { pid, started }: ProcessId, session: String, report: Report) {

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::agents::claude::activity;
-use crate::domain::State;
-use crate::domain::text;
+use crate::domain::{State, text};
 use crate::hosts::SessionView;
 use crate::notifications::Notice;
 use crate::platform::background;

@@ -58,7 +58,7 @@ impl Worker for StatuslineFeed {
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let _following = [
             me.follow(&setup.active_settings, || Message::Rendered),
-            me.follow(&setup.views, || Message::Rendered),
+            me.follow_all_sessions(&setup.views, || Message::Rendered),
         ];
         let updater =
             Arc::new(Mutex::new(SnapshotUpdater::new(setup.paths.clone(), setup.notifier.clone())));

@@ -1,16 +1,18 @@
 //! `sessions.json`: every session, and the place in the journal that it reflects.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::registry::{Key, Label, PaneSearch, Role, SessionEntry, SessionInfo, SessionRegistry};
 use super::source::Source;
-use crate::domain::PaneId;
 use crate::domain::{
-    Activity, Attention, Dialog, Evidence, Outcome, Request, Session, State, Time, Turn,
+    Activity, Attention, Dialog, Evidence, Lifecycle, Outcome, PaneId, Request, Session, State,
+    Time, Turn,
 };
+use crate::hosts::local::registry::{Key, Label, SessionRegistry};
+use crate::hosts::{PaneSearch, Role, SessionEntry, SessionInfo};
+use crate::platform::files;
 use crate::platform::process::ProcessId;
 use crate::platform::stored::Stored;
 use crate::protocol::journal::Position;
@@ -20,11 +22,16 @@ pub struct Checkpoint {
     journal: Position,
     sessions: Vec<SavedSession>,
     labels: Vec<SavedLabel>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ended: Vec<SavedSession>,
 }
 
 impl Stored for Checkpoint {
     const FILE: &'static str = "sessions.json";
     const VERSION: u32 = 1;
+    /// The journal is deleted once it is in here, so this file must survive a power cut.
+    const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> =
+        |path, contents| files::replace_durably(path, contents, 0o600);
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +46,9 @@ struct SavedSession {
     pid: u32,
     started: u64,
     agent: String,
-    role: String,
+    #[serde(default)]
+    lifecycle: Lifecycle,
+    role: Role,
     pane: Option<PaneId>,
     tty: Option<PathBuf>,
     session_id: Option<String>,
@@ -97,12 +106,6 @@ impl<T: Copy + PartialEq> Names<T> {
     }
 }
 
-const ROLES: Names<Role> = Names(&[
-    (Role::Attended, "attended"),
-    (Role::Unattended, "unattended"),
-    (Role::Shell, "shell"),
-    (Role::Probe, "probe"),
-]);
 const ATTENTION: Names<Attention> =
     Names(&[(Attention::Raised, "raised"), (Attention::Due, "due"), (Attention::Seen, "seen")]);
 const TURNS: Names<Turn> = Names(&[
@@ -145,22 +148,23 @@ impl Checkpoint {
         Self {
             journal,
             sessions: (registry.sessions.iter())
-                .map(|(key, entry)| SavedSession::of(key.process, entry, history(key)))
+                .map(|(key, entry)| SavedSession::of(entry, history(key)))
                 .collect(),
             labels: registry.labels.iter().map(label).collect(),
+            ended: registry.ended.iter().map(|entry| SavedSession::of(entry, None)).collect(),
         }
     }
 
     pub fn into_parts(self) -> (SessionRegistry, BTreeMap<Key, Source>, Position) {
         let (mut registry, mut sources) = (SessionRegistry::default(), BTreeMap::new());
         for mut saved in self.sessions {
-            let process = ProcessId { pid: saved.pid, started: saved.started };
-            let key = Key::new(process, saved.thread.as_deref());
             let history = saved.history.take();
-            let entry = saved.into_tracked();
+            let entry = saved.into_entry();
+            let key = Key::of(&entry);
             sources.insert(key, Source::restored(entry.session.evidence().published, history));
             registry.insert(key, entry);
         }
+        registry.ended.extend(self.ended.into_iter().map(SavedSession::into_entry));
         for SavedLabel { pane, text, last_used } in self.labels {
             registry.labels.insert(pane, Label { text, last_used });
         }
@@ -169,13 +173,14 @@ impl Checkpoint {
 }
 
 impl SavedSession {
-    fn of(process: ProcessId, entry: &SessionEntry, history: Option<(PathBuf, u64)>) -> Self {
+    fn of(entry: &SessionEntry, history: Option<(PathBuf, u64)>) -> Self {
         let (info, evidence) = (entry.info.clone(), entry.session.evidence().clone());
         Self {
-            pid: process.pid,
-            started: process.started,
+            pid: entry.process.pid,
+            started: entry.process.started,
             agent: info.agent,
-            role: ROLES.name(info.role),
+            lifecycle: entry.lifecycle,
+            role: info.role,
             pane: info.pane,
             tty: info.tty,
             session_id: info.session_id,
@@ -211,10 +216,10 @@ impl SavedSession {
         }
     }
 
-    fn into_tracked(self) -> SessionEntry {
+    fn into_entry(self) -> SessionEntry {
         let info = SessionInfo {
             agent: self.agent,
-            role: ROLES.value(&self.role),
+            role: self.role,
             pane: self.pane,
             tty: self.tty,
             session_id: self.session_id,
@@ -250,9 +255,11 @@ impl SavedSession {
         };
         let state = State::named(&self.state).unwrap_or_default();
         let attention = ATTENTION.value(&self.attention);
-        SessionEntry::new(
-            info,
-            Session::restored(evidence, state, self.since, self.is_redated, attention),
-        )
+        let session = Session::restored(evidence, state, self.since, self.is_redated, attention);
+        let process = ProcessId { pid: self.pid, started: self.started };
+        let id = Key::new(process, info.thread.as_deref()).session_id();
+        let mut entry = SessionEntry::new(id, process, info, session);
+        entry.lifecycle = self.lifecycle;
+        entry
     }
 }

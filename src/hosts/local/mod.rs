@@ -1,14 +1,24 @@
-//! Which sessions exist, where they run, and what each should show.
-//!
-//! The [`Collector`] reads what agents leave on disk and queues it in the [`SessionRegistry`]. Settling a
-//! seat applies its queue and gives a [`TargetView`]. None of it needs the daemon, so a command can
-//! work out the true state while that is down.
+//! This machine's sessions. The [`Collector`] reads what agents leave on disk into the
+//! [`SessionRegistry`], and [`LocalHost`] runs it whenever there is cause to.
 
 mod checkpoint;
 mod collector;
-pub mod registry;
+mod host;
+mod listener;
+mod registry;
 mod source;
 #[cfg(test)]
 mod trace_tests;
 
+use anyhow::Result;
+
+use crate::domain::Rules;
+use crate::platform::paths::Paths;
 pub use collector::{Collector, refusal};
+pub use host::LocalHost;
+pub use registry::SessionRegistry;
+
+/// The sessions as a daemon would find them on starting, for a command that has none. It writes nothing.
+pub fn read(paths: &Paths, rules: Rules) -> Result<SessionRegistry> {
+    Ok(Collector::restore(paths, rules)?.1)
+}

@@ -9,9 +9,11 @@ use std::process::{Child, Command};
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
+use super::Collector;
 use crate::agents::{Caller, claude};
 use crate::domain::{Rules, Time};
-use crate::hosts::{Collector, Role, SessionRegistry};
+use crate::hosts::Role;
+use crate::hosts::local::registry::SessionRegistry;
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal;
@@ -61,8 +63,9 @@ impl Replay {
 
     fn settle(&mut self) {
         self.registry.settle_all(self.now(), Rules::default());
-        let in_pane = self.registry.sessions().find(|(_, entry)| entry.info.role == Role::Attended);
-        let state = in_pane.map_or("ended", |(_, entry)| entry.session.state().name());
+        let in_pane =
+            self.registry.sessions.values().find(|entry| entry.info.role == Role::Attended);
+        let state = in_pane.map_or("ended", |entry| entry.session.state().name());
         if self.shown.last().is_none_or(|last| last.1 != state) {
             self.shown.push((self.now_ms, state));
         }

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::PaneId;
-use crate::domain::{Dialog, Event, Request, Time, Tool};
+use crate::domain::{Dialog, Event, PaneId, Request, Time, Tool};
 
 const VERSION: u32 = 1;
 

@@ -4,13 +4,13 @@ use anstyle::Style;
 use chrono::{Datelike, Timelike};
 
 use super::{Context, Forms, PLAIN, Text};
+use crate::domain::figures::{compact, dollars, percent};
 use crate::settings::language::Language;
 use crate::settings::statusline::TimeFormat;
 use crate::statusline::scene::{Gauge, Quota};
 use crate::statusline::shared::Spent;
 use crate::usage::calendar::{DAY, HOUR};
 use crate::usage::call::Millis;
-use crate::usage::figures::{compact, dollars, percent};
 use crate::usage::quota::Window;
 
 pub fn context(cx: &Context) -> Option<Forms> {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::tungstenite::handshake::client::Request;
 use tokio_tungstenite::tungstenite::http::{HeaderValue, StatusCode};
-use tokio_tungstenite::tungstenite::{self, handshake::client::Request};
+use tokio_tungstenite::tungstenite::{self};
 
 use super::client::{Client, OnChange, REPLY_DEADLINE};
 use crate::platform::{command, socket};

@@ -1,6 +1,7 @@
 //! Where a tab's panes lie. iTerm2 gives sizes to panes alone, so the rest is added up from them.
 
-use super::wire::{self, link::Child};
+use super::wire::link::Child;
+use super::wire::{self};
 use crate::terminals::plan::Frame;
 
 pub(super) type Placed<'a> = Vec<(&'a wire::Summary, Frame)>;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::wire::{self, focus::Change, link::Child};
+use super::wire::focus::Change;
+use super::wire::link::Child;
+use super::wire::{self};
 
 #[derive(Debug, Default)]
 pub struct Layout {

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::wire::{self, focus::Change, reply, request};
+use super::wire::focus::Change;
+use super::wire::{self, reply, request};
 use super::{Client, connect, geometry};
 use crate::domain::PaneId;
 use crate::terminals::escapes::literal;

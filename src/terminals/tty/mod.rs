@@ -13,8 +13,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Paint, escapes, wezterm};
-use crate::domain::PaneId;
-use crate::domain::State;
+use crate::domain::{PaneId, State};
 pub use painter::{Painter, Route};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

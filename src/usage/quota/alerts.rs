@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::forecast::Forecast;
 use super::readings::{Readings, is_same_window};
 use super::{Account, Window};
+use crate::domain::figures;
 use crate::platform::stored::Stored;
 use crate::settings::quota::Quota;
 use crate::usage::calendar::{HOUR, Zone};
 use crate::usage::call::Millis;
-use crate::usage::figures;
 
 /// A reading can trail the refusal that stops a session. Below this, a rate limit is some other.
 const NEARLY_FULL: f64 = 95.0;

@@ -9,11 +9,10 @@ mod source;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::thread;
+use std::{io, thread};
 
 use anyhow::Result;
 use rayon::prelude::*;

@@ -6,7 +6,8 @@ use serde_json::json;
 use unicode_width::UnicodeWidthChar;
 
 use super::{App, MALFORMED, NO_SESSION, WINDOW};
-use crate::support::iterm::wire::{self, link::Child, reply};
+use crate::support::iterm::wire::link::Child;
+use crate::support::iterm::wire::{self, reply};
 
 const SCREEN_CHANGED: i32 = 2;
 /// Of the window and of a cell, in points.

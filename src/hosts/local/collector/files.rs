@@ -4,7 +4,7 @@
 //! Hence the files are read first, then the journal to its end, and only then are they believed.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 use tracing::trace_span;
@@ -13,10 +13,10 @@ use super::Collector;
 use crate::agents::claude::command_line;
 use crate::agents::claude::status_file::{self, StatusFile};
 use crate::agents::{self, claude};
-use crate::domain::PaneId;
-use crate::domain::{Activity, Event, Request, State, Time};
-use crate::hosts::local::registry::{Key, Role, SessionInfo, SessionRegistry};
+use crate::domain::{Activity, Event, PaneId, Request, State, Time};
+use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
+use crate::hosts::{Role, SessionInfo};
 use crate::platform::files::Stamp;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
@@ -48,6 +48,20 @@ impl Collector {
         self.checks_due.extend(self.sources.keys());
     }
 
+    /// The same for one status file, which is named after its process.
+    pub fn schedule_check_of(&mut self, file: &Path) {
+        let pid = file.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+        let key = pid.and_then(ProcessId::of).map(|process| Key::new(process, None));
+        match key.and_then(|key| Some((key, self.sources.get(&key)?))) {
+            // A background job's file also speaks for the pane that shows that job.
+            Some((_, source)) if source.status.as_ref().is_some_and(|it| it.job.is_some()) => {
+                self.schedule_all_checks();
+            }
+            Some((key, _)) => drop(self.checks_due.insert(key)),
+            None => self.is_search_due |= key.is_some(),
+        }
+    }
+
     /// The same for the sessions whose files may change with no hook to say so. False if there are none.
     pub fn schedule_active_checks(&mut self, registry: &SessionRegistry, now: Time) -> bool {
         let active: Vec<Key> = (registry.sessions.iter())
@@ -63,7 +77,7 @@ impl Collector {
         !active.is_empty()
     }
 
-    pub fn has_owed_looks(&self) -> bool {
+    pub fn has_checks_due(&self) -> bool {
         self.is_search_due || !self.checks_due.is_empty()
     }
 

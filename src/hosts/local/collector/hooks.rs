@@ -6,8 +6,9 @@ use tracing::trace_span;
 use super::Collector;
 use crate::agents;
 use crate::domain::{Event, Time};
-use crate::hosts::local::registry::{Key, PaneSearch, Role, SessionInfo, SessionRegistry};
+use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
+use crate::hosts::{PaneSearch, Role, SessionInfo};
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
 use crate::protocol::journal::record::{Hook, Kind, Report};
@@ -44,7 +45,7 @@ impl Collector {
                 Some(_) => drop(self.sources.remove(&key)),
                 None => *source = Source::closed(),
             }
-            registry.remove(key);
+            registry.end(key);
             return None;
         }
 

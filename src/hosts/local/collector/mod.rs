@@ -13,10 +13,10 @@ use anyhow::Result;
 use chrono::Utc;
 
 use super::checkpoint::Checkpoint;
-use super::registry::{Key, SessionRegistry};
 use super::source::Source;
 use crate::agents::claude;
 use crate::domain::{Rules, Time};
+use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::platform::paths::Paths;
 use crate::platform::process::{ForegroundScan, ProcessId};
 use crate::platform::stored::Stored;
@@ -105,20 +105,22 @@ impl Collector {
     }
 
     /// Saves the sessions with the journal position that they reflect, and rotates the journal
-    /// when it is due. Events still queued are applied first, since the position is past them.
+    /// when it is due.
     pub fn save(&mut self, registry: &mut SessionRegistry, rules: Rules) -> Result<()> {
-        for home in std::mem::take(&mut self.new_homes) {
-            claude::homes::remember(&self.paths, home)?;
-        }
         let retired = if self.journal.wants_rotation() { self.journal.rotate()? } else { None };
         if let Some(retired) = retired {
             self.catch_up(registry, rules);
-            let saved = self.checkpoint(registry, rules);
+            let saved = self.checkpoint(registry, rules).save(&self.paths.state_dir);
             // Even on a full disk: the journal cannot be read past this file until it is gone.
             self.journal.finish(retired)?;
             saved?;
         }
-        self.checkpoint(registry, rules)
+        self.checkpoint(registry, rules).save(&self.paths.state_dir)
+    }
+
+    pub fn save_new_homes(&mut self) -> Result<()> {
+        let mut homes = std::mem::take(&mut self.new_homes).into_iter();
+        homes.try_for_each(|home| claude::homes::remember(&self.paths, home))
     }
 
     /// While true, call `save` again soon: new records are out of reach until it has finished.
@@ -126,9 +128,10 @@ impl Collector {
         self.journal.wants_rotation()
     }
 
-    fn checkpoint(&self, registry: &mut SessionRegistry, rules: Rules) -> Result<()> {
+    /// Events that are still queued are applied first, since the journal's position is past them.
+    pub fn checkpoint(&self, registry: &mut SessionRegistry, rules: Rules) -> Checkpoint {
         registry.settle_all(Utc::now(), rules);
-        Checkpoint::of(registry, &self.sources, self.journal.position()).save(&self.paths.state_dir)
+        Checkpoint::of(registry, &self.sources, self.journal.position())
     }
 
     fn read_records(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {

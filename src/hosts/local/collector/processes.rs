@@ -9,10 +9,10 @@ use chrono::{TimeDelta, Utc};
 
 use super::Collector;
 use crate::agents::claude::{self, command_line, homes, status_file};
-use crate::domain::PaneId;
-use crate::domain::{Event, Request, State, Time};
-use crate::hosts::local::registry::{Key, SessionEntry, SessionInfo, SessionRegistry};
+use crate::domain::{Event, PaneId, Request, State, Time};
+use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
+use crate::hosts::{SessionEntry, SessionInfo};
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
 
@@ -46,6 +46,11 @@ impl Collector {
         self.admit_silent(found, registry, now);
     }
 
+    pub fn drop_process(&mut self, process: ProcessId, registry: &mut SessionRegistry) {
+        let of_process = self.sources.extract_if(Key::all_of(process), |_, _| true);
+        of_process.for_each(|(key, _)| registry.end(key));
+    }
+
     /// Drops the sessions that have ended, and notes which of the others are suspended.
     pub fn drop_dead(&mut self, registry: &mut SessionRegistry) {
         let now = Utc::now();
@@ -54,7 +59,7 @@ impl Collector {
             let is_stopped = key.process.is_stopped().filter(|_| !is_abandoned);
             match is_stopped {
                 Some(is_stopped) => note_suspension(key, is_stopped, registry, now),
-                None => drop(registry.remove(key)),
+                None => registry.end(key),
             }
             is_stopped.is_some()
         });
@@ -75,7 +80,7 @@ impl Collector {
         self.sources.retain(|&key, source| {
             let is_launcher = is_launcher(key, source, registry);
             if is_launcher {
-                registry.remove(key);
+                registry.end(key);
             }
             !is_launcher
         });
@@ -128,9 +133,9 @@ fn is_launcher(key: Key, source: &Source, registry: &SessionRegistry) -> bool {
     let order = |process: ProcessId| (process.started, process.pid);
     source.startup_dialog == Some(Request::Startup)
         && registry.info(key).is_some_and(|info| {
-            registry.sessions().any(|(process, other)| {
+            registry.sessions.values().any(|other| {
                 (&other.info.agent, &other.info.tty) == (&info.agent, &info.tty)
-                    && order(process) > order(key.process)
+                    && order(other.process) > order(key.process)
             })
         })
 }

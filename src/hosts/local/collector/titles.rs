@@ -5,9 +5,9 @@ use chrono::TimeDelta;
 
 use super::Collector;
 use crate::agents;
-use crate::domain::PaneId;
-use crate::domain::{Activity, Dialog, Event, State, Time};
-use crate::hosts::local::registry::{Key, SessionEntry, SessionInfo, SessionRegistry};
+use crate::domain::{Activity, Dialog, Event, PaneId, State, Time};
+use crate::hosts::local::registry::{Key, SessionRegistry};
+use crate::hosts::{SessionEntry, SessionInfo};
 use crate::platform::trace::Cause;
 use crate::terminals::Titles;
 
@@ -43,8 +43,9 @@ fn place(
 ) -> Option<Option<PaneId>> {
     let mark = info.search.as_ref()?.title_mark.as_ref()?;
     let marks = registry
-        .sessions()
-        .filter_map(|(_, other)| other.info.search.as_ref()?.title_mark.as_ref());
+        .sessions
+        .values()
+        .filter_map(|other| other.info.search.as_ref()?.title_mark.as_ref());
     let mut showing = titles.iter().filter(|(_, title)| contains_mark(&title.text, mark));
     match (showing.next(), showing.next()) {
         (Some((pane, title)), None)

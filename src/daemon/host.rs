@@ -1,0 +1,96 @@
+//! The actor through which every event enters. It runs a [`Host`] on a thread of its own, and
+//! passes its updates on to the session actors.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::{oneshot, watch};
+use tokio::time::Instant;
+
+use super::actor::{Mailbox, Task, Worker};
+use super::settings::ActiveSettings;
+use super::supervisor::{self, Root};
+use crate::domain::{PaneId, Rules};
+use crate::hosts::{Host, TargetSessions};
+use crate::terminals::Titles;
+
+pub enum Message {
+    Poll,
+    /// From a session actor.
+    Confirm(TargetSessions),
+    Titles(Titles),
+    Reconcile,
+    /// With the test for a label that must stay.
+    Expire(Box<dyn Fn(&PaneId, &str) -> bool + Send>),
+    Labels(oneshot::Sender<BTreeMap<PaneId, String>>),
+    /// Answers once all that has happened so far has reached the session actors.
+    Sync(oneshot::Sender<()>),
+    /// The state folder has been made anew.
+    Reopen,
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    /// Only this actor locks it. It is kept here so that a restart loses no event.
+    pub host: Arc<Mutex<dyn Host>>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
+    pub root: Root,
+}
+
+pub struct HostActor {
+    setup: Setup,
+    me: Mailbox<Message>,
+    next_poll: Option<(Instant, Task)>,
+}
+
+impl Worker for HostActor {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        me.send(Message::Reconcile);
+        let actor = Self { setup, me, next_poll: None };
+        actor.start_host(&mut *actor.setup.host.lock())?;
+        Ok(actor)
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        let (mut host, mut synced) = (self.setup.host.lock(), None);
+        match message {
+            Message::Poll => {}
+            Message::Confirm(applied) => host.confirm(applied),
+            Message::Titles(titles) => host.read_titles(&titles),
+            Message::Reconcile => host.reconcile(),
+            Message::Expire(is_needed) => host.expire(&is_needed),
+            Message::Labels(reply) => drop(reply.send(host.labels())),
+            Message::Sync(reply) => synced = Some(reply),
+            Message::Reopen => self.start_host(&mut *host)?,
+        }
+        let (at, updates) = (host.poll(self.rules()), host.take_updates());
+        if !updates.is_empty() || synced.is_some() {
+            self.setup.root.send(supervisor::Message::Sessions(updates, synced));
+        }
+        if self.next_poll.as_ref().is_none_or(|(planned, _)| *planned != at || at <= Instant::now())
+        {
+            self.next_poll = Some((at, self.me.at(at, Message::Poll)));
+        }
+        Ok(())
+    }
+
+    async fn stop(&mut self) {
+        self.setup.host.lock().stop(self.rules());
+    }
+}
+
+impl HostActor {
+    fn start_host(&self, host: &mut dyn Host) -> Result<()> {
+        let me = self.me.clone();
+        host.start(Arc::new(move || me.nudge(Message::Poll)))
+    }
+
+    fn rules(&self) -> Rules {
+        self.setup.active_settings.borrow().settings().sessions.rules()
+    }
+}

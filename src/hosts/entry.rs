@@ -1,0 +1,153 @@
+//! One session: what is known about it, its state, and the events that are not yet part of that.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tracing::trace_span;
+
+use crate::domain::{Event, Lifecycle, PaneId, Rules, Session, SessionId, Time, text};
+use crate::platform::process::ProcessId;
+use crate::platform::trace::Cause;
+
+/// What one session actor looks after: a pane, or a session that paints none.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DisplayTarget {
+    Pane(PaneId),
+    Alone(SessionId),
+}
+
+impl DisplayTarget {
+    pub fn pane(&self) -> Option<&PaneId> {
+        if let Self::Pane(pane) = self { Some(pane) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Listed, but it neither paints nor alerts.
+    Unattended,
+    /// A shell's commands. Any agent in the pane outranks it.
+    Shell,
+    /// Paints over everything else, and is not listed.
+    Probe,
+    #[default]
+    #[serde(other)]
+    Attended,
+}
+
+impl Role {
+    pub fn alerts(self) -> bool {
+        matches!(self, Self::Attended | Self::Shell)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SessionInfo {
+    pub agent: String,
+    pub role: Role,
+    pub pane: Option<PaneId>,
+    pub tty: Option<PathBuf>,
+    /// The agent's own id for the conversation.
+    pub session_id: Option<String>,
+    pub cwd: PathBuf,
+    pub project_dir: Option<PathBuf>,
+    /// The agent's config folder.
+    pub home: Option<PathBuf>,
+    /// Tells apart the sessions of one process.
+    pub thread: Option<String>,
+    /// Set for a session in a shared server, whose pane has to be found.
+    pub search: Option<PaneSearch>,
+    /// What a script or a shell says that it is doing.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PaneSearch {
+    /// Text that the title of its pane would contain.
+    pub title_mark: Option<String>,
+    /// Where the server was started, and so where its TUIs are likely to be.
+    pub near: Option<PaneId>,
+}
+
+impl SessionInfo {
+    pub fn project_dir(&self) -> &Path {
+        self.project_dir.as_deref().unwrap_or(&self.cwd)
+    }
+
+    pub fn project(&self) -> String {
+        let dir = self.project_dir();
+        text::plain(&dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy())
+    }
+
+    /// The pane that it paints.
+    pub fn painted_pane(&self) -> Option<&PaneId> {
+        self.pane.as_ref().filter(|_| self.role != Role::Unattended)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct SessionEntry {
+    pub id: SessionId,
+    /// On its host.
+    pub process: ProcessId,
+    pub lifecycle: Lifecycle,
+    pub info: SessionInfo,
+    pub session: Session,
+    /// How many events have been applied to `session`. The next ones are in `queue`.
+    applied: usize,
+    queue: VecDeque<(Event, Cause)>,
+    /// The latest cause that changed the state, until a view has taken it.
+    pub changed_by: Option<Cause>,
+}
+
+impl SessionEntry {
+    pub fn new(id: SessionId, process: ProcessId, info: SessionInfo, session: Session) -> Self {
+        let (lifecycle, applied, queue, changed_by) = Default::default();
+        Self { id, process, lifecycle, info, session, applied, queue, changed_by }
+    }
+
+    pub fn target(&self) -> DisplayTarget {
+        let pane = self.info.painted_pane().cloned();
+        pane.map_or_else(|| DisplayTarget::Alone(self.id.clone()), DisplayTarget::Pane)
+    }
+
+    pub fn push(&mut self, event: Event, cause: Cause) {
+        self.queue.push_back((event, cause));
+    }
+
+    pub fn queued_events(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// Takes the state of `other`, a copy of this entry, unless this one is further on. The events
+    /// that `other` has applied leave the queue, so that none is applied twice.
+    pub fn catch_up_with(&mut self, other: Self) {
+        if let Some(ahead) = other.applied.checked_sub(self.applied) {
+            self.queue.drain(..ahead.min(self.queue.len()));
+            (self.session, self.applied, self.changed_by) =
+                (other.session, other.applied, other.changed_by);
+        }
+    }
+
+    /// Applies what is queued, and lets time pass.
+    pub fn settle(&mut self, now: Time, rules: Rules) {
+        // One at a time, so that an event which panics is the only one lost.
+        while let Some((event, cause)) = self.queue.pop_front() {
+            self.applied += 1;
+            let (name, before) = (event.describe(), self.session.state());
+            let span =
+                trace_span!(parent: None, "session", event = name, state = tracing::field::Empty);
+            let cause = cause.leads_to(&span);
+            self.session.apply(event, cause.at.min(now), rules);
+            let state = self.session.state();
+            span.record("state", state.name());
+            tracing::debug!(session = self.info.session_id, event = name, state = state.name());
+            if state != before {
+                self.changed_by = Some(cause);
+            }
+        }
+        self.session.advance(now, rules);
+    }
+}

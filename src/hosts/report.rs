@@ -1,0 +1,43 @@
+//! The sessions as `headsup status` lists them.
+
+use super::{Role, SessionEntry, SessionView, Snapshots, TargetSessions};
+use crate::domain::PaneId;
+use crate::protocol::report::{Session, Step};
+
+/// The most urgent first.
+pub fn list(snapshots: &Snapshots) -> Vec<Session> {
+    let visible = snapshots.values().flat_map(TargetSessions::visible);
+    let mut listed: Vec<_> = visible.filter(|(entry, _)| entry.info.role != Role::Probe).collect();
+    listed.sort_by_key(|(_, view)| (view.rank(), view.process));
+    listed.into_iter().map(|(entry, view)| describe(view, entry)).collect()
+}
+
+fn describe(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> Session {
+    Session {
+        id: view.id(),
+        pane_advice: view
+            .agent()
+            .filter(|_| view.info.search.is_some() && view.pane().is_none())
+            .map(|agent| agent.pane_advice.into()),
+        pane: view.pane().map(PaneId::to_string),
+        terminal: view.pane().map(|pane| pane.terminal().to_owned()),
+        address: view.pane().cloned(),
+        agent: view.info.agent,
+        pid: view.process.pid,
+        session_id: view.info.session_id,
+        state: view.state.name().to_owned(),
+        since: view.since.timestamp(),
+        label: view.label,
+        cwd: view.info.cwd,
+        detail: view.detail,
+        seen: view.seen,
+        watched: false,
+        unattended: view.info.role == Role::Unattended,
+        config_dir: view.info.home,
+        tty_fallback: None,
+        tools_in_flight: session.evidence().tools_in_flight.len(),
+        stray_events: session.strays(),
+        usage: None,
+        history: session.history().map(Step::of).collect(),
+    }
+}
