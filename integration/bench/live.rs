@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::measure::{Report, Samples, time};
-use crate::support::agent::{Agent, BLUE, ORANGE};
+use crate::support::agent::{Agent, BLUE, ORANGE, WHITE};
 use crate::support::sandbox::{Ran, Sandbox};
 use crate::support::wait;
 
@@ -112,6 +112,45 @@ pub fn tmux(report: &mut Report) {
         "tmux calls that write",
         0.0,
         "over 14 s",
+    );
+}
+
+/// An event is a hook and its change of the status file, as in a real turn.
+pub fn cpu_for_an_event(report: &mut Report) {
+    const SPAN: Duration = Duration::from_secs(14);
+    let milliseconds_among = |sessions: usize| {
+        let sandbox = Sandbox::new();
+        let iterm = sandbox.iterm();
+        let agents: Vec<_> =
+            (0..sessions).map(|n| sandbox.agent("api", iterm.tab(&format!("S{n}")))).collect();
+        let daemon = sandbox.daemon();
+        for agent in &agents {
+            agent.hooks("SessionStart");
+            agent.publish("idle");
+        }
+        iterm.await_tab(&format!("S{}", sessions - 1), WHITE);
+        sleep(Duration::from_secs(12));
+        let cpu = || cpu_seconds(&sandbox, daemon.pid());
+        let before_rest = cpu();
+        sleep(SPAN);
+        let (before_events, start, mut events) = (cpu(), Instant::now(), 0.0);
+        let turn = [("UserPromptSubmit", "busy", BLUE), ("Stop", "idle", ORANGE)];
+        for (event, status, colour) in turn.iter().cycle().take_while(|_| start.elapsed() < SPAN) {
+            agents[0].hooks(event);
+            agents[0].publish(status);
+            iterm.await_tab("S0", colour);
+            events += 1.0;
+            sleep(PAUSE * 5);
+        }
+        ((cpu() - before_events) - (before_events - before_rest)) * 1000.0 / events
+    };
+    let [few, many] = [SESSIONS, 1000].map(milliseconds_among);
+    report.at_most(
+        "Daemon's CPU for an event among 1,000 sessions",
+        many / few,
+        "× among 20",
+        2.0,
+        &format!("{many:.2} ms against {few:.2} ms, beyond its CPU at rest"),
     );
 }
 

@@ -24,6 +24,7 @@ const PARTS: &[Part] = &[
     ("hook", live::hook_and_colour),
     ("tmux", live::tmux),
     ("recovery", recovery::iterm2),
+    ("scale", live::cpu_for_an_event),
     ("idle", live::idle),
     ("dashboard", dashboard::hook_to_page),
     ("dashboard-idle", dashboard::quiet_panes),

@@ -1,4 +1,4 @@
-//! What every actor shares: a ractor shell, an address that outlives restarts, and timers.
+//! What every actor shares: the adapter to ractor, an address that outlives restarts, and timers.
 
 use std::collections::HashSet;
 use std::marker::PhantomData;
@@ -146,7 +146,7 @@ impl<M: Send + 'static> Mailbox<M> {
         answer.context("a part of the daemon is not answering; see `headsup status`")
     }
 
-    /// Nudges now, and again whenever `source` changes.
+    /// Sends `message` now, and again whenever `source` changes, as [`Self::nudge`] does.
     pub fn follow<T>(&self, source: &watch::Receiver<T>, message: fn() -> M) -> Task
     where
         T: Send + Sync + 'static,

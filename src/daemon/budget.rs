@@ -18,7 +18,7 @@ use crate::statusline::shared::Balance;
 use crate::usage::calendar;
 use crate::usage::ledger::LedgerHandle;
 
-/// Declared agents and midnight announce nothing.
+/// Nothing tells us of midnight or of a change in a declared agent's files, so this is polled.
 const REFRESH: Duration = Duration::from_secs(30);
 
 pub enum Message {
@@ -88,7 +88,7 @@ fn is_shown(settings: &Settings) -> bool {
 }
 
 fn pass(paths: &Paths, settings: &Settings) {
-    // A deleted state folder is for the daemon as a whole to make anew.
+    // The daemon's main loop makes a deleted state folder again, and a pass must not do so first.
     if !paths.state_dir.exists() {
         return;
     }

@@ -26,7 +26,7 @@ use crate::protocol::report::{self, Connection, Latency, Status, TmuxConnection}
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const MAX_CLIENTS: usize = 64;
-/// Counted apart, since they stay, and would keep commands waiting.
+/// Subscribers have their own limit, since they stay connected and would crowd out commands.
 const MAX_SUBSCRIBERS: usize = 256;
 const SYNC_DEADLINE: Duration = Duration::from_millis(300);
 const CLIENT_DEADLINE: Duration = Duration::from_secs(15);
@@ -95,13 +95,13 @@ impl Setup {
             tokio::select! {
                 accepted = listener.accept(), if clients.len() < MAX_CLIENTS => match accepted {
                     Ok((stream, _)) => drop(clients.spawn(timeout(CLIENT_DEADLINE, self.clone().serve(stream)))),
-                    // Most likely out of descriptors, which passes.
+                    // Most likely the process is out of file descriptors for the moment.
                     Err(_) => sleep(Duration::from_millis(100)).await,
                 },
                 Some(served) = clients.join_next() => {
-                    // One that is turned away asks for the status now and then instead.
+                    // A subscriber past the limit is dropped, and falls back to polling.
                     if let Ok(Ok(Ok(Served::Subscriber(stream)))) = served && subscribers.len() < MAX_SUBSCRIBERS {
-                        subscribers.spawn(timeout(CLIENT_DEADLINE, self.clone().keep_informed(stream)));
+                        subscribers.spawn(timeout(CLIENT_DEADLINE, self.clone().send_changes(stream)));
                     }
                 }
                 Some(_) = subscribers.join_next() => {}
@@ -120,7 +120,7 @@ impl Setup {
         Ok(Served::Answered)
     }
 
-    async fn keep_informed(mut self, mut stream: UnixStream) -> Result<()> {
+    async fn send_changes(mut self, mut stream: UnixStream) -> Result<()> {
         loop {
             self.views.mark_unchanged();
             stream.write_all((serde_json::to_string(&self.status())? + "\n").as_bytes()).await?;

@@ -109,7 +109,7 @@ impl Delivery {
     }
 }
 
-/// Picks out each cause once, however often its pane is repainted.
+/// Gives each event's cause once, so that a repaint does not count as a second delivery.
 #[derive(Default)]
 pub struct NewCauses(BTreeMap<PaneId, Cause>);
 

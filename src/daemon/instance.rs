@@ -1,4 +1,4 @@
-//! The lock that makes one daemon the daemon of a state folder.
+//! The lock that allows only one daemon for each state folder.
 
 use std::fs::{self, Permissions};
 use std::io::Write;
@@ -17,7 +17,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub struct Instance(Lock);
 
-/// The daemon's hold on its folder, as the actors see it.
+/// Lets the actors see whether this daemon still holds the lock.
 #[derive(Clone)]
 pub struct DaemonLock {
     instance: Arc<Mutex<Instance>>,
@@ -41,8 +41,7 @@ impl DaemonLock {
         self.instance.lock().0.is_intact()
     }
 
-    /// Whether alerts are another daemon's business now: the next one's, or that of one which has
-    /// made the folder anew.
+    /// True once this daemon is stopping or has lost its folder. Another daemon then sends the alerts.
     pub fn is_over(&self) -> bool {
         let Instance(lock) = &*self.instance.lock();
         self.is_ending.load(Ordering::Relaxed) || (!lock.is_intact() && lock.path.exists())

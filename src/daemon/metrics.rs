@@ -19,7 +19,7 @@ use super::actor::{Mailbox, Task, Worker};
 use crate::agents::histories::Sources;
 use crate::daemon::telemetry::{self, Collector};
 use crate::domain::State;
-use crate::hosts::{Role, Views};
+use crate::hosts::{StateCounts, Views};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::usage::calendar;
@@ -48,7 +48,8 @@ impl Setup {
         let exporter = collector.configure(MetricExporter::builder().with_http())?.build()?;
         let provider = SdkMeterProvider::builder().with_resource(resource());
         let provider = provider.with_periodic_exporter(exporter).build();
-        let (meter, counts) = (provider.meter("headsup"), Arc::new(Mutex::new(StateCounts::new())));
+        let (meter, counts) =
+            (provider.meter("headsup"), Arc::new(Mutex::new(StateCounts::new(Instant::now()))));
         observe_sessions(&meter, &counts);
         observe_spending(&meter, paths.clone(), ledger_is_current);
         observe_quotas(&meter, paths.clone());
@@ -81,7 +82,7 @@ impl Worker for Metrics {
     }
 
     async fn handle(&mut self, ViewsChanged: ViewsChanged) -> Result<()> {
-        self.setup.counts.lock().count(&self.setup.views.borrow());
+        self.setup.counts.lock().count(self.setup.views.borrow().sessions(), Instant::now());
         Ok(())
     }
 
@@ -89,44 +90,6 @@ impl Worker for Metrics {
         let provider = self.setup.provider.clone();
         let last_export = tokio::task::spawn_blocking(move || provider.shutdown());
         let _ = tokio::time::timeout(Duration::from_secs(1), last_export).await;
-    }
-}
-
-#[derive(Clone)]
-struct StateCounts {
-    tallies: [Tally; State::ALL.len()],
-    /// An `Instant`, so that time asleep is not time spent waiting.
-    counted_at: Instant,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    sessions: u32,
-    attended: u32,
-    /// What attended sessions had spent in the state by `counted_at`.
-    time: Duration,
-}
-
-impl StateCounts {
-    fn new() -> Self {
-        Self { tallies: Default::default(), counted_at: Instant::now() }
-    }
-
-    fn count(&mut self, views: &Views) {
-        let elapsed = std::mem::replace(&mut self.counted_at, Instant::now()).elapsed();
-        for (state, tally) in State::ALL.into_iter().zip(&mut self.tallies) {
-            *tally = Tally { time: tally.time + elapsed * tally.attended, ..Tally::default() };
-            for session in views.sessions().filter(|session| session.state == state) {
-                tally.sessions += 1;
-                tally.attended += u32::from(session.info.role == Role::Attended);
-            }
-        }
-    }
-
-    fn now(&self) -> impl Iterator<Item = (State, Tally)> + use<> {
-        let elapsed = self.counted_at.elapsed();
-        let tallies = self.tallies.map(|it| Tally { time: it.time + elapsed * it.attended, ..it });
-        State::ALL.into_iter().zip(tallies)
     }
 }
 
@@ -138,7 +101,7 @@ fn observe_sessions(meter: &Meter, counts: &Arc<Mutex<StateCounts>>) {
         .with_unit("{session}")
         .with_description("Live sessions")
         .with_callback(move |observer| {
-            let tallies = for_counts.lock().now();
+            let tallies = for_counts.lock().at(Instant::now());
             tallies.for_each(|(state, it)| observer.observe(it.sessions.into(), &labels(state)));
         })
         .build();
@@ -147,7 +110,7 @@ fn observe_sessions(meter: &Meter, counts: &Arc<Mutex<StateCounts>>) {
         .with_unit("s")
         .with_description("Time that sessions have spent waiting for their user")
         .with_callback(move |observer| {
-            let waits = for_times.lock().now().filter(|(state, _)| state.is_wait());
+            let waits = for_times.lock().at(Instant::now()).filter(|(state, _)| state.is_wait());
             waits.for_each(|(state, it)| observer.observe(it.time.as_secs_f64(), &labels(state)));
         })
         .build();

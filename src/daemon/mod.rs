@@ -102,7 +102,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
             daemon_lock.renew(reclaimed);
             reopen();
         } else if !(paths.wake_pipe().exists() && paths.control_socket().exists()) {
-            // A deletion that was still under way when the folder was made anew.
+            // A deletion that was still running has also removed the new pipe or socket.
             reopen();
         }
         if program.has_been_replaced() {
@@ -111,11 +111,11 @@ pub async fn run(paths: &Paths) -> Result<()> {
     };
     tracing::info!(?ending, "stopping");
     daemon_lock.end();
-    // An orderly stop saves state, which must not land on another daemon's.
+    // An orderly stop saves state, which would overwrite the other daemon's files.
     if matches!(ending, Ending::Displaced) {
         return Ok(());
     }
-    // With no daemon to keep them true, colours would lie.
+    // Colours are cleared, since nothing would update them any more.
     root.send_message(Message::Shutdown { clear_paint: matches!(ending, Ending::Asked) }).ok();
     root_ended.await?;
     drop((exporter, daemon_lock));
@@ -165,7 +165,7 @@ impl Program {
         Ok(Self { path, at_start: stamp, last_seen: stamp })
     }
 
-    /// True once a new file has stayed the same for two looks, and so is not still being copied.
+    /// True once a new file has stayed the same for two checks, and so is not still being copied.
     fn has_been_replaced(&mut self) -> bool {
         let now = Stamp::of(&self.path);
         std::mem::replace(&mut self.last_seen, now) == now && now.is_some() && now != self.at_start

@@ -17,7 +17,7 @@ pub enum Message {
     /// As `Post`, for a sender that will try again if no route can show the notice.
     PostWait {
         notice: Notice,
-        /// The user's command has had it already.
+        /// If so, the user's command is not run again.
         is_retry: bool,
         on_failure: Box<dyn FnOnce() + Send>,
     },
@@ -92,7 +92,7 @@ impl Notifier {
     }
 }
 
-/// Once each time that the setting comes on, so a tray that is quit stays away.
+/// Only when the setting is switched on, so that a tray which the user has quit stays closed.
 async fn start_tray_when_wanted(Setup { paths, mut active_settings, .. }: Setup) {
     let is_wanted =
         |active_settings: &ActiveSettings| active_settings.settings().tray.start_with_daemon;

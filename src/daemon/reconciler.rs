@@ -1,4 +1,4 @@
-//! The actor that catches what events miss: dead processes, unheard files and drifted paint.
+//! The actor that catches what events miss: dead processes, changed files and changed paint.
 
 use anyhow::Result;
 use tokio::sync::oneshot;

@@ -24,7 +24,7 @@ use crate::terminals::tmux::TmuxHostTerminals;
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
-/// Nothing says when a desktop is back, so a notice that could not be shown is tried this often.
+/// No event tells us that a desktop is available again, so a notice that could not be shown is tried this often.
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 /// A new daemon takes this long to learn which panes are watched, and which servers have clients.
 const SHORTEST_START: Duration = Duration::from_secs(1);
@@ -55,12 +55,12 @@ pub struct Setup {
 pub struct WaitNotifier {
     setup: Setup,
     me: Mailbox<Message>,
-    told: SentAlerts,
+    sent: SentAlerts,
     /// What the file holds, unless the last save failed.
     saved: Option<SentAlerts>,
     silent_before: Time,
     was_disabled: bool,
-    /// The ids of the restored sessions. Until they have views, their waits would seem to be over.
+    /// The ids of the restored sessions. Nothing is sent until each has a view, or its wait would seem over.
     awaited: Vec<String>,
     started: Instant,
     /// The ttys of the attached tmux clients.
@@ -84,12 +84,12 @@ impl Worker for WaitNotifier {
         ];
         let saved = SentAlerts::load(&setup.state_dir)?;
         let restored = std::mem::take(&mut *setup.restored.lock());
-        let mut told = saved.clone();
-        told.take_over(&restored, setup.awake_since);
+        let mut sent = saved.clone();
+        sent.take_over(&restored, setup.awake_since);
         let is_record_lost =
             Stamp::of(&setup.state_dir.join(SentAlerts::FILE)).is_some_and(|file| file.len == 0);
         Ok(Self {
-            told,
+            sent,
             saved: (!is_record_lost).then_some(saved),
             silent_before: if is_record_lost { Utc::now() } else { Time::MIN_UTC },
             was_disabled: false,
@@ -110,7 +110,7 @@ impl Worker for WaitNotifier {
             return Ok(());
         }
         if let Message::Unshown(id) = message {
-            self.told.mark_unshown(&id);
+            self.sent.mark_unshown(&id);
         }
         let sleep = if self.is_starting() { Some(START_STEP) } else { self.look() };
         self._timer = sleep.map(|sleep| self.me.after(sleep, Message::Look));
@@ -141,7 +141,7 @@ impl WaitNotifier {
             let waiting: Vec<_> =
                 views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
             let active_settings = self.setup.active_settings.borrow();
-            self.told.update(&waiting, &active_settings.settings().notifications, moment)
+            self.sent.update(&waiting, &active_settings.settings().notifications, moment)
         };
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
@@ -157,13 +157,13 @@ impl WaitNotifier {
             self.setup.notifier.send(notifier::Message::PostWait { notice, is_retry, on_failure });
         }
         let until_due = plan.next_due.map(|due| (due - moment.now).to_std().unwrap_or_default());
-        let has_work_left = self.told.has_unshown() || self.saved.is_none();
+        let has_work_left = self.sent.has_unshown() || self.saved.is_none();
         until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
     }
 
     fn moment(&mut self) -> Moment {
         let now = Utc::now();
-        // While headsup is disabled no wait is remembered, so enabling it is a replay.
+        // Waits that fell due while headsup was disabled are not announced when it is enabled.
         let is_disabled = self.setup.active_settings.borrow().disabled;
         if std::mem::replace(&mut self.was_disabled, is_disabled) {
             self.silent_before = now;
@@ -184,12 +184,12 @@ impl WaitNotifier {
 
     fn save(&mut self) {
         let path = self.setup.state_dir.join(SentAlerts::FILE);
-        let is_deleted = || self.told != SentAlerts::default() && !path.exists();
-        if self.saved.as_ref() == Some(&self.told) && !is_deleted() {
+        let is_deleted = || self.sent != SentAlerts::default() && !path.exists();
+        if self.saved.as_ref() == Some(&self.sent) && !is_deleted() {
             return;
         }
-        match self.told.save(&self.setup.state_dir) {
-            Ok(()) => self.saved = Some(self.told.clone()),
+        match self.sent.save(&self.setup.state_dir) {
+            Ok(()) => self.saved = Some(self.sent.clone()),
             Err(error) => {
                 if self.saved.take().is_some() {
                     tracing::warn!("{error:#}");

@@ -5,6 +5,7 @@
 mod entry;
 pub mod local;
 mod report;
+mod state_counts;
 mod target;
 mod view;
 mod views;
@@ -19,6 +20,7 @@ use crate::domain::{PaneId, Rules};
 use crate::terminals::Titles;
 pub use entry::{DisplayTarget, PaneSearch, Role, SessionEntry, SessionInfo};
 pub use report::list;
+pub use state_counts::StateCounts;
 pub use target::{Snapshots, TargetSessions};
 pub use view::{SessionView, TargetView};
 pub use views::{Views, ViewsCursor};

@@ -4,6 +4,7 @@
 //! The program reads no transcript and never waits for git. It prints and exits 0 whatever is broken,
 //! since anything else blanks the line in Claude Code.
 
+mod follower;
 mod gather;
 mod layout;
 pub mod repo;
@@ -15,6 +16,7 @@ pub mod spending;
 pub mod survey;
 #[cfg(test)]
 mod tests;
+pub mod updater;
 
 use std::env;
 use std::ffi::c_int;

@@ -1,4 +1,4 @@
-//! Noticing damage. A damaged ledger is kept under another name, for whatever it may still hold.
+//! Telling damage from other errors. A damaged ledger is kept under another name, for whatever it may still hold.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::{Error, ErrorCode, ffi};
 
-use super::{FILE, Ledger, SUFFIXES, WriteLock, hours, inode};
+use super::{FILE, SUFFIXES, WriteLock, inode};
 use crate::platform::files::if_present;
 
 const PREFIX: &str = "ledger.damaged-";
@@ -28,39 +28,6 @@ pub fn is_cause_of(error: &anyhow::Error) -> bool {
         // The rest are rows and columns that are not as the schema promises.
         Some(_) => true,
         None => false,
-    }
-}
-
-impl Ledger {
-    /// Fails if rows that reports read have gone. It is quick enough to run before each.
-    pub fn check_totals(&self) -> Result<()> {
-        let query = "SELECT hours_bytes = (SELECT total(length(entries)) FROM hours) FROM state";
-        match self.db.query_one(query, [], |row| row.get(0))? {
-            true => Ok(()),
-            false => Err(found("some hours have gone").into()),
-        }
-    }
-
-    /// Reads the whole file, and fails at any damage.
-    pub(super) fn check_thoroughly(&self) -> Result<()> {
-        let _one_view_for_all_queries = self.db.unchecked_transaction()?;
-        let verdict: String = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if verdict != "ok" {
-            return Err(found(&verdict).into());
-        }
-        let calls = |row: &rusqlite::Row| {
-            Ok(hours::entries(row)?.iter().filter(|entry| entry.begins_a_call).count() as i64)
-        };
-        let mut select = self.db.prepare("SELECT * FROM hours")?;
-        let in_hours = select.query_map([], calls)?.sum::<Result<i64, _>>()?;
-        if in_hours != self.call_count()? {
-            return Err(found("its calls and its hours disagree").into());
-        }
-        self.check_totals()
-    }
-
-    pub(super) fn call_count(&self) -> Result<i64> {
-        Ok(self.db.query_one("SELECT count(*) FROM calls", [], |row| row.get(0))?)
     }
 }
 

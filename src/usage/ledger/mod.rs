@@ -1,6 +1,7 @@
 //! The permanent record of API calls and prompts: an SQLite file that the daemon and the CLI share.
 
 mod backup;
+mod check;
 mod copy;
 mod cursors;
 mod damage;
@@ -148,7 +149,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// Calls `waiting` now and then while another process has the turn. With the turn, the ledger
+    /// Calls `waiting` now and then while another process has the lock. With the lock, the ledger
     /// is in the present format and in step with its second copy, whatever that process left.
     pub fn lock_for_writing(&self, waiting: impl FnMut()) -> Result<WriteLock> {
         let Some(state_dir) = self.state_dir() else { return Ok(WriteLock::default()) };

@@ -19,7 +19,7 @@ pub struct WriteLock {
 }
 
 impl WriteLock {
-    /// Calls `waiting` now and then while another process has the turn.
+    /// Calls `waiting` now and then while another process has the lock.
     pub(super) fn wait(state_dir: &Path, mut waiting: impl FnMut()) -> Result<Self> {
         let lock =
             File::options().append(true).create(true).mode(0o600).open(state_dir.join(FILE))?;

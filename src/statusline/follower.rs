@@ -17,7 +17,7 @@ use crate::usage::scan::lines::LineFinder;
 
 const ACTIVITY: [Segment; 5] =
     [Segment::Tools, Segment::Skills, Segment::Mcp, Segment::Agents, Segment::Todos];
-/// Context alerts are armed again this far below the lowest.
+/// Context alerts can come again once usage is this many points below the lowest threshold.
 const REARM_POINTS: u8 = 5;
 
 pub struct Follower {

@@ -1,4 +1,4 @@
-//! One pass over every session that has a status line.
+//! The daemon's pass over every session that has a status line.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,9 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::follower::Follower;
-use crate::daemon::actor::Mailbox;
-use crate::daemon::notifier;
 use crate::hosts::SessionView;
+use crate::notifications::Notice;
 use crate::platform::files::{STAGING_PREFIX, Stamp};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
@@ -17,21 +16,22 @@ use crate::statusline::shared::{Card, Waiter, Waiting};
 
 const WHILE_BUSY: Duration = Duration::from_secs(1);
 const AT_REST: Duration = Duration::from_secs(3600);
-/// A session that no hook has told us of is followed for so long after its last news.
+/// A session that has run no hook is followed for this long after its status line last ran.
 const FOLLOWED_FOR: Duration = Duration::from_secs(600);
 const KEPT_FOR: Duration = Duration::from_secs(86_400);
 
 pub struct SnapshotUpdater {
     paths: Paths,
-    notifier: Mailbox<notifier::Message>,
+    /// Sends a context alert.
+    post: Box<dyn Fn(Notice) + Send>,
     settings: Statusline,
     /// By session id.
     followers: BTreeMap<String, Follower>,
 }
 
 impl SnapshotUpdater {
-    pub fn new(paths: Paths, notifier: Mailbox<notifier::Message>) -> Self {
-        Self { paths, notifier, settings: Statusline::default(), followers: BTreeMap::new() }
+    pub fn new(paths: Paths, post: Box<dyn Fn(Notice) + Send>) -> Self {
+        Self { paths, post, settings: Statusline::default(), followers: BTreeMap::new() }
     }
 
     /// Returns how soon the next pass is due, if nothing asks for one.
@@ -60,7 +60,7 @@ impl SnapshotUpdater {
             if view.is_some() || !is_older(&path.join(Card::FILE), FOLLOWED_FOR) {
                 let mut follower = earlier.remove(&id).unwrap_or_else(|| Follower::new(path));
                 let alert = follower.catch_up(&self.settings, view, has_new_settings);
-                alert.into_iter().for_each(|it| self.notifier.send(notifier::Message::Post(it)));
+                alert.into_iter().for_each(&self.post);
                 is_busy |= follower.is_busy();
                 self.followers.insert(id, follower);
             } else if is_older(&path, KEPT_FOR) {
@@ -81,7 +81,7 @@ fn waiting(sessions: &[SessionView]) -> Waiting {
     Waiting { sessions: waiters.map(waiter).collect() }
 }
 
-/// True also of what is missing.
+/// A missing file counts as old.
 fn is_older(path: &Path, limit: Duration) -> bool {
     Stamp::of(path).is_none_or(|stamp| stamp.modified.elapsed().is_ok_and(|age| age > limit))
 }

@@ -4,9 +4,6 @@
 //! has news or a session changes state, and each second while one works. At rest it has no timer
 //! but the hourly sweep.
 
-mod follower;
-mod updater;
-
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,7 +16,7 @@ use super::notifier;
 use super::settings::ActiveSettings;
 use crate::hosts::Views;
 use crate::platform::paths::Paths;
-use updater::SnapshotUpdater;
+use crate::statusline::updater::SnapshotUpdater;
 
 /// Lets an event reach its terminal first, and a burst of them share a pass.
 const SETTLE: Duration = Duration::from_millis(100);
@@ -45,7 +42,7 @@ pub struct StatuslineFeed {
     me: Mailbox<Message>,
     updater: Arc<Mutex<SnapshotUpdater>>,
     is_passing: bool,
-    /// Whether something has changed that no pass has yet set out to look at.
+    /// Whether something has changed since the last pass began.
     has_news: bool,
     _next: Option<Task>,
     _following: [Task; 2],
@@ -60,8 +57,9 @@ impl Worker for StatuslineFeed {
             me.follow(&setup.active_settings, || Message::Rendered),
             me.follow_all_sessions(&setup.views, || Message::Rendered),
         ];
-        let updater =
-            Arc::new(Mutex::new(SnapshotUpdater::new(setup.paths.clone(), setup.notifier.clone())));
+        let notifier = setup.notifier.clone();
+        let post = Box::new(move |notice| notifier.send(notifier::Message::Post(notice)));
+        let updater = Arc::new(Mutex::new(SnapshotUpdater::new(setup.paths.clone(), post)));
         Ok(Self { setup, me, updater, is_passing: false, has_news: false, _next: None, _following })
     }
 
