@@ -10,12 +10,12 @@ use anyhow::{Context, Result};
 
 use super::output::{Out, warn};
 use crate::daemon::instance;
-use crate::domain::PaneId;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::protocol::control::{self, Request};
 use crate::settings::language::Language;
 use crate::setup::lifecycle;
+use crate::terminals;
 use crate::web::{Switch, write_redirect};
 
 #[derive(clap::Args)]
@@ -94,10 +94,7 @@ async fn switch_on(paths: &Paths, port: Option<u16>, language: Option<Language>)
     lifecycle::start(paths).await?;
     // The settings may have been saved a moment ago, to name another port.
     control::reload(paths).await;
-    let tmux = match PaneId::here() {
-        Some(PaneId::Tmux { server, .. }) => Some(server),
-        _ => None,
-    };
+    let tmux = terminals::current_pane().and_then(|pane| pane.server);
     control::ask(paths, &Request::StartDashboard { port, tmux, language }).await
 }
 

@@ -8,6 +8,7 @@ use crate::domain::{PaneId, text};
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::protocol::journal::record::{Entry, Hook, Kind, Record, Report};
+use crate::terminals;
 
 const MAX_DETAIL_COLUMNS: usize = 200;
 
@@ -38,7 +39,7 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
     let pid = args.pid.unwrap_or_else(owner);
     let ProcessId { pid, started } =
         ProcessId::of(pid).with_context(|| format!("there is no process {pid}"))?;
-    let pane = PaneId::here();
+    let pane = terminals::current_pane();
     let report = Report {
         kind,
         // Apart from the commands of the same shell.

@@ -6,12 +6,11 @@ use anyhow::{Context, Result};
 
 use super::output::Out;
 use super::sessions;
-use crate::domain::PaneId;
-use crate::platform::command::shell_word;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Focused, Request};
 use crate::protocol::report::Session;
 use crate::settings::Loaded;
+use crate::terminals;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,9 +31,10 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
 pub async fn go_to(session: &Session, paths: &Paths, out: &mut Out) -> Result<()> {
     let pane = session.address.clone().context("that session has no pane")?;
     let focused: Focused = control::ask(paths, &Request::Focus(pane.clone())).await?;
-    if let (Focused::Detached, PaneId::Tmux { server, id }) = (focused, pane) {
-        let socket = shell_word(&server.socket.to_string_lossy());
-        writeln!(out, "Nobody is attached. To get there: tmux -S {socket} attach -t {id}")?;
+    if focused == Focused::Detached
+        && let Some(command) = terminals::of(&pane).attach_command(&pane)
+    {
+        writeln!(out, "Nobody is attached. To get there: {command}")?;
     }
     Ok(())
 }

@@ -7,13 +7,13 @@ use serde_json::json;
 use toml_edit::Value;
 
 use super::output::{self, Out};
+use crate::domain::State;
 use crate::domain::text::plain;
-use crate::domain::{PaneId, State};
 use crate::notifications::{Notice, NotificationSender};
 use crate::platform::paths::Paths;
 use crate::protocol::control;
 use crate::settings::{Editor, Loaded, Notifications, Span};
-use crate::terminals::tmux;
+use crate::terminals::{self, tmux};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -83,8 +83,8 @@ async fn test(paths: &Paths, out: &mut Out) -> Result<()> {
         body: "Notifications work.".into(),
         info: Vec::new(),
     };
-    let servers = match PaneId::here() {
-        Some(PaneId::Tmux { server, .. }) => vec![server],
+    let servers = match terminals::current_pane().as_ref().and_then(tmux::server_of) {
+        Some(server) => vec![server.clone()],
         _ => tmux::servers_in_use(&paths.state_dir)?,
     };
     let mut sender = NotificationSender::new(paths.clone());

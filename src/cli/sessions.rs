@@ -10,6 +10,7 @@ use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::report::{Daemon, Session, Status};
 use crate::settings::Settings;
+use crate::terminals;
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     let status = read_status(paths, settings).await;
@@ -36,15 +37,16 @@ async fn read_status(paths: &Paths, settings: &Settings) -> Status {
 }
 
 pub fn this_pane() -> Result<PaneId> {
-    PaneId::here().context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
+    terminals::current_pane()
+        .context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
 }
 
 /// The sessions with this pid, pane, label or session id; with no name, those in this pane.
 /// Several are an error, unless they share one pane.
 pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Session>> {
     let Some(name) = name else {
-        let pane =
-            PaneId::here().context("name a session or a pane; `headsup status` lists them")?;
+        let pane = terminals::current_pane()
+            .context("name a session or a pane; `headsup status` lists them")?;
         sessions.retain(|session| session.address.as_ref() == Some(&pane));
         if sessions.is_empty() {
             bail!("no session runs in this pane; name one from `headsup status`");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::platform::command::{self, shell_word};
 use crate::platform::paths::{Paths, sibling_program};
 use crate::protocol::control::{self, Request};
@@ -35,7 +35,7 @@ pub async fn run(Args { action: Action::Init }: Args, paths: &Paths) -> Result<(
 }
 
 /// For `disable` and `uninstall`. A server that does not answer must not hold up either.
-pub async fn undo_init(servers: Vec<TmuxServer>) {
+pub async fn undo_init(servers: Vec<ServerId>) {
     for server in servers {
         let _ = Server::new(server).undo_init().await;
     }
@@ -62,11 +62,10 @@ fn advice(paths: &Paths) -> Result<String> {
     Ok(format!("put this in tmux.conf, and reload it: run-shell {line}"))
 }
 
-async fn this_server() -> Option<TmuxServer> {
-    if let Some(server) = std::env::var("TMUX").ok().as_deref().and_then(TmuxServer::from_variable)
-    {
+async fn this_server() -> Option<ServerId> {
+    if let Some(server) = std::env::var("TMUX").ok().as_deref().and_then(tmux::parse_server) {
         return Some(server);
     }
     let ask = command::new("tmux", ["-u", "display-message", "-p", "#{socket_path},#{pid},0"]);
-    TmuxServer::from_variable(command::stdout(ask, DEADLINE).await.ok()?.trim_end())
+    tmux::parse_server(command::stdout(ask, DEADLINE).await.ok()?.trim_end())
 }

@@ -12,7 +12,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::host;
 use super::iterm::Link;
 use super::settings::ActiveSettings;
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::hosts::Views;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
@@ -30,7 +30,7 @@ pub enum Message {
     /// Answers with the page's address.
     Start {
         port: Option<u16>,
-        tmux: Option<TmuxServer>,
+        tmux: Option<ServerId>,
         language: Option<Language>,
         reply: oneshot::Sender<Result<String>>,
     },
@@ -60,7 +60,7 @@ pub struct Dashboard {
 struct Serving {
     server: Server,
     settings: watch::Sender<Settings>,
-    tmux_servers: watch::Sender<BTreeSet<TmuxServer>>,
+    tmux_servers: watch::Sender<BTreeSet<ServerId>>,
     _following: Task,
 }
 
@@ -117,13 +117,13 @@ impl Dashboard {
     fn switch_on(
         &mut self,
         port: Option<u16>,
-        tmux: Option<TmuxServer>,
+        tmux: Option<ServerId>,
         language: Option<Language>,
     ) -> Result<String> {
         let Switch { on, mut tmux_servers, language: earlier } =
             Switch::load(&self.setup.paths.state_dir)?;
         tmux_servers.extend(tmux);
-        tmux_servers.retain(TmuxServer::is_running);
+        tmux_servers.retain(ServerId::is_running);
         let address = match &self.serving {
             Some(Serving { server, tmux_servers: mirrored, .. })
                 if port.is_none_or(|port| port == 0 || port == server.address.port) =>
@@ -146,7 +146,7 @@ impl Dashboard {
         Ok(address.url())
     }
 
-    fn serve(&self, address: Address, tmux_servers: BTreeSet<TmuxServer>) -> Result<Serving> {
+    fn serve(&self, address: Address, tmux_servers: BTreeSet<ServerId>) -> Result<Serving> {
         let Setup { paths, views, active_settings, link, host, timeline } = self.setup.clone();
         let (settings, tmux_servers) =
             (watch::Sender::new(self.settings()), watch::Sender::new(tmux_servers));

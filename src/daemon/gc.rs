@@ -13,6 +13,7 @@ use super::host;
 use super::settings::ActiveSettings;
 use crate::domain::{PaneId, Time};
 use crate::platform::files::{STAGING_PREFIX, Stamp};
+use crate::terminals;
 
 const INTERVAL: Duration = Duration::from_secs(300);
 const KEPT_FOR: TimeDelta = TimeDelta::days(1);
@@ -46,11 +47,7 @@ impl Worker for Gc {
         let dashboard = self.setup.active_settings.borrow().settings().dashboard.clone();
         // A label that hides a pane from the dashboard has to last as long as the pane may.
         let hides_a_pane = move |pane: &PaneId, label: &str| {
-            dashboard.excludes(label)
-                && match pane {
-                    PaneId::Tmux { server, .. } => server.is_running(),
-                    other => matches!(other, PaneId::Iterm2(_)),
-                }
+            dashboard.excludes(label) && terminals::of(pane).is_listable(pane.server.as_ref())
         };
         self.setup.host.send(host::Message::Expire(Box::new(hides_a_pane)));
         // Left by a writer that was killed before its rename.

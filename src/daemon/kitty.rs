@@ -7,7 +7,6 @@ use anyhow::Result;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use crate::domain::PaneId;
 use crate::hosts::Views;
 use crate::terminals::kitty;
 use crate::terminals::tmux::TmuxHostTerminals;
@@ -65,7 +64,7 @@ impl KittyPainter {
     async fn paint(&mut self) {
         let all =
             self.setup.views.borrow().paints_with(&self.setup.host_terminals.borrow(), |pane| {
-                matches!(pane, PaneId::Kitty { .. })
+                pane.terminal == kitty::NAME
             });
         for (address, outcome) in self.painter.paint(&all).await {
             match outcome {

@@ -14,7 +14,7 @@ use super::instance::DaemonLock;
 use super::settings::ActiveSettings;
 use super::supervisor::{Child, SessionChildren};
 use super::terminals::Terminals;
-use crate::domain::PaneId;
+use crate::domain::{PaneId, ServerId};
 use crate::hosts::{DisplayTarget, Snapshots, TargetSessions, TargetView, Views};
 
 /// The host's update, the settings, the focus or the time have changed.
@@ -143,8 +143,10 @@ impl SessionChildren for SessionActors {
 
 fn name(target: &DisplayTarget, sessions: &TargetSessions) -> String {
     match target {
-        DisplayTarget::Pane(pane @ PaneId::Tmux { server, .. }) => {
-            format!("session {pane} of {}", server.pid)
+        DisplayTarget::Pane(
+            pane @ PaneId { server: Some(ServerId { pid: Some(pid), .. }), .. },
+        ) => {
+            format!("session {pane} of {pid}")
         }
         DisplayTarget::Pane(pane) => format!("session {pane}"),
         DisplayTarget::Alone(_) => {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
+use async_trait::async_trait;
 use tokio::sync::watch;
 
 use super::actor::Mailbox;
@@ -11,8 +12,7 @@ use super::{iterm, kitty, tmux, tty};
 use crate::domain::PaneId;
 use crate::protocol::control::Focused;
 use crate::settings::Color;
-use crate::terminals::tmux::Server;
-use crate::terminals::{self};
+use crate::terminals::{self, Connections};
 
 #[derive(Clone, Default)]
 pub struct Terminals {
@@ -46,74 +46,39 @@ impl Terminals {
     }
 
     pub async fn focus(&self, pane: PaneId) -> Result<Focused> {
-        let PaneId::Tmux { server, id } = &pane else {
-            let device = match pane {
-                PaneId::Wezterm { .. } => {
-                    self.tty.ask(|it| tty::Message::Device(pane.clone(), it)).await?
-                }
-                _ => None,
-            };
-            return self.raise(&pane, device).await.map(|()| Focused::Shown);
-        };
-        let Some(viewer) = Server::new(server.clone()).focus(id).await? else {
-            return Ok(Focused::Detached);
-        };
-        let raised = match &viewer.host {
-            Some(host @ (PaneId::Kitty { .. } | PaneId::Wezterm { .. })) => {
-                self.raise(host, Some(viewer.tty.into())).await
-            }
-            // iTerm2 is asked by the client's tty, which finds it whatever the environment says.
-            host => {
-                let focus = |reply| iterm::Message::Focus(pane.clone(), Some(viewer.tty), reply);
-                let raised = self.iterm.ask(focus).await.flatten();
-                if matches!(host, Some(PaneId::Iterm2(_))) { raised } else { Ok(()) }
-            }
-        };
-        // A terminal that is in front already needs no raising.
-        if !viewer.is_focused {
-            raised.context("tmux shows the pane, but its window cannot be raised")?;
-        }
-        Ok(Focused::Shown)
+        terminals::of(&pane).focus(&pane, None, self).await
     }
 
-    /// Brings a terminal's own pane to the front. `device` is its tty.
-    async fn raise(&self, pane: &PaneId, device: Option<PathBuf>) -> Result<()> {
-        match pane {
-            PaneId::Iterm2(_) | PaneId::Tmux { .. } => {
-                self.iterm.ask(|reply| iterm::Message::Focus(pane.clone(), None, reply)).await?
-            }
-            PaneId::Wezterm { socket, id } => {
-                terminals::wezterm::focus(socket.as_deref(), id, device.as_deref()).await
-            }
-            PaneId::Kitty { socket: Some(socket), id } => terminals::kitty::focus(socket, id).await,
-            PaneId::Kitty { socket: None, .. } => {
-                bail!("set allow_remote_control and listen_on in kitty.conf")
-            }
-            PaneId::Ghostty(_) => bail!("Ghostty has no way to bring a pane forward"),
-            PaneId::Remote(_) => bail!("that session's terminal is on another machine"),
-        }
-    }
-
-    /// The text on the pane's screen.
     pub async fn text(&self, pane: PaneId) -> Result<String> {
-        match pane {
-            PaneId::Iterm2(session) => {
-                self.iterm.ask(|reply| iterm::Message::Text(session, reply)).await?
-            }
-            PaneId::Tmux { server, id } => Server::new(server).text(&id).await,
-            _ => bail!("only iTerm2 and tmux can be read back"),
-        }
+        terminals::of(&pane).text(&pane, self).await
     }
 
-    /// The colour that the terminal itself says the pane has.
     pub async fn shown_color(&self, pane: PaneId) -> Result<Option<Color>> {
-        match pane {
-            PaneId::Iterm2(session) => {
-                self.iterm.ask(|reply| iterm::Message::ShownColor(session, reply)).await?
-            }
-            PaneId::Tmux { server, id } => Server::new(server).shown_color(&id).await,
-            _ => bail!("only iTerm2 and tmux can be read back"),
-        }
+        terminals::of(&pane).shown_color(&pane, self).await
+    }
+}
+
+#[async_trait]
+impl Connections for Terminals {
+    async fn tty_of(&self, pane: &PaneId) -> Result<Option<PathBuf>> {
+        self.tty.ask(|reply| tty::Message::Device(pane.clone(), reply)).await
+    }
+
+    async fn activate(&self, pane: &PaneId, client_tty: Option<&str>) -> Result<()> {
+        let tty = client_tty.map(Into::into);
+        self.iterm.ask(|reply| iterm::Message::Focus(pane.clone(), tty, reply)).await?
+    }
+
+    async fn session_text(&self, session: &str) -> Result<String> {
+        self.iterm.ask(|reply| iterm::Message::Text(session.into(), reply)).await?
+    }
+
+    async fn session_color(&self, session: &str) -> Result<Option<Color>> {
+        self.iterm.ask(|reply| iterm::Message::ShownColor(session.into(), reply)).await?
+    }
+
+    async fn session_titles(&self) -> Result<Vec<(PaneId, String)>> {
+        self.iterm.ask(iterm::Message::Titles).await
     }
 }
 
@@ -124,7 +89,7 @@ pub fn set_watched(
     panes: impl IntoIterator<Item = PaneId>,
 ) {
     watched.send_if_modified(|watched| {
-        let others = watched.iter().filter(|pane| pane.terminal() != terminal).cloned();
+        let others = watched.iter().filter(|pane| pane.terminal != terminal).cloned();
         let new: BTreeSet<PaneId> = others.chain(panes).collect();
         std::mem::replace(watched, new) != *watched
     });

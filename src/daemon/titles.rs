@@ -9,11 +9,11 @@ use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::{host, iterm, tmux};
-use crate::domain::{PaneId, State, Time, TmuxServer};
+use super::terminals::Terminals;
+use super::{host, tmux};
+use crate::domain::{State, Time};
 use crate::hosts::{SessionView, Views};
-use crate::terminals::tmux::Server;
-use crate::terminals::{Title, Titles};
+use crate::terminals::{Instance, Title, Titles};
 
 /// Polled, because an agent that animates its title would fire a tmux hook for each frame.
 const QUICKLY: Duration = Duration::from_millis(700);
@@ -30,7 +30,7 @@ pub enum Message {
 pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
-    pub iterm: Mailbox<iterm::Message>,
+    pub terminals: Terminals,
     pub host: Mailbox<host::Message>,
 }
 
@@ -73,19 +73,13 @@ impl TitleReader {
     async fn read(&self) -> Titles {
         let read_at = Utc::now();
         let mut servers: BTreeSet<_> = self.setup.tmux_servers.borrow().keys().cloned().collect();
-        for session in self.setup.views.borrow().sessions() {
-            if let Some(PaneId::Tmux { server, .. }) =
-                session.info.search.as_ref().and_then(|search| search.near.as_ref())
-            {
-                servers.insert(server.clone());
-            }
-        }
-        servers.retain(TmuxServer::is_running);
-        let of_tmux =
-            join_all(servers.into_iter().map(async |server| Server::new(server).titles().await));
-        let (of_tmux, of_iterm2) =
-            tokio::join!(of_tmux, self.setup.iterm.ask(iterm::Message::Titles));
-        let titles = of_tmux.into_iter().chain([of_iterm2]).flatten().flatten();
+        let near = |it: &SessionView| it.info.search.as_ref()?.near.as_ref()?.server.clone();
+        servers.extend(self.setup.views.borrow().sessions().filter_map(near));
+        let instances: Vec<_> = Instance::listable(&servers, true).collect();
+        let reads = instances
+            .iter()
+            .map(|it| it.terminal().titles(it.server.as_ref(), &self.setup.terminals));
+        let titles = join_all(reads).await.into_iter().flatten().flatten();
         titles.map(|(pane, text)| (pane, Title { text, read_at })).collect()
     }
 }

@@ -12,7 +12,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, Health, NewCauses};
 use super::settings::ActiveSettings;
 use super::terminals::set_watched;
-use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{PaneId, ServerId};
 use crate::hosts::{DisplayTarget, Views};
 use crate::platform::paths::Paths;
 use crate::terminals::iterm2::TmuxVisibility;
@@ -24,7 +24,7 @@ use crate::terminals::tmux::{
 const FRAME_INTERVAL: Duration = Duration::from_millis(400);
 
 /// Each server in use, with what went wrong if its last batch failed.
-pub type Servers = BTreeMap<TmuxServer, Option<String>>;
+pub type Servers = BTreeMap<ServerId, Option<String>>;
 
 pub enum Message {
     Paint,
@@ -33,7 +33,7 @@ pub enum Message {
     /// A server may have changed behind our back.
     Audit,
     NextFrame,
-    Painted(TmuxServer, Box<Result<Server>>),
+    Painted(ServerId, Box<Result<Server>>),
 }
 
 #[derive(Clone)]
@@ -61,7 +61,7 @@ struct Link {
 }
 
 impl Link {
-    fn new(id: TmuxServer) -> Self {
+    fn new(id: ServerId) -> Self {
         let causes = NewCauses::default();
         Self {
             server: Server::new(id),
@@ -79,9 +79,9 @@ impl Link {
 pub struct TmuxConnection {
     setup: Setup,
     me: Mailbox<Message>,
-    links: BTreeMap<TmuxServer, Link>,
+    links: BTreeMap<ServerId, Link>,
     /// What the views asked for when they last changed.
-    wanted: BTreeMap<TmuxServer, Paints>,
+    wanted: BTreeMap<ServerId, Paints>,
     commands: ShellCommands,
     frame: usize,
     next_frame: Option<Task>,
@@ -115,7 +115,7 @@ impl Worker for TmuxConnection {
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
-        let in_use_before: Vec<TmuxServer> = self.links.keys().cloned().collect();
+        let in_use_before: Vec<ServerId> = self.links.keys().cloned().collect();
         match message {
             Message::Paint => self.wanted = self.setup.views.borrow().tmux_paints(),
             Message::Audit => self.links.values_mut().for_each(|link| link.is_due_an_audit = true),
@@ -141,7 +141,7 @@ impl Worker for TmuxConnection {
         self.wanted = self.setup.views.borrow().tmux_paints();
         self.publish();
         let sets_up = self.sets_up();
-        let finish = |id: TmuxServer| {
+        let finish = |id: ServerId| {
             let wish = self.commands.wish(self.wanted.get(&id), sets_up, None);
             async move { Server::apply_once(id, &wish).await }
         };
@@ -177,9 +177,7 @@ impl TmuxConnection {
             if std::mem::take(&mut link.is_stale) {
                 server.forget();
             }
-            let here = views
-                .panes()
-                .filter(|(pane, _)| matches!(pane, PaneId::Tmux { server, .. } if server == id));
+            let here = views.panes().filter(|(pane, _)| tmux::server_of(pane) == Some(id));
             let causes = link.causes.take(here);
             let deliveries: Vec<_> = causes
                 .iter()
@@ -199,7 +197,7 @@ impl TmuxConnection {
         }
     }
 
-    fn take_result(&mut self, id: TmuxServer, result: Result<Server>) {
+    fn take_result(&mut self, id: ServerId, result: Result<Server>) {
         let Some(link) = self.links.get_mut(&id) else { return };
         link.batch = None;
         let error =
@@ -253,7 +251,7 @@ impl TmuxConnection {
         for (server, link) in &self.links {
             let Some(snapshot) = link.server.snapshot() else { continue };
             for viewer in snapshot.screens() {
-                let pane = PaneId::Tmux { server: server.clone(), id: viewer.pane.clone() };
+                let pane = tmux::pane(server, &viewer.pane);
                 if self.is_looking(link, snapshot, viewer, &pane, &visibility) {
                     watched.push(pane);
                 }

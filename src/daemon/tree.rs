@@ -196,7 +196,7 @@ impl Wiring {
         let titles = titles::Setup {
             views: shared.views.subscribe(),
             tmux_servers: shared.tmux_servers.subscribe(),
-            iterm: to.terminals.iterm.clone(),
+            terminals: to.terminals.clone(),
             host: to.host.clone(),
         };
         let tty = tty::Setup {

@@ -42,17 +42,15 @@ pub struct TtyPainter {
 
 /// Why iTerm2's API cannot paint this pane, if that is what would.
 pub fn fallback_reason(pane: &PaneId, link: &Link) -> Option<String> {
-    match pane {
-        PaneId::Iterm2(session) => link.obstacle(session),
-        PaneId::Remote(_) => Some("the session is over ssh".into()),
+    match &*pane.terminal {
+        "iterm2" => link.obstacle(&pane.id),
+        "ssh" => Some("the session is over ssh".into()),
         _ => None,
     }
 }
 
 fn route(pane: &PaneId, link: &Link) -> Route {
-    if matches!(pane, PaneId::Wezterm { .. } | PaneId::Ghostty(_))
-        || fallback_reason(pane, link).is_some()
-    {
+    if ["wezterm", "ghostty"].contains(&&*pane.terminal) || fallback_reason(pane, link).is_some() {
         Route::Tty
     } else if *link == Link::Connecting {
         Route::Undecided

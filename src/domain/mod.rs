@@ -18,7 +18,7 @@ mod totals;
 pub use event::{Activity, Dialog, Event, Request, Tool};
 pub use evidence::{Evidence, Outcome, Rules, Turn};
 pub use ids::{HostId, Lifecycle, SessionId};
-pub use pane::{PaneId, TmuxServer};
+pub use pane::{PaneId, ServerId};
 pub use session::{Attention, Effect, Note, Session};
 pub use state::{State, Urgency};
 pub use totals::{Counts, Totals};

@@ -21,6 +21,7 @@ use crate::settings::statusline::Preset;
 use crate::settings::{Color, Loaded, Settings, Span, TEMPLATE, quota};
 use crate::statusline::repo::Checkout;
 use crate::statusline::{self, sample};
+use crate::terminals;
 use crate::terminals::escapes;
 use crate::usage::calendar::Zone;
 
@@ -55,7 +56,7 @@ fn records(payloads: &[String], paths: &Paths) -> Vec<Vec<u8>> {
             agent: agent.into(),
             pid,
             started,
-            pane: Some(PaneId::Iterm2("A".into())),
+            pane: Some(PaneId::local("iterm2", None, "A")),
             report,
         };
         Record::new(Utc::now(), Entry::Hook(Box::new(hook))).encode().unwrap()
@@ -97,7 +98,8 @@ fn journal_and_checkpoint() {
     fs::create_dir(paths.journal_dir()).unwrap();
     let mut records = records(&recorded(&["traces"], "payload"), &paths);
     fastrand::Rng::with_seed(1).shuffle(&mut records);
-    let label = Entry::Label { pane: PaneId::Iterm2("A".into()), text: Some("mine".into()) };
+    let label =
+        Entry::Label { pane: PaneId::local("iterm2", None, "A"), text: Some("mine".into()) };
     let label = Record::new(Utc::now(), label).encode().unwrap();
     let mut samples = Vec::new();
     for records in records.chunks(3).take(60) {
@@ -232,9 +234,11 @@ fn environments_commands_and_titles() {
     ];
     super::text(&samples, |text| {
         let variables: HashMap<_, _> = text.lines().filter_map(|it| it.split_once('=')).collect();
-        match PaneId::locate(|name| variables.get(name).map(|it| it.to_string()), || None) {
-            Some(PaneId::Tmux { id, .. }) => assert!(id[1..].parse::<u32>().is_ok()),
-            Some(PaneId::Iterm2(id)) => assert!(!["", "all", "active"].contains(&id.as_str())),
+        let pane =
+            terminals::locate(&|name| variables.get(name).map(|it| it.to_string()), &|| None);
+        match pane.as_ref().map(|pane| (&*pane.terminal, &*pane.id)) {
+            Some(("tmux", id)) => assert!(id[1..].parse::<u32>().is_ok()),
+            Some(("iterm2", id)) => assert!(!["", "all", "active"].contains(&id)),
             _ => {}
         }
         assert_plain(&shell::started(text).note.unwrap_or_default());

@@ -12,13 +12,13 @@ use std::path::Path;
 use chrono::Utc;
 
 use crate::agents::{self, Agent, Caller};
-use crate::domain::PaneId;
 use crate::platform::files::without_bom;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
 use crate::protocol::journal::record::{Entry, Hook, Record};
 use crate::protocol::{journal, launch};
+use crate::terminals;
 
 /// A longer payload is read and dropped.
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
@@ -63,7 +63,7 @@ fn report(agent: Option<&Agent>) -> Option<()> {
         agent: agent.name.into(),
         pid,
         started,
-        pane: PaneId::locate(variable, || process::tty(pid)),
+        pane: terminals::locate(&variable, &|| process::tty(pid)),
         report,
     };
     record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()

@@ -7,12 +7,12 @@ use std::path::Path;
 
 use super::{DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Views};
 use crate::agents::{self, Agent};
-use crate::domain::{PaneId, State, Time, TmuxServer, Urgency};
+use crate::domain::{PaneId, ServerId, State, Time, Urgency};
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 use crate::settings::{Settings, TemplateValues};
 use crate::terminals::Paint;
-use crate::terminals::tmux::{Paints, TmuxHostTerminals};
+use crate::terminals::tmux::{self, Paints, TmuxHostTerminals};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionView {
@@ -133,6 +133,11 @@ pub struct TargetView {
 }
 
 impl TargetView {
+    /// `None` if its pane is to keep its own look.
+    pub fn shown_paint(&self) -> Option<&Paint> {
+        self.is_painted.then_some(&self.paint)
+    }
+
     pub fn shows_the_same_as(&self, other: &Self) -> bool {
         (&self.sessions, &self.paint, self.is_painted)
             == (&other.sessions, &other.paint, other.is_painted)
@@ -158,14 +163,16 @@ impl Views {
     }
 
     /// It has every server with a session, even one that paints nothing.
-    pub fn tmux_paints(&self) -> BTreeMap<TmuxServer, Paints> {
+    pub fn tmux_paints(&self) -> BTreeMap<ServerId, Paints> {
         let mut by_server: BTreeMap<_, Paints> = BTreeMap::new();
         for (target, view) in self.iter() {
-            if let DisplayTarget::Pane(PaneId::Tmux { server, id }) = target {
+            if let Some(pane) = target.pane()
+                && let Some(server) = tmux::server_of(pane)
+            {
                 by_server
                     .entry(server.clone())
                     .or_default()
-                    .extend(view.is_painted.then(|| (id.clone(), view.paint.clone())));
+                    .extend(view.is_painted.then(|| (pane.id.clone(), view.paint.clone())));
             }
         }
         by_server

@@ -14,7 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::Notice;
 use super::protocol::{PROGRAM_VARIABLE, Post, Receipt, Request};
 use super::tmux_messages::TmuxMessages;
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::settings::Notifications;
@@ -59,7 +59,7 @@ impl NotificationSender {
         &mut self,
         notice: &Notice,
         settings: &Notifications,
-        tmux: Vec<TmuxServer>,
+        tmux: Vec<ServerId>,
     ) -> impl Future<Output = Result<&'static str>> + use<> {
         let (Notice { id, title, body, .. }, sound) = (notice.clone(), settings.sound.clone());
         let post = Post { id, title: title.clone(), body: body.clone(), sound: sound.clone() };

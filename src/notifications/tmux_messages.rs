@@ -6,7 +6,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::Notice;
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::terminals::tmux::{MESSAGE_SHOWN_FOR, Server};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct TmuxMessages {
 
 impl TmuxMessages {
     /// Shows `notice` together with those that it would hide. Returns how many clients show it.
-    pub async fn show(&self, notice: Notice, servers: Vec<TmuxServer>) -> usize {
+    pub async fn show(&self, notice: Notice, servers: Vec<ServerId>) -> usize {
         let _sending = self.sending.lock().await;
         let id = notice.id.clone();
         let text = self.add(notice);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::UnixStream;
 
-use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{PaneId, ServerId};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::protocol::report::Status;
@@ -35,7 +35,7 @@ pub enum Request {
     /// Answered with the page's address. `tmux` is a server to mirror.
     StartDashboard {
         port: Option<u16>,
-        tmux: Option<TmuxServer>,
+        tmux: Option<ServerId>,
         /// `None` keeps the one that was last asked for.
         language: Option<Language>,
     },

@@ -1,5 +1,6 @@
 //! What headsup's programs say to one another: journal records, control requests and reports.
 
+pub mod address;
 pub mod control;
 pub mod journal;
 pub mod launch;

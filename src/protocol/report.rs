@@ -97,6 +97,7 @@ pub struct Session {
     pub pane: Option<String>,
     pub terminal: Option<String>,
     /// The pane in full, which for tmux includes its server.
+    #[serde(default, with = "super::address")]
     pub address: Option<PaneId>,
     pub detail: Option<String>,
     pub seen: bool,

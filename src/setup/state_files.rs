@@ -1,13 +1,15 @@
 //! The files of the state folder, taken together.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Run, remove_any};
+use crate::hosts::local::Checkpoint;
 use crate::platform::paths::Paths;
-use crate::platform::stored;
+use crate::platform::stored::{self, Stored};
 use crate::usage::ledger;
 
 /// By name, since `HEADSUP_HOME` may be a folder that holds other things.
@@ -42,8 +44,13 @@ const WORKING_FILES: &[&str] = &[
     "wake",
 ];
 
-/// Of every JSON file among them. Raising one's `Stored::VERSION` makes this a table.
-const FORMAT: u32 = 1;
+/// The newest version that this headsup reads, for each JSON file that has moved on from 1.
+/// `integration/tests/formats/` fails if one is missing.
+const VERSIONS: &[(&str, u32)] = &[(Checkpoint::FILE, Checkpoint::VERSION)];
+
+fn version(file: &Path) -> u32 {
+    VERSIONS.iter().find(|(name, _)| file.ends_with(name)).map_or(1, |(_, version)| *version)
+}
 
 /// A refusal for each working file that a newer headsup wrote.
 pub fn newer_files(paths: &Paths) -> Vec<String> {
@@ -52,7 +59,9 @@ pub fn newer_files(paths: &Paths) -> Vec<String> {
         files.chain(ledger::stored_files(&paths.state_dir)).flat_map(WalkDir::new).flatten();
     (entries.map(DirEntry::into_path))
         .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
-        .filter_map(|file| stored::refuse_newer(&file, &fs::read(&file).ok()?, FORMAT).err())
+        .filter_map(|file| {
+            stored::refuse_newer(&file, &fs::read(&file).ok()?, version(&file)).err()
+        })
         .map(|refusal| refusal.to_string())
         .collect()
 }

@@ -5,14 +5,68 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 
-use super::{Paint, escapes, tty};
+use super::detector::{Detector, Sign};
+use super::tty::{self, Dialect, Texts};
+use super::{Check, Connections, Paint, Terminal, escapes};
+use crate::domain::{PaneId, ServerId};
 use crate::platform::command;
+use crate::protocol::control::Focused;
+use crate::settings::Color;
 
 /// On macOS the program is inside the app, and only WezTerm's own shells have it on `PATH`.
 const IN_APP: &str = "Applications/WezTerm.app/Contents/MacOS";
 
-pub fn sequences(paint: Option<&Paint>) -> String {
+const NAME: &str = "wezterm";
+pub const TERMINAL: &dyn Terminal = &Wezterm;
+pub const DETECTOR: Detector = Detector {
+    sign: Sign::Program("WezTerm"),
+    variables: &["WEZTERM_PANE", "WEZTERM_UNIX_SOCKET"],
+    pane: |environment| {
+        let id = environment.number("WEZTERM_PANE")?;
+        Some(PaneId::local(NAME, environment.get("WEZTERM_UNIX_SOCKET").map(ServerId::at), id))
+    },
+};
+
+struct Wezterm;
+
+#[async_trait]
+impl Terminal for Wezterm {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn dialect(&self) -> Option<&'static Dialect> {
+        Some(&Dialect { name: NAME, sequences, expires: false })
+    }
+
+    async fn focus(
+        &self,
+        pane: &PaneId,
+        inner: Option<(&PaneId, &str)>,
+        daemon: &dyn Connections,
+    ) -> Result<Focused> {
+        let device = match inner {
+            Some((_, tty)) => Some(tty.into()),
+            None => daemon.tty_of(pane).await?,
+        };
+        let socket = pane.server.as_ref().map(|server| &*server.socket);
+        for command in focus_commands(socket, &pane.id, cfg!(target_os = "macos")) {
+            command::stdout(command, Duration::from_secs(3)).await?;
+        }
+        // The command line selects a pane, but only Lua can raise the window that holds it.
+        let request = escapes::user_variable("headsup_raise", &chrono::Utc::now().to_rfc3339());
+        device.map_or(Ok(()), |device| tty::write(&device, &request))?;
+        Ok(Focused::Shown)
+    }
+
+    async fn check(&self, _: &PaneId, _: Color) -> Result<Check> {
+        Ok(Check::Unknown("colours show only with headsup's Lua snippet, and cannot be read back"))
+    }
+}
+
+fn sequences(paint: Option<&Paint>, _: Texts<'_>) -> String {
     let values = paint
         .map(|paint| [paint.state.name().into(), format!("#{}", paint.color), paint.label.clone()]);
     let names = ["headsup_state", "headsup_color", "headsup_label"];
@@ -21,16 +75,6 @@ pub fn sequences(paint: Option<&Paint>) -> String {
         .zip(values.unwrap_or_default())
         .map(|(name, value)| escapes::user_variable(name, &value))
         .collect()
-}
-
-/// `device` is the pane's tty.
-pub async fn focus(socket: Option<&Path>, pane: &str, device: Option<&Path>) -> Result<()> {
-    for command in focus_commands(socket, pane, cfg!(target_os = "macos")) {
-        command::stdout(command, Duration::from_secs(3)).await?;
-    }
-    // The command line selects a pane, but only Lua can raise the window that holds it.
-    let request = escapes::user_variable("headsup_raise", &chrono::Utc::now().to_rfc3339());
-    Ok(device.map_or(Ok(()), |device| tty::write(device, &request))?)
 }
 
 fn focus_commands(socket: Option<&Path>, pane: &str, is_macos: bool) -> Vec<Command> {

@@ -35,7 +35,7 @@ impl Exclusion {
             }
         }
         let is_in_tmux =
-            |pane: &PaneId| matches!(pane, PaneId::Tmux { server, .. } if server.is_running());
+            |pane: &PaneId| pane.server.as_ref().is_some_and(|server| server.is_running());
         Self { hides_tmux_clients: panes.iter().any(is_in_tmux), panes }
     }
 

@@ -12,7 +12,6 @@ use super::hub::Hub;
 use super::mirror::{MirrorCommand, names_pane};
 use super::routes::{self, Answer, Body, Refusal};
 use crate::agents::{Caller, claude, shell};
-use crate::domain::PaneId;
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Report};
@@ -48,9 +47,9 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
             let tile = routes::ask(&hub, StatusCode::NOT_FOUND, find).await?;
             let dead = || Refusal::new(StatusCode::NOT_FOUND, "that pane has no live process");
             report.cwd.get_or_insert(tile.path.into());
-            let process = match &tile.pane {
-                PaneId::Iterm2(session) => {
-                    report.thread = Some(session.clone());
+            let process = match &*tile.pane.terminal {
+                iterm2::NAME => {
+                    report.thread = Some(tile.pane.id.clone());
                     iterm2::session_process(tile.pid)
                 }
                 _ => tile.pid.and_then(ProcessId::of),

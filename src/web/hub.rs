@@ -11,7 +11,7 @@ use tokio::sync::{Notify, mpsc, oneshot, watch};
 use super::mirror::MirrorCommand;
 use super::notices::Notices;
 use super::timeline::Timeline;
-use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{PaneId, ServerId};
 use crate::hosts::{SessionView, Views};
 use crate::platform::paths::Paths;
 use crate::settings::Settings;
@@ -29,7 +29,7 @@ pub struct Feeds {
     pub settings: watch::Receiver<Settings>,
     pub timeline: Arc<Mutex<Timeline>>,
     /// Servers to mirror besides those that hold a session.
-    pub tmux_servers: watch::Receiver<BTreeSet<TmuxServer>>,
+    pub tmux_servers: watch::Receiver<BTreeSet<ServerId>>,
     /// The answer has every label that was set before the question.
     pub ask_for_labels: Arc<dyn Fn(oneshot::Sender<Labels>) + Send + Sync>,
     pub is_iterm2_connected: Arc<dyn Fn() -> bool + Send + Sync>,

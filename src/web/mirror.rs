@@ -11,11 +11,12 @@ use tokio::sync::{mpsc, oneshot};
 use super::changes::Changes;
 use super::exclusion::Exclusion;
 use super::hub::{self, Hub};
-use super::sources::{Source, Terminal, pane_key};
+use super::sources::{Source, pane_key};
 use super::wire;
-use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{PaneId, ServerId};
 use crate::hosts::SessionView;
 use crate::terminals::plan::{Level, Preset, Tile, Window};
+use crate::terminals::{self, Instance};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// How long the terminals' connections outlive the last page, which may only be reloading.
@@ -41,10 +42,10 @@ pub enum MirrorCommand {
 
 #[derive(Default)]
 struct Mirror {
-    sources: BTreeMap<Terminal, Source>,
+    sources: BTreeMap<Instance, Source>,
     changes: BTreeMap<String, Changes>,
     /// A server stays in view after its last agent has gone.
-    tmux_servers: BTreeSet<TmuxServer>,
+    tmux_servers: BTreeSet<ServerId>,
 }
 
 pub async fn keep_current(hub: &Hub, mut commands: mpsc::Receiver<MirrorCommand>) {
@@ -67,14 +68,10 @@ pub async fn keep_current(hub: &Hub, mut commands: mpsc::Receiver<MirrorCommand>
 impl Mirror {
     async fn survey(&mut self, hub: &Hub) {
         self.tmux_servers.extend(hub.feeds.tmux_servers.borrow().iter().cloned());
-        let server_of = |session: &SessionView| match session.pane()? {
-            PaneId::Tmux { server, .. } => Some(server.clone()),
-            _ => None,
-        };
+        let server_of = |session: &SessionView| session.pane()?.server.clone();
         self.tmux_servers.extend(hub.sessions().iter().filter_map(server_of));
-        self.tmux_servers.retain(TmuxServer::is_running);
-        let iterm2 = (hub.feeds.is_iterm2_connected)().then_some(Terminal::Iterm2);
-        let terminals = self.tmux_servers.iter().cloned().map(Terminal::Tmux).chain(iterm2);
+        self.tmux_servers.retain(ServerId::is_running);
+        let terminals = Instance::listable(&self.tmux_servers, (hub.feeds.is_iterm2_connected)());
         let mut before = std::mem::take(&mut self.sources);
         self.sources =
             terminals.map(|it| (it.clone(), before.remove(&it).unwrap_or_default())).collect();
@@ -120,14 +117,14 @@ impl Mirror {
     }
 
     /// What may be shown of each terminal. `None` if the daemon does not say which labels are set.
-    async fn in_view(&mut self, hub: &Hub) -> Option<Vec<(Terminal, Vec<Window>)>> {
+    async fn in_view(&mut self, hub: &Hub) -> Option<Vec<(Instance, Vec<Window>)>> {
         let (reply, labels) = oneshot::channel();
         (hub.feeds.ask_for_labels)(reply);
         let labels = labels.await.ok()?;
         let settings = hub.feeds.settings.borrow().dashboard.clone();
         let windows = self.sources.values().flat_map(|source| &source.windows);
         let exclusion = Exclusion::new(&settings, windows, &labels, &hub.sessions());
-        let shown = |(terminal, source): (&Terminal, &Source)| {
+        let shown = |(terminal, source): (&Instance, &Source)| {
             (terminal.clone(), exclusion.apply(&source.windows))
         };
         Some(self.sources.iter().map(shown).collect())
@@ -182,7 +179,7 @@ impl Mirror {
             });
             let found = { parts }.find(|(_, id, _)| terminal.key(id) == key);
             if let Some((level, id, pane)) = found {
-                return source.rename(level, &id, name).await.map(|()| pane);
+                return source.mirror()?.rename(level, &id, name).await.map(|()| pane);
             }
         }
         bail!("that window, tab or pane is gone")
@@ -194,7 +191,7 @@ impl Mirror {
             if let Some(window) = source.windows.iter().find(|it| terminal.key(&it.id) == key) {
                 let beside = window.tiles().max_by_key(|tile| tile.is_focused);
                 let (id, directory) = (window.id.clone(), beside.map(|tile| tile.path.clone()));
-                return source.new_tab(&id, &directory.unwrap_or_default(), preset).await;
+                return source.mirror()?.new_tab(&id, &directory.unwrap_or_default(), preset).await;
             }
         }
         bail!("that window is gone")
@@ -203,7 +200,5 @@ impl Mirror {
 
 /// Whether `id` is the pane's key, its id in its terminal, or its `ITERM_SESSION_ID`.
 pub fn names_pane(id: &str, pane: &PaneId) -> bool {
-    id == pane_key(pane)
-        || id == pane.to_string()
-        || matches!(pane, PaneId::Iterm2(uuid) if id.rsplit(':').next() == Some(uuid))
+    id == pane_key(pane) || terminals::of(pane).is_called(pane, id)
 }

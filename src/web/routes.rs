@@ -21,11 +21,11 @@ use super::mirror::MirrorCommand;
 use super::sources::pane_key;
 use super::timeline::{Lane, Phase};
 use super::{access, assets, card, debug, hook, socket, usage};
-use crate::domain::{PaneId, text};
-use crate::platform::command::shell_word;
+use crate::domain::text;
 use crate::protocol::control::{self, Focused};
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::launch;
+use crate::terminals;
 use crate::terminals::plan::Preset;
 use crate::usage::calendar::{self, Zone};
 
@@ -157,15 +157,11 @@ async fn focus(State(hub): State<Arc<Hub>>, Body(Focus { key }): Body<Focus>) ->
         }
     };
     let focused = control::ask(&hub.feeds.paths, &control::Request::Focus(pane.clone())).await;
-    let focused =
+    let focused: Focused =
         focused.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
     let _ = hub.commands.try_send(MirrorCommand::Look);
-    let attach = match (focused, pane) {
-        (Focused::Detached, PaneId::Tmux { server, id }) => {
-            Some(format!("tmux -S {} attach -t {id}", shell_word(&server.socket.to_string_lossy())))
-        }
-        _ => None,
-    };
+    let attach =
+        terminals::of(&pane).attach_command(&pane).filter(|_| focused == Focused::Detached);
     Ok(Json(json!({"attach": attach})))
 }
 

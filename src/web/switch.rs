@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::platform::files;
 use crate::platform::stored::Stored;
 use crate::settings::language::Language;
@@ -19,7 +19,7 @@ pub struct Switch {
     pub on: Option<Address>,
     /// The servers in which `headsup dashboard` was run. They are mirrored with or without agents.
     #[serde(default)]
-    pub tmux_servers: BTreeSet<TmuxServer>,
+    pub tmux_servers: BTreeSet<ServerId>,
     /// For a page whose address names none.
     pub language: Option<Language>,
 }

@@ -8,10 +8,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::notices::Notices;
-use super::sources::{Terminal, pane_key};
+use super::sources::pane_key;
 use crate::domain::text::plain;
 use crate::hosts::SessionView;
 use crate::platform::paths::Paths;
+use crate::terminals::Instance;
 use crate::terminals::plan::{Tab, Tile, Window};
 use crate::terminals::screen::{Ink, Run, Screen};
 
@@ -73,7 +74,7 @@ pub fn board(sessions: &[SessionView], notices: &Notices, paths: &Paths) -> Utf8
 }
 
 pub fn layout(
-    terminals: &[(Terminal, Vec<Window>)],
+    terminals: &[(Instance, Vec<Window>)],
     problems: Vec<&str>,
     paths: &Paths,
 ) -> Utf8Bytes {
@@ -98,7 +99,7 @@ pub fn layout(
         windows.iter().map(move |window| {
             json!({
                 "key": terminal.key(&window.id),
-                "terminal": terminal.name(),
+                "terminal": terminal.terminal().title(),
                 "name": plain(&window.name),
                 "tabs": window.tabs.iter().map(tab).collect::<Value>(),
             })

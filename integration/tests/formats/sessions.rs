@@ -16,7 +16,7 @@ const JOURNAL: &str = r#"
 {"v":1,"at":1767225601000000,"entry":{"label":{"pane":{"iterm2":"A"},"text":"moved"}}}
 {"v":1,"at":1767225602000000,"entry":{"hook":{"agent":"claude","pid":PID,"started":STARTED,"pane":{"iterm2":"A"},"report":{"kind":"failed","error":"rate limit"}}}}
 {"v":1,"at":1767225603000000,"entry":{"hook":{"agent":"claude","pid":PID,"started":STARTED,"pane":null,"report":{"kind":"from_the_future"}}}}
-{"v":2,"at":1767225604000000,"entry":{"hook":{"agent":"claude","pid":PID,"started":STARTED,"pane":null,"report":{"kind":"closed"}}}}
+{"v":3,"at":1767225604000000,"entry":{"hook":{"agent":"claude","pid":PID,"started":STARTED,"pane":null,"report":{"kind":"closed"}}}}
 "#;
 
 #[test]

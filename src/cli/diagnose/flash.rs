@@ -25,7 +25,7 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &PaneId, settings
     let before = within(CONNECT_TIMEOUT, async || shown_color(paths, pane).await).await;
     let reachable = before
         .as_ref()
-        .map(|_| format!("{} pane {pane}", pane.terminal()))
+        .map(|_| format!("{} pane {pane}", pane.terminal))
         .map_err(|error| anyhow!("{error:#}"));
     let (true, Ok(before)) = (steps.require("terminal", reachable), before) else { return };
     let true_states = true_states(paths, pane).await;

@@ -9,7 +9,7 @@ mod steps;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use tokio::time::{Instant, sleep};
 
 use super::output::{self, Out};
@@ -18,7 +18,7 @@ use crate::domain::{PaneId, State};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};
-use crate::terminals::kitty;
+use crate::terminals::{self, Check};
 use steps::{Steps, Verdict};
 
 #[derive(clap::Args)]
@@ -56,42 +56,24 @@ async fn check_each_link(steps: &mut Steps<'_>, paths: &Paths, restart: bool) {
         return;
     }
     match sessions::this_pane() {
-        Ok(PaneId::Kitty { socket, id }) => {
-            steps.require("terminal", color_kitty(paths, socket, &id, &loaded.settings).await);
-        }
-        Ok(PaneId::Wezterm { .. }) => steps.note(
-            "terminal",
-            Verdict::Warning,
-            "wezterm: colours show only with headsup's Lua snippet, and cannot be read back".into(),
-        ),
-        Ok(pane) if !matches!(pane, PaneId::Iterm2(_) | PaneId::Tmux { .. }) => steps.note(
-            "terminal",
-            Verdict::Warning,
-            format!("{}: colours are sent, but cannot be read back", pane.terminal()),
-        ),
-        Ok(pane) => flash::check(steps, paths, &pane, &loaded.settings).await,
+        Ok(pane) => check_terminal(steps, paths, &pane, &loaded.settings).await,
         Err(error) => {
             steps.note("terminal", Verdict::Fail, format!("{error}; run this in iTerm2 or tmux"))
         }
     }
 }
 
-/// kitty has no colour to read back, but does say whether it has taken one.
-async fn color_kitty(
-    paths: &Paths,
-    socket: Option<String>,
-    window: &str,
-    settings: &Settings,
-) -> Result<String> {
-    const CURE: &str =
-        "set `allow_remote_control` and `listen_on` in kitty.conf, and restart kitty";
-    let socket = socket.with_context(|| format!("kitty gets no colours; {CURE}"))?;
-    for color in [Some(settings.colors.of(State::Working)), None] {
-        let result = kitty::set_tab_color(&socket, window, color).await;
-        result.map_err(|error| anyhow!("kitty gets no colours: {error:#}; {CURE}"))?;
-    }
-    control::ask::<()>(paths, &Request::Repaint).await?;
-    Ok("kitty has taken a colour".into())
+async fn check_terminal(steps: &mut Steps<'_>, paths: &Paths, pane: &PaneId, settings: &Settings) {
+    let name = &pane.terminal;
+    let result = match terminals::of(pane).check(pane, settings.colors.of(State::Working)).await {
+        Ok(Check::ReadBack) => return flash::check(steps, paths, pane, settings).await,
+        Ok(Check::Unknown(why)) => {
+            return steps.note("terminal", Verdict::Warning, format!("{name}: {why}"));
+        }
+        Ok(Check::Accepted) => control::ask::<()>(paths, &Request::Repaint).await,
+        Err(error) => Err(error),
+    };
+    steps.require("terminal", result.map(|()| format!("{name} has taken a colour")));
 }
 
 /// The first success, or the last failure once `timeout` has run out.

@@ -23,7 +23,7 @@ use crate::hosts::Views;
 use crate::platform::paths::Paths;
 use crate::settings::Color;
 use crate::terminals::escapes;
-use crate::terminals::iterm2::{Client, Hosts, Painter, Refusal, TmuxVisibility};
+use crate::terminals::iterm2::{self, Client, Hosts, Painter, Refusal, TmuxVisibility};
 use crate::terminals::tmux::TmuxHostTerminals;
 use connector::Connector;
 
@@ -116,9 +116,8 @@ impl ITermConnection {
             (Message::Focus(pane, tty, reply), _) => drop(reply.send(self.focus(&pane, tty).await)),
             (Message::Titles(reply), Some(client)) => {
                 let titles = client.titles().await?.into_iter();
-                let _ = reply.send(
-                    titles.map(|(session, title)| (PaneId::Iterm2(session), title)).collect(),
-                );
+                let _ = reply
+                    .send(titles.map(|(session, title)| (iterm2::pane(session), title)).collect());
             }
             (Message::Text(session, reply), _) => drop(reply.send(self.text(&session).await)),
             (Message::ShownColor(session, reply), _) => {
@@ -193,7 +192,7 @@ impl ITermConnection {
         let has_work = self.painter.has_paint_to_undo()
             || (self.connector.has_found_a_socket()
                 && !self.setup.host_terminals.borrow().is_empty())
-            || self.setup.views.borrow().panes().any(|(pane, _)| matches!(pane, PaneId::Iterm2(_)));
+            || self.setup.views.borrow().panes().any(|(pane, _)| pane.terminal == iterm2::NAME);
         self.setup.shells.close(|_| refusal == Refusal::NotListening);
         self.connector.refused(refusal, has_work);
     }

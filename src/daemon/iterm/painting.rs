@@ -10,7 +10,7 @@ use crate::daemon::health::Delivery;
 use crate::daemon::terminals::set_watched;
 use crate::domain::PaneId;
 use crate::platform::trace::Cause;
-use crate::terminals::iterm2::{Client, DesiredPaints};
+use crate::terminals::iterm2::{self, Client, DesiredPaints};
 use crate::terminals::tmux::TmuxHostTerminals;
 
 impl ITermConnection {
@@ -23,7 +23,7 @@ impl ITermConnection {
         let Some(client) = &self.client else { return Ok(()) };
         ensure!(!client.is_closed(), "the connection closed");
         let watched = client.layout(|layout| layout.watched().cloned());
-        set_watched(&self.setup.watched, "iterm2", watched.map(PaneId::Iterm2));
+        set_watched(&self.setup.watched, "iterm2", watched.map(iterm2::pane));
         let visibility = client.layout(|layout| self.hosts.visibility(layout, &host_terminals));
         self.setup.visibility.send_if_modified(|old| std::mem::replace(old, visibility) != *old);
 
@@ -43,7 +43,7 @@ impl ITermConnection {
     ) -> (DesiredPaints, Vec<Cause>) {
         let (views, active_settings) =
             (self.setup.views.borrow(), self.setup.active_settings.borrow());
-        let ours = || views.panes().filter(|(pane, _)| matches!(pane, PaneId::Iterm2(_)));
+        let ours = || views.panes().filter(|(pane, _)| pane.terminal == iterm2::NAME);
         let has_status = self.client.as_ref().is_some_and(|client| client.has_tab_status);
         let mut is_taken = |home: &PathBuf| {
             *self
@@ -78,7 +78,7 @@ impl ITermConnection {
     /// The sessions in which `pane` can be seen: its own, or those around tmux.
     pub(super) fn showing(&self, client: &Client, pane: &PaneId) -> Vec<String> {
         match pane {
-            PaneId::Iterm2(session) => vec![session.clone()],
+            _ if pane.terminal == iterm2::NAME => vec![pane.id.clone()],
             _ => client.layout(|layout| {
                 self.hosts.showing(layout, &self.setup.host_terminals.borrow(), pane)
             }),

@@ -11,7 +11,7 @@ use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Kind, Record, Report};
 use crate::protocol::launch;
-use crate::terminals::iterm2::{Client, Prompt, session_process};
+use crate::terminals::iterm2::{self, Client, Prompt, session_process};
 
 #[derive(Clone)]
 pub struct Shells {
@@ -22,7 +22,7 @@ pub struct Shells {
 impl Shells {
     /// An error means that the connection is lost.
     pub async fn record(&self, client: &Client, session: String, prompt: Prompt) -> Result<()> {
-        let pane = PaneId::Iterm2(session.clone());
+        let pane = iterm2::pane(&session);
         let reports_itself = |info: &SessionInfo| {
             info.role == Role::Shell && info.thread.is_none() && info.pane.as_ref() == Some(&pane)
         };
@@ -47,7 +47,8 @@ impl Shells {
     /// events and from the dashboard's hook.
     pub fn close(&self, is_gone: impl Fn(&str) -> bool) {
         for (process, info) in self.all() {
-            if let Some(PaneId::Iterm2(session)) = info.pane
+            if let Some(PaneId { id: session, .. }) =
+                info.pane.filter(|it| it.terminal == iterm2::NAME)
                 && info.thread.as_ref() == Some(&session)
                 && is_gone(&session)
             {
@@ -65,7 +66,7 @@ impl Shells {
 
     fn write(&self, ProcessId { pid, started }: ProcessId, session: String, report: Report) {
         let (pane, report) =
-            (Some(PaneId::Iterm2(session.clone())), Report { thread: Some(session), ..report });
+            (Some(iterm2::pane(&session)), Report { thread: Some(session), ..report });
         let hook = Hook { agent: shell::AGENT.name.into(), pid, started, pane, report };
         if let Err(error) =
             launch::deliver(&self.paths, &Record::new(Utc::now(), Entry::Hook(Box::new(hook))))

@@ -15,6 +15,7 @@ use crate::hosts::{PaneSearch, Role, SessionEntry, SessionInfo};
 use crate::platform::files;
 use crate::platform::process::ProcessId;
 use crate::platform::stored::Stored;
+use crate::protocol::address;
 use crate::protocol::journal::Position;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -28,7 +29,8 @@ pub struct Checkpoint {
 
 impl Stored for Checkpoint {
     const FILE: &'static str = "sessions.json";
-    const VERSION: u32 = 1;
+    /// Version 1 differs only in the form of a pane.
+    const VERSION: u32 = 2;
     /// The journal is deleted once it is in here, so this file must survive a power cut.
     const REPLACE: fn(&Path, &[u8]) -> std::io::Result<()> =
         |path, contents| files::replace_durably(path, contents, 0o600);
@@ -36,6 +38,7 @@ impl Stored for Checkpoint {
 
 #[derive(Serialize, Deserialize)]
 struct SavedLabel {
+    #[serde(deserialize_with = "address::deserialize_required")]
     pane: PaneId,
     text: String,
     last_used: Time,
@@ -49,6 +52,7 @@ struct SavedSession {
     #[serde(default)]
     lifecycle: Lifecycle,
     role: Role,
+    #[serde(default, deserialize_with = "address::deserialize")]
     pane: Option<PaneId>,
     tty: Option<PathBuf>,
     session_id: Option<String>,
@@ -90,6 +94,7 @@ struct SavedDialog {
 #[derive(Serialize, Deserialize)]
 struct SavedSearch {
     title_mark: Option<String>,
+    #[serde(default, deserialize_with = "address::deserialize")]
     near: Option<PaneId>,
 }
 

@@ -14,6 +14,7 @@ use anyhow::Result;
 
 use crate::domain::Rules;
 use crate::platform::paths::Paths;
+pub use checkpoint::Checkpoint;
 pub use collector::{Collector, refusal};
 pub use host::LocalHost;
 pub use registry::SessionRegistry;

@@ -30,7 +30,7 @@ impl Overflow {
     }
 
     pub fn keep(&self, line: &[u8]) -> io::Result<()> {
-        let record = Record::decode(line).ok_or(ErrorKind::InvalidInput)?;
+        let record = Record::decode_current(line).ok_or(ErrorKind::InvalidInput)?;
         let path = self.0.join(file_name(&record.entry));
         if !path.exists() {
             self.drop_ended();

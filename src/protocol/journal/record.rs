@@ -4,10 +4,13 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::domain::{Dialog, Event, PaneId, Request, Time, Tool};
+use crate::protocol::address;
 
-const VERSION: u32 = 1;
+/// Version 1 differs only in the form of a pane.
+const VERSION: u32 = 2;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -128,7 +131,22 @@ impl Record {
 
     /// `None` for a torn line, or one in a later format.
     pub fn decode(line: &[u8]) -> Option<Self> {
+        Self::decode_current(line).or_else(|| Self::decode_version_1(line))
+    }
+
+    /// For the hook, which reads only what it has just written, and so need link no migration.
+    pub fn decode_current(line: &[u8]) -> Option<Self> {
         serde_json::from_slice(line).ok().filter(|record: &Self| record.v == VERSION)
+    }
+
+    fn decode_version_1(line: &[u8]) -> Option<Self> {
+        let mut record = serde_json::from_slice(line).ok().filter(|it: &Value| it["v"] == 1)?;
+        for place in ["/entry/hook/pane", "/entry/label/pane"] {
+            if let Some(pane) = record.pointer_mut(place) {
+                *pane = json!(address::deserialize(pane.take()).ok()?);
+            }
+        }
+        Some(Self { v: VERSION, ..serde_json::from_value(record).ok()? })
     }
 }
 

@@ -10,7 +10,7 @@ use super::client::Client;
 use super::layout::Layout;
 use crate::domain::PaneId;
 use crate::terminals::Paint;
-use crate::terminals::tmux::TmuxHostTerminals;
+use crate::terminals::tmux::{self, TmuxHostTerminals};
 
 /// Holds for the life of a connection.
 #[derive(Default)]
@@ -133,8 +133,8 @@ impl Hosts {
         host_terminals: &TmuxHostTerminals,
         session: &str,
     ) -> Option<PaneId> {
-        let server = host_terminals.get(self.gateway_tty(layout, session)?)?.server.clone();
-        Some(PaneId::Tmux { server, id: self.tmux_panes.get(session)?.clone() })
+        let server = &host_terminals.get(self.gateway_tty(layout, session)?)?.server;
+        Some(tmux::pane(server, self.tmux_panes.get(session)?))
     }
 
     fn gateway_tty(&self, layout: &Layout, session: &str) -> Option<&String> {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::wire::focus::Change;
@@ -46,7 +47,59 @@ impl Mirror {
         Ok(Self { client, variables: BTreeMap::new(), captured: BTreeSet::new() })
     }
 
-    pub async fn survey(&mut self) -> Result<Vec<Window>> {
+    async fn tile(
+        &mut self,
+        session: &wire::Summary,
+        frame: Option<Frame>,
+        is_focused: bool,
+    ) -> Result<Tile> {
+        let names = ["path", "jobName", "pid"];
+        let [path, command, pid] = self.read(Level::Pane, session.id(), names).await?;
+        Ok(Tile {
+            pane: super::pane(session.id()),
+            title: session.title().into(),
+            path,
+            command,
+            pid: pid.parse().ok(),
+            frame,
+            grid: geometry::extent(session.grid_size),
+            is_focused,
+        })
+    }
+
+    /// Variables as text, which is empty for one that is not set.
+    async fn read<const N: usize>(
+        &mut self,
+        level: Level,
+        id: &str,
+        names: [&str; N],
+    ) -> Result<[String; N]> {
+        if !self.variables.contains_key(id) {
+            let scope = |its| (level == its).then(|| id.to_owned());
+            let request = wire::Variables {
+                session: scope(Level::Pane),
+                tab: scope(Level::Tab),
+                window: scope(Level::Window),
+                get: names.map(String::from).into(),
+            };
+            let values = match self.client.call(request::Body::Variables(request)).await? {
+                Some(reply::Body::Variables(values)) => values.json,
+                _ => Vec::new(),
+            };
+            let values = values.iter().map(|json| serde_json::from_str(json).unwrap_or_default());
+            self.variables.insert(id.into(), (Instant::now(), values.collect()));
+        }
+        Ok(std::array::from_fn(|index| match self.variables[id].1.get(index) {
+            Some(Value::String(text)) => text.clone(),
+            Some(Value::Number(number)) => number.to_string(),
+            _ => String::new(),
+        }))
+    }
+}
+
+#[async_trait]
+impl crate::terminals::Mirror for Mirror {
+    async fn survey(&mut self) -> Result<Vec<Window>> {
         let redrawn = self.client.take_redrawn();
         self.variables.retain(|id, (at, _)| at.elapsed() < REREAD_AFTER && !redrawn.contains(id));
         self.captured.retain(|id| self.variables.contains_key(id));
@@ -89,57 +142,8 @@ impl Mirror {
         Ok(windows)
     }
 
-    async fn tile(
-        &mut self,
-        session: &wire::Summary,
-        frame: Option<Frame>,
-        is_focused: bool,
-    ) -> Result<Tile> {
-        let names = ["path", "jobName", "pid"];
-        let [path, command, pid] = self.read(Level::Pane, session.id(), names).await?;
-        Ok(Tile {
-            pane: PaneId::Iterm2(session.id().into()),
-            title: session.title().into(),
-            path,
-            command,
-            pid: pid.parse().ok(),
-            frame,
-            grid: geometry::extent(session.grid_size),
-            is_focused,
-        })
-    }
-
-    /// Variables as text, which is empty for one that is not set.
-    async fn read<const N: usize>(
-        &mut self,
-        level: Level,
-        id: &str,
-        names: [&str; N],
-    ) -> Result<[String; N]> {
-        if !self.variables.contains_key(id) {
-            let scope = |its| (level == its).then(|| id.to_owned());
-            let request = wire::Variables {
-                session: scope(Level::Pane),
-                tab: scope(Level::Tab),
-                window: scope(Level::Window),
-                get: names.map(String::from).into(),
-            };
-            let values = match self.client.call(request::Body::Variables(request)).await? {
-                Some(reply::Body::Variables(values)) => values.json,
-                _ => Vec::new(),
-            };
-            let values = values.iter().map(|json| serde_json::from_str(json).unwrap_or_default());
-            self.variables.insert(id.into(), (Instant::now(), values.collect()));
-        }
-        Ok(std::array::from_fn(|index| match self.variables[id].1.get(index) {
-            Some(Value::String(text)) => text.clone(),
-            Some(Value::Number(number)) => number.to_string(),
-            _ => String::new(),
-        }))
-    }
-
     /// The screens of those `tiles` that may have changed since they were last fetched.
-    pub async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>> {
+    async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>> {
         self.captured.retain(|id| tiles.iter().any(|tile| tile.pane.to_string() == *id));
         let mut screens = Vec::new();
         for Tile { pane, .. } in tiles {
@@ -152,7 +156,7 @@ impl Mirror {
         Ok(screens)
     }
 
-    pub async fn rename(&mut self, level: Level, id: &str, name: &str) -> Result<()> {
+    async fn rename(&mut self, level: Level, id: &str, name: &str) -> Result<()> {
         // The argument is a template, and so is the title that it becomes.
         let name = literal(&literal(name)).replace('"', "\\\"");
         let request = wire::Invoke {
@@ -172,7 +176,7 @@ impl Mirror {
         }
     }
 
-    pub async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()> {
+    async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()> {
         let properties: Vec<_> = [("Custom Directory", "Yes"), ("Working Directory", directory)]
             .into_iter()
             // iTerm2 evaluates the folder as a template.
@@ -203,5 +207,9 @@ impl Mirror {
                 .push(made.context("iTerm2 did not split the new tab; is its window too small?")?);
         }
         Ok(())
+    }
+
+    fn breaks_on_failure(&self) -> bool {
+        true
     }
 }

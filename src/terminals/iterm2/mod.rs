@@ -10,18 +10,27 @@ mod layout;
 mod look;
 mod mirror;
 mod painter;
+mod terminal;
 mod undo;
 
 mod wire {
     include!(concat!(env!("OUT_DIR"), "/iterm2.rs"));
 }
 
+use crate::domain::PaneId;
 use crate::platform::process::ProcessId;
 pub use client::{Client, Prompt};
 pub use connect::{Refusal, connect, socket_path};
 pub use hosts::{Hosts, TmuxVisibility};
-pub use mirror::Mirror;
+use mirror::Mirror;
 pub use painter::{DesiredPaints, Painter};
+pub use terminal::{DETECTOR, TERMINAL};
+
+pub const NAME: &str = "iterm2";
+
+pub fn pane(session: impl Into<String>) -> PaneId {
+    PaneId::local(NAME, None, session)
+}
 
 /// The process that stands for a session with this first one. On macOS that is `login`, which belongs
 /// to root and cannot be watched, so the daemon stands in for it.

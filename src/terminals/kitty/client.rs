@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
+use crate::domain::PaneId;
 use crate::platform::socket;
 use crate::settings::Color;
 
@@ -43,6 +44,11 @@ impl Tab {
     pub fn holds(&self, window: &str) -> bool {
         self.windows.iter().any(|it| window.parse() == Ok(it.id))
     }
+}
+
+/// Where the pane's kitty listens, if it is kitty's and that has remote control.
+pub fn address(pane: &PaneId) -> Option<&str> {
+    pane.server.as_ref().filter(|_| pane.terminal == super::NAME)?.socket.to_str()
 }
 
 pub async fn tabs(address: &str) -> Result<Vec<Tab>> {

@@ -2,6 +2,9 @@
 
 mod client;
 mod painter;
+mod terminal;
 
-pub use client::{focus, set_tab_color};
 pub use painter::Painter;
+pub use terminal::{DETECTOR, TERMINAL};
+
+pub const NAME: &str = "kitty";

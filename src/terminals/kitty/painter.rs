@@ -63,8 +63,8 @@ impl Painter {
         let painted = self.painted.windows.iter().map(|(address, _)| address);
         let mut wanted: BTreeMap<_, _> = painted.map(|it| (it.clone(), Wanted::new())).collect();
         for (pane, paint) in by_urgency {
-            if let PaneId::Kitty { socket: Some(address), id } = pane {
-                wanted.entry(address.clone()).or_default().push((id.clone(), paint.color));
+            if let Some(address) = client::address(pane) {
+                wanted.entry(address.into()).or_default().push((pane.id.clone(), paint.color));
             }
         }
         let mut outcomes = Vec::new();

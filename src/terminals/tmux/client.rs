@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::platform::{command, process};
 
 const DEADLINE: Duration = Duration::from_secs(3);
@@ -20,21 +20,19 @@ pub fn words<const N: usize>(words: [&str; N]) -> Command {
     words.map(str::to_owned).into()
 }
 
-impl TmuxServer {
-    /// By name too, since the pid may have gone to another program.
-    pub fn is_running(&self) -> bool {
-        process::name(self.pid).is_some_and(|name| name.starts_with("tmux"))
-    }
+/// By name too, since the pid may have gone to another program.
+pub fn is_running(server: &ServerId) -> bool {
+    server.pid.and_then(process::name).is_some_and(|name| name.starts_with("tmux"))
 }
 
 #[derive(Clone, Debug)]
 pub struct Client {
-    pub server: TmuxServer,
+    pub server: ServerId,
     program: PathBuf,
 }
 
 impl Client {
-    pub fn new(server: TmuxServer) -> Self {
+    pub fn new(server: ServerId) -> Self {
         Self { server, program: "tmux".into() }
     }
 
@@ -55,8 +53,11 @@ impl Client {
         // The tmux on PATH may be missing, or of a version that cannot talk to this server.
         let symptoms = ["cannot run", "server exited unexpectedly", "protocol version"];
         let is_wrong_program = symptoms.iter().any(|symptom| error.to_string().contains(symptom));
-        match process::executable(self.server.pid)
-            .filter(|_| is_wrong_program && self.server.is_running())
+        match self
+            .server
+            .pid
+            .and_then(process::executable)
+            .filter(|_| is_wrong_program && is_running(&self.server))
         {
             Some(program) => {
                 self.program = program;

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::platform::stored::Stored;
 
 #[derive(Default, Serialize, Deserialize)]
 struct InUse {
-    servers: Vec<TmuxServer>,
+    servers: Vec<ServerId>,
 }
 
 impl Stored for InUse {
@@ -18,10 +18,10 @@ impl Stored for InUse {
     const VERSION: u32 = 1;
 }
 
-pub fn servers_in_use(state_dir: &Path) -> Result<Vec<TmuxServer>> {
+pub fn servers_in_use(state_dir: &Path) -> Result<Vec<ServerId>> {
     Ok(InUse::load(state_dir)?.servers)
 }
 
-pub fn save_servers_in_use(state_dir: &Path, servers: Vec<TmuxServer>) {
+pub fn save_servers_in_use(state_dir: &Path, servers: Vec<ServerId>) {
     InUse { servers }.save_or_log(state_dir);
 }

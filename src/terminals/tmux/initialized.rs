@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::TmuxServer;
+use crate::domain::ServerId;
 use crate::platform::stored::Stored;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Initialized {
-    servers: Vec<TmuxServer>,
+    servers: Vec<ServerId>,
 }
 
 impl Stored for Initialized {
@@ -20,11 +20,11 @@ impl Stored for Initialized {
 }
 
 /// Those that still run.
-pub fn initialized_servers(state_dir: &Path) -> Result<Vec<TmuxServer>> {
-    Ok(Initialized::load(state_dir)?.servers.into_iter().filter(TmuxServer::is_running).collect())
+pub fn initialized_servers(state_dir: &Path) -> Result<Vec<ServerId>> {
+    Ok(Initialized::load(state_dir)?.servers.into_iter().filter(ServerId::is_running).collect())
 }
 
-pub fn add_initialized_server(state_dir: &Path, server: &TmuxServer) -> Result<()> {
+pub fn add_initialized_server(state_dir: &Path, server: &ServerId) -> Result<()> {
     let mut servers = initialized_servers(state_dir)?;
     servers.retain(|other| other != server);
     servers.push(server.clone());

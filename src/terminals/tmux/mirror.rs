@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Result, ensure};
+use async_trait::async_trait;
 use chrono::Utc;
 
 use super::capture;
 use super::client::{Client, words};
-use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{PaneId, ServerId};
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
 use crate::terminals::screen::Screen;
 
@@ -57,19 +58,41 @@ struct Captured {
 }
 
 impl Mirror {
-    pub fn new(server: TmuxServer) -> Self {
+    pub fn new(server: ServerId) -> Self {
         let mark = format!("<{:x}>", RandomState::new().hash_one(server.pid));
         let (activity, captured) = Default::default();
         Self { client: Client::new(server), mark, activity, captured }
     }
 
-    pub async fn survey(&mut self) -> Result<Vec<Window>> {
+    /// Activity is told in whole seconds, so a capture in the same second may have missed some.
+    fn is_current(&self, tile: &Tile, now: i64) -> bool {
+        let activity = self.activity.get(&tile.pane.to_string());
+        self.captured.get(&tile.pane).zip(activity).is_some_and(|(captured, &activity)| {
+            (captured.grid, captured.pid) == (tile.grid, tile.pid)
+                && (activity + 1..=now).contains(&captured.at)
+        })
+    }
+
+    /// Runs a command that makes a pane, and returns the pane's id.
+    async fn open(&mut self, command: [&str; 3], directory: &str) -> Result<String> {
+        let mut command = words(command);
+        command.extend(words(["-P", "-F", "#{pane_id}"]));
+        if !directory.is_empty() {
+            command.extend(words(["-c", &literal(directory)]));
+        }
+        Ok(self.client.run(vec![command]).await?.trim().to_owned())
+    }
+}
+
+#[async_trait]
+impl crate::terminals::Mirror for Mirror {
+    async fn survey(&mut self) -> Result<Vec<Window>> {
         let field = |name| format!("#{{{name}}}{}", self.mark);
         let format: String = TEXTS.iter().chain(&NUMBERS).map(field).collect();
         let printed = self.client.run(vec![words(["list-panes", "-a", "-F", &format])]).await?;
         let rows = Row::all(&printed, &self.mark);
         let server = &self.client.server;
-        let is_ours = |row: &Row| row.number("pid") == server.pid;
+        let is_ours = |row: &Row| Some(row.number("pid")) == server.pid;
         ensure!(rows.iter().all(is_ours), "the tmux server has been replaced");
         let activity =
             |row: &Row| (row.text("pane_id").into(), row.number("window_activity").into());
@@ -79,7 +102,7 @@ impl Mirror {
     }
 
     /// The screens of those `tiles` that may have changed since they were last fetched.
-    pub async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>> {
+    async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>> {
         let at = Utc::now().timestamp();
         self.captured.retain(|pane, _| tiles.iter().any(|tile| tile.pane == *pane));
         let stale: Vec<_> = tiles.iter().filter(|tile| !self.is_current(tile, at)).collect();
@@ -97,16 +120,7 @@ impl Mirror {
         Ok(screens)
     }
 
-    /// Activity is told in whole seconds, so a capture in the same second may have missed some.
-    fn is_current(&self, tile: &Tile, now: i64) -> bool {
-        let activity = self.activity.get(&tile.pane.to_string());
-        self.captured.get(&tile.pane).zip(activity).is_some_and(|(captured, &activity)| {
-            (captured.grid, captured.pid) == (tile.grid, tile.pid)
-                && (activity + 1..=now).contains(&captured.at)
-        })
-    }
-
-    pub async fn rename(&mut self, level: Level, id: &str, name: &str) -> Result<()> {
+    async fn rename(&mut self, level: Level, id: &str, name: &str) -> Result<()> {
         let name = literal(name);
         let command = match level {
             Level::Window => words(["rename-session", "-t", id, "--", &name]),
@@ -119,7 +133,7 @@ impl Mirror {
         self.client.run(vec![command]).await.map(drop)
     }
 
-    pub async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()> {
+    async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()> {
         let mut panes =
             vec![self.open(["new-window", "-t", &format!("{window}:")], directory).await?];
         for &(index, split) in preset.splits() {
@@ -130,14 +144,8 @@ impl Mirror {
         Ok(())
     }
 
-    /// Runs a command that makes a pane, and returns the pane's id.
-    async fn open(&mut self, command: [&str; 3], directory: &str) -> Result<String> {
-        let mut command = words(command);
-        command.extend(words(["-P", "-F", "#{pane_id}"]));
-        if !directory.is_empty() {
-            command.extend(words(["-c", &literal(directory)]));
-        }
-        Ok(self.client.run(vec![command]).await?.trim().to_owned())
+    fn breaks_on_failure(&self) -> bool {
+        false
     }
 }
 
@@ -185,14 +193,14 @@ impl<'a> Row<'a> {
         (self.cells(width) + 1, (self.cells(height) + 1) * CELL_HEIGHT)
     }
 
-    fn tile(&self, server: &TmuxServer, is_focused: bool) -> Tile {
+    fn tile(&self, server: &ServerId, is_focused: bool) -> Tile {
         let (width, height) = self.extent("pane_width", "pane_height");
         let (left, top) = (self.cells("pane_left"), self.cells("pane_top") * CELL_HEIGHT);
         let is_covered = self.is("window_zoomed_flag") && !self.is("pane_active");
         // A pane with no title of its own has the machine's name.
         let title = Some(self.text("pane_title")).filter(|title| *title != self.text("host"));
         Tile {
-            pane: PaneId::Tmux { server: server.clone(), id: self.text("pane_id").into() },
+            pane: super::pane(server, self.text("pane_id")),
             title: title.unwrap_or_default().into(),
             path: self.text("pane_current_path").into(),
             command: self.text("pane_current_command").into(),
@@ -205,7 +213,7 @@ impl<'a> Row<'a> {
 }
 
 /// A window that is linked into several sessions is shown once, in the first.
-fn arrange(rows: &[Row], server: &TmuxServer) -> Vec<Window> {
+fn arrange(rows: &[Row], server: &ServerId) -> Vec<Window> {
     let any_attached = rows.iter().any(|row| row.is("session_attached"));
     let has_focus = |row: &&Row| {
         row.is("pane_active")
@@ -245,7 +253,7 @@ mod tests {
             fields.collect::<String>() + "\n"
         };
         let printed: String = rows.iter().map(line).collect();
-        arrange(&Row::all(&printed, "<m>"), &TmuxServer { socket: "/s".into(), pid: 0 })
+        arrange(&Row::all(&printed, "<m>"), &ServerId { socket: "/s".into(), pid: Some(0) })
     }
 
     #[test]
@@ -271,7 +279,7 @@ mod tests {
         let samples = [row.to_owned() + &row.replace("%1", "%2"), row.replace("100", "4294967295")];
         crate::fuzz::text(&samples, |printed| {
             let rows = Row::all(printed, "<m>");
-            let windows = arrange(&rows, &TmuxServer { socket: "/s".into(), pid: 7 });
+            let windows = arrange(&rows, &ServerId { socket: "/s".into(), pid: Some(7) });
             let panes: BTreeSet<_> = rows.iter().map(|row| row.text("pane_id")).collect();
             assert_eq!(windows.iter().flat_map(Window::tiles).count(), panes.len());
         });

@@ -14,6 +14,7 @@ mod plugin;
 mod presence;
 mod server_config;
 mod snapshot;
+mod terminal;
 mod window_format;
 
 use std::collections::BTreeMap;
@@ -25,14 +26,15 @@ use chrono::Utc;
 pub use in_use::{save_servers_in_use, servers_in_use};
 pub use initialized::{add_initialized_server, initialized_servers};
 pub use message::SHOWN_FOR as MESSAGE_SHOWN_FOR;
-pub use mirror::Mirror;
+use mirror::Mirror;
 pub use options::DesiredPaint;
 pub use outer::{TmuxHostTerminal, TmuxHostTerminals};
 pub use presence::Presence;
 pub use snapshot::{Snapshot, Viewer};
+pub use terminal::{DETECTOR, TERMINAL, parse_server};
 
 use super::Paint;
-use crate::domain::{PaneId, TmuxServer};
+use crate::domain::{PaneId, ServerId};
 use crate::platform::command::shell_word;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::platform::process;
@@ -44,6 +46,17 @@ use plugin::Origin;
 const SETTLE: Duration = Duration::from_millis(5);
 /// Bounds how long a change that was made while it settled can go unnoticed.
 const TRUSTED_FOR: Duration = Duration::from_secs(60);
+
+pub const NAME: &str = "tmux";
+
+pub fn pane(server: &ServerId, id: &str) -> PaneId {
+    PaneId::local(NAME, Some(server.clone()), id)
+}
+
+/// `None` for another terminal's pane.
+pub fn server_of(pane: &PaneId) -> Option<&ServerId> {
+    pane.server.as_ref().filter(|_| pane.terminal == NAME)
+}
 
 /// By pane id.
 pub type Paints = BTreeMap<String, Paint>;
@@ -74,7 +87,7 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(id: TmuxServer) -> Self {
+    pub fn new(id: ServerId) -> Self {
         Self { client: Client::new(id), snapshot: None, found_intact: None, set_up_formats: None }
     }
 
@@ -113,7 +126,7 @@ impl Server {
     pub async fn audit(&mut self, wish: &DesiredPaint) -> Result<()> {
         let pid = self.client.server.pid;
         let is_untouched = self.found_intact.is_some_and(|(at, used)| {
-            at.elapsed() < TRUSTED_FOR && process::cpu_time(pid) == Some(used)
+            at.elapsed() < TRUSTED_FOR && pid.and_then(process::cpu_time) == Some(used)
         });
         if is_untouched {
             return self.paint(wish).await;
@@ -123,7 +136,7 @@ impl Server {
         self.found_intact = None;
         if mending.is_empty() {
             tokio::time::sleep(SETTLE).await;
-            self.found_intact = process::cpu_time(pid).map(|used| (Instant::now(), used));
+            self.found_intact = pid.and_then(process::cpu_time).map(|used| (Instant::now(), used));
         }
         self.client.run(mending).await?;
         self.snapshot = Some(found);
@@ -150,7 +163,7 @@ impl Server {
     }
 
     /// Paints and sets up, for a caller that will not come back.
-    pub async fn apply_once(id: TmuxServer, wish: &DesiredPaint) -> Result<()> {
+    pub async fn apply_once(id: ServerId, wish: &DesiredPaint) -> Result<()> {
         let mut server = Self::new(id);
         server.paint(wish).await?;
         server.keep_set_up(wish).await
@@ -200,8 +213,8 @@ impl Server {
             .await?;
         let server = &self.client.server;
         let title = |line: &str| {
-            let (id, title) = line.strip_prefix(&format!("{} ", server.pid))?.split_once(' ')?;
-            Some((PaneId::Tmux { server: server.clone(), id: id.into() }, title.into()))
+            let (id, title) = line.strip_prefix(&format!("{} ", server.pid?))?.split_once(' ')?;
+            Some((pane(server, id), title.into()))
         };
         Ok(printed.lines().filter_map(title).collect())
     }

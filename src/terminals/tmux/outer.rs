@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::{Paints, Snapshot};
-use crate::domain::{PaneId, TmuxServer};
-use crate::terminals::Paint;
+use crate::domain::{PaneId, ServerId};
+use crate::terminals::{Paint, iterm2};
 
 /// By the client's tty.
 pub type TmuxHostTerminals = BTreeMap<String, TmuxHostTerminal>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TmuxHostTerminal {
-    pub server: TmuxServer,
+    pub server: ServerId,
     /// `tmux -CC`: each pane is an iTerm2 session of its own.
     pub is_control: bool,
     /// Of the panes in the session that the client is attached to.
@@ -21,7 +21,7 @@ pub struct TmuxHostTerminal {
 
 impl TmuxHostTerminal {
     pub fn all(
-        server: &TmuxServer,
+        server: &ServerId,
         snapshot: &Snapshot,
         paints: &Paints,
     ) -> impl Iterator<Item = (String, Self)> {
@@ -45,14 +45,14 @@ impl TmuxHostTerminal {
     }
 
     pub fn holds(&self, pane: &PaneId) -> bool {
-        matches!(pane, PaneId::Tmux { server, id } if *server == self.server && self.paints.contains_key(id))
+        super::server_of(pane) == Some(&self.server) && self.paints.contains_key(&pane.id)
     }
 
     /// The outer pane with its paint, for the routes that need no API. An iTerm2 pane goes by the
     /// client's tty here, since even a client's `ITERM_SESSION_ID` may be someone else's.
     pub fn as_pane(&self, tty: &str) -> Option<(PaneId, Paint)> {
         let pane = match self.host.clone().filter(|_| !self.is_control)? {
-            PaneId::Iterm2(_) => PaneId::Iterm2(tty.into()),
+            host if host.terminal == iterm2::NAME => iterm2::pane(tty),
             host => host,
         };
         Some((pane, Paint { tty: Some(tty.into()), ..self.most_urgent()?.clone() }))

@@ -8,6 +8,7 @@ use super::client::{Client, words};
 use super::options::{self, Options};
 use super::plugin;
 use crate::domain::PaneId;
+use crate::terminals::{self, iterm2};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
@@ -66,7 +67,7 @@ impl Snapshot {
         ];
         let (snapshot, pid) = Self::parse(&client.run(commands).await?, &globals);
         // Pane ids start again with each server, so they would name somebody else's panes.
-        ensure!(pid == Some(client.server.pid), "the tmux server has been replaced");
+        ensure!(pid == client.server.pid, "the tmux server has been replaced");
         Ok(snapshot)
     }
 
@@ -97,8 +98,7 @@ impl Snapshot {
                 }
                 ["viewer", tty, session, pane, flags, control, activity, pid, terminal] => {
                     // Over ssh no variable names the terminal, but the terminal names itself to tmux.
-                    let by_name =
-                        || terminal.starts_with("iTerm2").then(|| PaneId::Iterm2(String::new()));
+                    let by_name = || terminal.starts_with("iTerm2").then(|| iterm2::pane(""));
                     snapshot.viewers.push(Viewer {
                         tty: tty.to_string(),
                         session: session.to_string(),
@@ -108,7 +108,11 @@ impl Snapshot {
                             || flags.split(',').any(|flag| flag == "focused"),
                         activity: activity.parse().unwrap_or(0),
                         is_control: *control == "1",
-                        host: pid.parse().ok().and_then(PaneId::of_process).or_else(by_name),
+                        host: pid
+                            .parse()
+                            .ok()
+                            .and_then(terminals::pane_of_process)
+                            .or_else(by_name),
                     });
                 }
                 ["server", its_pid, values @ ..] => {

@@ -12,85 +12,66 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Paint, escapes, wezterm};
-use crate::domain::{PaneId, State};
+use super::{Paint, list};
+use crate::domain::PaneId;
 pub use painter::{Painter, Route};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Dialect {
-    #[default]
-    Iterm2,
-    Wezterm,
-    Ghostty,
+/// One terminal's escape sequences.
+pub struct Dialect {
+    /// That of its terminal.
+    pub name: &'static str,
+    /// With no paint, those that give the terminal its own look back.
+    pub sequences: fn(Option<&Paint>, Texts<'_>) -> String,
+    /// Whether they have to be sent again every few seconds.
+    pub expires: bool,
+}
+
+/// `None` leaves the user's own, and an empty one clears ours.
+pub struct Texts<'a> {
+    pub badge: Option<&'a str>,
+    pub title: Option<&'a str>,
 }
 
 /// What has been set, and so needs undoing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks {
-    pub dialect: Dialect,
+    dialect: String,
     badge: bool,
     title: bool,
 }
 
 impl Marks {
-    pub fn of(pane: &PaneId, paint: Option<&Paint>) -> Self {
-        let dialect = match pane {
-            PaneId::Wezterm { .. } => Dialect::Wezterm,
-            PaneId::Ghostty(_) => Dialect::Ghostty,
-            _ => Dialect::Iterm2,
-        };
-        let has = |part: fn(&Paint) -> &Option<String>| {
-            paint.and_then(|paint| part(paint).as_ref()).is_some()
-        };
-        Self { dialect, badge: has(|paint| &paint.badge), title: has(|paint| &paint.title) }
+    /// `None` for a terminal that takes no escape sequences.
+    pub fn of(pane: &PaneId, paint: Option<&Paint>) -> Option<Self> {
+        Some(Self {
+            dialect: list::of(pane).dialect()?.name.into(),
+            badge: paint.is_some_and(|paint| paint.badge.is_some()),
+            title: paint.is_some_and(|paint| paint.title.is_some()),
+        })
     }
 
-    fn with(self, other: Self) -> Self {
+    fn with(self, other: &Self) -> Self {
         Self { badge: self.badge || other.badge, title: self.title || other.title, ..self }
     }
+
+    fn dialect(&self) -> Option<&'static Dialect> {
+        list::named(&self.dialect).dialect()
+    }
+
+    /// The sequences that turn a terminal with these marks into `paint`, or back to its own look.
+    pub fn sequences(&self, paint: Option<&Paint>) -> String {
+        let texts = Texts {
+            badge: paint.and_then(|paint| paint.badge.as_deref()).or(self.badge.then_some("")),
+            title: paint.and_then(|paint| paint.title.as_deref()).or(self.title.then_some("")),
+        };
+        self.dialect().map(|dialect| (dialect.sequences)(paint, texts)).unwrap_or_default()
+    }
 }
 
-/// The device on which escape sequences reach the pane. tmux would swallow them.
+/// The device on which escape sequences reach the pane.
 pub fn device<'a>(pane: &'a PaneId, paint: &'a Paint) -> Option<&'a Path> {
-    match pane {
-        PaneId::Iterm2(_) | PaneId::Wezterm { .. } => paint.tty.as_deref(),
-        PaneId::Remote(tty) | PaneId::Ghostty(tty) => Some(paint.tty.as_ref().unwrap_or(tty)),
-        PaneId::Tmux { .. } | PaneId::Kitty { .. } => None,
-    }
-}
-
-/// The sequences that turn a terminal with `marks` into `paint`, or with `None` back to its own look.
-pub fn sequences(paint: Option<&Paint>, marks: Marks) -> String {
-    let badge = paint.and_then(|paint| paint.badge.clone()).or(marks.badge.then(String::new));
-    let title = paint.and_then(|paint| paint.title.clone()).or(marks.title.then(String::new));
-    match marks.dialect {
-        Dialect::Iterm2 => {
-            let color = escapes::tab_color(paint.map(|paint| paint.color));
-            [color]
-                .into_iter()
-                .chain(badge.as_deref().map(escapes::badge))
-                .chain(title.as_deref().map(escapes::title))
-                .collect()
-        }
-        Dialect::Wezterm => wezterm::sequences(paint),
-        // Its tabs take no colour, so the title carries one.
-        Dialect::Ghostty => {
-            let state = paint.map(|paint| paint.state);
-            let title = title
-                .map(|title| escapes::title(format!("{} {title}", state.map_or("", dot)).trim()));
-            escapes::progress(state) + &title.unwrap_or_default()
-        }
-    }
-}
-
-fn dot(state: State) -> &'static str {
-    match state {
-        State::Idle => "⚪",
-        State::Working => "🔵",
-        State::NeedsInput | State::Done => "🟠",
-        State::Error => "🔴",
-    }
+    let terminal = list::of(pane);
+    terminal.dialect().and(paint.tty.as_deref().or(terminal.tty(pane)))
 }
 
 /// One write, so that it is unlikely to land inside the agent's output. It never waits.

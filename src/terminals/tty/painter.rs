@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Dialect, Marks, device, sequences, write};
+use super::{Marks, device, write};
 use crate::domain::PaneId;
 use crate::platform::stored::Stored;
 use crate::terminals::Paint;
@@ -55,7 +55,8 @@ impl Painter {
     /// Makes the next `paint` write to Ghostty, whose progress bar times out.
     pub fn forget_what_expires(&mut self) {
         let ttys = &self.painted.ttys;
-        self.shown.retain(|tty, _| ttys.get(tty).is_some_and(|it| it.dialect != Dialect::Ghostty));
+        self.shown
+            .retain(|tty, _| ttys.get(tty).and_then(Marks::dialect).is_some_and(|it| !it.expires));
     }
 
     /// Clears each device that is painted and belongs to none of `panes`.
@@ -71,16 +72,17 @@ impl Painter {
             }
         }
         for (tty, marks) in unwanted {
-            let _ = write(&tty, &sequences(None, marks));
+            let _ = write(&tty, &marks.sequences(None));
             self.record(&tty, None);
         }
     }
 
     fn show(&mut self, tty: &Path, pane: &PaneId, paint: &Paint, before: Option<Marks>) {
-        let marks = Marks::of(pane, Some(paint));
-        let before = before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks);
-        let wanted = (paint.pid, sequences(Some(paint), before));
-        self.record(tty, Some(marks.with(before)));
+        let Some(marks) = Marks::of(pane, Some(paint)) else { return };
+        let before =
+            before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks.clone());
+        let wanted = (paint.pid, before.sequences(Some(paint)));
+        self.record(tty, Some(marks.clone().with(&before)));
         if self.shown.remove(tty).as_ref() == Some(&wanted) || write(tty, &wanted.1).is_ok() {
             self.record(tty, Some(marks));
             self.shown.insert(tty.into(), wanted);
@@ -88,7 +90,7 @@ impl Painter {
     }
 
     fn record(&mut self, tty: &Path, marks: Option<Marks>) {
-        let before = match marks {
+        let before = match marks.clone() {
             Some(marks) => self.painted.ttys.insert(tty.into(), marks),
             None => {
                 self.shown.remove(tty);

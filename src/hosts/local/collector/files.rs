@@ -13,13 +13,14 @@ use super::Collector;
 use crate::agents::claude::command_line;
 use crate::agents::claude::status_file::{self, StatusFile};
 use crate::agents::{self, claude};
-use crate::domain::{Activity, Event, PaneId, Request, State, Time};
+use crate::domain::{Activity, Event, Request, State, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
 use crate::hosts::{Role, SessionInfo};
 use crate::platform::files::Stamp;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
+use crate::terminals;
 
 /// A session's files can trail its hooks by this long.
 const FILE_LAG: TimeDelta = TimeDelta::seconds(3);
@@ -144,7 +145,7 @@ impl Collector {
         let info = SessionInfo {
             agent: claude::AGENT.name.into(),
             role: if status.unattended { Role::Unattended } else { Role::Attended },
-            pane: PaneId::of_process(process.pid),
+            pane: terminals::pane_of_process(process.pid),
             tty: process::tty(process.pid),
             session_id: status.session_id.clone(),
             cwd: status.cwd.clone().unwrap_or_default(),

@@ -9,12 +9,13 @@ use chrono::{TimeDelta, Utc};
 
 use super::Collector;
 use crate::agents::claude::{self, command_line, homes, status_file};
-use crate::domain::{Event, PaneId, Request, State, Time};
+use crate::domain::{Event, Request, State, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
 use crate::hosts::{SessionEntry, SessionInfo};
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
+use crate::terminals;
 
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
 /// Claude Code writes its status file in a tenth of this time, unless it has something to ask.
@@ -103,7 +104,7 @@ impl Collector {
         };
         (!status_file::path(&home, pid).exists()).then(|| SessionInfo {
             agent: claude::AGENT.name.into(),
-            pane: PaneId::of_process(pid),
+            pane: terminals::pane_of_process(pid),
             tty: process::tty(pid),
             cwd,
             home: Some(home),

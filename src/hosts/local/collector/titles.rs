@@ -53,13 +53,19 @@ fn place(
         {
             Some(Some(pane.clone()))
         }
-        (None, _) if matches!(&info.pane, Some(PaneId::Tmux { server, .. }) if !server.is_running()) => {
+        (None, _)
+            if info
+                .pane
+                .as_ref()
+                .and_then(|pane| pane.server.as_ref())
+                .is_some_and(|server| server.pid.is_some() && !server.is_running()) =>
+        {
             Some(None)
         }
         // Its terminal may just not have been read yet.
         (None, _)
             if !titles.keys().any(|read| {
-                info.pane.as_ref().is_some_and(|pane| pane.terminal() == read.terminal())
+                info.pane.as_ref().is_some_and(|pane| pane.terminal == read.terminal)
             }) =>
         {
             None

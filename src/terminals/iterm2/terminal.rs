@@ -1,0 +1,127 @@
+//! iTerm2 as a [`Terminal`]. A pane's id is the session's UUID.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use async_trait::async_trait;
+
+use super::{DesiredPaints, Mirror, NAME, Painter, connect, pane};
+use crate::domain::{PaneId, ServerId};
+use crate::platform::paths::Paths;
+use crate::protocol::control::Focused;
+use crate::settings::{Color, Settings};
+use crate::terminals::detector::{Detector, Sign};
+use crate::terminals::terminal::{self, AllPaints, Check, Connections, Terminal};
+use crate::terminals::tty::{Dialect, Texts};
+use crate::terminals::{Paint, escapes};
+
+const MIRROR_TIMEOUT: Duration = Duration::from_secs(4);
+
+pub const TERMINAL: &dyn Terminal = &Iterm2;
+pub const DETECTOR: Detector = Detector {
+    sign: Sign::None,
+    variables: &["ITERM_SESSION_ID"],
+    pane: |environment| {
+        let variable = environment.get("ITERM_SESSION_ID")?;
+        // iTerm2 takes `all` and `active` wherever it takes a session.
+        Some(uuid(&variable)).filter(|id| !["", "all", "active"].contains(id)).map(pane)
+    },
+};
+
+/// The part of `ITERM_SESSION_ID` before the colon is the pane's position when its shell started.
+fn uuid(variable: &str) -> &str {
+    variable.rsplit(':').next().unwrap_or(variable)
+}
+
+struct Iterm2;
+
+#[async_trait]
+impl Terminal for Iterm2 {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "iTerm2"
+    }
+
+    fn is_listable(&self, server: Option<&ServerId>) -> bool {
+        server.is_none()
+    }
+
+    fn is_called(&self, pane: &PaneId, name: &str) -> bool {
+        uuid(name) == pane.id
+    }
+
+    fn dialect(&self) -> Option<&'static Dialect> {
+        Some(&Dialect { name: NAME, sequences, expires: false })
+    }
+
+    async fn paint_once(
+        &self,
+        panes: &AllPaints,
+        paths: &Paths,
+        settings: &Settings,
+    ) -> Result<Vec<Result<()>>> {
+        let mut painter = Painter::load(paths.state_dir.clone())?;
+        let own = panes.iter().filter(|(pane, _)| pane.terminal == NAME);
+        let paints = own.filter_map(|(pane, it)| Some((pane.id.clone(), (it.clone()?, false))));
+        let desired = DesiredPaints { paints: paints.collect(), palette: settings.palette() };
+        if desired.paints.is_empty() && !painter.has_paint_to_undo() {
+            return Ok(Vec::new());
+        }
+        let paint = async {
+            let client = connect(&paths.home, Arc::new(|| ())).await;
+            let client = client.map_err(|it| anyhow!("{}; {}", it.cause(), it.cure()))?;
+            client.refresh().await?;
+            painter.paint(&client, &desired).await
+        };
+        Ok(vec![paint.await])
+    }
+
+    async fn focus(
+        &self,
+        pane: &PaneId,
+        inner: Option<(&PaneId, &str)>,
+        daemon: &dyn Connections,
+    ) -> Result<Focused> {
+        // A client's tty finds its session whatever the client's environment says.
+        let (pane, tty) = inner.map_or((pane, None), |(inner, tty)| (inner, Some(tty)));
+        daemon.activate(pane, tty).await.map(|()| Focused::Shown)
+    }
+
+    async fn text(&self, pane: &PaneId, daemon: &dyn Connections) -> Result<String> {
+        daemon.session_text(&pane.id).await
+    }
+
+    async fn shown_color(&self, pane: &PaneId, daemon: &dyn Connections) -> Result<Option<Color>> {
+        daemon.session_color(&pane.id).await
+    }
+
+    async fn titles(
+        &self,
+        _: Option<&ServerId>,
+        daemon: &dyn Connections,
+    ) -> Result<Vec<(PaneId, String)>> {
+        daemon.session_titles().await
+    }
+
+    async fn mirror(&self, _: Option<&ServerId>, home: &Path) -> Result<Box<dyn terminal::Mirror>> {
+        let mirror = tokio::time::timeout(MIRROR_TIMEOUT, Mirror::connect(home)).await;
+        Ok(Box::new(mirror.ok().context("no reply")??))
+    }
+
+    async fn check(&self, _: &PaneId, _: Color) -> Result<Check> {
+        Ok(Check::ReadBack)
+    }
+}
+
+fn sequences(paint: Option<&Paint>, Texts { badge, title }: Texts<'_>) -> String {
+    let color = escapes::tab_color(paint.map(|paint| paint.color));
+    [Some(color), badge.map(escapes::badge), title.map(escapes::title)]
+        .into_iter()
+        .flatten()
+        .collect()
+}

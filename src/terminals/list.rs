@@ -1,0 +1,197 @@
+//! The list of terminals, and the questions that go to all of them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::detector::{Detector, Environment, Sign};
+use super::terminal::{AllPaints, Terminal, Unsupported};
+use super::tty::{self, Route};
+use crate::domain::{PaneId, ServerId};
+use crate::platform::paths::Paths;
+use crate::platform::process;
+use crate::settings::Settings;
+
+/// Two tables, so that the hook, which only detects, links none of the rest.
+macro_rules! terminals {
+    ($($module:ident),+) => {
+        const DETECTORS: &[Detector] = &[$(super::$module::DETECTOR),+];
+        const TERMINALS: &[&dyn Terminal] = &[$(super::$module::TERMINAL),+];
+    };
+}
+
+// With no sign of any terminal, the first whose variables are set wins.
+terminals!(tmux, iterm2, wezterm, kitty, ghostty, ssh);
+
+/// One that a later version has stored, or another machine has named.
+struct Unknown;
+
+impl Terminal for Unknown {
+    fn name(&self) -> &'static str {
+        "that terminal"
+    }
+}
+
+pub fn named(name: &str) -> &'static dyn Terminal {
+    TERMINALS.iter().copied().find(|terminal| terminal.name() == name).unwrap_or(&Unknown)
+}
+
+pub fn of(pane: &PaneId) -> &'static dyn Terminal {
+    named(&pane.terminal)
+}
+
+impl ServerId {
+    pub fn is_running(&self) -> bool {
+        TERMINALS.iter().any(|terminal| terminal.runs(self))
+    }
+}
+
+/// One running copy of a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Instance {
+    name: &'static str,
+    pub server: Option<ServerId>,
+}
+
+impl Instance {
+    pub fn of(pane: &PaneId) -> Self {
+        Self { name: of(pane).name(), server: pane.server.clone() }
+    }
+
+    /// Those among `servers` whose panes can be listed, and with `has_api` the one with no server.
+    pub fn listable(servers: &BTreeSet<ServerId>, has_api: bool) -> impl Iterator<Item = Self> {
+        servers.iter().map(Some).chain(has_api.then_some(None)).filter_map(|server| {
+            let terminal = TERMINALS.iter().find(|terminal| terminal.is_listable(server))?;
+            Some(Self { name: terminal.name(), server: server.cloned() })
+        })
+    }
+
+    pub fn terminal(&self) -> &'static dyn Terminal {
+        named(self.name)
+    }
+
+    /// A name for one of its windows, tabs or panes that nothing in another terminal has.
+    pub fn key(&self, id: &str) -> String {
+        match self.server.as_ref().and_then(|server| server.pid) {
+            Some(pid) => format!("{}:{pid}:{id}", self.name),
+            None => format!("{}:{id}", self.name),
+        }
+    }
+}
+
+/// Does once what the daemon's painters would. Returns the outcome of each route that it tried.
+pub async fn repaint_once(
+    panes: &AllPaints,
+    paths: &Paths,
+    settings: &Settings,
+) -> Result<Vec<(&'static str, Result<()>)>> {
+    let mut outcomes = Vec::new();
+    let mut painted = Vec::new();
+    for terminal in TERMINALS {
+        let results = match terminal.paint_once(panes, paths, settings).await {
+            Err(error) if error.is::<Unsupported>() => continue,
+            results => results?,
+        };
+        painted.extend(results.iter().all(Result::is_ok).then(|| terminal.name()));
+        outcomes.extend(results.into_iter().map(|result| (terminal.title(), result)));
+    }
+    let mut painter = tty::Painter::load(paths.state_dir.clone())?;
+    let had_paint = painter.has_paint_to_undo();
+    let panes: Vec<_> =
+        panes.iter().filter_map(|(pane, paint)| Some((pane.clone(), paint.clone()?))).collect();
+    painter.paint(&panes, |pane| match painted.contains(&&*pane.terminal) {
+        true => Route::Api,
+        false => Route::Tty,
+    });
+    if had_paint || painter.has_paint_to_undo() {
+        outcomes.push(("escape sequences", Ok(())));
+    }
+    Ok(outcomes)
+}
+
+pub fn current_pane() -> Option<PaneId> {
+    // A command that an agent runs has no terminal of its own.
+    let agent = || std::env::var("CLAUDE_PID").ok()?.parse().ok();
+    locate(&|name| std::env::var(name).ok(), &|| {
+        process::tty(agent().unwrap_or(std::process::id()))
+    })
+}
+
+/// By the environment that the process started with.
+pub fn pane_of_process(pid: u32) -> Option<PaneId> {
+    let own = DETECTORS.iter().flat_map(|detector| detector.variables).copied();
+    let names: Vec<_> = own.chain(["TERM", "TERM_PROGRAM", "STY"]).collect();
+    let environment = process::environment(pid, &names);
+    locate(&|name| environment.get(name).cloned(), &|| process::tty(pid))
+}
+
+pub fn locate(
+    variable: &dyn Fn(&str) -> Option<String>,
+    tty: &dyn Fn() -> Option<PathBuf>,
+) -> Option<PaneId> {
+    let environment = &Environment { variable, tty };
+    let shown = DETECTORS.iter().filter(|detector| environment.shows(&detector.sign));
+    match shown.min_by_key(|detector| &detector.sign) {
+        Some(Detector { sign: Sign::Multiplexer(_), pane, .. }) => pane(environment),
+        // GNU screen, a multiplexer that cannot be painted.
+        _ if environment.get("STY").is_some() => None,
+        // ssh passes on a terminal's sign, but not its own variables.
+        Some(Detector { variables: [_, ..], pane, .. }) => {
+            pane(environment).or_else(|| (super::ssh::DETECTOR.pane)(environment))
+        }
+        Some(Detector { pane, .. }) => pane(environment),
+        None => match environment.get("TERM_PROGRAM").as_deref() {
+            None | Some("iTerm.app" | "tmux") => {
+                DETECTORS.iter().find_map(|detector| (detector.pane)(environment))
+            }
+            Some(_) => None,
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_terminal_wins() {
+        let server = ServerId { socket: "/a,b/default".into(), pid: Some(7) };
+        let pane = |terminal, id| Some(PaneId::local(terminal, None, id));
+        for (environment, expected) in [
+            ("ITERM_SESSION_ID=w0t1p0:AB-CD TMUX=", pane("iterm2", "AB-CD")),
+            (
+                "ITERM_SESSION_ID=w0t1p0:AB TMUX=/a,b/default,7,0 TMUX_PANE=%3",
+                Some(PaneId::local("tmux", Some(server), "%3")),
+            ),
+            ("SSH_TTY=/dev/pts/4", pane("ssh", "/dev/pts/4")),
+            ("SSH_TTY=/dev/pts/4 TERM=xterm-kitty", pane("ssh", "/dev/pts/4")),
+            ("ITERM_SESSION_ID=w0t1p0:AB TMUX=/a,7,0", None),
+            ("ITERM_SESSION_ID=w0t1p0:AB TERM_PROGRAM=vscode", None),
+            ("ITERM_SESSION_ID=w0t1p0:AB STY=1.pts", None),
+            ("ITERM_SESSION_ID=all", None),
+            ("TERM_PROGRAM=WezTerm TERM=xterm-kitty KITTY_WINDOW_ID=2", pane("kitty", "2")),
+            (
+                "ITERM_SESSION_ID=w0:AB TERM_PROGRAM=iTerm.app TERM=xterm-kitty KITTY_WINDOW_ID=2",
+                pane("kitty", "2"),
+            ),
+            ("ITERM_SESSION_ID=w0:AB TERM_PROGRAM=WezTerm WEZTERM_PANE=3", pane("wezterm", "3")),
+            ("ITERM_SESSION_ID=w0:AB TERM_PROGRAM=ghostty", pane("ghostty", "/dev/own")),
+            ("TMUX=/a,7,0 TMUX_PANE=main:1", None),
+            ("TERM=xterm", None),
+        ] {
+            let variables = environment.split(' ').filter_map(|pair| pair.split_once('='));
+            let variable =
+                |name: &str| variables.clone().find(|it| it.0 == name).map(|it| it.1.into());
+            assert_eq!(locate(&variable, &|| Some("/dev/own".into())), expected, "{environment}");
+        }
+    }
+
+    #[tokio::test]
+    async fn what_a_terminal_leaves_out_is_unsupported() {
+        for name in ["ghostty", "from-the-future"] {
+            let refusal = named(name).mirror(None, "/h".as_ref()).await.err().unwrap();
+            assert!(refusal.is::<Unsupported>(), "{refusal}");
+        }
+    }
+}

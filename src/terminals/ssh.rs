@@ -1,0 +1,46 @@
+//! A terminal on another machine, which only escape sequences can reach. It is taken for iTerm2.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use async_trait::async_trait;
+
+use super::detector::{Detector, Sign};
+use super::tty::Dialect;
+use super::{Connections, Terminal, Unsupported, iterm2};
+use crate::domain::PaneId;
+use crate::protocol::control::Focused;
+
+pub const NAME: &str = "ssh";
+pub const TERMINAL: &dyn Terminal = &Ssh;
+pub const DETECTOR: Detector = Detector {
+    sign: Sign::None,
+    variables: &["SSH_TTY"],
+    pane: |environment| Some(PaneId::local(NAME, None, environment.get("SSH_TTY")?)),
+};
+
+struct Ssh;
+
+#[async_trait]
+impl Terminal for Ssh {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn dialect(&self) -> Option<&'static Dialect> {
+        iterm2::TERMINAL.dialect()
+    }
+
+    fn tty<'a>(&self, pane: &'a PaneId) -> Option<&'a Path> {
+        Some(pane.id.as_ref())
+    }
+
+    async fn focus(
+        &self,
+        _: &PaneId,
+        _: Option<(&PaneId, &str)>,
+        _: &dyn Connections,
+    ) -> Result<Focused> {
+        bail!(Unsupported("that session's terminal is on another machine".into()))
+    }
+}

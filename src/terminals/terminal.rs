@@ -1,0 +1,152 @@
+//! All that a terminal can be asked. Whatever its module leaves out is [`Unsupported`].
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use async_trait::async_trait;
+
+use super::Paint;
+use super::plan::{Level, Preset, Tile, Window};
+use super::screen::Screen;
+use super::tty::Dialect;
+use crate::domain::{PaneId, ServerId};
+use crate::platform::paths::Paths;
+use crate::protocol::control::Focused;
+use crate::settings::{Color, Settings};
+
+/// The error for what a terminal can never do. It holds the message for the user.
+#[derive(Debug)]
+pub struct Unsupported(pub String);
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unsupported {}
+
+fn unsupported<T>(terminal: &str, action: &str) -> Result<T> {
+    bail!(Unsupported(format!("{terminal} has no way to {action}")))
+}
+
+/// Every pane with a session. One that is to keep its own look has no paint.
+pub type AllPaints = [(PaneId, Option<Paint>)];
+
+#[async_trait]
+pub trait Terminal: Sync {
+    /// As in a [`PaneId`].
+    fn name(&self) -> &'static str;
+
+    /// As users write it.
+    fn title(&self) -> &'static str {
+        self.name()
+    }
+
+    /// Whether this is one of its servers, and still runs.
+    fn runs(&self, _server: &ServerId) -> bool {
+        false
+    }
+
+    /// Whether it may have panes there that can be listed.
+    fn is_listable(&self, server: Option<&ServerId>) -> bool {
+        server.is_some_and(|server| self.runs(server))
+    }
+
+    /// Whether a script that runs in the pane would call it `name`.
+    fn is_called(&self, pane: &PaneId, name: &str) -> bool {
+        name == pane.id
+    }
+
+    /// The escape sequences that paint it, if any do.
+    fn dialect(&self) -> Option<&'static Dialect> {
+        None
+    }
+
+    /// The pane's tty, if its id tells.
+    fn tty<'a>(&self, _pane: &'a PaneId) -> Option<&'a Path> {
+        None
+    }
+
+    /// Paints its panes and restores the rest, with no daemon and no escape sequences.
+    /// Returns an outcome for each connection that it had to try.
+    async fn paint_once(&self, _: &AllPaints, _: &Paths, _: &Settings) -> Result<Vec<Result<()>>> {
+        unsupported(self.title(), "take a colour but by escape sequence")
+    }
+
+    /// Brings the pane to the front. `inner` is the multiplexer's pane for whose sake it does so,
+    /// with the tty of the client that shows it.
+    async fn focus(
+        &self,
+        _pane: &PaneId,
+        _inner: Option<(&PaneId, &str)>,
+        _: &dyn Connections,
+    ) -> Result<Focused> {
+        unsupported(self.title(), "bring a pane forward")
+    }
+
+    /// The shell command that shows a pane which `focus` has found detached.
+    fn attach_command(&self, _pane: &PaneId) -> Option<String> {
+        None
+    }
+
+    /// The text on the pane's screen.
+    async fn text(&self, _pane: &PaneId, _: &dyn Connections) -> Result<String> {
+        unsupported(self.title(), "read a pane back")
+    }
+
+    /// The colour that the terminal itself says the pane has.
+    async fn shown_color(&self, _pane: &PaneId, _: &dyn Connections) -> Result<Option<Color>> {
+        unsupported(self.title(), "read a colour back")
+    }
+
+    async fn titles(
+        &self,
+        _server: Option<&ServerId>,
+        _: &dyn Connections,
+    ) -> Result<Vec<(PaneId, String)>> {
+        unsupported(self.title(), "read titles")
+    }
+
+    async fn mirror(&self, _server: Option<&ServerId>, _home: &Path) -> Result<Box<dyn Mirror>> {
+        unsupported(self.title(), "list its panes")
+    }
+
+    /// For `headsup diagnose`: whether colours arrive. It may try `color` on the pane.
+    async fn check(&self, _pane: &PaneId, _color: Color) -> Result<Check> {
+        Ok(Check::Unknown("colours are sent, but cannot be read back"))
+    }
+}
+
+pub enum Check {
+    /// `shown_color` can tell.
+    ReadBack,
+    /// It has taken the colour, and the pane needs painting again.
+    Accepted,
+    Unknown(&'static str),
+}
+
+/// What only the daemon has: its one connection to iTerm2, and the ttys of its sessions.
+#[async_trait]
+pub trait Connections: Sync {
+    async fn tty_of(&self, pane: &PaneId) -> Result<Option<PathBuf>>;
+    /// Finds a multiplexer's pane by the tty of the client that shows it.
+    async fn activate(&self, pane: &PaneId, client_tty: Option<&str>) -> Result<()>;
+    async fn session_text(&self, session: &str) -> Result<String>;
+    async fn session_color(&self, session: &str) -> Result<Option<Color>>;
+    async fn session_titles(&self) -> Result<Vec<(PaneId, String)>>;
+}
+
+/// A connection that follows a terminal's windows and screens, and changes its layout.
+#[async_trait]
+pub trait Mirror: Send + Sync {
+    async fn survey(&mut self) -> Result<Vec<Window>>;
+    /// Those that may have changed since they were last read.
+    async fn screens(&mut self, tiles: &[&Tile]) -> Result<Vec<(PaneId, Screen)>>;
+    async fn rename(&mut self, level: Level, id: &str, name: &str) -> Result<()>;
+    async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()>;
+
+    /// Whether a failed survey calls for a new connection.
+    fn breaks_on_failure(&self) -> bool;
+}

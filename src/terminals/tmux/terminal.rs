@@ -1,0 +1,137 @@
+//! tmux as a [`Terminal`]. Every server numbers its panes from `%0`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use async_trait::async_trait;
+
+use super::{DesiredPaint, Mirror, NAME, Paints, Server, client, pane, server_of};
+use crate::domain::{PaneId, ServerId};
+use crate::platform::command::shell_word;
+use crate::platform::paths::Paths;
+use crate::protocol::control::Focused;
+use crate::settings::{Color, Settings};
+use crate::terminals::detector::{Detector, Sign};
+use crate::terminals::terminal::{self, AllPaints, Check, Connections, Terminal, Unsupported};
+use crate::terminals::{current_pane, of};
+
+pub const TERMINAL: &dyn Terminal = &Tmux;
+pub const DETECTOR: Detector = Detector {
+    sign: Sign::Multiplexer("TMUX"),
+    variables: &["TMUX", "TMUX_PANE"],
+    pane: |environment| {
+        let server = parse_server(&environment.get("TMUX")?)?;
+        let id = environment.get("TMUX_PANE")?;
+        id.strip_prefix('%')?.parse::<u32>().ok().map(|_| pane(&server, &id))
+    },
+};
+
+/// From `TMUX`, which is `socket,pid,session`.
+pub fn parse_server(variable: &str) -> Option<ServerId> {
+    // From the right, since the socket's path may hold commas.
+    let mut fields = variable.rsplitn(3, ',').skip(1);
+    let pid = fields.next()?.parse().ok()?;
+    Some(ServerId { socket: fields.next()?.into(), pid: Some(pid) })
+}
+
+fn required(server: Option<&ServerId>) -> Result<ServerId> {
+    server.cloned().context("that tmux pane has no server")
+}
+
+struct Tmux;
+
+#[async_trait]
+impl Terminal for Tmux {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn runs(&self, server: &ServerId) -> bool {
+        client::is_running(server)
+    }
+
+    async fn paint_once(
+        &self,
+        panes: &AllPaints,
+        paths: &Paths,
+        settings: &Settings,
+    ) -> Result<Vec<Result<()>>> {
+        let here = current_pane().and_then(|pane| server_of(&pane).cloned());
+        let known = super::servers_in_use(&paths.state_dir)?.into_iter().chain(here);
+        let mut servers: BTreeMap<_, _> = known.map(|server| (server, Paints::new())).collect();
+        for (pane, paint) in panes {
+            if let Some(server) = server_of(pane) {
+                let paints = servers.entry(server.clone()).or_default();
+                paints.extend(paint.clone().map(|paint| (pane.id.clone(), paint)));
+            }
+        }
+        let mut outcomes = Vec::new();
+        for (server, paints) in servers {
+            let is_used = !paints.is_empty();
+            let jump = (is_used && settings.tmux.set_up).then(super::jump).transpose()?;
+            let on_change = is_used.then(|| super::on_change(paths)).transpose()?;
+            let desired = DesiredPaint { paints, on_change, jump, frame: None };
+            outcomes.push(Server::apply_once(server, &desired).await);
+        }
+        Ok(outcomes)
+    }
+
+    async fn focus(
+        &self,
+        pane: &PaneId,
+        _: Option<(&PaneId, &str)>,
+        daemon: &dyn Connections,
+    ) -> Result<Focused> {
+        let Some(viewer) = Server::new(required(server_of(pane))?).focus(&pane.id).await? else {
+            return Ok(Focused::Detached);
+        };
+        let raised = match viewer.host.as_ref().filter(|host| host.terminal != NAME) {
+            Some(host) => Some(of(host).focus(host, Some((pane, &viewer.tty)), daemon).await),
+            None => None,
+        };
+        match raised.filter(|it| !it.as_ref().is_err_and(|error| error.is::<Unsupported>())) {
+            // The client may be in iTerm2 although its environment does not say so.
+            None => drop(daemon.activate(pane, Some(&viewer.tty)).await),
+            // A terminal that is in front already needs no raising.
+            Some(Err(error)) if !viewer.is_focused => {
+                return Err(error.context("tmux shows the pane, but its window cannot be raised"));
+            }
+            Some(_) => {}
+        }
+        Ok(Focused::Shown)
+    }
+
+    fn attach_command(&self, pane: &PaneId) -> Option<String> {
+        let socket = shell_word(&pane.server.as_ref()?.socket.to_string_lossy());
+        Some(format!("tmux -S {socket} attach -t {pane}"))
+    }
+
+    async fn text(&self, pane: &PaneId, _: &dyn Connections) -> Result<String> {
+        Server::new(required(server_of(pane))?).text(&pane.id).await
+    }
+
+    async fn shown_color(&self, pane: &PaneId, _: &dyn Connections) -> Result<Option<Color>> {
+        Server::new(required(server_of(pane))?).shown_color(&pane.id).await
+    }
+
+    async fn titles(
+        &self,
+        server: Option<&ServerId>,
+        _: &dyn Connections,
+    ) -> Result<Vec<(PaneId, String)>> {
+        Server::new(required(server)?).titles().await
+    }
+
+    async fn mirror(
+        &self,
+        server: Option<&ServerId>,
+        _: &Path,
+    ) -> Result<Box<dyn terminal::Mirror>> {
+        Ok(Box::new(Mirror::new(required(server)?)))
+    }
+
+    async fn check(&self, _: &PaneId, _: Color) -> Result<Check> {
+        Ok(Check::ReadBack)
+    }
+}
