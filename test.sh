@@ -76,8 +76,26 @@ if [ -n "$packages" ]; then
 fi
 case $left_out in *conformance*) ;; *) integration/python-tools.sh >/dev/null ;; esac
 case $left_out in *dashboard*) ;; *) integration/web/tools.sh >/dev/null ;; esac
+filters=$#
 for name in $left_out; do set -- "$@" --skip "$name"; done
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
-cargo test --locked -- --test-threads "${TEST_THREADS:-4}" "$@"
+threads=${TEST_THREADS:-6}
+if [ "$filters" != 0 ]; then
+    cargo test --locked -- --test-threads "$threads" "$@"
+else
+    # The dashboard's tests take turns with one browser. Among the others they would fill every
+    # thread with tests that wait for their turn, so they run in a process of their own.
+    cargo test --locked --no-run
+    log=$(mktemp)
+    trap 'rm -f "$log"' EXIT
+    cargo test --locked --test integration -- --test-threads 2 dashboard:: "$@" >"$log" 2>&1 &
+    dashboard=$! status=0
+    cargo test --locked --lib --bins -- "$@" || status=$?
+    cargo test --locked --test integration -- --test-threads "$threads" --skip dashboard:: "$@" ||
+        status=$?
+    wait "$dashboard" || status=$?
+    cat "$log"
+    [ "$status" = 0 ] || exit "$status"
+fi
 [ -z "$packages" ] || echo "test.sh: for want of$packages, these tests were NOT run:$left_out" >&2

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::sandbox::{HEADSUP, Running, Sandbox, send_signal};
+use super::sandbox::{HEADSUP, IS_BENCHMARK, Running, Sandbox, send_signal};
 use super::wait;
 
 impl Sandbox {
@@ -68,8 +68,11 @@ impl Sandbox {
     /// Waits for the next reconcile, which is when anything that was going to repeat does.
     pub fn next_heartbeat(&self) {
         let heartbeat = || self.daemon_health()["heartbeat"].clone();
-        let before = heartbeat();
-        wait::until("a heartbeat", || heartbeat() != before);
+        // The tests' reconciles are short, so they wait out a whole one, which is over a second.
+        for _ in 0..if IS_BENCHMARK { 1 } else { 2 } {
+            let before = heartbeat();
+            wait::until("a heartbeat", || heartbeat() != before);
+        }
     }
 }
 

@@ -15,6 +15,10 @@ use tempfile::TempDir;
 pub const HEADSUP: &str = env!("CARGO_BIN_EXE_headsup");
 pub const HOOK: &str = env!("CARGO_BIN_EXE_headsup-hook");
 
+/// The benchmark shares this code, and must measure the real intervals.
+pub const IS_BENCHMARK: bool = matches!(env!("CARGO_CRATE_NAME").as_bytes(), b"bench");
+const SPEED: &str = "HEADSUP_TEST_SPEED";
+
 pub struct Sandbox {
     pub home: PathBuf,
     /// The whole environment of every program run here.
@@ -46,7 +50,16 @@ impl Sandbox {
         }
         // Without an address, D-Bus clients try the user's real session bus.
         sandbox.env.insert("DBUS_SESSION_BUS_ADDRESS", "unix:path=/dev/null".into());
+        if !IS_BENCHMARK {
+            sandbox.env.insert(SPEED, "5".into());
+        }
         sandbox
+    }
+
+    /// Without this, the programs run their periodic checks five times as often as for a user.
+    pub fn at_real_speed(mut self) -> Self {
+        self.env.remove(SPEED);
+        self
     }
 
     /// A place beside the home, for what the product must not see as its own.

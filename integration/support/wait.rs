@@ -4,9 +4,16 @@ use std::fmt::Debug;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use super::sandbox::IS_BENCHMARK;
+
 /// Longer than two reconciles on a loaded machine. It bounds a failure, and measures nothing.
 pub const PATIENCE: Duration = Duration::from_secs(25);
 const POLL: Duration = Duration::from_millis(10);
+
+/// Most conditions run a program, so a long wait polls less often and leaves the CPU to other tests.
+fn pause(start: Instant) {
+    sleep(if IS_BENCHMARK { POLL } else { (start.elapsed() / 8).clamp(POLL, POLL * 10) });
+}
 
 #[track_caller]
 pub fn until_some<T>(what: &str, look: impl FnMut() -> Option<T>) -> T {
@@ -26,7 +33,7 @@ fn some_within<T>(patience: Duration, what: &str, mut look: impl FnMut() -> Opti
             return found;
         }
         assert!(start.elapsed() < patience, "gave up waiting for {what}");
-        sleep(POLL);
+        pause(start);
     }
 }
 
@@ -53,6 +60,6 @@ pub fn until_eq_within<T: PartialEq<U> + Debug, U: Debug>(
             return;
         }
         assert!(start.elapsed() < patience, "expected {expected:?}, but it stays {actual:?}");
-        sleep(POLL);
+        pause(start);
     }
 }

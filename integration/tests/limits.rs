@@ -73,7 +73,7 @@ fn recorded(sandbox: &Sandbox, agent: &Agent, events: &str) -> String {
 
 #[test]
 fn a_hooks_payload() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     sandbox.no_start_on_demand();
     let agent = sandbox.agent("api", vec![]);
     let send = |event, bytes: usize| {
@@ -101,7 +101,7 @@ fn a_hooks_payload() {
 
 #[test]
 fn a_status_lines_payload() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     sandbox.no_start_on_demand();
     for (bytes, counts) in [(2000, true), (20_000, true), (MIB - 100, true), (64 * MIB, false)] {
         let payload = format!(
@@ -118,7 +118,7 @@ fn a_status_lines_payload() {
 
 #[test]
 fn a_transcripts_line_may_be_longer_than_the_memory_there_is() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     sandbox.no_start_on_demand();
     let agent = sandbox.agent("api", vec![]);
     agent.hooks("UserPromptSubmit");
@@ -144,7 +144,7 @@ fn a_transcripts_line_may_be_longer_than_the_memory_there_is() {
 #[test]
 fn the_journal_with_no_daemon() {
     for events in [1000, 10_000, usize::MAX] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().at_real_speed();
         let (early, busy) = (sandbox.agent("early", vec![]), sandbox.agent("busy", vec![]));
         let first = recorded(&sandbox, &early, "StopFailure");
         let turn = recorded(&sandbox, &busy, "UserPromptSubmit PreToolUse PostToolUse Stop");
@@ -173,7 +173,7 @@ fn the_journal_with_no_daemon() {
 #[test]
 fn sessions() {
     for count in [20, 200, 2005] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().at_real_speed();
         let server = sandbox.agent("api", vec![]);
         // Threads of one process, which cost the test less than processes would.
         let record = recorded(&sandbox, &server, "UserPromptSubmit");
@@ -200,7 +200,7 @@ fn sessions() {
 
 #[test]
 fn requests() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     sandbox.no_start_on_demand();
     let daemon = capped_daemon(&sandbox, 64);
     let padded = |bytes| format!("{}\"status\"", " ".repeat(bytes)).into_bytes();
@@ -235,7 +235,7 @@ fn requests() {
 
 #[test]
 fn files_of_settings() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     for (path, args, limit) in [
         (".claude/settings.json", &["install", "--yes", "--no-service"][..], "limit of 16 MiB"),
         (".config/headsup/config.toml", &["config", "check"], "limit of 1 MiB"),

@@ -158,11 +158,11 @@ fn a_panic_restarts_that_actor_alone_and_costs_no_state() {
 
 #[test]
 fn a_daemon_whose_tree_stops_answering_exits() {
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
+    sandbox.env.insert("HEADSUP_TEST_WATCHDOG_SPEED", "5".into());
     let mut daemon = sandbox.daemon();
     sandbox.drill("intake", "hang");
-    // The watchdog allows half a minute, which is longer than the usual patience.
-    wait::until_within(wait::PATIENCE * 3, "the exit", || daemon.0.try_wait().unwrap().is_some());
+    wait::until("the exit", || daemon.0.try_wait().unwrap().is_some());
     assert_eq!(daemon.0.wait().unwrap().code(), Some(1));
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::sessions;
 use crate::domain::Time;
+use crate::platform::clock;
 use crate::platform::paths::Paths;
 use crate::protocol::control::Subscription;
 use crate::protocol::report::{Session, Status};
@@ -41,7 +42,7 @@ impl Feed {
             self.subscription = Subscription::open(&self.paths).await;
         }
         if !is_new {
-            tokio::time::sleep(POLL_WITHOUT_DAEMON).await;
+            tokio::time::sleep(clock::scaled(POLL_WITHOUT_DAEMON)).await;
         }
         sessions::status(&self.paths, &Loaded::read(&self.paths).settings).await
     }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use crate::domain::{PaneId, Time};
 use crate::hosts::TargetView;
+use crate::platform::clock;
 use crate::platform::trace::Cause;
 use crate::protocol::report::Export;
 
@@ -76,13 +77,13 @@ impl Health {
     /// counts its own ticks, so that time spent asleep or stopped is not held against the daemon.
     pub fn start_watchdog(&self) {
         let readings = Arc::clone(&self.readings);
+        let tick = WATCHDOG_TICK / clock::speed_from("HEADSUP_TEST_WATCHDOG_SPEED");
         thread::spawn(move || {
             let (mut last_beat, mut missed) = (Time::default(), 0);
             while missed <= MISSED_TICKS_ALLOWED {
-                thread::sleep(WATCHDOG_TICK);
-                let beat = readings
-                    .try_lock_for(WATCHDOG_TICK)
-                    .map_or(last_beat, |readings| readings.heartbeat);
+                thread::sleep(tick);
+                let beat =
+                    readings.try_lock_for(tick).map_or(last_beat, |readings| readings.heartbeat);
                 missed = if beat == last_beat { missed + 1 } else { 0 };
                 last_beat = beat;
             }

@@ -15,9 +15,9 @@ use super::actor::{Mailbox, Task, Worker};
 use crate::agents::histories::Sources;
 use crate::domain::State;
 use crate::hosts::Views;
-use crate::platform::background;
 use crate::platform::folder_watch::FolderWatch;
 use crate::platform::paths::Paths;
+use crate::platform::{background, clock};
 use crate::statusline::spending::SpendingWriter;
 use crate::usage::calendar;
 use crate::usage::ledger::{Ledger, LedgerHandle, SCORED_WITHIN};
@@ -149,7 +149,7 @@ impl Worker for QuotaAggregator {
 
 impl QuotaAggregator {
     fn wait(&mut self, phase: Phase, delay: Duration) {
-        (self.phase, self._next) = (phase, self.me.after(delay, Message::Pass));
+        (self.phase, self._next) = (phase, self.me.after(clock::scaled(delay), Message::Pass));
     }
 
     fn begin_pass(&mut self) -> Result<()> {

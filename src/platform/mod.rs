@@ -1,6 +1,7 @@
 //! The operating system, as the rest of headsup needs it. Nothing here knows about agents.
 
 pub mod background;
+pub mod clock;
 pub mod command;
 pub mod database;
 pub mod files;

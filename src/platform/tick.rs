@@ -1,5 +1,5 @@
-//! The beat on which all routine looking is done. Waking costs an idle daemon more than looking
-//! does, so its timers fire together.
+//! One shared tick for all periodic checks. Waking up costs an idle daemon more than the checks
+//! do, so its timers fire together.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -16,7 +16,7 @@ pub fn next() -> Instant {
 }
 
 pub fn next_of_every(ticks: u32) -> Instant {
-    let period = TICK * ticks;
+    let period = super::clock::scaled(TICK) * ticks;
     let elapsed = FIRST.elapsed().as_nanos();
     *FIRST + Duration::from_nanos_u128((elapsed / period.as_nanos() + 1) * period.as_nanos())
 }

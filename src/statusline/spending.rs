@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::agents::claude::{account, history};
+use crate::platform::clock;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
@@ -38,7 +39,9 @@ impl SpendingWriter {
     pub fn refresh(&mut self, paths: &Paths, ledger_handle: &mut LedgerHandle) -> bool {
         let dir = paths.statusline_dir();
         // Without the folder, no status line has run.
-        if !dir.exists() || self.written_at.is_some_and(|at| at.elapsed() < MIN_INTERVAL) {
+        if !dir.exists()
+            || self.written_at.is_some_and(|at| at.elapsed() < clock::scaled(MIN_INTERVAL))
+        {
             return false;
         }
         let sources = [paths.state(Readings::FILE), paths.config_file(), Prices::file(paths)];

@@ -13,6 +13,7 @@ use tokio::time::sleep;
 use super::repo::Status;
 use super::shared::{Card, Surveyed, Topics};
 use crate::agents::claude::configured;
+use crate::platform::clock;
 use crate::platform::lock::{self, Lock};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
@@ -52,7 +53,7 @@ pub async fn run(paths: &Paths, session_dir: &Path) -> Result<()> {
     while is_wanted() && last_news.elapsed() < LEAVE_AFTER {
         let mark = card_mark(session_dir);
         if mark == surveyed.card_mark {
-            sleep(POLL).await;
+            sleep(clock::scaled(POLL)).await;
             continue;
         }
         let began = Instant::now();
@@ -77,7 +78,7 @@ pub async fn run(paths: &Paths, session_dir: &Path) -> Result<()> {
         if is_wanted() {
             surveyed.save_or_log(session_dir);
         }
-        sleep(POLL.max(began.elapsed() * REST_FACTOR)).await;
+        sleep(clock::scaled(POLL).max(began.elapsed() * REST_FACTOR)).await;
         last_news = Instant::now();
     }
     Ok(())

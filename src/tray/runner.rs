@@ -22,10 +22,10 @@ use super::protocol::{Action, MODE, Report};
 use super::words::Words;
 use super::{actions, instance};
 use crate::domain::Time;
-use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::lock::Lock;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::{background, clock};
 use crate::protocol::control::Subscription;
 use crate::protocol::report::Status;
 use crate::settings::Loaded;
@@ -180,7 +180,7 @@ async fn follow_daemon(paths: Paths, statuses: watch::Sender<Option<Status>>) {
         }
         if !has_answered {
             statuses.send_replace(None);
-            sleep(RECONNECT_INTERVAL).await;
+            sleep(clock::scaled(RECONNECT_INTERVAL)).await;
         }
     }
 }
@@ -188,7 +188,7 @@ async fn follow_daemon(paths: Paths, statuses: watch::Sender<Option<Status>>) {
 async fn read_figures(opened: Arc<Notify>, readings: watch::Sender<Figures>) {
     loop {
         readings.send_replace(Figures::read().await);
-        sleep(FIGURES_REST).await;
+        sleep(clock::scaled(FIGURES_REST)).await;
         let _ = timeout(FIGURES_INTERVAL, opened.notified()).await;
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{NaiveDate, NaiveTime};
@@ -146,7 +147,7 @@ impl Price {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Prices {
     pub date: String,
     web_search: f64,
@@ -175,7 +176,10 @@ impl Prices {
     }
 
     pub fn built_in() -> Self {
-        Self::default().with(BUILT_IN).expect("a test reads the built-in prices")
+        static PARSED: LazyLock<Prices> = LazyLock::new(|| {
+            Prices::default().with(BUILT_IN).expect("a test reads the built-in prices")
+        });
+        PARSED.clone()
     }
 
     fn with(mut self, text: &str) -> Result<Self> {

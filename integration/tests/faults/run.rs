@@ -61,7 +61,7 @@ fn every_tab_comes_right_when_the_faults_stop() {
     }
     let size = if is_long { LONG } else { SHORT };
     let seed = number_from("HEADSUP_SEED").unwrap_or(1);
-    let (sandbox, start) = (Sandbox::new(), Instant::now());
+    let (sandbox, start) = (Sandbox::new().at_real_speed(), Instant::now());
     let world = World::new(&sandbox, size.sessions, Machine::new(&sandbox));
     let mut run = Run { world, size, rng: Rng::with_seed(seed), struck: BTreeMap::new() };
     let mut slowest = Duration::ZERO;

@@ -34,7 +34,7 @@ fn memory_descriptors_and_files_stay_flat() {
     let minutes = number_from("HEADSUP_SOAK_MINUTES");
     let length = Duration::from_secs(minutes.map_or(12, |minutes| minutes * 60));
     let pause = Duration::from_millis(if minutes.is_some() { 100 } else { 10 });
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     let (machine, daemon) = (Machine::new(&sandbox), sandbox.daemon());
     let world = World::new(&sandbox, SESSIONS, machine);
     let (mut rng, resets_at) = (fastrand::Rng::with_seed(1), now() + 4 * 3600);

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::Message;
 use crate::daemon::actor::{Mailbox, Task};
+use crate::platform::clock;
 use crate::platform::files::Stamp;
 use crate::terminals::iterm2::{self, Refusal};
 
@@ -115,7 +116,7 @@ impl Connector {
     pub fn refused(&mut self, refusal: Refusal, has_work: bool) {
         self.attempt = None;
         let delay = match refusal {
-            Refusal::NotListening => has_work.then_some(CONNECT_INTERVAL),
+            Refusal::NotListening => has_work.then_some(clock::scaled(CONNECT_INTERVAL)),
             _ if refusal.needs_the_user() => Some(back_off(AFTER_A_REFUSAL, &mut self.refusals)),
             _ => Some(back_off(AFTER_A_BREAK, &mut self.breaks)),
         };
