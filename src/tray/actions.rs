@@ -11,10 +11,10 @@ use crate::platform::paths::sibling_program;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 
-/// Returns what the user has to be told, which after a success is nothing.
-pub async fn carry_out(action: Action) -> Option<String> {
-    let told = run(&action).await.unwrap_or_else(|error| format!("{error:#}"));
-    told.lines().next().map(|line| line.trim_start_matches("headsup: ").to_owned())
+/// Returns what the user must be shown. A success usually has nothing.
+pub async fn perform(action: Action) -> Option<String> {
+    let message = run(&action).await.unwrap_or_else(|error| format!("{error:#}"));
+    message.lines().next().map(|line| line.trim_start_matches("headsup: ").to_owned())
 }
 
 async fn run(action: &Action) -> Result<String> {
@@ -27,12 +27,12 @@ async fn run(action: &Action) -> Result<String> {
         Action::Quit => return Ok(String::new()),
     };
     let output = command::output(command, DEADLINE).await?;
-    // `focus` says when nobody is attached. The pages' commands print the token, which stays unshown.
+    // `focus` says when nobody is attached. The pages' commands print the token, which must stay hidden.
     let is_advice = matches!(action, Action::Focus(_)) && output.status.success();
     Ok(String::from_utf8_lossy(if is_advice { &output.stdout } else { &output.stderr }).into())
 }
 
-/// A tray that the daemon has started knows no display, but the desktop has told systemd of it.
+/// A tray that the daemon has started knows no display, but systemd has it from the desktop.
 async fn missing_display() -> Vec<(String, String)> {
     let has_display =
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var_os(it).is_some());

@@ -1,53 +1,22 @@
-//! The quotas and the budget, from the commands that report them. Reading histories takes memory
-//! and threads, which end with those commands instead of staying in the tray.
+//! The quotas and the budget that the menu shows.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use anyhow::{Context, Result};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-
-use crate::domain::Time;
-use crate::platform::command;
-use crate::platform::paths::sibling_program;
-use crate::usage::quota::Window;
-
-/// A first scan of a long history is slow.
-const DEADLINE: Duration = Duration::from_secs(120);
+use crate::agents::histories::Sources;
+use crate::budget;
+use crate::platform::background;
+use crate::platform::paths::Paths;
+use crate::settings::Loaded;
+use crate::usage::ledger::LedgerHandle;
+use crate::usage::quota::Account;
+use crate::usage::quota::gauge::{self, Gauge};
 
 #[derive(Default)]
 pub struct Figures {
-    pub accounts: Vec<Account>,
+    pub accounts: Vec<(Account, Vec<Gauge>)>,
     pub budget: Option<Budget>,
-    /// Why one of the two is missing.
+    /// Why the accounts or the budget are missing.
     pub problems: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Usage {
-    accounts: Vec<Account>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Account {
-    pub config_dir: PathBuf,
-    pub email: Option<String>,
-    pub windows: Vec<Quota>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Quota {
-    pub window: Window,
-    pub source: Option<String>,
-    pub used_percentage: Option<f64>,
-    pub resets_at: Option<Time>,
-    pub full_at: Option<Time>,
-}
-
-#[derive(Deserialize)]
 pub struct Budget {
     pub cap: f64,
     pub spent: f64,
@@ -55,20 +24,25 @@ pub struct Budget {
 }
 
 impl Figures {
-    pub async fn read() -> Self {
-        let (usage, budget) = (report::<Usage>("usage").await, report("budget").await);
-        let errors = usage.as_ref().err().into_iter().chain(budget.as_ref().err());
+    /// Blocks while it reads whatever history the daemon has not read yet.
+    pub fn read(paths: &Paths) -> Self {
+        let settings = Loaded::read(paths).settings;
+        let sources = Sources::selected(paths);
+        let accounts = LedgerHandle::new(&paths.state_dir).with_or_in_memory(|ledger| {
+            sources.catch_up(ledger, None, |_, _| {})?;
+            gauge::read(paths, ledger, &settings.quota, sources.accounts())
+        });
+        let budget = budget::today(paths, &settings);
+        background::return_freed_memory();
+        let errors = accounts.as_ref().err().into_iter().chain(budget.as_ref().err());
         Self {
             problems: errors.map(|error| format!("{error:#}")).collect(),
-            accounts: usage.map(|usage| usage.accounts).unwrap_or_default(),
-            budget: budget.ok(),
+            accounts: accounts.unwrap_or_default().0,
+            budget: (budget.ok()).map(|it| Budget {
+                cap: it.cap,
+                spent: it.spent,
+                percent_left: it.percent_left,
+            }),
         }
     }
-}
-
-async fn report<T: DeserializeOwned>(name: &str) -> Result<T> {
-    let command = command::new(sibling_program("headsup")?, [name, "--json"]);
-    // A file that cannot be read makes the status 1, and the rest is still reported.
-    let output = command::output(command, DEADLINE).await?;
-    serde_json::from_slice(&output.stdout).ok().with_context(|| format!("`headsup {name}` fails"))
 }

@@ -17,7 +17,7 @@ use crate::settings::language::Language;
 
 const START_TIMEOUT: Duration = Duration::from_secs(15);
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
-/// What it takes to open a browser, beyond what a daemon gets.
+/// Needed to open a browser, in addition to the daemon's environment.
 pub(super) const DESKTOP_VARIABLES: [&str; 4] =
     ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "BROWSER"];
 
@@ -31,7 +31,7 @@ fn lock_path(paths: &Paths) -> PathBuf {
     paths.state("tray.lock")
 }
 
-/// For any process but the tray itself, whose lock would go when the file is closed.
+/// The tray itself must not call this: closing the file would release its lock.
 pub fn running(paths: &Paths) -> Option<u32> {
     lock::holder(&lock_path(paths)).map(|(pid, _)| pid)
 }
@@ -40,7 +40,7 @@ pub(super) fn already_running(pid: u32) -> String {
     format!("The tray is already running (pid {pid}).")
 }
 
-/// Starts a tray with no tie to this process, unless there is one. Returns how things stand.
+/// Starts a tray detached from this process, unless one runs. Returns a line for the user.
 pub async fn start(paths: &Paths, language: Option<Language>) -> Result<String> {
     if let Some(pid) = running(paths) {
         return Ok(already_running(pid));
@@ -60,10 +60,10 @@ pub async fn start(paths: &Paths, language: Option<Language>) -> Result<String> 
     {
         return Ok(greeting);
     }
-    let complaint = String::from_utf8_lossy(&tray.wait_with_output().await?.stderr).into_owned();
+    let stderr = String::from_utf8_lossy(&tray.wait_with_output().await?.stderr).into_owned();
     match running(paths) {
         Some(pid) => Ok(already_running(pid)),
-        None => bail!("{}", complaint.trim().trim_start_matches("headsup: ")),
+        None => bail!("{}", stderr.trim().trim_start_matches("headsup: ")),
     }
 }
 

@@ -1,8 +1,8 @@
-//! From how things stand to the icon and the menu. It knows no desktop, clock or file.
+//! Builds the icon and the menu, with no I/O.
 
 use std::time::Duration;
 
-use super::figures::{Account, Figures, Quota};
+use super::figures::Figures;
 use super::protocol::{Action, Icon, Menu, Row};
 use super::words::{Words, fill};
 use crate::budget::hundredths;
@@ -13,17 +13,19 @@ use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
 use crate::settings::Colors;
 use crate::usage::calendar::Zone;
+use crate::usage::quota::Account;
+use crate::usage::quota::gauge::Gauge;
 
 const MAX_SESSIONS: usize = 20;
 const NAME_COLUMNS: usize = 32;
 const ROW_COLUMNS: usize = 100;
 
-pub struct Scene<'a> {
+pub struct MenuInputs<'a> {
     /// The most urgent first; `None` while the daemon is down.
     pub sessions: Option<&'a [Session]>,
     pub is_disabled: bool,
     pub figures: &'a Figures,
-    /// What the last click had to say.
+    /// The message from the last click.
     pub note: Option<&'a str>,
     pub colors: &'a Colors,
     pub words: &'a Words,
@@ -32,7 +34,7 @@ pub struct Scene<'a> {
     pub now: Time,
 }
 
-impl Scene<'_> {
+impl MenuInputs<'_> {
     pub fn menu(&self) -> Menu {
         let words = self.words;
         let (icon, headline, below) = match self.sessions {
@@ -116,27 +118,21 @@ impl Scene<'_> {
         entry(&label, has_pane.then(|| Action::Focus(session.id.clone())))
     }
 
-    fn account(&self, account: &Account) -> Vec<Row> {
-        let mut rows: Vec<_> = account.windows.iter().filter_map(|it| self.quota(it)).collect();
-        if !rows.is_empty() {
-            let folder = self.paths.abbreviate(&account.config_dir);
-            rows.insert(0, entry(&parts([account.email.clone(), Some(folder)]), None));
-        }
-        rows
+    fn account(&self, (account, gauges): &(Account, Vec<Gauge>)) -> Vec<Row> {
+        let name = parts([account.email.clone(), Some(self.paths.abbreviate(&account.home))]);
+        [entry(&name, None)].into_iter().chain(gauges.iter().map(|it| self.quota(it))).collect()
     }
 
-    fn quota(&self, quota: &Quota) -> Option<Row> {
-        let mark = if quota.source.as_deref() == Some("estimate") { "~" } else { "" };
-        let when = |phrase, at: Time| {
-            fill(phrase, self.zone.upcoming(at.timestamp_millis(), self.now.timestamp_millis()))
-        };
-        let used = fill(self.words.used, format!("{mark}{}", percent(quota.used_percentage?)));
+    fn quota(&self, gauge: &Gauge) -> Row {
+        let mark = if gauge.forecast.is_none() { "~" } else { "" };
+        let when = |phrase, at| fill(phrase, self.zone.upcoming(at, self.now.timestamp_millis()));
+        let used = fill(self.words.used, format!("{mark}{}", percent(gauge.percent)));
         let label = parts([
-            Some(self.words.limit(quota.window) + &used),
-            quota.full_at.map(|at| when(self.words.full_at, at)),
-            quota.resets_at.map(|at| when(self.words.resets, at)),
+            Some(self.words.limit(gauge.window) + &used),
+            gauge.forecast.and_then(|it| it.full_at).map(|at| when(self.words.full_at, at)),
+            Some(when(self.words.resets, gauge.resets_at)),
         ]);
-        Some(entry(&label, None))
+        entry(&label, None)
     }
 }
 
@@ -144,7 +140,7 @@ fn state(session: &Session) -> State {
     State::named(&session.state).unwrap_or_default()
 }
 
-/// As under the dashboard's "Needs you": a look does not answer a dialog.
+/// The rule of the dashboard's "Needs you": a dialog still counts after the user has seen it.
 fn waits(session: &Session) -> bool {
     let state = state(session);
     !session.unattended && (state == State::NeedsInput || (state.is_wait() && !session.seen))

@@ -1,7 +1,7 @@
 //! The item in the menu bar or tray.
 //!
 //! `headsup tray run` is a process beside the daemon, and outlives it. It works out each menu, has
-//! `headsup-notifier` draw it, and does what is chosen by running a command.
+//! `headsup-notifier` draw it, and runs a command for each click.
 
 mod actions;
 mod figures;

@@ -1,4 +1,4 @@
-//! The tray's process: it follows the daemon, feeds the notifier, and hears what is chosen.
+//! The tray's process: it follows the daemon, sends menus to the notifier, and handles clicks.
 
 use std::io::Write;
 use std::os::unix::process::CommandExt;
@@ -17,7 +17,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::figures::Figures;
-use super::menu::Scene;
+use super::menu::MenuInputs;
 use super::protocol::{Action, MODE, Report};
 use super::words::Words;
 use super::{actions, instance};
@@ -37,8 +37,8 @@ const RECONNECT_INTERVAL: Duration = Duration::from_secs(2);
 /// Opening the menu reads the figures again, so this is for the tooltip, and for panels that
 /// don't say when they open it.
 const FIGURES_INTERVAL: Duration = Duration::from_secs(300);
-const FIGURES_REST: Duration = Duration::from_secs(2);
-const NOTE_LASTS: Duration = Duration::from_secs(120);
+const MIN_FIGURES_INTERVAL: Duration = Duration::from_secs(2);
+const NOTE_DURATION: Duration = Duration::from_secs(120);
 
 enum Ending {
     Quit,
@@ -52,8 +52,9 @@ pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write
         Some(pid) => format!("a tray is already running (pid {pid})"),
         None => "another tray is starting".into(),
     })?;
-    // The daemon may have started us, and we may start a browser.
+    // A tray inherits the daemon's scheduling policy, which must not pass on to a browser.
     background::use_batch_scheduling(false);
+    background::keep_heaps_small();
     // Not the one in the app bundle: macOS would hand it the clicks on notifications.
     let program = sibling_program("headsup-notifier")?;
     let mut command = Command::new(&program);
@@ -73,8 +74,8 @@ pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write
         }
         None => {
             let output = notifier.wait_with_output().await?;
-            let complaint = String::from_utf8_lossy(&output.stderr);
-            let cause = complaint.lines().next().map_or(output.status.to_string(), String::from);
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            let cause = stderr.lines().next().map_or(output.status.to_string(), String::from);
             bail!("cannot show the tray: {}", cause.trim_start_matches("Error: "))
         }
     }
@@ -91,21 +92,23 @@ async fn serve(
     let pipes = notifier.stdin.take().zip(notifier.stdout.take());
     let (mut menus, reports) = pipes.context("the notifier has no pipes")?;
     let mut reports = BufReader::new(reports).lines();
-    let ((statuses, mut status), (readings, mut figures)) =
-        (watch::channel(None), watch::channel(Figures::default()));
+    let (statuses, mut status) = watch::channel(None);
+    let (readings, mut figures) = watch::channel(Figures::default());
     let opened = Arc::new(Notify::new());
     let mut feeds = JoinSet::new();
     feeds.spawn(follow_daemon(paths.clone(), statuses));
-    feeds.spawn(read_figures(Arc::clone(&opened), readings));
+    feeds.spawn(read_figures(paths.clone(), Arc::clone(&opened), readings));
     let upgrade = Upgrade::new()?;
-    // An orderly end takes the commands under way with it, so none writes after `uninstall`.
+    // On SIGTERM, dropping `clicks` kills the running commands, so none writes after `uninstall`.
     let mut terminate = signal(SignalKind::terminate())?;
-    let (mut clicks, mut note, mut shown) = (JoinSet::new(), None, None);
+    let mut clicks = JoinSet::new();
+    let mut note = None;
+    let mut shown = None;
 
-    // Long enough for a daemon that is well, so that the first menu does not call it down.
+    // Wait briefly, so that the first menu does not report a running daemon as down.
     let _ = timeout(FIRST_STATUS_TIMEOUT, status.changed()).await;
     loop {
-        let menu = Scene {
+        let menu = MenuInputs {
             sessions: status.borrow().as_ref().map(|status| status.sessions.as_slice()),
             is_disabled: paths.disabled_switch().exists(),
             figures: &figures.borrow(),
@@ -127,9 +130,9 @@ async fn serve(
             _ = terminate.recv() => return Ok(Some(Ending::Quit)),
             changed = status.changed() => changed?,
             changed = figures.changed() => changed?,
-            Some(told) = clicks.join_next() => {
-                let told: Option<String> = told?;
-                note = told.map(|text| (text, Instant::now() + NOTE_LASTS));
+            Some(message) = clicks.join_next() => {
+                let message: Option<String> = message?;
+                note = message.map(|text| (text, Instant::now() + NOTE_DURATION));
             }
             () = sleep_until(note.as_ref().map_or_else(Instant::now, |note| note.1)),
                 if note.is_some() => note = None,
@@ -140,7 +143,7 @@ async fn serve(
                     Ok(Report::Ready { has_panel }) => _ = writeln!(out, "{}", greeting(has_panel)),
                     Ok(Report::Opened) => opened.notify_one(),
                     Ok(Report::Chosen(Action::Quit)) => return Ok(Some(Ending::Quit)),
-                    Ok(Report::Chosen(action)) => _ = clicks.spawn(actions::carry_out(action)),
+                    Ok(Report::Chosen(action)) => _ = clicks.spawn(actions::perform(action)),
                     Err(_) => {}
                 }
             }
@@ -167,8 +170,8 @@ fn greeting(has_panel: bool) -> String {
     )
 }
 
-/// Sends `None` while the daemon is down. It ends each subscription after some seconds, which is
-/// also what keeps the ages in the menu true.
+/// Sends `None` while the daemon is down. The daemon ends each subscription after some seconds,
+/// and resubscribing also refreshes the waiting times in the menu.
 async fn follow_daemon(paths: Paths, statuses: watch::Sender<Option<Status>>) {
     loop {
         let mut has_answered = false;
@@ -185,10 +188,12 @@ async fn follow_daemon(paths: Paths, statuses: watch::Sender<Option<Status>>) {
     }
 }
 
-async fn read_figures(opened: Arc<Notify>, readings: watch::Sender<Figures>) {
+async fn read_figures(paths: Paths, opened: Arc<Notify>, readings: watch::Sender<Figures>) {
     loop {
-        readings.send_replace(Figures::read().await);
-        sleep(clock::scaled(FIGURES_REST)).await;
+        let paths = paths.clone();
+        let figures = tokio::task::spawn_blocking(move || Figures::read(&paths)).await;
+        readings.send_replace(figures.unwrap_or_default());
+        sleep(clock::scaled(MIN_FIGURES_INTERVAL)).await;
         let _ = timeout(FIGURES_INTERVAL, opened.notified()).await;
     }
 }
@@ -204,7 +209,7 @@ impl Upgrade {
         Ok(Self { at_start: Stamp::of(&program), program })
     }
 
-    /// A daemon that is younger than the new file shows that the file is whole.
+    /// A daemon that started after the file changed proves that the new file is complete.
     fn is_due(&self, status: Option<&Status>) -> bool {
         let health = status.and_then(|status| status.daemon.as_ref()?.health.as_ref());
         let new = Stamp::of(&self.program).filter(|now| Some(*now) != self.at_start);

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::figures::{Budget, Figures};
-use super::menu::Scene;
+use super::menu::MenuInputs;
 use super::protocol::{Action, Icon, Menu, Row};
 use super::words::Words;
 use crate::domain::Time;
@@ -9,7 +9,10 @@ use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
 use crate::settings::Colors;
 use crate::settings::language::Language;
-use crate::usage::calendar::Zone;
+use crate::usage::calendar::{HOUR, MINUTE, Zone};
+use crate::usage::quota::Account;
+use crate::usage::quota::forecast::Forecast;
+use crate::usage::quota::gauge::Gauge;
 
 const NOON: i64 = 1_767_268_800;
 const ORANGE: [u8; 3] = [0xe6, 0x7e, 0x22];
@@ -25,7 +28,7 @@ fn session(state: &str, more: Value) -> Session {
 }
 
 fn menu(sessions: Option<&[Session]>, figures: &Figures, language: Language) -> Menu {
-    Scene {
+    MenuInputs {
         sessions,
         is_disabled: false,
         figures,
@@ -80,19 +83,30 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
         session("needs_input", json!({"detail": "permission: Bash", "since": NOON - 200})),
         session("working", json!({"detail": "Edit", "since": NOON - 200, "address": null})),
     ];
-    let accounts = json!([
-        {"configDir": "/h/.claude", "email": "me@example.com", "windows": [
-            {"window": "five_hour", "source": "server", "usedPercentage": 81.9,
-             "fullAt": "2026-01-01T13:10:00Z", "resetsAt": "2026-01-01T14:00:00Z"},
-            {"window": "seven_day", "source": "estimate", "usedPercentage": 4,
-             "resetsAt": "2026-01-05T22:00:00Z"}]},
-        {"configDir": "/h/.claude-api", "windows": [{"window": "five_hour"}]},
-        {"configDir": "/h/.codex", "windows": [
-            {"window": "five_hour", "source": "server", "usedPercentage": 0},
-            {"window": "30_day:Spark", "source": "server", "usedPercentage": 9}]},
-    ]);
+    let gauge = |window: &str, percent, hours: i64, forecast| Gauge {
+        window: serde_json::from_value(window.into()).unwrap(),
+        percent,
+        resets_at: NOON * 1000 + hours * HOUR,
+        forecast,
+    };
+    let steady = Forecast::default();
+    let filling = Forecast { full_at: Some(NOON * 1000 + 70 * MINUTE), ..steady };
+    let claude = Account::nameless("claude", "/h/.claude".into());
+    let accounts = vec![
+        (
+            Account { email: Some("me@example.com".into()), ..claude },
+            vec![gauge("five_hour", 81.9, 2, Some(filling)), gauge("seven_day", 4.0, 106, None)],
+        ),
+        (
+            Account::nameless("codex", "/h/.codex".into()),
+            vec![
+                gauge("five_hour", 0.0, 1, Some(steady)),
+                gauge("30_day:Spark", 9.0, 3, Some(steady)),
+            ],
+        ),
+    ];
     let figures = Figures {
-        accounts: serde_json::from_value(accounts).unwrap(),
+        accounts,
         budget: Some(Budget { cap: 18.0, spent: 4.126, percent_left: 77.1 }),
         problems: Vec::new(),
     };
@@ -109,8 +123,8 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
             "[7-day limit: ~4% used · resets Mon 22:00]",
             "--",
             "[~/.codex]",
-            "[5-hour limit: 0% used]",
-            "[Spark 30-day limit: 9% used]",
+            "[5-hour limit: 0% used · resets 13:00]",
+            "[Spark 30-day limit: 9% used · resets 15:00]",
             "--",
             "[Your budget: 77% left · 4.13 / 18 points]",
             "--",

@@ -9,13 +9,14 @@ use ratatui::widgets::{Block, Borders, Cell, Paragraph, Row, Table, TableState};
 
 use super::model::Model;
 use crate::cli::status::age;
-use crate::cli::usage::Gauge;
 use crate::domain::text::{self, plain};
 use crate::domain::{State, figures};
 use crate::protocol::report::Session;
+use crate::usage::calendar::{self, Zone};
+use crate::usage::quota::gauge::Gauge;
 
 const BAR_CELLS: usize = 20;
-/// Each with the width of screen that it needs to show, since a popup has half of one.
+/// The last number is the narrowest screen that shows the column. A tmux popup can be narrow.
 const COLUMNS: [(&str, Constraint, u16); 8] = [
     ("STATE", Length(11), 0),
     ("  FOR", Length(5), 0),
@@ -35,16 +36,12 @@ pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
         Layout::vertical([Length(gauges + gauges.min(1)), Length(rows), Fill(1), Length(1)])
             .areas(frame.area());
 
-    let name_width = model.gauges.iter().map(|gauge| text::width(&gauge.name)).max().unwrap_or(0);
-    frame.render_widget(
-        Paragraph::new(model.gauges.iter().map(|it| gauge(it, name_width)).collect::<Vec<_>>()),
-        top,
-    );
+    let name_width = model.gauges.iter().map(|(name, _)| text::width(name)).max().unwrap_or(0);
+    let lines: Vec<_> = model.gauges.iter().map(|it| gauge(it, name_width)).collect();
+    frame.render_widget(Paragraph::new(lines), top);
     if listed.is_empty() {
-        frame.render_widget(
-            if model.filter.is_empty() { "No sessions." } else { "No session matches." },
-            list,
-        );
+        let text = if model.filter.is_empty() { "No sessions." } else { "No session matches." };
+        frame.render_widget(text, list);
     } else {
         let mut state = TableState::new().with_selected(model.position());
         frame.render_stateful_widget(table(&listed, model, list.width), list, &mut state);
@@ -55,7 +52,7 @@ pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
     frame.render_widget(footer(model), keys);
 }
 
-fn gauge(gauge: &Gauge, name_width: usize) -> Line<'static> {
+fn gauge((name, gauge): &(String, Gauge), name_width: usize) -> Line<'static> {
     let full =
         (gauge.percent / 100.0 * BAR_CELLS as f64).round().clamp(0.0, BAR_CELLS as f64) as usize;
     let color = match gauge.percent {
@@ -63,18 +60,19 @@ fn gauge(gauge: &Gauge, name_width: usize) -> Line<'static> {
         70.0.. => Color::Yellow,
         _ => Color::Green,
     };
-    let padding = " ".repeat(name_width - text::width(&gauge.name));
-    let mark = if gauge.is_estimate { "~" } else { " " };
+    let padding = " ".repeat(name_width - text::width(name));
+    let mark = if gauge.forecast.is_none() { "~" } else { " " };
+    let forecast = gauge.forecast.unwrap_or_default();
     Line::from(vec![
-        format!("{}{padding} ", plain(&gauge.name)).into(),
+        format!("{}{padding} ", plain(name)).into(),
         "█".repeat(full).fg(color),
         "░".repeat(BAR_CELLS - full).dim(),
         format!(" {mark}{}  ", figures::percent(gauge.percent)).into(),
-        gauge.outlook.clone().dim(),
+        forecast.outlook(gauge.resets_at, Zone::local(), calendar::now()).dim(),
     ])
 }
 
-fn that_fit<T>(width: u16, cells: [T; COLUMNS.len()]) -> impl Iterator<Item = T> {
+fn visible_cells<T>(width: u16, cells: [T; COLUMNS.len()]) -> impl Iterator<Item = T> {
     cells.into_iter().zip(COLUMNS).filter(move |(_, column)| column.2 <= width).map(|it| it.0)
 }
 
@@ -90,33 +88,22 @@ fn table(listed: &[&Session], model: &Model, width: u16) -> Table<'static> {
         };
         let extra = model.extras.get(&session.id);
         let right = |text: String| Cell::from(Line::from(text).right_aligned());
-        Row::new(that_fit(
-            width,
-            [
-                Cell::from(Span::styled(session.state.clone(), style)),
-                right(age(session.since)),
-                session.agent.clone().into(),
-                session.label.clone().bold().into(),
-                extra.and_then(|extra| extra.branch.clone()).unwrap_or_default().into(),
-                session.detail.clone().unwrap_or_default().into(),
-                right(
-                    extra
-                        .and_then(|extra| extra.context_percent)
-                        .map(|percent| format!("{percent}%"))
-                        .unwrap_or_default(),
-                ),
-                right(
-                    session
-                        .usage
-                        .filter(|usage| usage.calls > 0)
-                        .map(|usage| usage.cost_text())
-                        .unwrap_or_default(),
-                ),
-            ],
-        ))
+        let context = extra.and_then(|it| it.context_percent).map(|percent| format!("{percent}%"));
+        let cost = session.usage.filter(|usage| usage.calls > 0).map(|usage| usage.cost_text());
+        let cells = [
+            Cell::from(Span::styled(session.state.clone(), style)),
+            right(age(session.since)),
+            session.agent.clone().into(),
+            session.label.clone().bold().into(),
+            extra.and_then(|extra| extra.branch.clone()).unwrap_or_default().into(),
+            session.detail.clone().unwrap_or_default().into(),
+            right(context.unwrap_or_default()),
+            right(cost.unwrap_or_default()),
+        ];
+        Row::new(visible_cells(width, cells))
     };
     let (headings, widths): (Vec<_>, Vec<_>) =
-        that_fit(width, COLUMNS.map(|it| (it.0, it.1))).unzip();
+        visible_cells(width, COLUMNS.map(|it| (it.0, it.1))).unzip();
     Table::new(listed.iter().map(row), widths)
         .header(Row::new(headings).dim())
         .highlight_symbol("▶ ")

@@ -15,12 +15,16 @@ use tokio::sync::{mpsc, watch};
 use super::feed::Feed;
 use super::output::Out;
 use super::{focus, usage};
+use crate::agents::histories::Sources;
 use crate::domain::PaneId;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::report::Session;
 use crate::settings::Loaded;
+use crate::settings::quota::Quota;
 use crate::statusline;
+use crate::usage::ledger::Ledger;
+use crate::usage::quota::gauge::{self, Gauge};
 use model::{Extra, Model, Outcome};
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -45,7 +49,7 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     }
 }
 
-/// ratatui's hook leaves the full screen whichever task panics, so the others must not draw on.
+/// ratatui leaves the full screen when any task panics, so the other tasks must stop drawing.
 fn exit_on_any_panic() {
     let restore_and_report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -73,7 +77,8 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
     // On a task of its own, so that a terminal which hangs holds up no key.
     let (wanted_preview, mut previews) = previews(paths.clone());
 
-    let (mut model, mut refresh) = (Model::default(), tokio::time::interval(REFRESH));
+    let mut model = Model::default();
+    let mut refresh = tokio::time::interval(REFRESH);
     loop {
         let is_stale = tokio::select! {
             _ = refresh.tick() => true,
@@ -90,18 +95,32 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
         };
         if is_stale {
             let status = statuses.borrow();
-            let (mut sessions, settings) = (status.sessions.clone(), Loaded::read(paths).settings);
+            let mut sessions = status.sessions.clone();
+            let settings = Loaded::read(paths).settings;
             usage::add_spending(paths, &mut sessions);
-            model.gauges = usage::gauges(paths, &settings.quota);
-            (model.colors, model.has_daemon) = (settings.colors, status.daemon.is_some());
+            model.gauges = gauges(paths, &settings.quota).unwrap_or_default();
+            model.colors = settings.colors;
+            model.has_daemon = status.daemon.is_some();
             model.extras = sessions.iter().map(|it| (it.id.clone(), extra(paths, it))).collect();
-            model.set_sessions(sessions);
+            model.sessions = sessions;
         }
         let pane = model.chosen().and_then(|session| session.address.clone());
         wanted_preview
             .send_if_modified(|wanted| std::mem::replace(wanted, pane) != *wanted || is_stale);
         terminal.draw(|frame| draw::frame(frame, &model, &previews.borrow()))?;
     }
+}
+
+/// Each with its name, which includes the config folder if there are several.
+fn gauges(paths: &Paths, settings: &Quota) -> Option<Vec<(String, Gauge)>> {
+    let ledger = Ledger::open_existing(&paths.state_dir)?;
+    let all = gauge::read(paths, &ledger, settings, Sources::selected(paths).accounts()).ok()?;
+    let has_several = all.len() > 1;
+    let named = all.into_iter().flat_map(|(account, gauges)| {
+        let prefix = if has_several { paths.abbreviate(&account.home) + " " } else { "".into() };
+        gauges.into_iter().map(move |it| (format!("{prefix}{}", it.window.name()), it))
+    });
+    Some(named.collect())
 }
 
 fn extra(paths: &Paths, session: &Session) -> Extra {
@@ -115,8 +134,8 @@ fn extra(paths: &Paths, session: &Session) -> Extra {
 }
 
 fn previews(paths: Paths) -> (watch::Sender<Option<PaneId>>, watch::Receiver<String>) {
-    let ((wanted, mut panes), (sender, texts)) =
-        (watch::channel(None), watch::channel(String::new()));
+    let (wanted, mut panes) = watch::channel(None);
+    let (sender, texts) = watch::channel(String::new());
     tokio::spawn(async move {
         while panes.changed().await.is_ok() {
             let pane = panes.borrow().clone();

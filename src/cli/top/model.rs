@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
-use crate::cli::usage::Gauge;
 use crate::protocol::report::Session;
 use crate::settings::Colors;
+use crate::usage::quota::gauge::Gauge;
 
 pub enum Outcome {
     Stay,
@@ -24,21 +24,17 @@ pub struct Extra {
 pub struct Model {
     /// By session.
     pub extras: HashMap<String, Extra>,
-    pub gauges: Vec<Gauge>,
+    pub gauges: Vec<(String, Gauge)>,
     pub colors: Colors,
     pub has_daemon: bool,
     pub filter: String,
     pub is_typing: bool,
-    sessions: Vec<Session>,
+    pub sessions: Vec<Session>,
     /// By id, so that the choice stays on its session as the order changes. `None` follows the top.
     choice: Option<String>,
 }
 
 impl Model {
-    pub fn set_sessions(&mut self, sessions: Vec<Session>) {
-        self.sessions = sessions;
-    }
-
     pub fn listed(&self) -> Vec<&Session> {
         let filter = self.filter.to_lowercase();
         let matches = |session: &&Session| {

@@ -2,7 +2,6 @@
 
 mod backup;
 mod export;
-mod gauges;
 mod overview;
 mod spenders;
 mod table;
@@ -32,7 +31,6 @@ use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
 use crate::usage::scan::Problem;
 use crate::usage::totals::Totals;
-pub use gauges::{Gauge, gauges};
 use overview::Overview;
 
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 pub mod alerts;
 pub mod estimate;
 pub mod forecast;
+pub mod gauge;
 pub mod readings;
 #[cfg(test)]
 mod simulation;
