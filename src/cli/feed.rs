@@ -17,7 +17,7 @@ use crate::settings::Loaded;
 const POLL_WITHOUT_DAEMON: Duration = Duration::from_millis(500);
 pub const ENDED: &str = "ended";
 
-/// It outlives the daemon: while that is down, it reads the files.
+/// Subscribes to the daemon, and reads the files while the daemon is down.
 pub struct Feed {
     paths: Paths,
     subscription: Option<Subscription>,
@@ -73,20 +73,13 @@ impl Transitions {
         for session in sessions {
             let known = before.remove(&session.id);
             let mut state = known.as_ref().map(|known| &known.state);
-            let last_told =
-                known.as_ref().map(|known| {
-                    known.history.last().map_or(
-                        Time::from_timestamp_secs(known.since).unwrap_or_default(),
-                        |step| step.at,
-                    )
-                });
-            let steps =
-                session.history.iter().filter(|step| last_told.is_some_and(|told| step.at > told));
-            let since = Time::from_timestamp_secs(session.since).unwrap_or_default();
-            for (at, to) in steps
-                .filter_map(|step| Some((step.at, step.to.as_ref()?)))
-                .chain([(since, &session.state)])
-            {
+            let since = |it: &Session| Time::from_timestamp_secs(it.since).unwrap_or_default();
+            let reported_until =
+                known.as_ref().map(|it| it.history.last().map_or(since(it), |step| step.at));
+            let steps = (session.history.iter())
+                .filter(|step| reported_until.is_some_and(|until| step.at > until))
+                .filter_map(|step| Some((step.at, step.to.as_ref()?)));
+            for (at, to) in steps.chain([(since(&session), &session.state)]) {
                 if state != Some(to) {
                     add(at, state, to, &session);
                     state = Some(to);

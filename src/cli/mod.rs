@@ -2,7 +2,6 @@
 
 mod agents;
 mod budget;
-mod card;
 mod colors;
 mod completions;
 mod config;
@@ -137,7 +136,7 @@ impl Command {
             Self::ShellInit(args) => shell_init::run(args, out)?,
             Self::Focus(args) => focus::run(args, paths, out).await?,
             Self::Dashboard(args) => dashboard::run(args, paths, out).await?,
-            Self::Card(args) => card::run(args, paths, out).await?,
+            Self::Card(args) => dashboard::show("/card", args, paths, out).await?,
             Self::Tray(args) => tray::run(args, paths, out).await?,
             Self::Label(args) => label::run(args, paths, out)?,
             Self::Colors(args) => colors::run(args, paths, out).await?,

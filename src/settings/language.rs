@@ -2,10 +2,9 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Language {
     #[default]
     #[serde(rename = "en")]
@@ -28,7 +27,7 @@ impl Language {
         }
     }
 
-    /// The one asked of headsup by name.
+    /// The language that headsup's own variables select.
     pub fn from_env() -> Option<Self> {
         let named_by = |variable| Self::named(&std::env::var(variable).ok()?);
         ["HEADSUP_LANG", "HEADROOM_LANG"].into_iter().find_map(named_by)
@@ -49,10 +48,4 @@ impl FromStr for Language {
     }
 }
 
-impl TryFrom<String> for Language {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
+super::values::deserialize_by_parsing!(Language);

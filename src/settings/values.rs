@@ -8,8 +8,7 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 use serde::{Deserialize, Deserializer, de};
 
 /// An sRGB colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Color(pub [u8; 3]);
 
 impl FromStr for Color {
@@ -27,14 +26,6 @@ impl FromStr for Color {
     }
 }
 
-impl TryFrom<String> for Color {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
 /// Six hex digits, without `#`.
 impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -44,8 +35,7 @@ impl fmt::Display for Color {
 }
 
 /// A length of time: `90s`, `5m`, `1h 30m`, or a bare number of minutes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span(pub Duration);
 
 impl FromStr for Span {
@@ -77,14 +67,6 @@ impl Span {
     }
 }
 
-impl TryFrom<String> for Span {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         humantime::format_duration(self.0).fmt(f)
@@ -95,11 +77,23 @@ pub fn zone_named(name: &str) -> Option<Tz> {
     TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
 }
 
+/// Implements `Deserialize` through `FromStr`, so that the file and the command line read alike.
+macro_rules! deserialize_by_parsing {
+    ($($kind:ty),+) => {$(
+        impl<'de> serde::Deserialize<'de> for $kind {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    )+};
+}
+
+deserialize_by_parsing!(Color, Span);
+
 /// An enum that users write by name, in any letter case.
 macro_rules! choice {
     ($kind:ident, $noun:literal: $($variant:ident $name:literal $(| $alias:literal)?),+ $(,)?) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-        #[serde(try_from = "String")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum $kind { $($variant),+ }
 
         #[allow(dead_code, reason = "some kinds are only ever read")]
@@ -123,14 +117,8 @@ macro_rules! choice {
             }
         }
 
-        impl TryFrom<String> for $kind {
-            type Error = String;
-
-            fn try_from(text: String) -> Result<Self, String> {
-                text.parse()
-            }
-        }
+        $crate::settings::values::deserialize_by_parsing!($kind);
     };
 }
 
-pub(super) use choice;
+pub(super) use {choice, deserialize_by_parsing};

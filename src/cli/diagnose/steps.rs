@@ -41,11 +41,8 @@ impl<'a> Steps<'a> {
     /// Returns whether the step passed.
     pub fn require(&mut self, name: &'static str, result: Result<String>) -> bool {
         let passed = result.is_ok();
-        self.note(
-            name,
-            if passed { Verdict::Pass } else { Verdict::Fail },
-            result.unwrap_or_else(|error| format!("{error:#}")),
-        );
+        let verdict = if passed { Verdict::Pass } else { Verdict::Fail };
+        self.note(name, verdict, result.unwrap_or_else(|error| format!("{error:#}")));
         passed
     }
 

@@ -1,9 +1,10 @@
 //! Reports for other programs: JSON and CSV.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
-use serde::ser::SerializeMap;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Context;
 use crate::usage::calendar::rfc3339;
@@ -46,7 +47,7 @@ fn subject(context: &Context, grouping: Grouping, row: &Row) -> Vec<Value> {
 #[serde(rename_all = "camelCase")]
 pub struct WireReport<'a> {
     #[serde(flatten)]
-    rows: Fields<Vec<WireRow<'a>>>,
+    rows: BTreeMap<&'static str, Vec<WireRow<'a>>>,
     totals: Totals,
     unpriced_models: Vec<&'a str>,
     prices_date: &'a str,
@@ -56,7 +57,7 @@ pub struct WireReport<'a> {
 #[serde(rename_all = "camelCase")]
 struct WireRow<'a> {
     #[serde(flatten)]
-    subject: Fields<Value>,
+    subject: Map<String, Value>,
     #[serde(flatten)]
     totals: Totals,
     models_used: Vec<&'a str>,
@@ -74,29 +75,15 @@ struct WireModel<'a> {
     cost: Option<f64>,
 }
 
-/// Fields whose names depend on the report.
-struct Fields<T>(&'static [&'static str], Vec<T>);
-
-impl<T: Serialize> Serialize for Fields<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        self.0
-            .iter()
-            .zip(&self.1)
-            .try_for_each(|(name, value)| map.serialize_entry(name, value))?;
-        map.end()
-    }
-}
-
 pub fn json<'a>(context: &'a Context, grouping: Grouping, report: &'a Report) -> WireReport<'a> {
-    let name: &[_] = match grouping {
-        Grouping::Day => &["daily"],
-        Grouping::Week(_) => &["weekly"],
-        Grouping::Month => &["monthly"],
-        Grouping::Session => &["sessions"],
-        Grouping::Project => &["projects"],
-        Grouping::Model => &["models"],
-        Grouping::Block => &["blocks"],
+    let name = match grouping {
+        Grouping::Day => "daily",
+        Grouping::Week(_) => "weekly",
+        Grouping::Month => "monthly",
+        Grouping::Session => "sessions",
+        Grouping::Project => "projects",
+        Grouping::Model => "models",
+        Grouping::Block => "blocks",
     };
     let model = |&(model_name, totals): &(&'a str, &Totals)| WireModel {
         model_name,
@@ -108,15 +95,16 @@ pub fn json<'a>(context: &'a Context, grouping: Grouping, report: &'a Report) ->
     };
     let row = |row: &'a Row| {
         let models = row.models.costliest_first();
+        let names = headings(grouping).iter().map(|name| name.to_string());
         WireRow {
-            subject: Fields(headings(grouping), subject(context, grouping, row)),
+            subject: names.zip(subject(context, grouping, row)).collect(),
             totals: row.totals,
             models_used: models.iter().map(|&(name, _)| name).collect(),
             model_breakdowns: models.iter().map(model).collect(),
         }
     };
     WireReport {
-        rows: Fields(name, vec![report.rows.iter().map(row).collect()]),
+        rows: [(name, report.rows.iter().map(row).collect())].into(),
         totals: report.totals,
         unpriced_models: report.models.unpriced(),
         prices_date: &context.prices.date,
@@ -124,7 +112,7 @@ pub fn json<'a>(context: &'a Context, grouping: Grouping, report: &'a Report) ->
 }
 
 pub fn csv(context: &Context, grouping: Grouping, report: &Report) -> Result<Vec<u8>> {
-    let fields = |totals: &Totals| -> Result<serde_json::Map<String, Value>> {
+    let fields = |totals: &Totals| -> Result<Map<String, Value>> {
         Ok(serde_json::from_value(serde_json::to_value(totals)?)?)
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
