@@ -22,12 +22,12 @@ pub async fn run() -> Result<()> {
     let mut signals =
         MessageStream::for_match_rule(rule.as_str(), &bus, Some(1024.try_into()?)).await?;
     let (sender, mut requests) = mpsc::unbounded_channel();
-    std::thread::spawn(move || crate::requests().try_for_each(|order| sender.send(order)));
+    std::thread::spawn(move || crate::requests().try_for_each(|request| sender.send(request)));
 
     let mut server = Server { bus, shown: HashMap::new() };
     loop {
         tokio::select! {
-            order = requests.recv() => match order {
+            request = requests.recv() => match request {
                 Some(Request::Post(post)) => {
                     let error = server.post(&post).await.err();
                     crate::send_receipt(post.id, error.map(|error| format!("{error:#}")));
@@ -35,10 +35,10 @@ pub async fn run() -> Result<()> {
                 Some(Request::Withdraw { id }) => server.withdraw(&id).await,
                 None => break,
             },
-            signal = signals.next() => server.hear(&signal.context("the session bus has gone")??),
+            signal = signals.next() => server.handle_signal(&signal.context("the session bus has gone")??),
         }
     }
-    // Nobody will be left to withdraw these, or to hear their clicks.
+    // Nobody will be left to withdraw these, or to handle their clicks.
     for id in server.shown.clone().keys().filter(|id| id.starts_with(SESSION_PREFIX)) {
         server.withdraw(id).await;
     }
@@ -55,9 +55,9 @@ impl Server {
     async fn post(&mut self, post: &Post) -> Result<()> {
         const SERVER_DEFAULT_TIMEOUT: i32 = -1;
         const NEVER: i32 = 0;
-        let abilities: Vec<String> =
+        let capabilities: Vec<String> =
             self.call("GetCapabilities", &()).await?.body().deserialize()?;
-        let body = if abilities.iter().any(|ability| ability == "body-markup") {
+        let body = if capabilities.iter().any(|it| it == "body-markup") {
             post.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
         } else {
             post.body.clone()
@@ -85,7 +85,7 @@ impl Server {
         }
     }
 
-    fn hear(&mut self, signal: &Message) {
+    fn handle_signal(&mut self, signal: &Message) {
         let (header, body) = (signal.header(), signal.body());
         match header.member().map(|member| member.as_str()) {
             Some("ActionInvoked") if let Ok((number, _)) = body.deserialize::<(u32, String)>() => {

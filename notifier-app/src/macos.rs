@@ -89,14 +89,14 @@ pub fn run() -> Result<()> {
 }
 
 fn work() {
-    crate::requests().for_each(|order| autoreleasepool(|_| carry_out(order)));
+    crate::requests().for_each(|request| autoreleasepool(|_| handle(request)));
     std::thread::sleep(LINGER);
     std::process::exit(0);
 }
 
-fn carry_out(order: Request) {
+fn handle(request: Request) {
     let center = UNUserNotificationCenter::currentNotificationCenter();
-    match order {
+    match request {
         Request::Post(post) => {
             let error = authorize(&center).or_else(|| deliver(&center, &post));
             crate::send_receipt(post.id, error);

@@ -1,6 +1,6 @@
-//! `headsup-notifier`: posts desktop notifications and hears their clicks, or draws the tray.
+//! `headsup-notifier`: posts desktop notifications and handles their clicks, or draws the tray.
 //!
-//! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes orders on
+//! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes requests on
 //! stdin, and ends when that closes.
 
 #[cfg(any(target_os = "macos", test))]
@@ -23,7 +23,7 @@ fn main() -> anyhow::Result<()> {
     }
 }
 
-/// Blocks between orders.
+/// Blocks between requests.
 fn requests<T: serde::de::DeserializeOwned>() -> impl Iterator<Item = T> {
     io::stdin().lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok())
 }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// Names the `headsup` program, which a click runs.
 pub const PROGRAM_VARIABLE: &str = "HEADSUP_PROGRAM";
-/// An id is this and a name for `headsup focus` when a click should go to that session. The id is all that a notifier
-/// started by the click itself has to go on.
+/// Starts the id of a notification that leads to a session; the rest is a name for `headsup focus`.
+/// A notifier that the click itself has started knows nothing but the id.
 pub const SESSION_PREFIX: &str = "session-";
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,5 +1,5 @@
-//! The prompts of agents that the user describes. They are counted afresh at each look, since a
-//! description can change and its prompts have no ids.
+//! Counts the prompts of agents that the user declares. They are recounted every time, since a
+//! declaration can change and its prompts have no ids.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -27,31 +27,31 @@ use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
 use crate::usage::scan::lines::LineFinder;
 
-/// A glob that starts at the home folder would otherwise have all of it walked at each look.
+/// Without a limit, a glob that starts at the home folder would walk all of it on every count.
 const MAX_ENTRIES: usize = 200_000;
 const MAX_LINE_BYTES: usize = 16 << 20;
 const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
 
 type Days = BTreeMap<NaiveDate, u64>;
 
-/// Those of `agents.json`, and then those of the settings.
+/// The agents declared in headroom's `agents.json`, and then those in the settings.
 pub fn read_all(
     paths: &Paths,
     settings: &Settings,
     week: Week,
     problems: &mut Vec<String>,
 ) -> Vec<Habits> {
-    let theirs = headroom::declared_agents(paths, problems);
+    let from_headroom = headroom::declared_agents(paths, problems);
     let (named, nameless): (Vec<_>, Vec<_>) =
-        theirs.iter().chain(&settings.agents).partition(|it| !it.name.trim().is_empty());
+        from_headroom.iter().chain(&settings.agents).partition(|it| !it.name.trim().is_empty());
     problems.extend(
         nameless
             .iter()
             .map(|it| format!("the agent declared in {} has no name", it.root.display())),
     );
-    let habits = |agent: &Declared| {
+    let read = |agent: &Declared| {
         let name = text::plain(agent.name.trim());
-        let mut habits = Habits::named(&name.to_lowercase(), agent.label.as_ref().unwrap_or(&name));
+        let mut counts = Habits::named(&name.to_lowercase(), agent.label.as_ref().unwrap_or(&name));
         let root = paths.home.join(paths.expand(&agent.root));
         let (place, days) = match agent.kind {
             HistoryKind::Jsonl => (root.join(&agent.glob), count_lines(agent, &root, week)),
@@ -62,15 +62,16 @@ pub fn read_all(
         };
         match days {
             Ok(days) => {
-                (habits.is_found, habits.prompts) = (days.is_some(), days.unwrap_or_default())
+                counts.is_found = days.is_some();
+                counts.prompts = days.unwrap_or_default();
             }
             Err(error) => {
-                habits.problem = Some(format!("cannot read {}: {error}", place.display()))
+                counts.problem = Some(format!("cannot read {}: {error}", place.display()))
             }
         }
-        Habits { is_declared: true, places: vec![place], ..habits }
+        Habits { is_declared: true, places: vec![place], ..counts }
     };
-    named.into_iter().map(habits).collect()
+    named.into_iter().map(read).collect()
 }
 
 /// `None` if no file matches.
@@ -88,8 +89,9 @@ fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>
         .max_depth(depth)
         .follow_links(true);
 
-    let (mut days, mut finder, mut is_found) =
-        (Tally::new(agent, week), LineFinder::new(MAX_LINE_BYTES), false);
+    let mut days = Tally::new(agent, week);
+    let mut finder = LineFinder::new(MAX_LINE_BYTES);
+    let mut is_found = false;
     let mut has_records = None;
     for (seen, entry) in walk.into_iter().flatten().enumerate() {
         ensure!(
@@ -123,7 +125,7 @@ fn count_lines(agent: &Declared, root: &Path, week: Week) -> Result<Option<Days>
     days.finish().map(|days| is_found.then_some(days))
 }
 
-/// The settings' keys have lost their letter case, so those of a record are compared without theirs.
+/// Keys in the settings are normalised to lower case, so a record's keys are matched the same way.
 fn field(record: &BTreeMap<String, &RawValue>, key: &str) -> Option<Value> {
     let alike =
         || record.iter().find(|(own, _)| normal_key(own) == normal_key(key)).map(|(_, it)| it);
@@ -146,13 +148,15 @@ fn count_rows(agent: &Declared, database: &Path, week: Week) -> Result<Option<Da
     let db = open_theirs(database)?;
     let mut select = db.prepare(&agent.sql)?;
     ensure!(select.readonly() && select.column_count() > 0, "its sql must only select");
-    let (interrupt, (_is_running, ended)) = (db.get_interrupt_handle(), mpsc::channel::<()>());
+    let interrupt = db.get_interrupt_handle();
+    let (_is_running, ended) = mpsc::channel::<()>();
     thread::spawn(move || {
         if ended.recv_timeout(QUERY_TIMEOUT) == Err(RecvTimeoutError::Timeout) {
             interrupt.interrupt();
         }
     });
-    let (mut rows, mut days) = (select.query([])?, Tally::new(agent, week));
+    let mut rows = select.query([])?;
+    let mut days = Tally::new(agent, week);
     loop {
         let row = match rows.next() {
             Ok(Some(row)) => row,
@@ -176,7 +180,7 @@ fn count_rows(agent: &Declared, database: &Path, week: Week) -> Result<Option<Da
 struct Tally {
     format: DayFormat,
     week: Week,
-    /// That of a time which names none.
+    /// For a time that has no zone of its own.
     system_zone: Zone,
     days: Days,
     has_bad_times: bool,

@@ -27,8 +27,8 @@ const LABELS: [&str; 11] = [
 
 /// An error never quotes the reply, which may repeat the prompt.
 pub fn score(prompt: &str, settings: &Budget) -> Result<f64, String> {
-    let (url, timeout) =
-        (format!("http://127.0.0.1:{}/predict", settings.laya_port), settings.laya_timeout);
+    let url = format!("http://127.0.0.1:{}/predict", settings.laya_port);
+    let timeout = settings.laya_timeout;
     let question = json!({"type": "score", "instructions": QUESTION, "criteria": LABELS});
     let request = json!({"state": {"body": prompt}, "questions": {"brain_load": question}});
     let slow = format!("Laya at {url} timed out after {timeout}");

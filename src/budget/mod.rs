@@ -2,7 +2,7 @@
 //! It is for fun, and nothing depends on it.
 //!
 //! `survey` gathers each agent's prompts, `rules` make them a [`Budget`], and the daemon has
-//! `scoring` charge new ones. Looking never charges.
+//! `scoring` charge new ones. Reading the budget never charges.
 
 mod declared;
 mod headroom;
@@ -38,7 +38,7 @@ pub struct Budget {
     /// The day that the cap comes from.
     pub busiest_day: Option<NaiveDate>,
     pub agents: Vec<Share>,
-    /// Those that are no single agent's.
+    /// Problems that belong to no single agent.
     pub problems: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! The cap and the spend, from what each agent was asked.
+//! Computes the cap and the points spent from each agent's prompts.
 
 use std::collections::BTreeMap;
 
@@ -30,16 +30,17 @@ impl Week {
         (self.today() - DAYS_BEFORE).iter_days().take_while(move |&day| day <= self.today())
     }
 
-    /// Before its first day, in any zone.
+    /// A time before the week's first day, whatever the zone.
     pub fn earliest(self) -> Millis {
         self.now - 9 * DAY
     }
 }
 
 impl Habits {
-    /// Takes in those of `prompts` and `debits` that are this agent's.
+    /// Adds the `prompts` and `debits` that belong to this agent.
     pub(super) fn add(&mut self, prompts: &[Typed], debits: &[Debit], week: Week) {
-        let (today, mut imported_until) = (week.today(), Millis::MIN);
+        let today = week.today();
+        let mut imported_until = Millis::MIN;
         for debit in
             debits.iter().filter(|it| it.agent == self.name && day_of(it, week.zone) == today)
         {
@@ -63,7 +64,7 @@ impl Habits {
     }
 }
 
-/// headroom's days turn at UTC+8, so west of there its last one can bear tomorrow's date.
+/// headroom's days turn at UTC+8, so west of there its last one can have tomorrow's date.
 fn day_of(debit: &Debit, zone: Zone) -> NaiveDate {
     let its_last_day = calendar::instant(debit.until + 8 * HOUR).date_naive();
     if debit.day == its_last_day { debit.day.min(zone.date(debit.until)) } else { debit.day }

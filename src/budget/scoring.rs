@@ -39,7 +39,7 @@ impl Report {
     }
 }
 
-/// Those since the last prompt that was scored.
+/// The failures since the last prompt that was scored.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Failures {
     scorer: String,
@@ -54,15 +54,17 @@ impl Stored for Failures {
 
 /// A prompt that the scorer fails on is not tried again, nor given to another scorer.
 pub fn charge_new_prompts(ledger: &Ledger, sources: &Sources, settings: &Settings) -> Result<()> {
-    let (paths, zone) = (sources.paths, super::zone(settings));
+    let paths = sources.paths;
+    let zone = super::zone(settings);
     let mut waiting = ledger.unscored_since(calendar::now() - SCORED_WITHIN)?;
     waiting.retain(|prompt| zone.date(prompt.at) >= zone.date(calendar::now()));
     if waiting.is_empty() {
         return Ok(());
     }
-    // With a fault in the settings they go on waiting, and `status` says why.
+    // With invalid settings the prompts stay unscored, and `status` says why.
     let Ok(scorer) = headroom::scorer(paths, &settings.budget) else { return Ok(()) };
-    let (mut failures, mut reread) = (Failures::load(&paths.state_dir)?, HashMap::new());
+    let mut failures = Failures::load(&paths.state_dir)?;
+    let mut reread = HashMap::new();
     for prompt in &waiting {
         if !prompt.is_plan && !reread.contains_key(&prompt.id) {
             reread

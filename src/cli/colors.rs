@@ -51,7 +51,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     Ok(())
 }
 
-/// With the original's names too.
+/// Also accepts `waiting`, `wait` and `process`, the names in the original headsup.
 fn states(name: &str) -> Result<Vec<State>> {
     Ok(match name.to_lowercase().replace('-', "_").as_str() {
         "waiting" | "wait" => vec![State::NeedsInput, State::Done],

@@ -94,7 +94,7 @@ pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Res
     if instance::holder(paths).is_none() {
         super::resync::clear_without_daemon(paths).await?;
     }
-    // Read while the list is there, and undone once no daemon can set them up anew.
+    // Read before uninstall deletes the list. Undone after it, when no daemon can set them up again.
     let initialized = tmux::initialized_servers(&paths.state_dir)?;
     setup::uninstall(&mut Run { paths, console: &mut console, dry_run: false }, args.purge).await?;
     super::tmux::undo_init(initialized).await;

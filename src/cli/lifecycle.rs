@@ -29,7 +29,7 @@ pub async fn stop(paths: &Paths, out: &mut Out) -> Result<()> {
 
 pub async fn enable(paths: &Paths, out: &mut Out) -> Result<()> {
     files::remove(&paths.disabled_switch())?;
-    // No hook has started a daemon meanwhile, and the next may be long in coming.
+    // Hooks start no daemon while headsup is disabled, and the next hook may be a long way off.
     launch::wake_or_start(paths, Topic::Journal);
     super::tmux::redo_init(paths).await?;
     control::reload(paths).await;

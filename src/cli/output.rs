@@ -103,7 +103,8 @@ pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Res
 
     for row in &rows {
         let cells = row.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| {
-            let (text, style) = (text::fit(&cell.text, width), cell.style);
+            let text = text::fit(&cell.text, width);
+            let style = cell.style;
             let padding = " ".repeat(width.saturating_sub(text::width(&text)));
             match column {
                 Column::Text(_) | Column::Word(_) => format!("{style}{text}{style:#}{padding}"),
@@ -121,7 +122,7 @@ pub fn bar(percent: f64, width: usize, style: Style) -> String {
     format!("{style}{}{style:#}{DIM}{}{DIM:#}", "█".repeat(filled), "░".repeat(width - filled))
 }
 
-/// A problem that the command has gone on in spite of.
+/// Reports a problem that does not stop the command.
 pub fn warn(problem: &str) {
     let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {}", text::plain(problem));
 }

@@ -85,7 +85,7 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
                     io::stdin().is_terminal(),
                     "there is no terminal to ask in; pass flags, such as --preset full"
                 );
-                choices = interview(&settings, out)?;
+                choices = ask_for_choices(&settings, out)?;
             }
             save(choices, paths)?;
             writeln!(
@@ -116,7 +116,7 @@ fn show_all(settings: &Statusline, columns: Option<usize>, out: &mut Out) -> Res
     })
 }
 
-fn interview(settings: &Statusline, out: &mut Out) -> Result<Choices> {
+fn ask_for_choices(settings: &Statusline, out: &mut Out) -> Result<Choices> {
     show_all(settings, None, out)?;
     writeln!(out, "Enter keeps what is in brackets.")?;
     let yes_or_no = |answer: &str| match answer.to_lowercase().as_str() {

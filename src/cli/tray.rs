@@ -30,7 +30,7 @@ enum Action {
 }
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
-    let said = match args.action {
+    let message = match args.action {
         Action::Run => return tray::run(paths, args.language.chosen(), out).await,
         Action::Start => instance::start(paths, args.language.chosen()).await?,
         Action::Stop if instance::stop(paths).await? => "The tray has stopped.".into(),
@@ -40,5 +40,5 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
             None => "The tray is not running.".into(),
         },
     };
-    Ok(writeln!(out, "{said}")?)
+    Ok(writeln!(out, "{message}")?)
 }

@@ -1,6 +1,6 @@
-//! Keeping work in the background: behind the agents, and with no mark on the daemon's memory.
+//! Scheduling and allocator settings that keep the daemon from slowing agents or holding memory.
 
-/// Whether this thread, when woken, lets whatever woke it go on first. Otherwise Linux often
+/// Whether the process that wakes this thread keeps the CPU. Otherwise Linux often
 /// suspends a hook in favour of the daemon, while the agent waits. Its share of the CPU is the same
 /// either way. Threads and programs that it starts inherit the choice.
 pub fn use_batch_scheduling(is_on: bool) {

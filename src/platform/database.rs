@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags};
 use url::Url;
 
-/// A reader waits only for a writer that keeps no log, and the next look tries again.
+/// Short, since only a writer without a write-ahead log blocks a reader, and the next scan retries.
 const TIMEOUT: Duration = Duration::from_millis(250);
 
 pub fn open_theirs(path: &Path) -> Result<Connection> {

@@ -134,7 +134,7 @@ fn staged(path: &Path, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     Ok(file)
 }
 
-/// Starts the name of a file on its way to replacing another.
+/// The prefix of a temporary file that is about to replace another.
 pub const STAGING_PREFIX: &str = ".headsup-staged-";
 
 /// Fails if files cannot be written in `dir`, as on a full disk. It leaves nothing behind.

@@ -12,12 +12,12 @@ use walkdir::WalkDir;
 /// Elsewhere each folder takes a watch: some 800 bytes, and one of a number that the user's editors
 /// need too. A long history has thousands of folders, most of which will never change again.
 const WATCHES_WHOLE_TREES: bool = cfg!(target_os = "macos");
-const FOLDERS_A_TREE: usize = 500;
+const FOLDERS_PER_TREE: usize = 500;
 
 pub struct FolderWatch {
     /// `None` when the system has no watcher to spare; polling then finds everything.
     watcher: Option<RecommendedWatcher>,
-    /// A folder that is deleted and made again goes silent, and may get the same inode.
+    /// A folder that is deleted and recreated sends no more events, and may get the same inode.
     watched: HashMap<PathBuf, (u64, Option<SystemTime>)>,
 }
 
@@ -29,7 +29,7 @@ impl FolderWatch {
                 event.as_ref().ok().and_then(|event| event.paths.first()).map(PathBuf::as_path),
             );
         };
-        // The default mask includes opens, so that looking would cause the next event.
+        // The default mask includes opens, so each scan would cause the next event.
         let watcher = RecommendedWatcher::new(
             handler,
             Config::default().with_event_kinds(EventKindMask::CORE),
@@ -38,20 +38,21 @@ impl FolderWatch {
         Self { watcher: watcher.ok(), watched: HashMap::new() }
     }
 
-    /// Returns whether the folder may have changed unheard, so that the caller should look.
+    /// Returns whether the folder may have changed without an event, so the caller should scan it.
     pub fn ensure(&mut self, folder: PathBuf) -> bool {
         self.ensure_in(folder, RecursiveMode::NonRecursive)
     }
 
     /// As `ensure`, for the folders below `root` too, or those of them that are likeliest to change.
-    /// `changed` has the paths heard of since the last call, and is `None` if some were lost.
+    /// `changed` has the paths reported since the last call, and is `None` if some were lost.
     /// It may walk the tree, which can be slow.
     pub fn ensure_tree(&mut self, root: &Path, changed: Option<&[PathBuf]>) -> bool {
         if WATCHES_WHOLE_TREES {
             return self.ensure_in(root.to_owned(), RecursiveMode::Recursive);
         }
         let watched = || self.watched.keys().filter(|folder| folder.starts_with(root)).cloned();
-        if changed.is_none_or(|paths| !paths.is_empty() && watched().count() > 2 * FOLDERS_A_TREE) {
+        if changed.is_none_or(|paths| !paths.is_empty() && watched().count() > 2 * FOLDERS_PER_TREE)
+        {
             watched().collect::<Vec<_>>().iter().for_each(|folder| self.forget(folder));
         }
         let is_unwatched = self.ensure_with_newest(root);
@@ -98,12 +99,12 @@ impl FolderWatch {
     }
 }
 
-/// Those directly below, where a new session can begin after any time, and then the last changed.
+/// The direct children, where a new session can appear at any time, then the newest deeper folders.
 fn newest_below(top: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(top).min_depth(1).follow_links(true).into_iter().flatten();
     let mut folders: Vec<_> = entries.filter(|entry| entry.file_type().is_dir()).collect();
     folders.sort_by_cached_key(|folder| {
         (folder.depth() > 1, Reverse(folder.metadata().ok().and_then(|it| it.modified().ok())))
     });
-    folders.into_iter().take(FOLDERS_A_TREE).map(walkdir::DirEntry::into_path)
+    folders.into_iter().take(FOLDERS_PER_TREE).map(walkdir::DirEntry::into_path)
 }

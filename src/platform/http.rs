@@ -1,4 +1,4 @@
-//! The start of every HTTP client.
+//! The settings that all HTTP clients share.
 
 use reqwest::blocking::{Client, ClientBuilder};
 use reqwest::redirect::Policy;

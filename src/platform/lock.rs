@@ -37,7 +37,7 @@ impl Lock {
     }
 }
 
-/// The pid of the process that holds the lock at `path`, and that file. Not for that process itself.
+/// The pid of the process that holds the lock at `path`, and that file. The holder must not call it.
 pub fn holder(path: &Path) -> Option<(u32, File)> {
     let file = File::open(path).ok()?;
     let lock = rustix::process::fcntl_getlk(&file, &Flock::from(FlockType::WriteLock)).ok()??;

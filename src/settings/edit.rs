@@ -30,7 +30,7 @@ impl Editor {
         self.section_with(section, key).is_some()
     }
 
-    /// A section may be there in several spellings.
+    /// The name of the section that has `key`. A file may spell one section in several ways.
     fn section_with(&self, section: &str, key: &str) -> Option<String> {
         let has_key = |table: &dyn TableLike| table.contains_key(&spelling(table, key));
         let mut sections = self.document.iter().filter(|(name, _)| normal_key(name) == section);
@@ -51,7 +51,7 @@ impl Editor {
         match (value, table.get_mut(&key).and_then(Item::as_value_mut)) {
             (None, _) => drop(table.remove(&key)),
             (Some(mut new), Some(old)) => {
-                // The comment at the end of the line.
+                // Keeps the comment at the end of the line.
                 *new.decor_mut() = old.decor().clone();
                 *old = new;
             }

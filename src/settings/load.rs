@@ -11,7 +11,7 @@ use crate::domain::text::plain;
 use crate::platform::files::{self, without_bom};
 use crate::platform::paths::Paths;
 
-/// A copy of the last file that was valid, so that a typo survives no restart as "defaults".
+/// A copy of the last file that was valid, so that a restart after a typo does not reset everything.
 const LAST_GOOD: &str = "config.last-good.toml";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -162,7 +162,7 @@ fn syntax_problem(source: &str, error: &config::ConfigError) -> Problem {
     Problem { line, key, message: error.message().to_owned() + &hint.unwrap_or_default() }
 }
 
-/// What editors and input methods put in the place of TOML's own marks.
+/// A hint for a character that editors and input methods substitute for TOML's punctuation.
 fn lookalike(c: char) -> Option<String> {
     let (what, instead) = match c {
         '“' | '”' | '„' | '‘' | '’' => ("a curly quote", "a straight one"),

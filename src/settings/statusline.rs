@@ -119,28 +119,28 @@ impl Statusline {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Palette {
-    pub model: Ink,
-    pub project: Ink,
-    pub git: Ink,
-    pub label: Ink,
-    pub good: Ink,
-    pub warn: Ink,
-    pub danger: Ink,
-    pub waiting: Ink,
+    pub model: TextColor,
+    pub project: TextColor,
+    pub git: TextColor,
+    pub label: TextColor,
+    pub good: TextColor,
+    pub warn: TextColor,
+    pub danger: TextColor,
+    pub waiting: TextColor,
 }
 
 impl Default for Palette {
     fn default() -> Self {
-        let ink = |color: AnsiColor| Ink(color.on_default());
+        let ink = |color: AnsiColor| TextColor(color.on_default());
         Self {
             model: ink(AnsiColor::Cyan),
             project: ink(AnsiColor::Blue),
             git: ink(AnsiColor::Magenta),
-            label: Ink(Style::new().dimmed()),
+            label: TextColor(Style::new().dimmed()),
             good: ink(AnsiColor::Green),
             warn: ink(AnsiColor::Yellow),
             danger: ink(AnsiColor::Red),
-            waiting: Ink(Ansi256Color(208).on_default()),
+            waiting: TextColor(Ansi256Color(208).on_default()),
         }
     }
 }
@@ -148,9 +148,9 @@ impl Default for Palette {
 /// A colour of the terminal's by name or number, six hex digits, `dim` or `none`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Ink(pub Style);
+pub struct TextColor(pub Style);
 
-impl TryFrom<String> for Ink {
+impl TryFrom<String> for TextColor {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -196,7 +196,7 @@ mod tests {
         assert_eq!(read.colors.model.0, Ansi256Color(7).on_default());
         let problem = Loaded::parse("[statusline]\nlines = [['gti']]".into()).unwrap_err();
         assert!(problem.to_string().contains("line 2: statusline.lines[0][0]: \"gti\" is not a"));
-        assert!(Ink::try_from("256".to_owned()).is_err());
+        assert!(TextColor::try_from("256".to_owned()).is_err());
     }
 
     proptest! {
@@ -205,7 +205,7 @@ mod tests {
         #[test]
         fn six_digits_are_always_hex(hex in "#?(000[01][0-9]{2}|[0-9a-fA-F]{6})") {
             let Color([r, g, b]) = hex.parse().unwrap();
-            prop_assert_eq!(Ink::try_from(hex), Ok(Ink(RgbColor(r, g, b).on_default())));
+            prop_assert_eq!(TextColor::try_from(hex), Ok(TextColor(RgbColor(r, g, b).on_default())));
         }
     }
 }

@@ -32,6 +32,6 @@ pub fn collector_url(text: &str) -> Option<Url> {
 fn endpoint<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let text = String::deserialize(deserializer)?.trim().to_owned();
     let is_usable = text.is_empty() || collector_url(&text).is_some();
-    let fault = || de::Error::custom("write it as \"http://127.0.0.1:4318\", or with https");
-    is_usable.then_some(text).ok_or_else(fault)
+    let error = || de::Error::custom("write it as \"http://127.0.0.1:4318\", or with https");
+    is_usable.then_some(text).ok_or_else(error)
 }

@@ -12,7 +12,7 @@ use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
 use crate::settings::quota::Percent;
 use crate::settings::statusline::{Segment, Statusline};
-use crate::statusline::shared::{Card, Digest};
+use crate::statusline::shared::{SessionActivity, SessionContext};
 use crate::usage::scan::lines::LineFinder;
 
 const ACTIVITY: [Segment; 5] =
@@ -22,14 +22,19 @@ const REARM_POINTS: u8 = 5;
 
 pub struct Follower {
     dir: PathBuf,
-    card: Card,
+    card: SessionContext,
     state: Option<State>,
     transcript: Transcript,
 }
 
 impl Follower {
     pub fn new(dir: PathBuf) -> Self {
-        Self { dir, card: Card::default(), state: None, transcript: Transcript::default() }
+        Self {
+            dir,
+            card: SessionContext::default(),
+            state: None,
+            transcript: Transcript::default(),
+        }
     }
 
     /// Whether things can change with no word from the status line.
@@ -45,7 +50,7 @@ impl Follower {
         has_new_settings: bool,
     ) -> Option<Notice> {
         let (card, state) =
-            (Card::load(&self.dir).unwrap_or_default(), view.map(|view| view.state));
+            (SessionContext::load(&self.dir).unwrap_or_default(), view.map(|view| view.state));
         let stamp = card.transcript.as_deref().and_then(Stamp::of);
         let has_news = has_new_settings
             || (&card, state, stamp) != (&self.card, self.state, self.transcript.stamp);
@@ -56,7 +61,7 @@ impl Follower {
 
     /// Returns the context's percentage if it calls for an alert.
     fn digest(&mut self, settings: &Statusline) -> Option<u8> {
-        let saved = Digest::load(&self.dir).ok()?;
+        let saved = SessionActivity::load(&self.dir).ok()?;
         let mut digest = saved.clone();
         if let Some(path) = self.card.transcript.as_ref().filter(|_| settings.shows_any(&ACTIVITY))
         {

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::repo::{Checkout, Repo};
-use super::scene::{Gauge, Quota, Scene};
-use super::shared::{self, Balance, Card, Digest, Spending, Spent, Surveyed, Topics, Waiting};
+use super::scene::{Gauge, LineData, Quota};
+use super::shared::{
+    self, Balance, SessionActivity, SessionContext, Spending, Spent, SurveyResult, Topics, Waiting,
+};
 use super::survey;
 use crate::agents::claude::{account, billing, history, homes};
 use crate::platform::files;
@@ -21,22 +23,22 @@ use crate::usage::quota::Window;
 use crate::usage::quota::forecast::Forecast;
 use crate::usage::quota::readings::{Observation, Reading, Readings, is_same_window};
 
-/// What is best done after printing.
+/// Work that is left until after printing.
 #[derive(Default)]
 pub struct FollowUp {
     /// What the daemon should be woken for.
-    pub news: Option<Topic>,
-    /// The session's folder, if its survey is behind.
+    pub wake_for: Option<Topic>,
+    /// The session's folder, if its survey is out of date.
     pub survey: Option<PathBuf>,
 }
 
 pub fn complete(
-    scene: &mut Scene,
+    scene: &mut LineData,
     observation: &Observation,
     paths: &Paths,
     settings: &Statusline,
 ) -> FollowUp {
-    // What a dead daemon left behind would never change again.
+    // Without a daemon its files are stale, so they are not shown.
     let has_daemon = wake::is_heard(&paths.wake_pipe());
     let is_enabled = !paths.disabled_switch().exists();
     scene.home = Some(paths.home.clone());
@@ -46,7 +48,8 @@ pub fn complete(
     let session = scene.report.session_id.as_ref().and_then(|id| shared::session_dir(paths, id));
     let session = session.filter(|_| is_enabled);
     let card = card(scene, checkout.as_ref(), paths, settings);
-    let has_news = session.as_ref().is_some_and(|dir| publish_card(&card, dir) || !has_daemon);
+    let has_changed =
+        session.as_ref().is_some_and(|dir| publish_context(&card, dir) || !has_daemon);
     if has_new_reading && card.home != history::normal(&homes::default(paths)) {
         let _ = homes::remember(paths, card.home.clone());
     }
@@ -54,10 +57,10 @@ pub fn complete(
     let mut status = None;
     let mut survey = None;
     if let Some(dir) = session.filter(|_| has_daemon) {
-        scene.activity = Digest::load(&dir).unwrap_or_default().activity;
+        scene.activity = SessionActivity::load(&dir).unwrap_or_default().activity;
         if card.dir.is_some()
             && (card.topics.git || card.topics.counts)
-            && let Ok(surveyed) = Surveyed::load(&dir)
+            && let Ok(surveyed) = SurveyResult::load(&dir)
         {
             survey = Some(dir).filter(|dir| survey::card_mark(dir) != surveyed.card_mark);
             status = surveyed.status.filter(|_| Some(&surveyed.dir) == card.dir.as_ref());
@@ -73,17 +76,18 @@ pub fn complete(
     if has_daemon && settings.shows_any(&[Segment::Waiting]) {
         scene.waiting = others_waiting(paths, scene.report.session_id.as_deref());
     }
-    let news = has_new_reading.then_some(Topic::Quota).or(has_news.then_some(Topic::Statusline));
-    FollowUp { news, survey }
+    let wake_for =
+        has_new_reading.then_some(Topic::Quota).or(has_changed.then_some(Topic::Statusline));
+    FollowUp { wake_for, survey }
 }
 
 /// Returns whether the daemon has anything new to look at.
-fn publish_card(card: &Card, dir: &Path) -> bool {
-    match Card::load(dir) {
-        // A transcript grows with every reply, and dating the card costs far less than writing it.
+fn publish_context(card: &SessionContext, dir: &Path) -> bool {
+    match SessionContext::load(dir) {
+        // A transcript grows with every reply, and touching the file is far cheaper than rewriting it.
         Ok(last) if last == *card => {
-            let (path, modified) =
-                (dir.join(Card::FILE), |path: &Path| Stamp::of(path).map(|it| it.modified));
+            let path = dir.join(SessionContext::FILE);
+            let modified = |path: &Path| Stamp::of(path).map(|it| it.modified);
             card.transcript.as_deref().and_then(modified) >= modified(&path)
                 && File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
         }
@@ -92,14 +96,19 @@ fn publish_card(card: &Card, dir: &Path) -> bool {
     }
 }
 
-fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &Statusline) -> Card {
+fn card(
+    scene: &LineData,
+    checkout: Option<&Checkout>,
+    paths: &Paths,
+    settings: &Statusline,
+) -> SessionContext {
     let report = &scene.report;
     let mut watched_files: Vec<_> =
         checkout.into_iter().flat_map(Checkout::watched_files).collect();
     if settings.jujutsu {
         watched_files.extend(report.dir.as_deref().and_then(super::repo::jujutsu_watched_file));
     }
-    Card {
+    SessionContext {
         dir: report.dir.clone(),
         project_dir: report.project_dir.clone(),
         transcript: report.transcript.clone(),
@@ -116,12 +125,13 @@ fn card(scene: &Scene, checkout: Option<&Checkout>, paths: &Paths, settings: &St
 
 /// Returns whether the shared readings have changed.
 fn add_account(
-    scene: &mut Scene,
+    scene: &mut LineData,
     observation: &Observation,
     paths: &Paths,
     has_daemon: bool,
 ) -> bool {
-    let (account, now) = (account::of_this_session(paths), scene.now);
+    let account = account::of_this_session(paths);
+    let now = scene.now;
     let (readings, has_changed) = Readings::record(&paths.state_dir, &account, observation, now);
     // Quota figures prove a plan, also where a key is set that the user has declined.
     let provider = billing::provider().or(account.pays_by_token.then_some(billing::API));

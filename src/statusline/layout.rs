@@ -71,13 +71,13 @@ pub fn clip(text: &str, columns: usize, ellipsis: &str) -> String {
     text::fit(&text::plain(text), columns).replace('…', ellipsis)
 }
 
-/// The ways to say one thing, longest first. Never empty.
+/// The alternative texts of one segment, longest first. Never empty.
 pub type Forms = Vec<Text>;
 
 /// Joins segments in the order given. The lower `Rank`, the more a segment matters.
 ///
-/// A segment is dropped only if the shortest forms of all do not fit. The room that is left then
-/// goes round, most important first, one longer form at a time.
+/// A segment is dropped only if the shortest forms of all do not fit. The remaining width is
+/// then given out in rounds, most important segment first, one longer form at a time.
 pub fn fit<Rank: Ord + Copy>(
     segments: Vec<(Rank, Forms)>,
     separator: &Text,

@@ -1,6 +1,6 @@
 //! `headsup-statusline`: prints what its stdin, the daemon and the survey have for it.
 //!
-//! `gather` makes a `Scene` from those, `segments` word it, and `layout` fits it to the width.
+//! `gather` makes a `LineData` from those, `segments` turn it into text, and `layout` fits it to the width.
 //! The program reads no transcript and never waits for git. It prints and exits 0 whatever is broken,
 //! since anything else blanks the line in Claude Code.
 
@@ -32,12 +32,12 @@ use crate::protocol::launch;
 use crate::settings::Loaded;
 use crate::settings::statusline::Statusline;
 use crate::usage::calendar::{self, Zone};
-use scene::Scene;
+use scene::LineData;
 
 /// A payload has some 2 kB. One beyond this reads as empty.
 const MAX_PAYLOAD_BYTES: u64 = 1 << 20;
 const GIVE_UP_SECONDS: u32 = 3;
-const WITH_NOTHING_TO_SAY: &str = "headsup\n";
+const FALLBACK_LINE: &str = "headsup\n";
 const DEFAULT_COLUMNS: usize = 120;
 /// Claude Code keeps two columns free on each side.
 const PADDING: usize = 4;
@@ -50,20 +50,21 @@ pub fn main() {
     if ["HEADSUP_STATUSLINE_DISABLE", "CLAUDE_HUD_DISABLE"].into_iter().any(is_switched_on) {
         return;
     }
-    let (payload, paths) = (Payload::parse(&bytes), Paths::from_env().ok());
+    let payload = Payload::parse(&bytes);
+    let paths = Paths::from_env().ok();
     let settings =
         paths.as_ref().map(|it| Loaded::read(it).settings.statusline).unwrap_or_default();
-    let mut scene = Scene::of(payload.report(), calendar::now(), Zone::local());
+    let mut scene = LineData::of(payload.report(), calendar::now(), Zone::local());
     let follow_up = (paths.as_ref())
         .map(|paths| gather::complete(&mut scene, &payload.observation(), paths, &settings))
         .unwrap_or_default();
     let columns = env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
     let has_color = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let lines = render(&scene, &settings, columns, has_color);
-    let lines = if lines.is_empty() { WITH_NOTHING_TO_SAY } else { &lines };
+    let lines = if lines.is_empty() { FALLBACK_LINE } else { &lines };
     let _ = io::stdout().write_all(lines.as_bytes());
     HAS_PRINTED.store(true, Ordering::Relaxed);
-    if let Some((paths, topic)) = paths.zip(follow_up.news) {
+    if let Some((paths, topic)) = paths.zip(follow_up.wake_for) {
         launch::wake_or_start(&paths, topic);
     }
     if let Some(session_dir) = follow_up.survey {
@@ -73,18 +74,19 @@ pub fn main() {
 
 /// The lines for a terminal of `columns`, each ended by a newline.
 pub fn render(
-    scene: &Scene,
+    scene: &LineData,
     settings: &Statusline,
     columns: Option<usize>,
     has_color: bool,
 ) -> String {
     let columns = columns.filter(|&columns| columns > 0).unwrap_or(DEFAULT_COLUMNS);
-    let (width, context) =
-        (columns.saturating_sub(PADDING).max(1), segments::Context { scene, settings });
-    let (separator, mut output) = (context.separator(), String::new());
+    let width = columns.saturating_sub(PADDING).max(1);
+    let context = segments::Context { scene, settings };
+    let separator = context.separator();
+    let mut output = String::new();
     for line in settings.lines() {
-        let said = line.iter().filter_map(|&segment| Some((segment, context.forms(segment)?)));
-        let line = layout::fit(said.collect(), &separator, width, context.ellipsis());
+        let shown = line.iter().filter_map(|&segment| Some((segment, context.forms(segment)?)));
+        let line = layout::fit(shown.collect(), &separator, width, context.ellipsis());
         if line.width() > 0 {
             line.write(&mut output, has_color);
             output.push('\n');
@@ -100,7 +102,7 @@ pub fn branch_of(dir: &Path) -> Option<String> {
 
 /// How full a session's context was when its status line last ran.
 pub fn context_percent(paths: &Paths, session_id: &str) -> Option<u8> {
-    shared::Card::load(&shared::session_dir(paths, session_id)?).ok()?.context_percent
+    shared::SessionContext::load(&shared::session_dir(paths, session_id)?).ok()?.context_percent
 }
 
 fn read_stdin() -> Vec<u8> {
@@ -120,7 +122,7 @@ fn print_something_on_any_trouble() {
         // SAFETY: both calls are allowed in a signal handler, and the text is static.
         unsafe {
             if !HAS_PRINTED.load(Ordering::Relaxed) {
-                libc::write(1, WITH_NOTHING_TO_SAY.as_ptr().cast(), WITH_NOTHING_TO_SAY.len());
+                libc::write(1, FALLBACK_LINE.as_ptr().cast(), FALLBACK_LINE.len());
             }
             libc::_exit(0)
         }

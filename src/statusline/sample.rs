@@ -1,13 +1,13 @@
 //! A made-up session in which every segment has something to say.
 
 use super::repo::{Repo, Status};
-use super::scene::{Gauge, Quota, Scene};
+use super::scene::{Gauge, LineData, Quota};
 use super::shared::Spent;
 use crate::agents::vitals::{Activity, Counts, Report, RunningAgent, RunningTool, Tally, Todos};
 use crate::usage::calendar::{DAY, HOUR, MINUTE, Zone};
 use crate::usage::call::Millis;
 
-pub fn scene(now: Millis, zone: Zone) -> Scene {
+pub fn scene(now: Millis, zone: Zone) -> LineData {
     let report = Report {
         dir: Some("/home/you/code/storefront".into()),
         model: Some("Opus 5".into()),
@@ -39,7 +39,7 @@ pub fn scene(now: Millis, zone: Zone) -> Scene {
     };
     let status =
         Status { name: "main".into(), is_dirty: true, ahead: 2, modified: 3, ..Status::default() };
-    Scene {
+    LineData {
         email: Some("you@example.com".into()),
         subscribes: true,
         quotas: [quota(57.0, 3 * HOUR, 1_500_000, 77.2), quota(20.0, 3 * DAY, 28_000_000, 4012.0)],
@@ -48,7 +48,7 @@ pub fn scene(now: Millis, zone: Zone) -> Scene {
         counts: Counts { memories: 2, rules: 4, mcp_servers: 3, hooks: 1 },
         waiting: vec!["api".into(), "web".into()],
         budget: Some(64.0),
-        ..Scene::of(report, now, zone)
+        ..LineData::of(report, now, zone)
     }
 }
 

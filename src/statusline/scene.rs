@@ -8,7 +8,7 @@ use crate::agents::vitals::{Activity, Counts, Report};
 use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
 
-pub struct Scene {
+pub struct LineData {
     pub now: Millis,
     pub zone: Zone,
     pub report: Report,
@@ -44,7 +44,7 @@ pub struct Gauge {
     pub estimated_of: Option<u64>,
 }
 
-impl Scene {
+impl LineData {
     pub fn of(report: Report, now: Millis, zone: Zone) -> Self {
         Self {
             now,

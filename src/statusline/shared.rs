@@ -1,4 +1,4 @@
-//! The small files through which status lines, surveys and the daemon speak. Each has one writer.
+//! The small files that status lines, surveys and the daemon exchange. Each has one writer.
 //!
 //! They lie under `statusline/` in the state folder, and a session's own in a folder below that.
 
@@ -15,11 +15,11 @@ use crate::platform::stored::Stored;
 use crate::usage::call::Millis;
 use crate::usage::quota::Window;
 
-/// `None` for an id that is not fit to name a folder.
+/// `None` for an id that is not safe as a folder name.
 pub fn session_dir(paths: &Paths, session_id: &str) -> Option<PathBuf> {
-    let is_fit = (1..=128).contains(&session_id.len())
+    let is_safe = (1..=128).contains(&session_id.len())
         && session_id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    is_fit.then(|| paths.statusline_dir().join(session_id))
+    is_safe.then(|| paths.statusline_dir().join(session_id))
 }
 
 macro_rules! stored {
@@ -33,9 +33,9 @@ macro_rules! stored {
 }
 
 stored! {
-    Card: "card.json",
-    Digest: "digest.json",
-    Surveyed: "repo.json",
+    SessionContext: "card.json",
+    SessionActivity: "digest.json",
+    SurveyResult: "repo.json",
     Waiting: "waiting.json",
     Spending: "spending.json",
     Balance: "budget.json",
@@ -43,14 +43,14 @@ stored! {
 
 /// What a session's status line tells the daemon and its survey. Any change asks for fresh snapshots.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Card {
+pub struct SessionContext {
     pub dir: Option<PathBuf>,
     pub project_dir: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
     /// The agent's config folder.
     pub home: PathBuf,
     pub context_percent: Option<u8>,
-    /// Of the files that a commit, a checkout or a fetch touches.
+    /// A hash of the size and time of the files that a commit, a checkout or a fetch changes.
     pub mark: u64,
     #[serde(default)]
     pub topics: Topics,
@@ -66,7 +66,7 @@ pub struct Topics {
 
 /// What the daemon has learnt of a session.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Digest {
+pub struct SessionActivity {
     pub activity: Activity,
     /// The highest context alert given since the context was last low.
     pub alerted_at: u8,
@@ -75,11 +75,11 @@ pub struct Digest {
 /// What the survey last found in a session's folder.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Surveyed {
+pub struct SurveyResult {
     pub dir: PathBuf,
     pub status: Option<Status>,
     pub counts: Counts,
-    /// Of the card that this answers.
+    /// The mark of the request file when this was found. If it differs now, this is out of date.
     pub card_mark: u64,
 }
 

@@ -19,12 +19,12 @@ use crate::usage::quota::Window;
 use crate::usage::quota::readings::Readings;
 use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
 
-/// Sessions at work bring a scan twice a second, which is more than these sums deserve.
+/// Working sessions cause a scan twice a second, and these sums need not be that fresh.
 const MIN_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct SpendingWriter {
-    /// Of the files that the last sums came from. `None` once the ledger may have grown.
+    /// The mark of the files behind the last sums. `None` once the ledger may have grown.
     mark: Option<u64>,
     first_end: Option<Millis>,
     written_at: Option<Instant>,
@@ -45,7 +45,8 @@ impl SpendingWriter {
             return false;
         }
         let sources = [paths.state(Readings::FILE), paths.config_file(), Prices::file(paths)];
-        let (mark, now) = (Some(files::mark_of(sources)), calendar::now());
+        let mark = Some(files::mark_of(sources));
+        let now = calendar::now();
         if mark == self.mark && self.first_end.is_none_or(|end| end > now) {
             return false;
         }
@@ -65,14 +66,10 @@ impl SpendingWriter {
 }
 
 fn spending(paths: &Paths, ledger: &Ledger, now: Millis) -> Result<Spending> {
-    let (prices, readings) = (&Prices::load(paths).0, &Readings::load(&paths.state_dir)?);
-    let inputs = QuotaInputs {
-        ledger,
-        prices,
-        readings,
-        settings: &Loaded::read(paths).settings.quota,
-        now,
-    };
+    let prices = &Prices::load(paths).0;
+    let readings = &Readings::load(&paths.state_dir)?;
+    let settings = &Loaded::read(paths).settings.quota;
+    let inputs = QuotaInputs { ledger, prices, readings, settings, now };
     let mut spending = Spending::default();
     for home in history::all_homes(paths) {
         let account = account::remembered(paths, &home);

@@ -11,7 +11,7 @@ use anyhow::Result;
 use tokio::time::sleep;
 
 use super::repo::Status;
-use super::shared::{Card, Surveyed, Topics};
+use super::shared::{SessionContext, SurveyResult, Topics};
 use crate::agents::claude::configured;
 use crate::platform::clock;
 use crate::platform::lock::{self, Lock};
@@ -22,15 +22,15 @@ use crate::protocol::launch;
 
 const LOCK: &str = "survey.lock";
 const POLL: Duration = Duration::from_millis(250);
-const LEAVE_AFTER: Duration = Duration::from_secs(60);
+const EXIT_WHEN_IDLE_FOR: Duration = Duration::from_secs(60);
 /// Git gets at most a fifth of the time, however large the repository.
-const REST_FACTOR: u32 = 4;
+const PAUSE_FACTOR: u32 = 4;
 /// Counting parses files of megabytes that seldom change.
 const RECOUNT_AFTER: Duration = Duration::from_secs(30);
 
-/// Changes whenever the session's status line has news.
+/// Changes whenever the session's status line asks for a new survey.
 pub fn card_mark(session_dir: &Path) -> u64 {
-    files::mark_of([session_dir.join(Card::FILE)])
+    files::mark_of([session_dir.join(SessionContext::FILE)])
 }
 
 /// Never waits for the survey.
@@ -40,24 +40,26 @@ pub fn start_unless_running(session_dir: &Path) {
     }
 }
 
-/// Keeps the session's `Surveyed` current, until the session goes quiet or the daemon stops.
+/// Keeps the session's `SurveyResult` current, until the session goes quiet or the daemon stops.
 pub async fn run(paths: &Paths, session_dir: &Path) -> Result<()> {
-    let is_wanted = || session_dir.join(Card::FILE).exists() && wake::is_heard(&paths.wake_pipe());
+    let is_wanted =
+        || session_dir.join(SessionContext::FILE).exists() && wake::is_heard(&paths.wake_pipe());
     let lock = is_wanted().then(|| Lock::claim(session_dir.join(LOCK))).transpose()?;
     let Some(_lock) = lock.flatten() else { return Ok(()) };
     background::lower_thread_priority();
 
-    let mut surveyed = Surveyed::load(session_dir)?;
+    let mut surveyed = SurveyResult::load(session_dir)?;
     let mut counted = None;
-    let mut last_news = Instant::now();
-    while is_wanted() && last_news.elapsed() < LEAVE_AFTER {
+    let mut last_request = Instant::now();
+    while is_wanted() && last_request.elapsed() < EXIT_WHEN_IDLE_FOR {
         let mark = card_mark(session_dir);
         if mark == surveyed.card_mark {
             sleep(clock::scaled(POLL)).await;
             continue;
         }
         let began = Instant::now();
-        let Card { dir, project_dir, home, topics, .. } = Card::load(session_dir)?;
+        let SessionContext { dir, project_dir, home, topics, .. } =
+            SessionContext::load(session_dir)?;
         let Topics { git, jujutsu, counts } = topics;
         let Some(dir) = dir else { break };
         if dir != surveyed.dir {
@@ -69,7 +71,7 @@ pub async fn run(paths: &Paths, session_dir: &Path) -> Result<()> {
         if counts && !counted.as_ref().is_some_and(is_counted) {
             surveyed.counts = configured::count(paths, &home, &project);
             counted = Some((project, Instant::now()));
-            // Now, since git may be slow.
+            // Saved before asking git, which may be slow.
             surveyed.save_or_log(session_dir);
         }
         surveyed.status = if git { Status::ask(&surveyed.dir, jujutsu).await } else { None };
@@ -78,8 +80,8 @@ pub async fn run(paths: &Paths, session_dir: &Path) -> Result<()> {
         if is_wanted() {
             surveyed.save_or_log(session_dir);
         }
-        sleep(clock::scaled(POLL).max(began.elapsed() * REST_FACTOR)).await;
-        last_news = Instant::now();
+        sleep(clock::scaled(POLL).max(began.elapsed() * PAUSE_FACTOR)).await;
+        last_request = Instant::now();
     }
     Ok(())
 }

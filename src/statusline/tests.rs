@@ -12,17 +12,17 @@ use crate::usage::calendar::{HOUR, MINUTE};
 /// When the recorded session ran.
 const NOW: i64 = 1_798_199_700_000;
 
-fn sample() -> Scene {
+fn sample() -> LineData {
     sample::scene(NOW, Zone::Named(chrono_tz::UTC))
 }
 
 /// The sample's snapshots, under the last payload that Claude Code gave in a recorded session.
-fn recorded() -> Scene {
+fn recorded() -> LineData {
     let records = include_str!("../../integration/recordings/two_replies.jsonl").lines().rev();
     let mut records = records.map(|line| serde_json::from_str::<Value>(line).unwrap());
     let json = records.find_map(|record| record.get("statusline").map(Value::to_string));
     let payload = Payload::parse(json.unwrap().as_bytes());
-    let mut scene = Scene { report: payload.report(), ..sample() };
+    let mut scene = LineData { report: payload.report(), ..sample() };
     for (window, figure) in payload.observation().figures {
         let gauge = scene.quotas[window.usual_index().unwrap()].gauge.as_mut().unwrap();
         (gauge.percent, gauge.resets_at) = (figure.percent, figure.resets_at);
@@ -34,7 +34,7 @@ fn only(segment: Segment) -> Statusline {
     Statusline { lines: vec![vec![segment]], ..Statusline::default() }
 }
 
-fn at_three_widths(scene: &Scene, settings: &Statusline) -> String {
+fn at_three_widths(scene: &LineData, settings: &Statusline) -> String {
     let at = |columns| format!("── {columns}\n{}", render(scene, settings, Some(columns), false));
     [40, 80, 160].map(at).concat()
 }
@@ -88,7 +88,7 @@ fn times_follow_the_format_and_an_estimate_is_marked() {
 
 #[test]
 fn every_segment_speaks_in_the_sample_and_vanishes_from_an_empty_scene() {
-    let empty = Scene::of(Report::default(), NOW, Zone::System);
+    let empty = LineData::of(Report::default(), NOW, Zone::System);
     for &segment in Segment::ALL {
         assert_ne!(render(&sample(), &only(segment), None, false), "", "{segment:?}");
         assert_eq!(render(&empty, &only(segment), None, false), "", "{segment:?}");
@@ -104,7 +104,7 @@ proptest! {
         columns in 5..170usize,
         preset in prop::sample::select(Preset::ALL),
     ) {
-        let mut scene = Scene { email: Some(words.clone()), waiting: vec![words.clone()], ..sample() };
+        let mut scene = LineData { email: Some(words.clone()), waiting: vec![words.clone()], ..sample() };
         (scene.report.dir, scene.report.model) = (Some(words.clone().into()), Some(words.clone()));
         scene.repo.as_mut().unwrap().status.name = words.clone();
         scene.activity.todos.as_mut().unwrap().current = Some(words);
@@ -136,7 +136,7 @@ proptest! {
                     "current_usage": {{"input_tokens": 1, "output_tokens": 2,
                         "cache_creation_input_tokens": 3, "cache_read_input_tokens": 4}}}}}}"#
         );
-        let scene = Scene::of(Payload::parse(json.as_bytes()).report(), NOW, Zone::System);
+        let scene = LineData::of(Payload::parse(json.as_bytes()).report(), NOW, Zone::System);
         let settings = Statusline { lines: vec![Segment::ALL.into()], ..Statusline::default() };
         prop_assert_eq!(render(&scene, &settings, None, false), "context 5% │ m\n");
     }

@@ -12,7 +12,7 @@ use crate::platform::files::{STAGING_PREFIX, Stamp};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::settings::statusline::Statusline;
-use crate::statusline::shared::{Card, Waiter, Waiting};
+use crate::statusline::shared::{SessionContext, Waiter, Waiting};
 
 const WHILE_BUSY: Duration = Duration::from_secs(1);
 const AT_REST: Duration = Duration::from_secs(3600);
@@ -57,7 +57,7 @@ impl SnapshotUpdater {
                 continue;
             }
             let view = sessions.iter().find(|view| view.info.session_id.as_ref() == Some(&id));
-            if view.is_some() || !is_older(&path.join(Card::FILE), FOLLOWED_FOR) {
+            if view.is_some() || !is_older(&path.join(SessionContext::FILE), FOLLOWED_FOR) {
                 let mut follower = earlier.remove(&id).unwrap_or_else(|| Follower::new(path));
                 let alert = follower.catch_up(&self.settings, view, has_new_settings);
                 alert.into_iter().for_each(&self.post);

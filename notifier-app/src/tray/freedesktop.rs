@@ -1,4 +1,7 @@
 //! `org.kde.StatusNotifierItem` and its `com.canonical.dbusmenu`, on the session bus.
+//!
+//! The ksni crate numbers rows by position, so a click could reach a session that has just moved
+//! into the row. Here a row keeps its id.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -57,7 +60,8 @@ async fn register(bus: &Connection) -> bool {
 }
 
 async fn show(bus: &Connection, Menu { icon, tooltip, rows }: Menu) -> Result<()> {
-    let (server, everyone) = (bus.object_server(), None::<&str>);
+    let server = bus.object_server();
+    let everyone = None::<&str>;
     let item = server.interface::<_, Item>(ITEM_PATH).await?;
     let old = std::mem::replace(&mut *item.get_mut().await, Item { icon, tooltip });
     let is_new_tooltip = old.tooltip != item.get().await.tooltip;
@@ -139,7 +143,7 @@ type Layout = (i32, Properties, Vec<Variant<'static>>);
 #[derive(Default)]
 struct Rows {
     shown: Vec<(i32, Row)>,
-    /// Those of the last revision, which a panel may show for a moment yet.
+    /// The rows that the last revision removed, which a panel may still be showing.
     replaced: Vec<(i32, Row)>,
     last_id: i32,
     revision: u32,

@@ -27,7 +27,7 @@ type Point = [f32; 2];
 /// A rectangle or a line, by two points, grown on every side by a radius.
 #[derive(Clone, Copy)]
 enum Shape {
-    Slab(Point, Point, f32),
+    Rectangle(Point, Point, f32),
     Stroke(Point, Point, f32),
 }
 
@@ -35,7 +35,7 @@ impl Shape {
     /// From the edge; negative inside.
     fn distance(self, [x, y]: Point) -> f32 {
         match self {
-            Self::Slab([left, top], [right, bottom], radius) => {
+            Self::Rectangle([left, top], [right, bottom], radius) => {
                 (x - x.clamp(left, right)).hypot(y - y.clamp(top, bottom)) - radius
             }
             Self::Stroke([x0, y0], [x1, y1], radius) => {
@@ -49,28 +49,29 @@ impl Shape {
 
 /// Red, green, blue and alpha, not premultiplied, row by row.
 pub fn pixels(icon: Icon, side: usize) -> Vec<[u8; 4]> {
-    let (layers, pixel) = (layers(icon), CANVAS / side as f32);
+    let layers = layers(icon);
+    let pixel = CANVAS / side as f32;
     let paint = |index: usize| {
         let at = [index % side, index / side].map(|step| (step as f32 + 0.5) * pixel);
         let cover = |shape: Shape| (0.5 - shape.distance(at) / pixel).clamp(0.0, 1.0);
-        let (ground, color) = layers[0];
+        let (background, color) = layers[0];
         let mut color = color.map(f32::from);
         for &(shape, ink) in &layers[1..] {
             let cover = cover(shape);
             color = [0, 1, 2].map(|n| color[n] + (f32::from(ink[n]) - color[n]) * cover);
         }
-        [color[0], color[1], color[2], 255.0 * cover(ground)].map(|value| value.round() as u8)
+        [color[0], color[1], color[2], 255.0 * cover(background)].map(|value| value.round() as u8)
     };
     (0..side * side).map(paint).collect()
 }
 
-/// The first is the ground, on which all the others lie.
+/// The first is the background.
 fn layers(icon: Icon) -> Vec<(Shape, [u8; 3])> {
-    let ground = |radius: f32| Shape::Slab([1.0 + radius; 2], [31.0 - radius; 2], radius);
-    let tab = |left: f32, top: f32| Shape::Slab([left, top], [left + 2.6, 23.5], 1.8);
+    let background = |radius: f32| Shape::Rectangle([1.0 + radius; 2], [31.0 - radius; 2], radius);
+    let tab = |left: f32, top: f32| Shape::Rectangle([left, top], [left + 2.6, 23.5], 1.8);
     let tabs = |top, color| {
         let sides = [6.7, 22.7].map(|left| (tab(left, 17.5), SLATE));
-        [(ground(7.0), DARK), sides[0], sides[1], (tab(14.7, top), color)].into()
+        [(background(7.0), DARK), sides[0], sides[1], (tab(14.7, top), color)].into()
     };
     match icon {
         Icon::Off => tabs(17.5, SLATE),
@@ -78,8 +79,8 @@ fn layers(icon: Icon) -> Vec<(Shape, [u8; 3])> {
         Icon::Waiting { color, count, is_dialog } => {
             let [red, green, blue] = color.map(f32::from);
             let ink = if 0.3 * red + 0.59 * green + 0.11 * blue > 110.0 { DARK } else { WHITE };
-            let ground = (ground(if is_dialog { 15.0 } else { 7.0 }), color);
-            [ground].into_iter().chain(number(count).map(|stroke| (stroke, ink))).collect()
+            let background = (background(if is_dialog { 15.0 } else { 7.0 }), color);
+            [background].into_iter().chain(number(count).map(|stroke| (stroke, ink))).collect()
         }
     }
 }

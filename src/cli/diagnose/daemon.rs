@@ -15,7 +15,7 @@ use crate::setup::lifecycle;
 use crate::setup::service::Manager;
 
 const START_TIMEOUT: Duration = Duration::from_secs(8);
-/// launchd waits before it restarts a process that died young.
+/// launchd waits before it restarts a process that ended soon after its start.
 const RESTART_TIMEOUT: Duration = Duration::from_secs(35);
 
 pub async fn reach(paths: &Paths) -> Result<String> {
@@ -30,8 +30,8 @@ pub async fn reach(paths: &Paths) -> Result<String> {
 }
 
 pub async fn kill_and_await(paths: &Paths) -> Result<String> {
-    let (old, start) =
-        (instance::holder(paths).context("the daemon has gone")?.pid, Instant::now());
+    let old = instance::holder(paths).context("the daemon has gone")?.pid;
+    let start = Instant::now();
     process::signal(old, Signal::KILL)?;
     let by = Manager::installed(paths).map_or("a hook", Manager::name);
     let pid = await_daemon(paths, RESTART_TIMEOUT, Some(old)).await;

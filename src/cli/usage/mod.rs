@@ -148,7 +148,7 @@ impl Context<'_> {
 
 /// Returns what could not be read.
 fn catch_up(sources: &Sources, ledger: &Ledger) -> Result<Vec<Problem>> {
-    /// Less than this is read before a bar could be.
+    /// A smaller scan ends before anyone could read the bar.
     const SHOW_FROM_BYTES: u64 = 32 << 20;
     let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
     let bar = ProgressBar::no_length().with_style(style);
@@ -195,8 +195,9 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         let contents = match kind.map(Grouping::from) {
             Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
             None => {
-                // After the scan, which finds some of them.
-                let (readings, quota) = (Readings::load(&paths.state_dir)?, &loaded.settings.quota);
+                // Loaded after the scan, which can add readings.
+                let readings = Readings::load(&paths.state_dir)?;
+                let quota = &loaded.settings.quota;
                 Contents::Overview(Overview::read(&context, ledger, &readings, quota, &args)?)
             }
         };

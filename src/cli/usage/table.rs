@@ -27,7 +27,7 @@ impl Field {
         self.cells.iter().map(|cell| text::width(cell)).fold(name.len(), usize::max)
     }
 
-    /// Text is still of use when cut to this.
+    /// The narrowest width at which the column is still useful.
     fn least_width(&self) -> usize {
         self.width().min(16)
     }

@@ -8,7 +8,7 @@ use toml_edit::{InlineTable, Value};
 
 use crate::settings::Editor;
 use crate::settings::language::Language;
-use crate::settings::statusline::{Ink, Segment};
+use crate::settings::statusline::{Segment, TextColor};
 use crate::setup::Run;
 use crate::setup::json_file::JsonFile;
 
@@ -77,7 +77,7 @@ fn settings(hud: &Json) -> Vec<(&'static str, Value)> {
         .filter_map(|(theirs, ours)| {
             let color = &hud["colors"][theirs];
             let color = color.as_str().map_or_else(|| color.to_string(), str::to_owned);
-            Ink::try_from(color.clone()).is_ok().then_some((ours, color))
+            TextColor::try_from(color.clone()).is_ok().then_some((ours, color))
         })
         .collect();
     let settings = [

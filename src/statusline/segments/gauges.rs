@@ -167,7 +167,7 @@ fn level(cx: &Context, used: f64) -> Style {
     }
 }
 
-/// Empty where no bar is due.
+/// Empty if the settings call for no bar at this level.
 fn bar(cx: &Context, used: f64, cells: usize) -> Text {
     if !cx.settings.has_bars() && !is_high(cx, used) {
         return Text::default();

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anstyle::Style;
 
 use super::layout::{self, Forms, Text};
-use super::scene::Scene;
+use super::scene::LineData;
 use crate::domain::text;
 use crate::settings::language::Language;
 use crate::settings::statusline::{Palette, Preset, Segment, Statusline};
@@ -19,7 +19,7 @@ use crate::usage::quota::Window;
 const PLAIN: Style = Style::new();
 
 pub struct Context<'a> {
-    pub scene: &'a Scene,
+    pub scene: &'a LineData,
     pub settings: &'a Statusline,
 }
 

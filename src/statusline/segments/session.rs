@@ -40,7 +40,8 @@ pub fn project(cx: &Context) -> Option<Forms> {
 }
 
 pub fn git(cx: &Context) -> Option<Forms> {
-    let (Repo { status, is_detached, worktree }, settings) = (cx.scene.repo.as_ref()?, cx.settings);
+    let Repo { status, is_detached, worktree } = cx.scene.repo.as_ref()?;
+    let settings = cx.settings;
     let mark = if status.is_jujutsu { "jj:" } else { cx.glyph("⎇ ", "git:") };
     let at = if *is_detached { "@" } else { "" };
     let dirty = if status.is_dirty && settings.git_dirty { "*" } else { "" };
