@@ -1,7 +1,8 @@
 //! The five things that a tab can say.
 
 /// What a session looks like to its user.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum State {
     /// A free prompt, and nothing to read.
     #[default]
@@ -22,13 +23,7 @@ impl State {
 
     /// The name in settings, JSON and stored files.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Idle => "idle",
-            Self::Working => "working",
-            Self::NeedsInput => "needs_input",
-            Self::Done => "done",
-            Self::Error => "error",
-        }
+        self.into()
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -1,11 +1,11 @@
 //! `[budget]` and `[[agents]]`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use chrono_tz::Tz;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use smart_default::SmartDefault;
 
 use super::load::normal_key;
 use super::values::{Span, choice, zone_named};
@@ -15,30 +15,21 @@ choice!(Scorer, "a scorer": Heuristic "heuristic" | "mock", Laya "laya");
 choice!(HistoryKind, "a kind of history": Jsonl "jsonl", Sqlite "sqlite");
 choice!(DayFormat, "a time format": Millis "ms", Iso "iso", Seconds "epoch" | "seconds");
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Budget {
+    #[default(SpentSource::Auto)]
     pub source: SpentSource,
     /// Unset, headroom's `config.json` decides, or else it is the heuristic.
     pub scorer: Option<Scorer>,
     /// Unset, the system's.
     pub timezone: Option<ZoneName>,
     /// Only the port can be set, so that no prompt leaves this machine.
+    #[default(8765)]
     pub laya_port: u16,
     #[serde(deserialize_with = "Span::with_unit")]
+    #[default(Span::seconds(15))]
     pub laya_timeout: Span,
-}
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self {
-            source: SpentSource::Auto,
-            scorer: None,
-            timezone: None,
-            laya_port: 8765,
-            laya_timeout: Span(Duration::from_secs(15)),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -56,36 +47,24 @@ impl TryFrom<String> for ZoneName {
 }
 
 /// An agent that the user describes, here or in headroom's `agents.json`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Declared {
     pub name: String,
     pub label: Option<String>,
+    #[default(HistoryKind::Jsonl)]
     pub kind: HistoryKind,
+    #[default("~")]
     pub root: PathBuf,
+    #[default(DayFormat::Millis)]
     pub day_format: DayFormat,
+    #[default("**/*.jsonl")]
     pub glob: String,
     pub r#where: Map<String, Value>,
+    #[default("timestamp")]
     pub day_field: String,
     pub database: PathBuf,
     pub sql: String,
-}
-
-impl Default for Declared {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            label: None,
-            kind: HistoryKind::Jsonl,
-            root: "~".into(),
-            day_format: DayFormat::Millis,
-            glob: "**/*.jsonl".into(),
-            r#where: Map::new(),
-            day_field: "timestamp".into(),
-            database: PathBuf::new(),
-            sql: String::new(),
-        }
-    }
 }
 
 impl Declared {

@@ -86,10 +86,6 @@ impl Editor {
 
 /// `key` as the user has written it, if they have.
 fn spelling(table: &dyn TableLike, key: &str) -> String {
-    table
-        .iter()
-        .map(|(theirs, _)| theirs)
-        .find(|theirs| normal_key(theirs) == key)
-        .unwrap_or(key)
-        .to_owned()
+    let mut written = table.iter().map(|(name, _)| name);
+    written.find(|name| normal_key(name) == key).unwrap_or(key).to_owned()
 }

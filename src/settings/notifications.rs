@@ -1,36 +1,25 @@
 //! `[notifications]`.
 
-use std::time::Duration;
-
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use super::Span;
 use crate::domain::State;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Notifications {
+    #[default(true)]
     pub enabled: bool,
+    #[default(Span::seconds(300))]
     pub after: Span,
     pub needs_input_after: Option<Span>,
     pub error_after: Option<Span>,
     /// Empty for silence.
+    #[default("Glass")]
     pub sound: String,
     /// A shell command that runs for each notification. Empty for none.
     pub command: String,
-}
-
-impl Default for Notifications {
-    fn default() -> Self {
-        Self {
-            enabled: true,
-            after: Span(Duration::from_secs(300)),
-            needs_input_after: None,
-            error_after: None,
-            sound: "Glass".into(),
-            command: String::new(),
-        }
-    }
 }
 
 impl Notifications {

@@ -1,41 +1,30 @@
 //! `[quota]`.
 
-use std::time::Duration;
-
 use chrono::{NaiveTime, Weekday};
 use chrono_tz::Tz;
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use super::{Span, zone_named};
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Quota {
+    #[default(vec![Percent(80), Percent(95)])]
     pub alert_at: Vec<Percent>,
+    #[default(true)]
     pub alert_on_forecast: bool,
+    #[default(true)]
     pub alert_on_reset: bool,
-    /// Output tokens. The rest of the settings shape the estimate, of which there is none at 0.
+    /// In output tokens. This and the settings below define the estimate, which 0 turns off.
     pub session_limit: u64,
+    #[default(Span::seconds(6 * 3600))]
     pub session_length: Span,
+    #[default(TimeOfDay::at(1, 40, Tz::UTC))]
     pub session_start: TimeOfDay,
     pub week_limit: u64,
+    #[default(TimeOfWeek(Weekday::Mon, TimeOfDay::at(17, 0, Tz::America__New_York)))]
     pub week_start: TimeOfWeek,
-}
-
-impl Default for Quota {
-    fn default() -> Self {
-        let at = |hour, minute| NaiveTime::from_hms_opt(hour, minute, 0).unwrap_or_default();
-        Self {
-            alert_at: vec![Percent(80), Percent(95)],
-            alert_on_forecast: true,
-            alert_on_reset: true,
-            session_limit: 0,
-            session_length: Span(Duration::from_secs(6 * 3600)),
-            session_start: TimeOfDay(at(1, 40), Tz::UTC),
-            week_limit: 0,
-            week_start: TimeOfWeek(Weekday::Mon, TimeOfDay(at(17, 0), Tz::America__New_York)),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -58,6 +47,10 @@ impl TryFrom<String> for Percent {
 pub struct TimeOfDay(pub NaiveTime, pub Tz);
 
 impl TimeOfDay {
+    fn at(hour: u32, minute: u32, zone: Tz) -> Self {
+        Self(NaiveTime::from_hms_opt(hour, minute, 0).unwrap_or_default(), zone)
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let (time, zone) = text.trim().split_once(' ')?;
         Some(Self(NaiveTime::parse_from_str(time, "%H:%M").ok()?, zone_named(zone)?))

@@ -2,6 +2,7 @@
 
 use anstyle::{Ansi256Color, AnsiColor, RgbColor, Style};
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use super::Color;
 use super::quota::Percent;
@@ -50,51 +51,37 @@ impl Preset {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Statusline {
+    #[default(Preset::Default)]
     pub preset: Preset,
     /// Empty for the preset's.
     pub lines: Vec<Vec<Segment>>,
     pub language: Language,
     pub ascii: bool,
+    #[default(TimeFormat::Hours24)]
     pub time_format: TimeFormat,
+    #[default(1)]
     pub path_depth: u8,
     /// Whether a gauge has its bar below `warn_at` too. Unset, the preset decides.
     pub bars: Option<bool>,
     /// Whether a quota shows its tokens and API cost. Unset, the preset decides.
     pub quota_tokens: Option<bool>,
+    #[default(Percent(70))]
     pub warn_at: Percent,
+    #[default(Percent(90))]
     pub danger_at: Percent,
+    #[default([90, 95, 97, 99].map(Percent).into())]
     pub context_alert_at: Vec<Percent>,
+    #[default(true)]
     pub git_dirty: bool,
+    #[default(true)]
     pub git_ahead_behind: bool,
+    #[default(true)]
     pub git_counts: bool,
     pub jujutsu: bool,
     pub colors: Palette,
-}
-
-impl Default for Statusline {
-    fn default() -> Self {
-        Self {
-            preset: Preset::Default,
-            lines: Vec::new(),
-            language: Language::English,
-            ascii: false,
-            time_format: TimeFormat::Hours24,
-            path_depth: 1,
-            bars: None,
-            quota_tokens: None,
-            warn_at: Percent(70),
-            danger_at: Percent(90),
-            context_alert_at: [90, 95, 97, 99].map(Percent).into(),
-            git_dirty: true,
-            git_ahead_behind: true,
-            git_counts: true,
-            jujutsu: false,
-            colors: Palette::default(),
-        }
-    }
 }
 
 impl Statusline {
@@ -116,33 +103,25 @@ impl Statusline {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Palette {
+    #[default(TextColor(AnsiColor::Cyan.on_default()))]
     pub model: TextColor,
+    #[default(TextColor(AnsiColor::Blue.on_default()))]
     pub project: TextColor,
+    #[default(TextColor(AnsiColor::Magenta.on_default()))]
     pub git: TextColor,
+    #[default(TextColor(Style::new().dimmed()))]
     pub label: TextColor,
+    #[default(TextColor(AnsiColor::Green.on_default()))]
     pub good: TextColor,
+    #[default(TextColor(AnsiColor::Yellow.on_default()))]
     pub warn: TextColor,
+    #[default(TextColor(AnsiColor::Red.on_default()))]
     pub danger: TextColor,
+    #[default(TextColor(Ansi256Color(208).on_default()))]
     pub waiting: TextColor,
-}
-
-impl Default for Palette {
-    fn default() -> Self {
-        let ink = |color: AnsiColor| TextColor(color.on_default());
-        Self {
-            model: ink(AnsiColor::Cyan),
-            project: ink(AnsiColor::Blue),
-            git: ink(AnsiColor::Magenta),
-            label: TextColor(Style::new().dimmed()),
-            good: ink(AnsiColor::Green),
-            warn: ink(AnsiColor::Yellow),
-            danger: ink(AnsiColor::Red),
-            waiting: TextColor(Ansi256Color(208).on_default()),
-        }
-    }
 }
 
 /// A colour of the terminal's by name or number, six hex digits, `dim` or `none`.

@@ -1,43 +1,31 @@
 //! `[tab]` and `[sessions]`.
 
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use super::values::choice;
 use crate::domain::Rules;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Tab {
+    #[default(Template("{label}".into()))]
     pub badge: Template,
+    #[default(Template("{agent} · {label}".into()))]
     pub title: Template,
+    #[default(true)]
     pub attention: bool,
+    #[default(true)]
     pub status: bool,
     pub clear_on_focus: bool,
 }
 
-impl Default for Tab {
-    fn default() -> Self {
-        Self {
-            badge: Template("{label}".into()),
-            title: Template("{agent} · {label}".into()),
-            attention: true,
-            status: true,
-            clear_on_focus: false,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Sessions {
     /// The state of a free prompt while a background shell runs.
+    #[default(BackgroundShell::Done)]
     pub background_shell: BackgroundShell,
-}
-
-impl Default for Sessions {
-    fn default() -> Self {
-        Self { background_shell: BackgroundShell::Done }
-    }
 }
 
 impl Sessions {

@@ -56,6 +56,10 @@ impl FromStr for Span {
 }
 
 impl Span {
+    pub fn seconds(count: u64) -> Self {
+        Self(Duration::from_secs(count))
+    }
+
     /// For a setting that is thought of in seconds, where a bare number of minutes would surprise.
     pub fn with_unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;

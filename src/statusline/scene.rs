@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use smart_default::SmartDefault;
+
 use super::repo::Repo;
 use super::shared::Spent;
 use crate::agents::vitals::{Activity, Counts, Report};
 use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
 
+#[derive(SmartDefault)]
 pub struct LineData {
     pub now: Millis,
+    #[default(Zone::Named(chrono_tz::UTC))]
     pub zone: Zone,
     pub report: Report,
     pub home: Option<PathBuf>,
@@ -46,20 +50,6 @@ pub struct Gauge {
 
 impl LineData {
     pub fn of(report: Report, now: Millis, zone: Zone) -> Self {
-        Self {
-            now,
-            zone,
-            report,
-            home: None,
-            email: None,
-            provider: None,
-            subscribes: false,
-            quotas: Default::default(),
-            repo: None,
-            activity: Activity::default(),
-            counts: Counts::default(),
-            waiting: Vec::new(),
-            budget: None,
-        }
+        Self { now, zone, report, ..Self::default() }
     }
 }

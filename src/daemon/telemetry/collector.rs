@@ -16,7 +16,8 @@ use crate::settings::{Telemetry, collector_url};
 const DEFAULT_ENDPOINT: &str = "http://localhost:4318";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Signal {
     Traces,
     Metrics,
@@ -24,10 +25,7 @@ pub enum Signal {
 
 impl Signal {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Traces => "traces",
-            Self::Metrics => "metrics",
-        }
+        self.into()
     }
 }
 
