@@ -44,11 +44,9 @@ pub fn read_all(
     let from_headroom = headroom::declared_agents(paths, problems);
     let (named, nameless): (Vec<_>, Vec<_>) =
         from_headroom.iter().chain(&settings.agents).partition(|it| !it.name.trim().is_empty());
-    problems.extend(
-        nameless
-            .iter()
-            .map(|it| format!("the agent declared in {} has no name", it.root.display())),
-    );
+    for Declared { root, .. } in nameless {
+        problems.push(format!("the agent declared in {} has no name", root.display()));
+    }
     let read = |agent: &Declared| {
         let name = text::plain(agent.name.trim());
         let mut counts = Habits::named(&name.to_lowercase(), agent.label.as_ref().unwrap_or(&name));
@@ -188,13 +186,8 @@ struct Tally {
 
 impl Tally {
     fn new(agent: &Declared, week: Week) -> Self {
-        Self {
-            format: agent.day_format,
-            week,
-            system_zone: Zone::local(),
-            days: Days::new(),
-            has_bad_times: false,
-        }
+        let format = agent.day_format;
+        Self { format, week, system_zone: Zone::local(), days: Days::new(), has_bad_times: false }
     }
 
     fn add(&mut self, time: &Value, count: u64) {

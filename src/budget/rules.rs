@@ -87,12 +87,8 @@ impl Survey {
                 || agent.charged.is_some()
                 || !agent.prompts.is_empty()
         };
-        let agents: Vec<_> = self
-            .agents
-            .iter()
-            .filter(is_in_use)
-            .map(|agent| share(agent, self.source, today))
-            .collect();
+        let in_use = self.agents.iter().filter(is_in_use);
+        let agents: Vec<_> = in_use.map(|agent| share(agent, self.source, today)).collect();
         let spent = hundredths(agents.iter().fold(0.0, |sum, share| sum + share.spent));
         let percent_left = hundredths((100.0 * (cap - spent) / cap).max(0.0));
         Budget {

@@ -59,12 +59,8 @@ fn print(out: &mut Out, budget: &Budget) -> Result<()> {
         ]
     };
     if !budget.agents.is_empty() {
-        let columns = [
-            Column::Text("Agent"),
-            Column::Number("Prompts"),
-            Column::Number("Points"),
-            Column::Text(""),
-        ];
+        use Column::{Number, Text};
+        let columns = [Text("Agent"), Number("Prompts"), Number("Points"), Text("")];
         output::table(out, &columns, budget.agents.iter().map(row).collect())?;
         writeln!(out)?;
     }

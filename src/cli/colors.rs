@@ -26,10 +26,8 @@ pub struct Args {
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     if let Some((state, color)) = args.state.zip(args.color) {
         let is_default = color.eq_ignore_ascii_case("default");
-        let color = (!is_default)
-            .then(|| color.parse::<Color>())
-            .transpose()
-            .map_err(|why| anyhow!(why))?;
+        let color = (!is_default).then(|| color.parse::<Color>());
+        let color = color.transpose().map_err(|why| anyhow!(why))?;
         let mut editor = Editor::open(paths)?;
         for state in states(&state)? {
             editor.set("colors", state.name(), color.map(|color| color.to_string().into()))?;

@@ -63,11 +63,8 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
             Some(_) => control::ask(paths, &Request::StopDashboard).await?,
             None => Switch::turn_off(&paths.state_dir)?,
         };
-        return Ok(writeln!(
-            out,
-            "The dashboard {}.",
-            if was_on { "has stopped" } else { "was not on" }
-        )?);
+        let outcome = if was_on { "has stopped" } else { "was not on" };
+        return Ok(writeln!(out, "The dashboard {outcome}.")?);
     }
     show("/", args.page, paths, out).await
 }

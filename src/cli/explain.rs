@@ -8,7 +8,7 @@ use chrono::Local;
 use super::output::{self, BOLD, Cell, Column, DIM, Out};
 use super::sessions;
 use crate::platform::paths::Paths;
-use crate::protocol::report::Step;
+use crate::protocol::report::{Session, Step};
 use crate::settings::Loaded;
 
 #[derive(clap::Args)]
@@ -27,12 +27,9 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         return output::json(out, &serde_json::json!({"sessions": sessions}));
     }
     for session in sessions {
-        let detail = session.detail.map(|detail| format!(" ({detail})")).unwrap_or_default();
-        writeln!(
-            out,
-            "{BOLD}{}{BOLD:#}, pid {}: {}{detail}",
-            session.label, session.pid, session.state
-        )?;
+        let detail = session.detail.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+        let Session { label, pid, state, .. } = &session;
+        writeln!(out, "{BOLD}{label}{BOLD:#}, pid {pid}: {state}{detail}")?;
         if session.history.is_empty() {
             writeln!(out, "Nothing has changed since the daemon started.")?;
             continue;
@@ -50,9 +47,6 @@ fn row(step: Step) -> Vec<Cell> {
             format!("{} → {}", step.from.unwrap_or_default(), step.to.unwrap_or_default()).into()
         }
     };
-    vec![
-        step.at.with_timezone(&Local).format("%H:%M:%S%.3f").to_string().into(),
-        step.event.into(),
-        effect,
-    ]
+    let time = step.at.with_timezone(&Local).format("%H:%M:%S%.3f");
+    vec![time.to_string().into(), step.event.into(), effect]
 }

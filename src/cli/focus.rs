@@ -21,7 +21,7 @@ pub struct Args {
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
     let mut named = sessions::called(all, &args.name);
-    // A headless run has its project's name too, and is no place to go.
+    // A headless run has its project's name too, but no pane to go to.
     if named.iter().any(|session| session.address.is_some()) {
         named.retain(|session| session.address.is_some());
     }

@@ -65,11 +65,8 @@ impl Console for Terminal<'_> {
 
 pub async fn install(args: InstallArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     let mut console = Terminal { out, yes: args.yes, steps: 0 };
-    setup::install(
-        &mut Run { paths, console: &mut console, dry_run: args.dry_run },
-        !args.no_service,
-    )
-    .await?;
+    let mut run = Run { paths, console: &mut console, dry_run: args.dry_run };
+    setup::install(&mut run, !args.no_service).await?;
     let closing = match console.steps {
         0 => "headsup is already installed; nothing changed.",
         _ if args.dry_run => "That was a dry run; nothing changed.",
@@ -109,18 +106,12 @@ pub async fn update(paths: &Paths, out: &mut Out) -> Result<()> {
         return Ok(writeln!(out, "headsup is up to date.")?);
     }
     // The new version knows its own hooks and skills.
-    let install: &[&str] = if Manager::installed(paths).is_some() {
-        &["install"]
-    } else {
-        &["install", "--no-service"]
-    };
+    let has_service = Manager::installed(paths).is_some();
+    let install: &[&str] = if has_service { &["install"] } else { &["install", "--no-service"] };
     for arguments in [install, &["restart"]] {
         let status = Command::new(&program).args(arguments).stdin(Stdio::null()).status()?;
-        ensure!(
-            status.success(),
-            "the programs were updated, but `headsup {}` failed",
-            arguments[0]
-        );
+        let name = arguments[0];
+        ensure!(status.success(), "the programs were updated, but `headsup {name}` failed");
     }
     Ok(())
 }

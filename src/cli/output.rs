@@ -62,20 +62,13 @@ pub enum Column {
 /// As [`table`], without the columns that no row has anything in.
 pub fn sparse_table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Result<()> {
     fn kept<T>(items: impl IntoIterator<Item = T>, is_used: &[bool]) -> Vec<T> {
-        items
-            .into_iter()
-            .zip(is_used)
-            .filter_map(|(item, is_used)| is_used.then_some(item))
-            .collect()
+        items.into_iter().zip(is_used).filter(|(_, is_used)| **is_used).map(|it| it.0).collect()
     }
     let is_used: Vec<_> = (0..columns.len())
         .map(|index| rows.iter().any(|row| !row[index].text.is_empty()))
         .collect();
-    table(
-        out,
-        &kept(columns.iter().copied(), &is_used),
-        rows.into_iter().map(|row| kept(row, &is_used)).collect(),
-    )
+    let rows = rows.into_iter().map(|row| kept(row, &is_used)).collect();
+    table(out, &kept(columns.iter().copied(), &is_used), rows)
 }
 
 pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Result<()> {

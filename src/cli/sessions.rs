@@ -18,7 +18,7 @@ pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     Status { problem: status.problem.or(refusal), ..status }
 }
 
-/// The daemon's word, or without it what the files say.
+/// Asks the daemon, or reads the stored files if it does not answer.
 async fn read_status(paths: &Paths, settings: &Settings) -> Status {
     let holder = instance::holder(paths);
     if holder.is_some()
@@ -65,7 +65,7 @@ pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Sess
     Ok(named)
 }
 
-/// The sessions that answer to `name`. An id names its own session alone.
+/// The sessions that match `name`. An id names its own session alone.
 pub fn called(mut sessions: Vec<Session>, name: &str) -> Vec<Session> {
     let is_an_id = sessions.iter().any(|session| session.id == name);
     sessions.retain(|session| if is_an_id { session.id == name } else { is_called(session, name) });

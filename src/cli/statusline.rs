@@ -88,11 +88,8 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
                 choices = ask_for_choices(&settings, out)?;
             }
             save(choices, paths)?;
-            writeln!(
-                out,
-                "Saved in {}. Your status line:\n",
-                paths.abbreviate(&paths.config_file())
-            )?;
+            let file = paths.abbreviate(&paths.config_file());
+            writeln!(out, "Saved in {file}. Your status line:\n")?;
             show(&Loaded::read(paths).settings.statusline, None, out)
         }
     }

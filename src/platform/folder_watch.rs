@@ -25,16 +25,12 @@ impl FolderWatch {
     /// `changed` runs on another thread, with the path if one is known.
     pub fn new(changed: impl Fn(Option<&Path>) + Send + 'static) -> Self {
         let handler = move |event: notify::Result<notify::Event>| {
-            changed(
-                event.as_ref().ok().and_then(|event| event.paths.first()).map(PathBuf::as_path),
-            );
+            changed(event.iter().flat_map(|event| &event.paths).next().map(PathBuf::as_path));
         };
         // The default mask includes opens, so each scan would cause the next event.
-        let watcher = RecommendedWatcher::new(
-            handler,
-            Config::default().with_event_kinds(EventKindMask::CORE),
-        )
-        .inspect_err(|error| tracing::warn!(%error, "no file events; polling instead"));
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher = RecommendedWatcher::new(handler, config)
+            .inspect_err(|error| tracing::warn!(%error, "no file events; polling instead"));
         Self { watcher: watcher.ok(), watched: HashMap::new() }
     }
 

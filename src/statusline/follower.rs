@@ -22,7 +22,7 @@ const REARM_POINTS: u8 = 5;
 
 pub struct Follower {
     dir: PathBuf,
-    card: SessionContext,
+    context: SessionContext,
     state: Option<State>,
     transcript: Transcript,
 }
@@ -31,7 +31,7 @@ impl Follower {
     pub fn new(dir: PathBuf) -> Self {
         Self {
             dir,
-            card: SessionContext::default(),
+            context: SessionContext::default(),
             state: None,
             transcript: Transcript::default(),
         }
@@ -49,43 +49,44 @@ impl Follower {
         view: Option<&SessionView>,
         has_new_settings: bool,
     ) -> Option<Notice> {
-        let (card, state) =
+        let (context, state) =
             (SessionContext::load(&self.dir).unwrap_or_default(), view.map(|view| view.state));
-        let stamp = card.transcript.as_deref().and_then(Stamp::of);
+        let stamp = context.transcript.as_deref().and_then(Stamp::of);
         let has_news = has_new_settings
-            || (&card, state, stamp) != (&self.card, self.state, self.transcript.stamp);
-        (self.card, self.state, self.transcript.stamp) = (card, state, stamp);
-        let percent = has_news.then(|| self.digest(settings))??;
+            || (&context, state, stamp) != (&self.context, self.state, self.transcript.stamp);
+        (self.context, self.state, self.transcript.stamp) = (context, state, stamp);
+        let percent = has_news.then(|| self.save_activity(settings))??;
         Some(self.alert(percent, view))
     }
 
     /// Returns the context's percentage if it calls for an alert.
-    fn digest(&mut self, settings: &Statusline) -> Option<u8> {
+    fn save_activity(&mut self, settings: &Statusline) -> Option<u8> {
         let saved = SessionActivity::load(&self.dir).ok()?;
-        let mut digest = saved.clone();
-        if let Some(path) = self.card.transcript.as_ref().filter(|_| settings.shows_any(&ACTIVITY))
+        let mut latest = saved.clone();
+        if let Some(path) =
+            self.context.transcript.as_ref().filter(|_| settings.shows_any(&ACTIVITY))
         {
             self.transcript.read_on(path);
-            digest.activity = self.transcript.tracker.activity();
+            latest.activity = self.transcript.tracker.activity();
             // Whatever the transcript leaves open, nothing runs at a free prompt.
             if matches!(self.state, Some(State::Idle | State::Done | State::Error)) {
-                digest.activity.running.clear();
-                digest.activity.agents.clear();
+                latest.activity.running.clear();
+                latest.activity.agents.clear();
             }
         }
-        if let Some(percent) = self.card.context_percent {
-            digest.alerted_at = alert_level(saved.alerted_at, percent, &settings.context_alert_at);
+        if let Some(percent) = self.context.context_percent {
+            latest.alerted_at = alert_level(saved.alerted_at, percent, &settings.context_alert_at);
         }
         // Saved first, since an alert that cannot be remembered would come with every reply.
-        if digest != saved {
-            digest.save(&self.dir).inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
+        if latest != saved {
+            latest.save(&self.dir).inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
         }
-        self.card.context_percent.filter(|_| digest.alerted_at > saved.alerted_at)
+        self.context.context_percent.filter(|_| latest.alerted_at > saved.alerted_at)
     }
 
     fn alert(&self, percent: u8, view: Option<&SessionView>) -> Notice {
         let name = |dir: &Path| text::plain(&dir.file_name().unwrap_or_default().to_string_lossy());
-        let label = view.map(|view| view.label.clone()).or(self.card.dir.as_deref().map(name));
+        let label = view.map(|view| view.label.clone()).or(self.context.dir.as_deref().map(name));
         let label = label.unwrap_or("A session".into());
         Notice {
             id: format!("context/{}", name(&self.dir)),

@@ -47,23 +47,23 @@ pub fn complete(
     let checkout = scene.report.dir.as_deref().and_then(Checkout::around);
     let session = scene.report.session_id.as_ref().and_then(|id| shared::session_dir(paths, id));
     let session = session.filter(|_| is_enabled);
-    let card = card(scene, checkout.as_ref(), paths, settings);
+    let context = context(scene, checkout.as_ref(), paths, settings);
     let has_changed =
-        session.as_ref().is_some_and(|dir| publish_context(&card, dir) || !has_daemon);
-    if has_new_reading && card.home != history::normal(&homes::default(paths)) {
-        let _ = homes::remember(paths, card.home.clone());
+        session.as_ref().is_some_and(|dir| publish_context(&context, dir) || !has_daemon);
+    if has_new_reading && context.home != history::normal(&homes::default(paths)) {
+        let _ = homes::remember(paths, context.home.clone());
     }
 
     let mut status = None;
     let mut survey = None;
     if let Some(dir) = session.filter(|_| has_daemon) {
         scene.activity = SessionActivity::load(&dir).unwrap_or_default().activity;
-        if card.dir.is_some()
-            && (card.topics.git || card.topics.counts)
+        if context.dir.is_some()
+            && (context.topics.git || context.topics.counts)
             && let Ok(surveyed) = SurveyResult::load(&dir)
         {
             survey = Some(dir).filter(|dir| survey::card_mark(dir) != surveyed.card_mark);
-            status = surveyed.status.filter(|_| Some(&surveyed.dir) == card.dir.as_ref());
+            status = surveyed.status.filter(|_| Some(&surveyed.dir) == context.dir.as_ref());
             scene.counts = surveyed.counts;
         }
     }
@@ -82,21 +82,21 @@ pub fn complete(
 }
 
 /// Returns whether the daemon has anything new to look at.
-fn publish_context(card: &SessionContext, dir: &Path) -> bool {
+fn publish_context(context: &SessionContext, dir: &Path) -> bool {
     match SessionContext::load(dir) {
         // A transcript grows with every reply, and touching the file is far cheaper than rewriting it.
-        Ok(last) if last == *card => {
+        Ok(last) if last == *context => {
             let path = dir.join(SessionContext::FILE);
             let modified = |path: &Path| Stamp::of(path).map(|it| it.modified);
-            card.transcript.as_deref().and_then(modified) >= modified(&path)
+            context.transcript.as_deref().and_then(modified) >= modified(&path)
                 && File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
         }
-        Ok(_) => card.save(dir).is_ok(),
+        Ok(_) => context.save(dir).is_ok(),
         Err(_) => false,
     }
 }
 
-fn card(
+fn context(
     scene: &LineData,
     checkout: Option<&Checkout>,
     paths: &Paths,

@@ -36,7 +36,7 @@ pub fn running(paths: &Paths) -> Option<u32> {
     lock::holder(&lock_path(paths)).map(|(pid, _)| pid)
 }
 
-pub(super) fn already_running(pid: u32) -> String {
+fn already_running(pid: u32) -> String {
     format!("The tray is already running (pid {pid}).")
 }
 

@@ -163,11 +163,8 @@ async fn serve(
 
 fn greeting(has_panel: bool) -> String {
     let advice = " No panel shows tray icons yet; GNOME needs its AppIndicator extension.";
-    format!(
-        "The tray is running (pid {}).{}",
-        std::process::id(),
-        if has_panel { "" } else { advice }
-    )
+    let advice = if has_panel { "" } else { advice };
+    format!("The tray is running (pid {}).{advice}", std::process::id())
 }
 
 /// Sends `None` while the daemon is down. The daemon ends each subscription after some seconds,

@@ -23,10 +23,9 @@ pub async fn reach(paths: &Paths) -> Result<String> {
         ensure!(!paths.stopped_marker().exists(), "it was stopped; run `headsup start`");
     }
     let pid = await_daemon(paths, START_TIMEOUT, None).await;
-    Ok(format!(
-        "answering, pid {}",
-        pid.context("it does not answer; run `headsup restart`, or `headsup daemon` to see why")?
-    ))
+    let pid =
+        pid.context("it does not answer; run `headsup restart`, or `headsup daemon` to see why")?;
+    Ok(format!("answering, pid {pid}"))
 }
 
 pub async fn kill_and_await(paths: &Paths) -> Result<String> {

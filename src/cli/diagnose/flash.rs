@@ -34,8 +34,8 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, pane: &PaneId, settings
     for (name, state) in
         [("idle", State::Idle), ("working", State::Working), ("waiting", State::NeedsInput)]
     {
-        let (start, expected) =
-            (Instant::now(), settings.color(state, &cwd, &paths.home).to_string());
+        let start = Instant::now();
+        let expected = settings.color(state, &cwd, &paths.home).to_string();
         let shows_it = async || match shown_color(paths, pane).await? {
             Some(shown) if shown == expected => {
                 Ok(format!("{expected} read back after {} ms", start.elapsed().as_millis()))
@@ -77,10 +77,6 @@ async fn shown_color(paths: &Paths, pane: &PaneId) -> Result<Option<String>> {
 async fn true_states(paths: &Paths, pane: &PaneId) -> Vec<String> {
     let sessions =
         control::ask::<Status>(paths, &Request::Status).await.map(|status| status.sessions);
-    sessions
-        .into_iter()
-        .flatten()
-        .filter(|session| session.address.as_ref() == Some(pane))
-        .map(|session| session.state)
-        .collect()
+    let in_pane = sessions.into_iter().flatten().filter(|it| it.address.as_ref() == Some(pane));
+    in_pane.map(|session| session.state).collect()
 }

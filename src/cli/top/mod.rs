@@ -124,13 +124,8 @@ fn gauges(paths: &Paths, settings: &Quota) -> Option<Vec<(String, Gauge)>> {
 }
 
 fn extra(paths: &Paths, session: &Session) -> Extra {
-    Extra {
-        branch: statusline::branch_of(&session.cwd),
-        context_percent: session
-            .session_id
-            .as_ref()
-            .and_then(|id| statusline::context_percent(paths, id)),
-    }
+    let context = session.session_id.as_ref().and_then(|id| statusline::context_percent(paths, id));
+    Extra { branch: statusline::branch_of(&session.cwd), context_percent: context }
 }
 
 fn previews(paths: Paths) -> (watch::Sender<Option<PaneId>>, watch::Receiver<String>) {

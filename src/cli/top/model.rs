@@ -39,21 +39,15 @@ impl Model {
         let filter = self.filter.to_lowercase();
         let matches = |session: &&Session| {
             let Session { label, agent, state, detail, cwd, .. } = session;
-            let text = format!(
-                "{label} {agent} {state} {} {}",
-                detail.as_deref().unwrap_or_default(),
-                cwd.display()
-            );
+            let detail = detail.as_deref().unwrap_or_default();
+            let text = format!("{label} {agent} {state} {detail} {}", cwd.display());
             filter.split_whitespace().all(|word| text.to_lowercase().contains(word))
         };
         self.sessions.iter().filter(matches).collect()
     }
 
     pub fn position(&self) -> usize {
-        self.listed()
-            .iter()
-            .position(|session| Some(&session.id) == self.choice.as_ref())
-            .unwrap_or(0)
+        self.listed().iter().position(|it| Some(&it.id) == self.choice.as_ref()).unwrap_or(0)
     }
 
     pub fn chosen(&self) -> Option<&Session> {

@@ -74,15 +74,10 @@ fn fields(
         cells: report.rows.iter().map(cell).chain([total.to_owned()]).collect(),
         importance,
     };
+    let totals = || report.rows.iter().map(|row| &row.totals).chain([&report.totals]);
     let figure = |name, importance, cell: &dyn Fn(&Totals) -> String| Field {
         column: Column::Number(name),
-        cells: report
-            .rows
-            .iter()
-            .map(|row| &row.totals)
-            .chain([&report.totals])
-            .map(cell)
-            .collect(),
+        cells: totals().map(cell).collect(),
         importance,
     };
     let time = |at| context.zone.time(at).format("%Y-%m-%d %H:%M").to_string();

@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use super::{Context, Forms, PLAIN, Text};
-use crate::statusline::repo::Repo;
+use crate::statusline::repo::{Repo, Status};
 
 pub fn account(cx: &Context) -> Option<Forms> {
     let email = cx.scene.email.as_deref()?;
@@ -58,15 +58,9 @@ pub fn git(cx: &Context) -> Option<Forms> {
         settings.git_ahead_behind,
         &[(cx.glyph("↑", "^"), status.ahead), (cx.glyph("↓", "v"), status.behind)],
     );
-    let changes = counted(
-        settings.git_counts,
-        &[
-            ("!", status.modified),
-            ("+", status.added),
-            ("-", status.deleted),
-            ("?", status.untracked),
-        ],
-    );
+    let Status { modified, added, deleted, untracked, .. } = *status;
+    let changes = [("!", modified), ("+", added), ("-", deleted), ("?", untracked)];
+    let changes = counted(settings.git_counts, &changes);
     let tree = worktree.as_ref().map(|name| format!("({} {name})", cx.word("worktree", "工作树")));
     let detailed = head(60).and(&sync).and(&changes);
     let longest = detailed.clone().and(&cx.label(tree.unwrap_or_default()));
