@@ -48,3 +48,45 @@ fn a_module_uses_only_the_layers_below_it() {
     assert_eq!(faults, [""; 0]);
     assert!(found.iter().eq(depths.keys()), "the list names a module that is gone");
 }
+
+/// What may name a terminal's module, and why. All else goes through `Terminal`.
+const MAY_NAME_A_TERMINAL: &[(&str, &str, &str)] = &[
+    ("daemon/iterm/", "iterm2", "the actor that holds the one connection to its API"),
+    ("daemon/tmux.rs", "tmux", "the actor that tells the others which terminals are around tmux"),
+    ("cli/tmux.rs", "tmux", "`headsup tmux init`"),
+    ("cli/install.rs", "tmux", "uninstalling undoes `tmux init`"),
+    ("cli/lifecycle.rs", "tmux", "disabling undoes `tmux init`"),
+    ("cli/notifications.rs", "tmux", "its status line is a route for notifications"),
+    ("notifications/tmux_messages.rs", "tmux", "that route"),
+    ("web/hook.rs", "iterm2", "a session's first process there cannot be watched"),
+];
+
+#[test]
+fn a_terminal_is_one_module_and_one_line_in_a_list() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let list = fs::read_to_string(root.join("terminals/list.rs")).unwrap();
+    let names = list.split_once("\nterminals!(").unwrap().1.split_once(')').unwrap().0;
+    let listed: BTreeSet<_> = names.split(',').map(str::trim).collect();
+    let import = regex::Regex::new(r"\bterminals::(\w+|\{[^;]*)").unwrap();
+    let mut defined = BTreeSet::new();
+    let mut unused = MAY_NAME_A_TERMINAL.to_vec();
+    for file in WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {
+        let path = file.strip_prefix(&root).unwrap().to_str().unwrap();
+        let Some(stem) = path.strip_suffix(".rs") else { continue };
+        let source = fs::read_to_string(&file).unwrap();
+        if let Some(inner) = stem.strip_prefix("terminals/") {
+            let module = inner.split('/').next().unwrap().to_owned();
+            defined.extend(source.contains("const TERMINAL:").then_some(module));
+            continue;
+        }
+        let words =
+            import.find_iter(&source).flat_map(|it| it.as_str().split([':', '{', '}', ',']));
+        for name in words.map(str::trim).filter(|word| listed.contains(word)) {
+            let allows = |it: &(&str, &str, &str)| path.starts_with(it.0) && it.1 == name;
+            assert!(MAY_NAME_A_TERMINAL.iter().any(allows), "src/{path} names terminals::{name}");
+            unused.retain(|it| !allows(it));
+        }
+    }
+    assert!(defined.iter().eq(&listed), "{defined:?} are terminals, but the list has {listed:?}");
+    assert_eq!(unused, [], "these exceptions are no longer needed");
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::output::Out;
-use crate::hosts::{DisplayTarget, TargetView, Views, local};
+use crate::hosts::{PaintFeed, TargetView, Views, local};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};
@@ -42,17 +42,15 @@ pub async fn clear_without_daemon(paths: &Paths) -> Result<()> {
 
 /// Returns a line for each route that it tried.
 async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Result<Vec<String>> {
-    let panes: Vec<_> = (views.iter())
-        .filter_map(|(target, view)| Some((target.pane()?.clone(), view.shown_paint().cloned())))
-        .collect();
-    let outcomes = terminals::repaint_once(&panes, paths, settings).await?;
+    let panes = PaintFeed::default().read(views, |_| true);
+    let outcomes = terminals::repaint_once(panes, paths, settings).await?;
     Ok(outcomes.into_iter().map(|(route, result)| describe(route, result)).collect())
 }
 
 /// Also clears a colour that is stuck on a pane with no session.
 fn this_tty(views: &Views) -> Option<String> {
     let pane = terminals::current_pane()?;
-    let paint = views.get(&DisplayTarget::Pane(pane.clone())).and_then(TargetView::shown_paint);
+    let paint = views.of_pane(&pane).and_then(TargetView::shown_paint);
     let sequences = Marks::of(&pane, paint)?.sequences(paint) + &escapes::stop_bouncing();
     // Inside a session this command has no terminal of its own.
     let device = paint.and_then(|paint| tty::device(&pane, paint)).unwrap_or(Path::new("/dev/tty"));

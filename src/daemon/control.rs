@@ -16,13 +16,13 @@ use super::health::Health;
 use super::iterm::Link;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
-use super::{dashboard, host, instance, settings, tmux, tty};
+use super::{dashboard, host, instance, settings, tmux};
 use crate::domain::PaneId;
 use crate::hosts::{self, SessionEntry, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::protocol::control::Request;
-use crate::protocol::report::{self, Connection, Latency, Status, TmuxConnection};
+use crate::protocol::report::{self, Latency, Status, TmuxConnection};
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const MAX_CLIENTS: usize = 64;
@@ -171,17 +171,8 @@ impl Setup {
             session.watched =
                 session.address.as_ref().is_some_and(|pane| self.watched.borrow().contains(pane));
             session.tty_fallback =
-                session.address.as_ref().and_then(|pane| tty::fallback_reason(pane, &link));
+                session.address.as_ref().and_then(|pane| link.fallback_reason(pane));
         }
-        let iterm2 = match &*link {
-            Link::Connecting => Connection::default(),
-            Link::Connected { .. } => Connection { connected: true, ..Connection::default() },
-            Link::Down(refusal) => Connection {
-                connected: false,
-                problem: Some(refusal.cause()),
-                cure: Some(refusal.cure().into()),
-            },
-        };
         let servers = self.tmux_servers.borrow();
         let tmux = servers.iter().map(|(server, problem)| TmuxConnection {
             socket: server.socket.clone(),
@@ -196,7 +187,7 @@ impl Setup {
                 .map(SessionEntry::queued_events)
                 .sum(),
             latency_ms: Latency::of(readings.latencies),
-            iterm2,
+            iterm2: link.report(),
             tmux: tmux.collect(),
             telemetry: readings.exports,
         };

@@ -8,8 +8,7 @@ use std::time::Duration;
 use chrono::Utc;
 use parking_lot::Mutex;
 
-use crate::domain::{PaneId, Time};
-use crate::hosts::TargetView;
+use crate::domain::Time;
 use crate::platform::clock;
 use crate::platform::trace::Cause;
 use crate::protocol::report::Export;
@@ -107,21 +106,5 @@ impl Delivery {
         if latencies.len() > LATENCY_SAMPLES {
             latencies.pop_front();
         }
-    }
-}
-
-/// Gives each event's cause once, so that a repaint does not count as a second delivery.
-#[derive(Default)]
-pub struct NewCauses(BTreeMap<PaneId, Cause>);
-
-impl NewCauses {
-    pub fn take<'a>(
-        &mut self,
-        panes: impl Iterator<Item = (&'a PaneId, &'a TargetView)>,
-    ) -> Vec<Cause> {
-        let causes = panes.filter_map(|(pane, view)| Some((pane.clone(), view.cause.clone()?)));
-        let before = std::mem::replace(&mut self.0, causes.collect());
-        let fresh = self.0.iter().filter(|(pane, cause)| before.get(*pane) != Some(cause));
-        fresh.map(|(_, cause)| cause.clone()).collect()
     }
 }

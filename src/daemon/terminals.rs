@@ -1,25 +1,33 @@
-//! The terminal actors, behind one address that routes by pane.
+//! The terminal actors, behind one address.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use tokio::sync::watch;
 
 use super::actor::Mailbox;
-use super::{iterm, kitty, tmux, tty};
+use super::{iterm, painter, tmux, tty};
 use crate::domain::PaneId;
 use crate::protocol::control::Focused;
 use crate::settings::Color;
 use crate::terminals::{self, Connections};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Terminals {
     pub iterm: Mailbox<iterm::Message>,
     pub tmux: Mailbox<tmux::Message>,
-    pub kitty: Mailbox<kitty::Message>,
+    /// By terminal.
+    pub painters: BTreeMap<&'static str, Mailbox<painter::Message>>,
     pub tty: Mailbox<tty::Message>,
+}
+
+impl Default for Terminals {
+    fn default() -> Self {
+        let (iterm, tmux, tty) = Default::default();
+        let painters = terminals::painters().map(|(name, _)| (name, Mailbox::default())).collect();
+        Self { iterm, tmux, painters, tty }
+    }
 }
 
 impl Terminals {
@@ -29,12 +37,12 @@ impl Terminals {
         self.tty.send(tty::Message::Attention(pane.clone()));
     }
 
-    /// Looks for drift, and mends it.
+    /// Reads the terminals back, and repairs what has been changed.
     pub fn reconcile(&self) {
         self.iterm.nudge(iterm::Message::Reconcile);
         self.tmux.nudge(tmux::Message::Audit);
         self.tty.nudge(tty::Message::Refresh);
-        self.kitty.nudge(kitty::Message::Retry);
+        self.painters.values().for_each(|it| it.nudge(painter::Message::Retry));
     }
 
     /// Paints everything again, and retries a connection that was refused.
@@ -42,7 +50,7 @@ impl Terminals {
         self.iterm.nudge(iterm::Message::Repaint);
         self.tmux.nudge(tmux::Message::Reread);
         self.tty.nudge(tty::Message::Repaint);
-        self.kitty.nudge(kitty::Message::Repaint);
+        self.painters.values().for_each(|it| it.nudge(painter::Message::Repaint));
     }
 
     pub async fn focus(&self, pane: PaneId) -> Result<Focused> {
@@ -80,17 +88,4 @@ impl Connections for Terminals {
     async fn session_titles(&self) -> Result<Vec<(PaneId, String)>> {
         self.iterm.ask(iterm::Message::Titles).await
     }
-}
-
-/// Replaces one terminal's share of the panes that the user is looking at.
-pub fn set_watched(
-    watched: &watch::Sender<BTreeSet<PaneId>>,
-    terminal: &str,
-    panes: impl IntoIterator<Item = PaneId>,
-) {
-    watched.send_if_modified(|watched| {
-        let others = watched.iter().filter(|pane| pane.terminal != terminal).cloned();
-        let new: BTreeSet<PaneId> = others.chain(panes).collect();
-        std::mem::replace(watched, new) != *watched
-    });
 }

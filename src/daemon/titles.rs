@@ -4,22 +4,16 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use chrono::{TimeDelta, Utc};
+use chrono::Utc;
 use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::terminals::Terminals;
 use super::{host, tmux};
-use crate::domain::{State, Time};
+use crate::domain::Time;
 use crate::hosts::{SessionView, Views};
-use crate::terminals::{Instance, Title, Titles};
-
-/// Polled, because an agent that animates its title would fire a tmux hook for each frame.
-const QUICKLY: Duration = Duration::from_millis(700);
-const SLOWLY: Duration = Duration::from_secs(5);
-/// A TUI may show a session's mark a little after that session's latest event.
-const SEARCH_TIME: TimeDelta = TimeDelta::seconds(5);
+use crate::terminals::{Instance, Title, TitleNeed, Titles};
 
 pub enum Message {
     Plan,
@@ -60,10 +54,16 @@ impl Worker for TitleReader {
             self.setup.host.send(host::Message::Titles(self.read().await));
         }
         let now = Utc::now();
-        let wanted =
-            self.setup.views.borrow().sessions().filter_map(|session| pace(session, now)).min();
-        if wanted != self.next.as_ref().map(|(pace, _)| *pace) {
-            self.next = wanted.map(|pace| (pace, self.me.after(pace, Message::Read)));
+        let wanted = self
+            .setup
+            .views
+            .borrow()
+            .sessions()
+            .filter_map(|session| poll_interval(session, now))
+            .min();
+        if wanted != self.next.as_ref().map(|(poll_interval, _)| *poll_interval) {
+            self.next = wanted
+                .map(|poll_interval| (poll_interval, self.me.after(poll_interval, Message::Read)));
         }
         Ok(())
     }
@@ -84,14 +84,11 @@ impl TitleReader {
     }
 }
 
-fn pace(session: &SessionView, now: Time) -> Option<Duration> {
-    let is_lost = session.info.search.is_some() && session.info.pane.is_none();
-    let tells_its_state = session.info.pane.is_some()
-        && session.agent().is_some_and(|agent| agent.read_title.is_some());
-    match session.state {
-        State::NeedsInput if tells_its_state => Some(QUICKLY),
-        _ if is_lost && now - session.since < SEARCH_TIME => Some(QUICKLY),
-        State::Working if tells_its_state => Some(SLOWLY),
-        _ => session.info.search.is_some().then_some(SLOWLY),
-    }
+fn poll_interval(session: &SessionView, now: Time) -> Option<Duration> {
+    let need = TitleNeed {
+        has_pane: session.info.pane.is_some(),
+        is_searched_for: session.info.search.is_some(),
+        title_tells_state: session.agent().is_some_and(|agent| agent.read_title.is_some()),
+    };
+    need.poll_interval(session.state, now - session.since)
 }

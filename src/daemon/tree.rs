@@ -18,9 +18,9 @@ use super::health::Health;
 use super::host::{self, HostActor};
 use super::instance::DaemonLock;
 use super::iterm::{self, ITermConnection, Link, Shells};
-use super::kitty::{self, KittyPainter};
 use super::metrics::{self, Metrics};
 use super::notifier::{self, Notifier};
+use super::painter::{self, TerminalPainter};
 use super::quota::{self, QuotaAggregator};
 use super::quota_alerts::{self, QuotaAlerts};
 use super::reconciler::{self, Reconciler};
@@ -40,7 +40,7 @@ use crate::hosts::local::LocalHost;
 use crate::hosts::{Host, Snapshots, Update, Views};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
-use crate::terminals::tmux::TmuxHostTerminals;
+use crate::terminals::{self, HostTerminals};
 
 /// Returns the tree, and what to call when the state folder has been made anew.
 pub fn assemble(
@@ -98,7 +98,7 @@ struct Shared {
     views: watch::Sender<Views>,
     watched: watch::Sender<BTreeSet<PaneId>>,
     link: watch::Sender<Link>,
-    host_terminals: watch::Sender<TmuxHostTerminals>,
+    host_terminals: watch::Sender<HostTerminals>,
     tmux_servers: watch::Sender<tmux::Servers>,
     ledger_is_current: watch::Sender<bool>,
 }
@@ -164,7 +164,7 @@ impl Wiring {
         })
     }
 
-    fn terminals(&self) -> [Child; 5] {
+    fn terminals(&self) -> Vec<Child> {
         let Self { paths, health, active_settings, shared, to, .. } = self;
         let visibility = watch::Sender::default();
         let tmux = tmux::Setup {
@@ -188,11 +188,16 @@ impl Wiring {
             shells: Shells { paths: paths.clone(), snapshots: shared.snapshots.subscribe() },
             health: health.clone(),
         };
-        let kitty = kitty::Setup {
-            state_dir: paths.state_dir.clone(),
-            views: shared.views.subscribe(),
-            host_terminals: shared.host_terminals.subscribe(),
-        };
+        let painters = terminals::painters().map(|(terminal, load)| {
+            let setup = painter::Setup {
+                terminal,
+                load,
+                state_dir: paths.state_dir.clone(),
+                views: shared.views.subscribe(),
+                host_terminals: shared.host_terminals.subscribe(),
+            };
+            Child::new::<TerminalPainter>(terminal, setup, &to.terminals.painters[terminal])
+        });
         let titles = titles::Setup {
             views: shared.views.subscribe(),
             tmux_servers: shared.tmux_servers.subscribe(),
@@ -206,14 +211,15 @@ impl Wiring {
             link: shared.link.subscribe(),
             health: health.clone(),
         };
-        [
+        let mut children = vec![
             // Before the terminals that may be around it, so that they learn of its stop.
             Child::new::<TmuxConnection>("tmux", tmux, &to.terminals.tmux),
             Child::new::<ITermConnection>("iterm2", iterm, &to.terminals.iterm),
-            Child::new::<KittyPainter>("kitty", kitty, &to.terminals.kitty),
-            Child::new::<TitleReader>("titles", titles, &Mailbox::default()),
-            Child::new::<TtyPainter>("tty", tty, &to.terminals.tty),
-        ]
+        ];
+        children.extend(painters);
+        children.push(Child::new::<TitleReader>("titles", titles, &Mailbox::default()));
+        children.push(Child::new::<TtyPainter>("tty", tty, &to.terminals.tty));
+        children
     }
 
     fn notifications(&self, restored: &[Update]) -> [Child; 2] {

@@ -6,13 +6,11 @@ use anyhow::Result;
 use tokio::sync::{oneshot, watch};
 
 use super::actor::{Mailbox, Task, Worker};
-use super::health::{Delivery, Health, NewCauses};
-use super::iterm::Link;
+use super::health::{Delivery, Health};
 use crate::domain::PaneId;
-use crate::hosts::Views;
-use crate::terminals::escapes;
-use crate::terminals::tmux::TmuxHostTerminals;
+use crate::hosts::{PaintFeed, TargetView, Views};
 use crate::terminals::tty::{self, Painter, Route};
+use crate::terminals::{self, HostTerminals, Link, escapes};
 
 pub enum Message {
     Paint,
@@ -28,7 +26,7 @@ pub enum Message {
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
-    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
+    pub host_terminals: watch::Receiver<HostTerminals>,
     pub link: watch::Receiver<Link>,
     pub health: Health,
 }
@@ -36,38 +34,20 @@ pub struct Setup {
 pub struct TtyPainter {
     setup: Setup,
     painter: Painter,
-    causes: NewCauses,
+    feed: PaintFeed,
     _following: [Task; 3],
-}
-
-/// Why iTerm2's API cannot paint this pane, if that is what would.
-pub fn fallback_reason(pane: &PaneId, link: &Link) -> Option<String> {
-    match &*pane.terminal {
-        "iterm2" => link.obstacle(&pane.id),
-        "ssh" => Some("the session is over ssh".into()),
-        _ => None,
-    }
-}
-
-fn route(pane: &PaneId, link: &Link) -> Route {
-    if ["wezterm", "ghostty"].contains(&&*pane.terminal) || fallback_reason(pane, link).is_some() {
-        Route::Tty
-    } else if *link == Link::Connecting {
-        Route::Undecided
-    } else {
-        Route::Api
-    }
 }
 
 impl Worker for TtyPainter {
     type Message = Message;
     type Setup = Setup;
 
-    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+    fn start(mut setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        setup.host_terminals.mark_changed();
         let paint = || Message::Paint;
         Ok(Self {
             painter: Painter::load(setup.state_dir.clone())?,
-            causes: NewCauses::default(),
+            feed: PaintFeed::default(),
             _following: [
                 me.follow(&setup.views, paint),
                 me.follow(&setup.host_terminals, paint),
@@ -100,19 +80,17 @@ impl Worker for TtyPainter {
 
 impl TtyPainter {
     fn request_attention(&self, waiting: &PaneId) {
-        let (views, host_terminals) =
-            (self.setup.views.borrow(), self.setup.host_terminals.borrow());
-        let own = views
-            .panes()
-            .filter(|(pane, _)| *pane == waiting)
-            .map(|(pane, view)| (pane.clone(), view.paint.clone()));
+        let views = self.setup.views.borrow();
+        let host_terminals = self.setup.host_terminals.borrow();
+        let own = views.of_pane(waiting).and_then(TargetView::shown_paint);
+        let own = own.map(|paint| (waiting.clone(), paint.clone())).into_iter();
         let around = host_terminals
             .iter()
             .filter(|(_, outer)| outer.holds(waiting))
             .filter_map(|(tty, outer)| outer.as_pane(tty));
         for (pane, paint) in own
             .chain(around)
-            .filter(|(pane, _)| fallback_reason(pane, &self.setup.link.borrow()).is_some())
+            .filter(|(pane, _)| self.setup.link.borrow().fallback_reason(pane).is_some())
         {
             if let Some(tty) = tty::device(&pane, &paint) {
                 let _ = tty::write(tty, &escapes::bounce());
@@ -121,16 +99,23 @@ impl TtyPainter {
     }
 
     fn paint(&mut self) {
-        let link = self.setup.link.borrow().clone();
-        let is_ours = |pane: &PaneId| route(pane, &link) == Route::Tty;
-        let views = self.setup.views.borrow();
-        let causes = self.causes.take(views.panes().filter(|(pane, _)| is_ours(pane)));
-        let deliveries: Vec<_> =
-            causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "tty")).collect();
-        // With nothing to undo, the panes that the API paints are of no interest.
-        let matters = |pane: &PaneId| is_ours(pane) || self.painter.has_paint_to_undo();
-        let panes = views.paints_with(&self.setup.host_terminals.borrow(), matters);
-        self.painter.paint(&panes, |pane| route(pane, &link));
+        let takes_sequences = |pane: &PaneId| terminals::of(pane).dialect().is_some();
+        let changes = self.feed.read(&self.setup.views.borrow(), takes_sequences);
+        let link = self.setup.link.borrow_and_update();
+        if link.has_changed() {
+            self.painter.mark_all();
+        }
+        let hosts = self.setup.host_terminals.borrow_and_update();
+        if hosts.has_changed() {
+            self.painter.want_around_tmux(&hosts);
+        }
+        let mut deliveries = Vec::new();
+        for change in changes {
+            let cause = change.cause.filter(|_| link.route(&change.pane) == Route::Tty);
+            deliveries.extend(cause.map(|cause| self.setup.health.begin_delivery(&cause, "tty")));
+            self.painter.want(change.pane, change.paint);
+        }
+        self.painter.paint(|pane| link.route(pane));
         deliveries.into_iter().for_each(Delivery::arrived);
     }
 }

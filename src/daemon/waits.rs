@@ -20,7 +20,7 @@ use crate::hosts::{SessionView, Views};
 use crate::notifications::waits::{Moment, Posting, SentAlerts, is_owed_a_notice};
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
-use crate::terminals::tmux::TmuxHostTerminals;
+use crate::terminals::HostTerminals;
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
@@ -44,7 +44,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub watched: watch::Receiver<BTreeSet<PaneId>>,
-    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
+    pub host_terminals: watch::Receiver<HostTerminals>,
     pub notifier: Mailbox<notifier::Message>,
     pub awake_since: Time,
     /// The waits that the daemon began with, until the first actor takes them.

@@ -4,6 +4,7 @@
 
 mod entry;
 pub mod local;
+mod paint_feed;
 mod report;
 mod state_counts;
 mod target;
@@ -19,6 +20,7 @@ use tokio::time::Instant;
 use crate::domain::{PaneId, Rules};
 use crate::terminals::Titles;
 pub use entry::{DisplayTarget, PaneSearch, Role, SessionEntry, SessionInfo};
+pub use paint_feed::PaintFeed;
 pub use report::list;
 pub use state_counts::StateCounts;
 pub use target::{Snapshots, TargetSessions};

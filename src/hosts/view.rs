@@ -1,18 +1,16 @@
 //! What the rest of the daemon is told: sessions as users see them, and the paint for each pane.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use super::{DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Views};
 use crate::agents::{self, Agent};
-use crate::domain::{PaneId, ServerId, State, Time, Urgency};
+use crate::domain::{PaneId, State, Time, Urgency};
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 use crate::settings::{Settings, TemplateValues};
 use crate::terminals::Paint;
-use crate::terminals::tmux::{self, Paints, TmuxHostTerminals};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionView {
@@ -162,48 +160,12 @@ impl Views {
         views
     }
 
-    /// It has every server with a session, even one that paints nothing.
-    pub fn tmux_paints(&self) -> BTreeMap<ServerId, Paints> {
-        let mut by_server: BTreeMap<_, Paints> = BTreeMap::new();
-        for (target, view) in self.iter() {
-            if let Some(pane) = target.pane()
-                && let Some(server) = tmux::server_of(pane)
-            {
-                by_server
-                    .entry(server.clone())
-                    .or_default()
-                    .extend(view.is_painted.then(|| (pane.id.clone(), view.paint.clone())));
-            }
-        }
-        by_server
-    }
-
-    /// The panes that are to be painted.
+    #[cfg(test)]
     pub fn panes(&self) -> impl Iterator<Item = (&PaneId, &TargetView)> {
-        self.iter().filter_map(|(target, view)| match target {
-            DisplayTarget::Pane(pane) if view.is_painted => Some((pane, view)),
-            _ => None,
-        })
+        self.iter().filter_map(|(target, view)| Some((target.pane()?, view)))
     }
 
-    /// The paint of each `wanted` pane, be it a session's own or one around a tmux client.
-    pub fn paints_with(
-        &self,
-        host_terminals: &TmuxHostTerminals,
-        wanted: impl Fn(&PaneId) -> bool,
-    ) -> Vec<(PaneId, Paint)> {
-        let around = host_terminals
-            .iter()
-            .filter_map(|(tty, outer)| outer.as_pane(tty))
-            .filter(|(pane, _)| wanted(pane));
-        let own = self.panes().filter(|(pane, view)| {
-            wanted(pane)
-                && !view
-                    .paint
-                    .tty
-                    .as_ref()
-                    .is_some_and(|tty| host_terminals.contains_key(&*tty.to_string_lossy()))
-        });
-        own.map(|(pane, view)| (pane.clone(), view.paint.clone())).chain(around).collect()
+    pub fn of_pane(&self, pane: &PaneId) -> Option<&TargetView> {
+        self.get(&DisplayTarget::Pane(pane.clone()))
     }
 }

@@ -3,21 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use super::detector::{Detector, Environment, Sign};
-use super::terminal::{AllPaints, Terminal, Unsupported};
-use super::tty::{self, Route};
+use super::terminal::{LoadPainter, Terminal};
 use crate::domain::{PaneId, ServerId};
-use crate::platform::paths::Paths;
 use crate::platform::process;
-use crate::settings::Settings;
 
 /// Two tables, so that the hook, which only detects, links none of the rest.
 macro_rules! terminals {
     ($($module:ident),+) => {
         const DETECTORS: &[Detector] = &[$(super::$module::DETECTOR),+];
-        const TERMINALS: &[&dyn Terminal] = &[$(super::$module::TERMINAL),+];
+        pub const TERMINALS: &[&dyn Terminal] = &[$(super::$module::TERMINAL),+];
     };
 }
 
@@ -39,6 +34,10 @@ pub fn named(name: &str) -> &'static dyn Terminal {
 
 pub fn of(pane: &PaneId) -> &'static dyn Terminal {
     named(&pane.terminal)
+}
+
+pub fn painters() -> impl Iterator<Item = (&'static str, LoadPainter)> {
+    TERMINALS.iter().filter_map(|terminal| Some((terminal.name(), terminal.painter()?)))
 }
 
 impl ServerId {
@@ -80,36 +79,6 @@ impl Instance {
     }
 }
 
-/// Does once what the daemon's painters would. Returns the outcome of each route that it tried.
-pub async fn repaint_once(
-    panes: &AllPaints,
-    paths: &Paths,
-    settings: &Settings,
-) -> Result<Vec<(&'static str, Result<()>)>> {
-    let mut outcomes = Vec::new();
-    let mut painted = Vec::new();
-    for terminal in TERMINALS {
-        let results = match terminal.paint_once(panes, paths, settings).await {
-            Err(error) if error.is::<Unsupported>() => continue,
-            results => results?,
-        };
-        painted.extend(results.iter().all(Result::is_ok).then(|| terminal.name()));
-        outcomes.extend(results.into_iter().map(|result| (terminal.title(), result)));
-    }
-    let mut painter = tty::Painter::load(paths.state_dir.clone())?;
-    let had_paint = painter.has_paint_to_undo();
-    let panes: Vec<_> =
-        panes.iter().filter_map(|(pane, paint)| Some((pane.clone(), paint.clone()?))).collect();
-    painter.paint(&panes, |pane| match painted.contains(&&*pane.terminal) {
-        true => Route::Api,
-        false => Route::Tty,
-    });
-    if had_paint || painter.has_paint_to_undo() {
-        outcomes.push(("escape sequences", Ok(())));
-    }
-    Ok(outcomes)
-}
-
 pub fn current_pane() -> Option<PaneId> {
     // A command that an agent runs has no terminal of its own.
     let agent = || std::env::var("CLAUDE_PID").ok()?.parse().ok();
@@ -142,6 +111,7 @@ pub fn locate(
         }
         Some(Detector { pane, .. }) => pane(environment),
         None => match environment.get("TERM_PROGRAM").as_deref() {
+            // Any other program, such as an editor, has only inherited a terminal's variables.
             None | Some("iTerm.app" | "tmux") => {
                 DETECTORS.iter().find_map(|detector| (detector.pane)(environment))
             }
@@ -153,6 +123,7 @@ pub fn locate(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::terminals::Unsupported;
 
     #[test]
     fn the_nearest_terminal_wins() {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::domain::{State, Time, Urgency};
+use crate::domain::{PaneId, State, Time, Urgency};
+use crate::platform::trace::Cause;
 use crate::settings::Color;
 
 /// Its text holds no control characters. Each terminal adds its own escaping.
@@ -22,6 +23,16 @@ pub struct Paint {
     pub pid: u32,
     pub tty: Option<PathBuf>,
     pub agent_home: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct PaintChange {
+    pub pane: PaneId,
+    /// `None` gives the pane its own look back.
+    pub paint: Option<Paint>,
+    pub has_session: bool,
+    /// The event behind it, given only once so that a repaint is not timed as a delivery.
+    pub cause: Option<Cause>,
 }
 
 #[cfg(test)]

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use async_trait::async_trait;
 
-use super::Paint;
 use super::plan::{Level, Preset, Tile, Window};
 use super::screen::Screen;
 use super::tty::Dialect;
+use super::{Paint, PaintChange};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
@@ -30,9 +30,6 @@ impl std::error::Error for Unsupported {}
 fn unsupported<T>(terminal: &str, action: &str) -> Result<T> {
     bail!(Unsupported(format!("{terminal} has no way to {action}")))
 }
-
-/// Every pane with a session. One that is to keep its own look has no paint.
-pub type AllPaints = [(PaneId, Option<Paint>)];
 
 #[async_trait]
 pub trait Terminal: Sync {
@@ -69,10 +66,25 @@ pub trait Terminal: Sync {
         None
     }
 
-    /// Paints its panes and restores the rest, with no daemon and no escape sequences.
-    /// Returns an outcome for each connection that it had to try.
-    async fn paint_once(&self, _: &AllPaints, _: &Paths, _: &Settings) -> Result<Vec<Result<()>>> {
-        unsupported(self.title(), "take a colour but by escape sequence")
+    /// What paints it through a command line or a socket. The daemon gives it an actor.
+    fn painter(&self) -> Option<LoadPainter> {
+        None
+    }
+
+    /// Paints `panes`, which are all of its own, and restores the rest, with no daemon and no
+    /// escape sequences. Returns an outcome for each connection that it had to try.
+    async fn paint_once(
+        &self,
+        panes: Vec<PaintChange>,
+        paths: &Paths,
+        _: &Settings,
+    ) -> Result<Vec<Result<()>>> {
+        let Some(load) = self.painter() else {
+            return unsupported(self.title(), "take a colour but by escape sequence");
+        };
+        let panes: Vec<_> = panes.into_iter().filter_map(|it| Some((it.pane, it.paint?))).collect();
+        let outcomes = load(paths.state_dir.clone())?.paint(&panes).await;
+        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
     }
 
     /// Brings the pane to the front. `inner` is the multiplexer's pane for whose sake it does so,
@@ -117,6 +129,19 @@ pub trait Terminal: Sync {
     async fn check(&self, _pane: &PaneId, _color: Color) -> Result<Check> {
         Ok(Check::Unknown("colours are sent, but cannot be read back"))
     }
+}
+
+/// Takes the state folder, where a painter keeps what it has to undo.
+pub type LoadPainter = fn(PathBuf) -> Result<Box<dyn Painter>>;
+
+#[async_trait]
+pub trait Painter: Send {
+    /// Restores all other panes. Returns the outcome for each server that had to be asked.
+    async fn paint(&mut self, panes: &[(PaneId, Paint)]) -> Vec<(String, Result<()>)>;
+    /// Makes the next `paint` ask where the panes are, and try again what has failed.
+    fn forget_the_layout(&mut self);
+    /// Makes the next `paint` write everything.
+    fn forget_what_is_shown(&mut self);
 }
 
 pub enum Check {

@@ -11,20 +11,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tokio::sync::{oneshot, watch};
 
-pub use connector::Link;
+pub use crate::terminals::Link;
 pub use prompts::Shells;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::health::{Health, NewCauses};
+use super::health::Health;
 use super::settings::ActiveSettings;
-use super::terminals::set_watched;
 use crate::domain::PaneId;
-use crate::hosts::Views;
+use crate::hosts::{PaintFeed, TargetView, Views};
 use crate::platform::paths::Paths;
 use crate::settings::Color;
-use crate::terminals::escapes;
-use crate::terminals::iterm2::{self, Client, Hosts, Painter, Refusal, TmuxVisibility};
-use crate::terminals::tmux::TmuxHostTerminals;
+use crate::terminals::iterm2::{self, Client, Hosts, Painter, Refusal};
+use crate::terminals::{HostTerminals, TmuxVisibility, escapes, set_watched};
 use connector::Connector;
 
 pub enum Message {
@@ -49,7 +47,7 @@ pub struct Setup {
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub watched: watch::Sender<BTreeSet<PaneId>>,
     pub link: watch::Sender<Link>,
-    pub host_terminals: watch::Receiver<TmuxHostTerminals>,
+    pub host_terminals: watch::Receiver<HostTerminals>,
     pub shells: Shells,
     pub visibility: watch::Sender<TmuxVisibility>,
     pub health: Health,
@@ -61,12 +59,12 @@ pub struct ITermConnection {
     painter: Painter,
     hosts: Hosts,
     client: Option<Client>,
-    /// Waits that began while a connection was on its way, so that no tty has rung for them either.
-    owed_attention: BTreeSet<PaneId>,
+    /// Waits that began while a connection was on its way, for which no tty has asked for attention.
+    pending_attention: BTreeSet<PaneId>,
     /// By agent home: whether iTerm2's own hooks set the tab status.
     status_is_taken: BTreeMap<PathBuf, bool>,
-    causes: NewCauses,
-    _following: [Task; 2],
+    feed: PaintFeed,
+    _following: [Task; 3],
 }
 
 impl Worker for ITermConnection {
@@ -80,26 +78,27 @@ impl Worker for ITermConnection {
             hosts: Hosts::default(),
             _following: [
                 me.follow(&setup.views, || Message::Paint),
+                me.follow(&setup.active_settings, || Message::Paint),
                 me.follow(&setup.host_terminals, || Message::Paint),
             ],
             connector: Connector::new(setup.paths.home.clone(), setup.link.clone(), me),
             setup,
             client: None,
-            owed_attention: BTreeSet::new(),
+            pending_attention: BTreeSet::new(),
             status_is_taken: BTreeMap::new(),
-            causes: NewCauses::default(),
+            feed: PaintFeed::default(),
         })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         if let Err(error) = self.serve(message).await {
             self.client = None;
-            set_watched(&self.setup.watched, "iterm2", None);
+            self.setup.watched.send_if_modified(|watched| set_watched(watched, iterm2::NAME, None));
             self.setup.visibility.send_replace(TmuxVisibility::default());
             self.connector.lost(&error);
         }
         if *self.setup.link.borrow() != Link::Connecting {
-            self.owed_attention.clear();
+            self.pending_attention.clear();
         }
         Ok(())
     }
@@ -126,7 +125,7 @@ impl ITermConnection {
             (Message::Attention(pane), Some(_)) => self.bounce(&pane).await?,
             (Message::Attention(pane), None) => {
                 if *self.setup.link.borrow() == Link::Connecting {
-                    self.owed_attention.insert(pane);
+                    self.pending_attention.insert(pane);
                 }
             }
             (Message::Paint, Some(client)) => {
@@ -139,8 +138,7 @@ impl ITermConnection {
             (Message::Reconcile, Some(client)) => {
                 self.status_is_taken.clear();
                 client.refresh().await?;
-                let open = client.layout(|layout| layout.sessions());
-                self.setup.shells.close(|session| !open.iter().any(|id| id == session));
+                self.setup.shells.close(|session| client.layout(|it| it.tab_of(session).is_none()));
                 self.painter.check_for_drift(client).await?;
                 self.paint().await?;
             }
@@ -155,26 +153,28 @@ impl ITermConnection {
             }
             (Message::Connect | Message::Repaint, None) => self.connector.connect(),
             (Message::StillConnecting, None) => self.connector.still_connecting(),
-            (Message::Connected(Ok(client)), _) => self.take_up(client).await?,
+            (Message::Connected(Ok(client)), _) => self.start_using(client).await?,
             (Message::Connected(Err(refusal)), _) => self.refused(refusal),
             (Message::Titles(_) | Message::Connect | Message::StillConnecting, _) => {}
         }
         Ok(())
     }
 
-    async fn take_up(&mut self, client: Client) -> Result<()> {
+    async fn start_using(&mut self, client: Client) -> Result<()> {
         client.subscribe().await?;
         client.refresh().await?;
         tracing::info!("connected to iTerm2");
         self.connector.connected();
-        (self.client, self.hosts) = (Some(client), Hosts::default());
+        self.client = Some(client);
+        self.hosts = Hosts::default();
         self.painter.forget_what_is_shown();
         self.paint().await?;
-        while let Some(owed) = self.owed_attention.pop_first() {
-            let still_waits = (self.setup.views.borrow().panes())
-                .any(|(pane, view)| *pane == owed && view.paint.wants_attention);
+        while let Some(pane) = self.pending_attention.pop_first() {
+            let still_waits = (self.setup.views.borrow().of_pane(&pane))
+                .and_then(TargetView::shown_paint)
+                .is_some_and(|paint| paint.wants_attention);
             if still_waits {
-                self.bounce(&owed).await?;
+                self.bounce(&pane).await?;
             }
         }
         Ok(())
@@ -189,10 +189,11 @@ impl ITermConnection {
     }
 
     fn refused(&mut self, refusal: Refusal) {
+        self.take_changes();
         let has_work = self.painter.has_paint_to_undo()
             || (self.connector.has_found_a_socket()
                 && !self.setup.host_terminals.borrow().is_empty())
-            || self.setup.views.borrow().panes().any(|(pane, _)| pane.terminal == iterm2::NAME);
+            || !self.painter.desired.is_empty();
         self.setup.shells.close(|_| refusal == Refusal::NotListening);
         self.connector.refused(refusal, has_work);
     }

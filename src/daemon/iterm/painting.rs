@@ -1,87 +1,86 @@
-//! From the views to what each of iTerm2's sessions should show.
-
-use std::path::PathBuf;
+//! Passes changes of the views on to iTerm2's painter, and publishes what iTerm2 shows.
 
 use anyhow::{Result, ensure};
 
 use super::{ITermConnection, Link};
 use crate::agents::claude::wiring;
 use crate::daemon::health::Delivery;
-use crate::daemon::terminals::set_watched;
 use crate::domain::PaneId;
 use crate::platform::trace::Cause;
-use crate::terminals::iterm2::{self, Client, DesiredPaints};
-use crate::terminals::tmux::TmuxHostTerminals;
+use crate::terminals::iterm2::{self, Client, NAME};
+use crate::terminals::{Paint, set_watched};
 
 impl ITermConnection {
-    pub(super) async fn paint(&mut self) -> Result<()> {
-        let host_terminals = self.setup.host_terminals.borrow().clone();
-        if let Some(client) = self.client.as_ref().filter(|_| !host_terminals.is_empty()) {
-            self.hosts.learn(client).await?;
+    /// Returns the causes of the changes.
+    pub(super) fn take_changes(&mut self) -> Vec<Cause> {
+        let mut causes = Vec::new();
+        for change in self.feed.read(&self.setup.views.borrow(), |pane| pane.terminal == NAME) {
+            self.painter.desired.set(change.pane.id, change.paint);
+            causes.extend(change.cause);
         }
-        let (desired_paints, causes) = self.desired_paints(&host_terminals);
+        causes
+    }
+
+    pub(super) async fn paint(&mut self) -> Result<()> {
+        let has_moved = self.follow_the_layout().await?;
+        let causes = self.take_changes();
         let Some(client) = &self.client else { return Ok(()) };
         ensure!(!client.is_closed(), "the connection closed");
-        let watched = client.layout(|layout| layout.watched().cloned());
-        set_watched(&self.setup.watched, "iterm2", watched.map(iterm2::pane));
-        let visibility = client.layout(|layout| self.hosts.visibility(layout, &host_terminals));
-        self.setup.visibility.send_if_modified(|old| std::mem::replace(old, visibility) != *old);
-
+        let (palette, wants_status) = {
+            let active = self.setup.active_settings.borrow_and_update();
+            if active.has_changed() {
+                self.painter.desired.mark_all();
+            }
+            (active.settings().palette(), active.settings().tab.status)
+        };
+        let status_is_taken = &mut self.status_is_taken;
+        let with_status = |paint: &Paint| {
+            wants_status
+                && !paint.agent_home.as_ref().is_some_and(|home| {
+                    *status_is_taken
+                        .entry(home.clone())
+                        .or_insert_with(|| wiring::has_iterm2_hooks(home))
+                })
+        };
         let deliveries: Vec<_> =
-            causes.iter().map(|cause| self.setup.health.begin_delivery(cause, "iterm2")).collect();
-        self.painter.paint(client, &desired_paints).await?;
+            causes.iter().map(|cause| self.setup.health.begin_delivery(cause, NAME)).collect();
+        let has_unknown_changed = self.painter.paint(client, &palette, with_status).await?;
         deliveries.into_iter().for_each(Delivery::arrived);
 
-        let unknown = self.painter.unknown().iter().chain(self.hosts.discovered(&host_terminals));
-        self.connector.set_link(Link::Connected { unknown: unknown.cloned().collect() });
+        if has_moved || has_unknown_changed || !self.setup.link.borrow().report().connected {
+            let host_terminals = self.setup.host_terminals.borrow();
+            let unknown = self.painter.unknown().iter().chain(self.hosts.missing(&host_terminals));
+            self.connector.set_link(Link::Connected { unknown: unknown.cloned().collect() });
+        }
         Ok(())
     }
 
-    fn desired_paints(
-        &mut self,
-        host_terminals: &TmuxHostTerminals,
-    ) -> (DesiredPaints, Vec<Cause>) {
-        let (views, active_settings) =
-            (self.setup.views.borrow(), self.setup.active_settings.borrow());
-        let ours = || views.panes().filter(|(pane, _)| pane.terminal == iterm2::NAME);
-        let has_status = self.client.as_ref().is_some_and(|client| client.has_tab_status);
-        let mut is_taken = |home: &PathBuf| {
-            *self
-                .status_is_taken
-                .entry(home.clone())
-                .or_insert_with(|| wiring::has_iterm2_hooks(home))
-        };
-        let around_tmux = |client: &Client| {
-            client.layout(|layout| {
-                self.hosts
-                    .paints(layout, host_terminals)
-                    .map(|(id, paint)| (id.clone(), paint.clone()))
-                    .collect::<Vec<_>>()
-            })
-        };
-        let own = ours().map(|(pane, view)| (pane.to_string(), view.paint.clone()));
-        let paints = own.chain(self.client.iter().flat_map(around_tmux)).map(|(session, paint)| {
-            let with_status = has_status
-                && active_settings.settings().tab.status
-                && !paint.agent_home.as_ref().is_some_and(&mut is_taken);
-            (session, (paint, with_status))
-        });
-        (
-            DesiredPaints {
-                paints: paints.collect(),
-                palette: active_settings.settings().palette(),
-            },
-            self.causes.take(ours()),
-        )
+    /// Returns whether a tab, the focus or a tmux client has changed.
+    async fn follow_the_layout(&mut self) -> Result<bool> {
+        let Some(client) = &self.client else { return Ok(false) };
+        let clients: Vec<_> = (self.setup.host_terminals.borrow().iter())
+            .map(|(tty, host)| (tty.clone(), host.server.clone()))
+            .collect();
+        let has_moved = self.hosts.follow(client, clients).await?;
+        let hosts = self.setup.host_terminals.borrow_and_update();
+        if has_moved || hosts.has_changed() {
+            let paints = client.layout(|layout| self.hosts.paints(layout, &hosts));
+            self.painter.desired.set_around_tmux(paints);
+        }
+        if has_moved {
+            let pane = client.layout(|layout| layout.watched().map(iterm2::pane));
+            self.setup.watched.send_if_modified(|watched| set_watched(watched, NAME, pane));
+            let visibility = client.layout(|layout| self.hosts.visibility(layout, &hosts));
+            self.setup
+                .visibility
+                .send_if_modified(|old| std::mem::replace(old, visibility) != *old);
+        }
+        Ok(has_moved)
     }
 
     /// The sessions in which `pane` can be seen: its own, or those around tmux.
     pub(super) fn showing(&self, client: &Client, pane: &PaneId) -> Vec<String> {
-        match pane {
-            _ if pane.terminal == iterm2::NAME => vec![pane.id.clone()],
-            _ => client.layout(|layout| {
-                self.hosts.showing(layout, &self.setup.host_terminals.borrow(), pane)
-            }),
-        }
+        client
+            .layout(|layout| self.hosts.showing(layout, &self.setup.host_terminals.borrow(), pane))
     }
 }

@@ -1,6 +1,6 @@
 //! Which iTerm2 sessions show tmux. It goes by ttys, since no variable inside tmux can be trusted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::layout::Layout;
-use crate::domain::PaneId;
+use crate::domain::{PaneId, ServerId};
 use crate::terminals::Paint;
-use crate::terminals::tmux::{self, TmuxHostTerminals};
+use crate::terminals::tmux::{self, HostTerminals, TmuxVisibility};
 
 /// Holds for the life of a connection.
 #[derive(Default)]
@@ -19,20 +19,25 @@ pub struct Hosts {
     /// Under `tmux -CC`: each session's pane id, and the session in which each connection's client runs.
     tmux_panes: BTreeMap<String, String>,
     gateways: BTreeMap<String, String>,
-}
-
-/// What the user can see of tmux, as far as iTerm2 knows.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct TmuxVisibility {
-    /// Clients in a tab that is not in front. tmux itself cannot tell without `focus-events`.
-    pub hidden_ttys: BTreeSet<String>,
-    /// The client in the tab that is in front.
-    pub front_tty: Option<String>,
-    /// Under `tmux -CC`, where tmux cannot tell at all.
-    pub watched: Option<PaneId>,
+    followed: Option<(u64, Vec<(String, ServerId)>)>,
 }
 
 impl Hosts {
+    /// Returns whether the layout, the focus or the tmux `clients` have changed since the last call.
+    pub async fn follow(
+        &mut self,
+        client: &Client,
+        clients: Vec<(String, ServerId)>,
+    ) -> Result<bool> {
+        let has_clients = !clients.is_empty();
+        let now = Some((client.layout(|layout| layout.revision), clients));
+        let has_moved = std::mem::replace(&mut self.followed, now) != self.followed;
+        if has_moved && has_clients {
+            self.learn(client).await?;
+        }
+        Ok(has_moved)
+    }
+
     /// Asks about the sessions that are new since the last call.
     pub async fn learn(&mut self, client: &Client) -> Result<()> {
         let mut sessions = client.layout(Layout::sessions);
@@ -63,11 +68,11 @@ impl Hosts {
     }
 
     /// The paint of each session that shows tmux panes with sessions in them.
-    pub fn paints<'a>(
-        &'a self,
-        layout: &'a Layout,
-        host_terminals: &'a TmuxHostTerminals,
-    ) -> impl Iterator<Item = (&'a String, &'a Paint)> {
+    pub fn paints(
+        &self,
+        layout: &Layout,
+        host_terminals: &HostTerminals,
+    ) -> BTreeMap<String, Paint> {
         let plain = self.ttys.iter().filter_map(|(session, tty)| {
             Some((
                 session,
@@ -77,16 +82,19 @@ impl Hosts {
         let native = self.tmux_panes.iter().filter_map(|(session, id)| {
             Some((session, host_terminals.get(self.gateway_tty(layout, session)?)?.paints.get(id)?))
         });
-        plain.chain(native)
+        plain.chain(native).map(|(session, paint)| (session.clone(), paint.clone())).collect()
     }
 
     /// The sessions in which `pane` can be seen.
     pub fn showing(
         &self,
         layout: &Layout,
-        host_terminals: &TmuxHostTerminals,
+        host_terminals: &HostTerminals,
         pane: &PaneId,
     ) -> Vec<String> {
+        if pane.terminal == super::NAME {
+            return vec![pane.id.clone()];
+        }
         let plain = self.ttys.iter().filter(|(_, tty)| {
             host_terminals.get(*tty).is_some_and(|outer| !outer.is_control && outer.holds(pane))
         });
@@ -100,11 +108,7 @@ impl Hosts {
         self.ttys.iter().find(|(_, known)| *known == tty).map(|(session, _)| session)
     }
 
-    pub fn visibility(
-        &self,
-        layout: &Layout,
-        host_terminals: &TmuxHostTerminals,
-    ) -> TmuxVisibility {
+    pub fn visibility(&self, layout: &Layout, host_terminals: &HostTerminals) -> TmuxVisibility {
         let watched = layout.watched();
         let hidden = self.ttys.iter().filter(|(session, tty)| {
             Some(*session) != watched && host_terminals.contains_key(*tty)
@@ -120,9 +124,9 @@ impl Hosts {
     }
 
     /// The clients that are in no session of this iTerm2.
-    pub fn discovered<'a>(
+    pub fn missing<'a>(
         &'a self,
-        host_terminals: &'a TmuxHostTerminals,
+        host_terminals: &'a HostTerminals,
     ) -> impl Iterator<Item = &'a String> {
         host_terminals.keys().filter(|tty| self.session_on(tty).is_none())
     }
@@ -130,7 +134,7 @@ impl Hosts {
     fn native_pane(
         &self,
         layout: &Layout,
-        host_terminals: &TmuxHostTerminals,
+        host_terminals: &HostTerminals,
         session: &str,
     ) -> Option<PaneId> {
         let server = &host_terminals.get(self.gateway_tty(layout, session)?)?.server;

@@ -9,6 +9,10 @@ use super::wire::{self};
 #[derive(Debug, Default)]
 pub struct Layout {
     tabs: Vec<Tab>,
+    /// By session.
+    tab_numbers: BTreeMap<String, usize>,
+    /// Goes up at every change.
+    pub revision: u64,
     app_is_active: bool,
     key_window: Option<String>,
     /// When each tab was last selected, and each session made active. Focus events name no
@@ -30,19 +34,14 @@ impl Layout {
         self.tabs.iter().flat_map(|tab| tab.sessions.clone()).collect()
     }
 
-    /// Each tab's sessions, with the one whose colour the tab shows.
-    pub fn tabs(&self) -> impl Iterator<Item = (&[String], &String)> {
-        self.tabs
-            .iter()
-            .filter_map(|tab| Some((tab.sessions.as_slice(), self.active_session(tab)?)))
+    /// The sessions in the same tab, with the one whose colour the tab shows.
+    pub fn tab_of(&self, session: &str) -> Option<(&[String], &String)> {
+        let tab = &self.tabs[*self.tab_numbers.get(session)?];
+        Some((&tab.sessions, self.active_session(tab)?))
     }
 
     pub fn tmux_connection(&self, session: &str) -> Option<&String> {
-        self.tabs
-            .iter()
-            .find(|tab| tab.sessions.iter().any(|id| id == session))?
-            .tmux_connection
-            .as_ref()
+        self.tabs[*self.tab_numbers.get(session)?].tmux_connection.as_ref()
     }
 
     pub fn watched(&self) -> Option<&String> {
@@ -66,17 +65,22 @@ impl Layout {
             self.change_focus(focus);
         }
         if let Some(ended) = &notification.ended {
+            self.revision += 1;
+            self.tab_numbers.remove(ended.session());
             self.tabs.iter_mut().for_each(|tab| tab.sessions.retain(|id| id != ended.session()));
         }
     }
 
     pub(super) fn set_tree(&mut self, tree: &wire::Layout) {
+        self.revision += 1;
         self.tabs.clear();
+        self.tab_numbers.clear();
         for window in &tree.windows {
             for tab in &window.tabs {
                 let mut sessions = Vec::new();
                 tab.root.iter().for_each(|root| collect(root, &mut sessions));
                 sessions.extend(tab.minimized.iter().map(|session| session.id().to_owned()));
+                self.tab_numbers.extend(sessions.iter().map(|id| (id.clone(), self.tabs.len())));
                 self.tabs.push(Tab {
                     id: tab.id().into(),
                     window: window.id().into(),
@@ -88,12 +92,14 @@ impl Layout {
     }
 
     pub(super) fn set_focus(&mut self, report: &[wire::Focus]) {
+        self.revision += 1;
         (self.app_is_active, self.key_window, self.focused_at) = (false, None, BTreeMap::new());
         report.iter().for_each(|focus| self.change_focus(focus));
     }
 
     fn change_focus(&mut self, focus: &wire::Focus) {
         const BECAME_KEY: i32 = 0;
+        self.revision += 1;
         match &focus.change {
             Some(Change::AppActive(active)) => self.app_is_active = *active,
             Some(Change::Window(window)) if window.status() == BECAME_KEY => {

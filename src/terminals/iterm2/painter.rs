@@ -7,19 +7,13 @@ use anyhow::Result;
 use futures_util::future::try_join_all;
 
 use super::client::Client;
+use super::desired::DesiredPaints;
 use super::layout::Layout;
 use super::look::{self, Look, Properties};
 use super::undo::{Original, Undo, UndoSession};
 use crate::platform::stored::Stored;
 use crate::settings::Color;
 use crate::terminals::{Paint, escapes};
-
-/// What should be on show. Any other session gets its own look back.
-pub struct DesiredPaints {
-    /// By session, with whether to set its tab status too.
-    pub paints: BTreeMap<String, (Paint, bool)>,
-    pub palette: Vec<Color>,
-}
 
 #[derive(Clone, Default, PartialEq)]
 struct Shown {
@@ -28,6 +22,9 @@ struct Shown {
 }
 
 pub struct Painter {
+    pub desired: DesiredPaints,
+    /// That of the layout at the last `paint`.
+    revision: Option<u64>,
     state_dir: PathBuf,
     undo: Undo,
     /// What this connection is known to show.
@@ -41,6 +38,8 @@ pub struct Painter {
 impl Painter {
     pub fn load(state_dir: PathBuf) -> Result<Self> {
         Ok(Self {
+            desired: DesiredPaints::default(),
+            revision: None,
             undo: Undo::load(&state_dir)?,
             state_dir,
             shown: BTreeMap::new(),
@@ -62,10 +61,12 @@ impl Painter {
         self.shown.clear();
         self.checked.clear();
         self.unknown.clear();
+        self.desired.mark_all();
     }
 
-    /// Reads back what is shown, so that the next `paint` mends whatever has been changed.
+    /// Reads back what is shown, so that the next `paint` repairs whatever has been changed.
     pub async fn check_for_drift(&mut self, client: &Client) -> Result<()> {
+        self.desired.mark_all();
         self.unknown.clear();
         let found =
             try_join_all(self.shown.keys().map(|session| client.profile(session, look::KEYS)))
@@ -81,27 +82,43 @@ impl Painter {
         Ok(client.profile(session, look::KEYS).await?.as_ref().and_then(look::shown_color))
     }
 
-    /// Sends what differs from what is shown.
-    pub async fn paint(&mut self, client: &Client, desired_paints: &DesiredPaints) -> Result<()> {
-        let mut looks = client.layout(|layout| looks(&desired_paints.paints, layout));
-        let listed = client.layout(Layout::sessions);
-        self.unknown.retain(|session| looks.contains_key(session) && !listed.contains(session));
+    /// Sends what differs from what is shown. While the layout stays the same, it looks only at the
+    /// tabs whose paint has changed. Returns whether [`Self::unknown`] may have changed.
+    pub async fn paint(
+        &mut self,
+        client: &Client,
+        palette: &[Color],
+        mut with_status: impl FnMut(&Paint) -> bool,
+    ) -> Result<bool> {
+        let (due, listed) = client.layout(|layout| self.take_due(layout));
+        let unknown_before: Vec<_> = due.iter().filter(|it| self.unknown.contains(*it)).collect();
+        let mut looks = client.layout(|layout| looks(&due, &self.desired, layout));
+        for &session in &unknown_before {
+            if !looks.contains_key(session) || client.layout(|it| it.tab_of(session).is_some()) {
+                self.unknown.remove(session);
+            }
+        }
         looks.retain(|session, _| !self.unknown.contains(session));
-        let mut undo_grew = self.find_copies(client, listed, &desired_paints.palette).await?;
-        self.learn_earlier_looks(client, &looks, &desired_paints.palette).await?;
+        let is_everything = listed.is_some();
+        let mut undo_grew = match listed {
+            Some(listed) => self.find_copies(client, listed, palette).await?,
+            None => false,
+        };
+        self.learn_earlier_looks(client, &looks, palette).await?;
 
         let mut changes = Vec::new();
-        for (session, undo) in &mut self.undo.sessions {
-            let paint = desired_paints
-                .paints
+        for session in &due {
+            let Some(undo) = self.undo.sessions.get_mut(session) else { continue };
+            let paint = self
+                .desired
                 .get(session)
-                .filter(|(_, with_status)| *with_status && client.has_tab_status);
+                .filter(|paint| client.has_tab_status && with_status(paint));
             let wanted = Shown {
                 properties: looks
                     .get(session)
                     .map(|look| look.properties(&undo.earlier))
                     .unwrap_or_default(),
-                status: paint.map(|(paint, _)| escapes::tab_status(Some(paint))),
+                status: paint.map(|paint| escapes::tab_status(Some(paint))),
             };
             if self.shown.get(session) != Some(&wanted) {
                 undo_grew |= undo.cover(&wanted.properties, wanted.status.is_some());
@@ -132,7 +149,22 @@ impl Painter {
         if undo_shrank {
             self.undo.save_or_log(&self.state_dir);
         }
-        Ok(())
+        Ok(is_everything || !due.iter().filter(|it| self.unknown.contains(*it)).eq(unknown_before))
+    }
+
+    /// The sessions to look at. If that is all of them, also those that iTerm2 lists.
+    fn take_due(&mut self, layout: &Layout) -> (BTreeSet<String>, Option<Vec<String>>) {
+        let is_same_layout = self.revision.replace(layout.revision) == Some(layout.revision);
+        if let Some(changed) = self.desired.take_changed().filter(|_| is_same_layout) {
+            let tabs = changed.iter().filter_map(|session| layout.tab_of(session));
+            return (
+                tabs.flat_map(|(sessions, _)| sessions).chain(&changed).cloned().collect(),
+                None,
+            );
+        }
+        let listed = layout.sessions();
+        let known = self.desired.sessions().chain(self.undo.sessions.keys()).chain(&self.unknown);
+        (known.chain(&listed).cloned().collect(), Some(listed))
     }
 
     /// Notes how to undo the paint that new sessions have inherited. Returns whether there is any.
@@ -158,7 +190,7 @@ impl Painter {
         let copy = |session: &String| {
             let originals = painted.iter().filter_map(|(id, undo)| {
                 let is_in_same_tab = client.layout(|layout| {
-                    layout.tabs().any(|(tab, _)| tab.contains(session) && tab.contains(id))
+                    layout.tab_of(session).is_some_and(|(tab, _)| tab.contains(id))
                 });
                 Some(Original { undo, profile: profiles.get(id)?, is_in_same_tab })
             });
@@ -220,16 +252,22 @@ impl Painter {
 }
 
 /// A tab shows only its active pane's colour, so that pane takes the colour of the most urgent.
-fn looks(paints: &BTreeMap<String, (Paint, bool)>, layout: &Layout) -> BTreeMap<String, Look> {
+fn looks(
+    due: &BTreeSet<String>,
+    paints: &DesiredPaints,
+    layout: &Layout,
+) -> BTreeMap<String, Look> {
     let own = |paint: &Paint| Look {
         color: paint.color,
         badge: paint.badge.clone(),
         title: paint.title.clone(),
     };
-    let mut looks: BTreeMap<_, _> =
-        paints.iter().map(|(session, (paint, _))| (session.clone(), own(paint))).collect();
-    for (sessions, active) in layout.tabs() {
-        let in_tab = sessions.iter().filter_map(|session| Some((&paints.get(session)?.0, session)));
+    let mut looks: BTreeMap<_, _> = due
+        .iter()
+        .filter_map(|session| Some((session.clone(), own(paints.get(session)?))))
+        .collect();
+    for (sessions, active) in due.iter().filter_map(|session| layout.tab_of(session)) {
+        let in_tab = sessions.iter().filter_map(|session| Some((paints.get(session)?, session)));
         if let Some((paint, _)) =
             in_tab.max_by_key(|(paint, session)| (paint.urgency, *session == active))
         {

@@ -7,15 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use async_trait::async_trait;
 
-use super::{DesiredPaints, Mirror, NAME, Painter, connect, pane};
+use super::{Mirror, NAME, Painter, connect, pane};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
 use crate::settings::{Color, Settings};
 use crate::terminals::detector::{Detector, Sign};
-use crate::terminals::terminal::{self, AllPaints, Check, Connections, Terminal};
+use crate::terminals::terminal::{self, Check, Connections, Terminal};
 use crate::terminals::tty::{Dialect, Texts};
-use crate::terminals::{Paint, escapes};
+use crate::terminals::{Paint, PaintChange, escapes};
 
 const MIRROR_TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -61,22 +61,20 @@ impl Terminal for Iterm2 {
 
     async fn paint_once(
         &self,
-        panes: &AllPaints,
+        panes: Vec<PaintChange>,
         paths: &Paths,
         settings: &Settings,
     ) -> Result<Vec<Result<()>>> {
         let mut painter = Painter::load(paths.state_dir.clone())?;
-        let own = panes.iter().filter(|(pane, _)| pane.terminal == NAME);
-        let paints = own.filter_map(|(pane, it)| Some((pane.id.clone(), (it.clone()?, false))));
-        let desired = DesiredPaints { paints: paints.collect(), palette: settings.palette() };
-        if desired.paints.is_empty() && !painter.has_paint_to_undo() {
+        panes.into_iter().for_each(|change| painter.desired.set(change.pane.id, change.paint));
+        if painter.desired.is_empty() && !painter.has_paint_to_undo() {
             return Ok(Vec::new());
         }
         let paint = async {
             let client = connect(&paths.home, Arc::new(|| ())).await;
             let client = client.map_err(|it| anyhow!("{}; {}", it.cause(), it.cure()))?;
             client.refresh().await?;
-            painter.paint(&client, &desired).await
+            painter.paint(&client, &settings.palette(), |_| false).await.map(drop)
         };
         Ok(vec![paint.await])
     }

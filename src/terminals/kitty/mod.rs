@@ -4,7 +4,6 @@ mod client;
 mod painter;
 mod terminal;
 
-pub use painter::Painter;
 pub use terminal::{DETECTOR, TERMINAL};
 
-pub const NAME: &str = "kitty";
+const NAME: &str = "kitty";

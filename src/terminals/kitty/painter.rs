@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::client;
 use crate::domain::PaneId;
 use crate::platform::stored::Stored;
 use crate::settings::Color;
-use crate::terminals::Paint;
+use crate::terminals::{Paint, Painter};
 
 /// Windows and their colours, the most urgent first.
 type Wanted = Vec<(String, Color)>;
@@ -31,7 +32,7 @@ impl Stored for Painted {
     const VERSION: u32 = 1;
 }
 
-pub struct Painter {
+pub struct KittyPainter {
     state_dir: PathBuf,
     painted: Painted,
     /// By address: what was wanted when that kitty was last tried.
@@ -39,42 +40,10 @@ pub struct Painter {
     shown: BTreeMap<(String, u64), Color>,
 }
 
-impl Painter {
+impl KittyPainter {
     pub fn load(state_dir: PathBuf) -> Result<Self> {
         let painted = Painted::load(&state_dir)?;
         Ok(Self { state_dir, painted, tried: BTreeMap::new(), shown: BTreeMap::new() })
-    }
-
-    /// Makes the next `paint` ask where the windows are, and try again what has failed.
-    pub fn forget_the_layout(&mut self) {
-        self.tried.clear();
-    }
-
-    /// Makes the next `paint` write everything.
-    pub fn forget_what_is_shown(&mut self) {
-        self.tried.clear();
-        self.shown.clear();
-    }
-
-    /// Returns the outcome for each kitty that had to be asked, by its address.
-    pub async fn paint(&mut self, panes: &[(PaneId, Paint)]) -> Vec<(String, Result<()>)> {
-        let mut by_urgency = Vec::from_iter(panes);
-        by_urgency.sort_by_key(|(_, paint)| (Reverse(paint.urgency), paint.since));
-        let painted = self.painted.windows.iter().map(|(address, _)| address);
-        let mut wanted: BTreeMap<_, _> = painted.map(|it| (it.clone(), Wanted::new())).collect();
-        for (pane, paint) in by_urgency {
-            if let Some(address) = client::address(pane) {
-                wanted.entry(address.into()).or_default().push((pane.id.clone(), paint.color));
-            }
-        }
-        let mut outcomes = Vec::new();
-        for (address, windows) in &wanted {
-            if self.tried.get(address) != Some(windows) {
-                outcomes.push((address.clone(), self.paint_one(address, windows).await));
-            }
-        }
-        self.tried = wanted;
-        outcomes
     }
 
     async fn paint_one(&mut self, address: &str, wanted: &Wanted) -> Result<()> {
@@ -122,6 +91,38 @@ impl Painter {
             painted.save_or_log(&self.state_dir);
             self.painted = painted;
         }
+    }
+}
+
+#[async_trait]
+impl Painter for KittyPainter {
+    fn forget_the_layout(&mut self) {
+        self.tried.clear();
+    }
+
+    fn forget_what_is_shown(&mut self) {
+        self.tried.clear();
+        self.shown.clear();
+    }
+
+    async fn paint(&mut self, panes: &[(PaneId, Paint)]) -> Vec<(String, Result<()>)> {
+        let mut by_urgency = Vec::from_iter(panes);
+        by_urgency.sort_by_key(|(_, paint)| (Reverse(paint.urgency), paint.since));
+        let painted = self.painted.windows.iter().map(|(address, _)| address);
+        let mut wanted: BTreeMap<_, _> = painted.map(|it| (it.clone(), Wanted::new())).collect();
+        for (pane, paint) in by_urgency {
+            if let Some(address) = client::address(pane) {
+                wanted.entry(address.into()).or_default().push((pane.id.clone(), paint.color));
+            }
+        }
+        let mut outcomes = Vec::new();
+        for (address, windows) in &wanted {
+            if self.tried.get(address) != Some(windows) {
+                outcomes.push((address.clone(), self.paint_one(address, windows).await));
+            }
+        }
+        self.tried = wanted;
+        outcomes
     }
 }
 

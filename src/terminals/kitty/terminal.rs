@@ -3,13 +3,13 @@
 use anyhow::{Context, Result, anyhow};
 use async_trait::async_trait;
 
-use super::{NAME, Painter, client};
+use super::painter::KittyPainter;
+use super::{NAME, client};
 use crate::domain::{PaneId, ServerId};
-use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
-use crate::settings::{Color, Settings};
+use crate::settings::Color;
 use crate::terminals::detector::{Detector, Sign};
-use crate::terminals::terminal::{AllPaints, Check, Connections, Terminal};
+use crate::terminals::terminal::{Check, Connections, LoadPainter, Terminal};
 
 pub const TERMINAL: &dyn Terminal = &Kitty;
 pub const DETECTOR: Detector = Detector {
@@ -29,16 +29,8 @@ impl Terminal for Kitty {
         NAME
     }
 
-    async fn paint_once(
-        &self,
-        panes: &AllPaints,
-        paths: &Paths,
-        _: &Settings,
-    ) -> Result<Vec<Result<()>>> {
-        let panes: Vec<_> =
-            panes.iter().filter_map(|(pane, paint)| Some((pane.clone(), paint.clone()?))).collect();
-        let outcomes = Painter::load(paths.state_dir.clone())?.paint(&panes).await;
-        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
+    fn painter(&self) -> Option<LoadPainter> {
+        Some(|state_dir| Ok(Box::new(KittyPainter::load(state_dir)?)))
     }
 
     async fn focus(

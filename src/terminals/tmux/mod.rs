@@ -10,6 +10,7 @@ mod message;
 mod mirror;
 mod options;
 mod outer;
+mod painter;
 mod plugin;
 mod presence;
 mod server_config;
@@ -17,20 +18,21 @@ mod snapshot;
 mod terminal;
 mod window_format;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use chrono::Utc;
 
-pub use in_use::{save_servers_in_use, servers_in_use};
+pub use in_use::servers_in_use;
 pub use initialized::{add_initialized_server, initialized_servers};
 pub use message::SHOWN_FOR as MESSAGE_SHOWN_FOR;
 use mirror::Mirror;
-pub use options::DesiredPaint;
-pub use outer::{TmuxHostTerminal, TmuxHostTerminals};
-pub use presence::Presence;
-pub use snapshot::{Snapshot, Viewer};
+use options::DesiredPaint;
+pub use outer::{HostTerminals, with_outer_panes};
+pub use painter::{Batch, Painter};
+pub use presence::TmuxVisibility;
+use snapshot::Snapshot;
 pub use terminal::{DETECTOR, TERMINAL, parse_server};
 
 use super::Paint;
@@ -42,7 +44,7 @@ use crate::settings::Color;
 use client::{Client, words};
 use plugin::Origin;
 
-/// A server has seen our client out within this time.
+/// How long a server goes on using CPU after our client has exited.
 const SETTLE: Duration = Duration::from_millis(5);
 /// Bounds how long a change that was made while it settled can go unnoticed.
 const TRUSTED_FOR: Duration = Duration::from_secs(60);
@@ -62,7 +64,7 @@ pub fn server_of(pane: &PaneId) -> Option<&ServerId> {
 pub type Paints = BTreeMap<String, Paint>;
 
 /// The shell command by which tmux's hooks wake the daemon.
-pub fn on_change(paths: &Paths) -> Result<String> {
+fn on_change(paths: &Paths) -> Result<String> {
     let [hook, pipe] = [sibling_program("headsup-hook")?, paths.wake_pipe()]
         .map(|path| shell_word(&path.to_string_lossy()));
     // Any output or failure would throw the user's pane into view mode.
@@ -70,7 +72,7 @@ pub fn on_change(paths: &Paths) -> Result<String> {
 }
 
 /// The shell command of the jump key.
-pub fn jump() -> Result<String> {
+fn jump() -> Result<String> {
     let program = shell_word(&sibling_program("headsup")?.to_string_lossy());
     Ok(format!("{program} next >/dev/null 2>&1 || true"))
 }
@@ -80,6 +82,8 @@ pub fn jump() -> Result<String> {
 pub struct Server {
     client: Client,
     snapshot: Option<Snapshot>,
+    /// Set whenever the snapshot is read anew.
+    was_read: bool,
     /// When an audit last found nothing amiss, and the CPU time that the server had used by then.
     found_intact: Option<(Instant, u64)>,
     /// Its window formats when they were last given the badge. Reloading a theme replaces them.
@@ -88,7 +92,13 @@ pub struct Server {
 
 impl Server {
     pub fn new(id: ServerId) -> Self {
-        Self { client: Client::new(id), snapshot: None, found_intact: None, set_up_formats: None }
+        Self {
+            client: Client::new(id),
+            snapshot: None,
+            was_read: false,
+            found_intact: None,
+            set_up_formats: None,
+        }
     }
 
     pub fn snapshot(&self) -> Option<&Snapshot> {
@@ -105,50 +115,63 @@ impl Server {
         self.snapshot.as_ref().is_some_and(|snapshot| options::spinner_frames(snapshot).len() > 1)
     }
 
-    /// Writes the options that differ from `wish`, in one batch.
-    pub async fn paint(&mut self, wish: &DesiredPaint) -> Result<()> {
-        // Taken, so that after a failure nothing is assumed.
-        let known = self
-            .snapshot
-            .take()
-            .filter(|known| wish.paints.keys().all(|id| known.panes.contains_key(id)));
-        let mut snapshot = match known {
-            Some(snapshot) => snapshot,
-            None => Snapshot::read(&mut self.client).await?,
+    async fn read(&mut self) -> Result<Snapshot> {
+        self.was_read = true;
+        Snapshot::read(&mut self.client).await
+    }
+
+    /// Writes the options that differ from `desired`. `changed` says which panes may, if it is known.
+    async fn paint(
+        &mut self,
+        desired: &DesiredPaint,
+        changed: Option<&BTreeSet<String>>,
+    ) -> Result<()> {
+        let has_panes = |known: &Snapshot| {
+            let is_missing =
+                |id: &String| desired.paints.contains_key(id) && !known.panes.contains_key(id);
+            !changed.map_or_else(
+                || desired.paints.keys().any(is_missing),
+                |it| it.iter().any(is_missing),
+            )
         };
-        self.client.run(options::update(&mut snapshot, wish, Utc::now())).await?;
+        // Taken, so that after a failure nothing is assumed.
+        let (mut snapshot, changed) = match self.snapshot.take().filter(has_panes) {
+            Some(snapshot) => (snapshot, changed),
+            None => (self.read().await?, None),
+        };
+        self.client.run(options::update_some(&mut snapshot, desired, changed, Utc::now())).await?;
         self.snapshot = Some(snapshot);
         Ok(())
     }
 
     /// Paints, having read the server anew. Starting a client is the dearest thing that an idle
     /// daemon does, and a server that has not run at all since the last audit cannot have changed.
-    pub async fn audit(&mut self, wish: &DesiredPaint) -> Result<()> {
+    async fn audit(&mut self, desired: &DesiredPaint) -> Result<()> {
         let pid = self.client.server.pid;
         let is_untouched = self.found_intact.is_some_and(|(at, used)| {
             at.elapsed() < TRUSTED_FOR && pid.and_then(process::cpu_time) == Some(used)
         });
         if is_untouched {
-            return self.paint(wish).await;
+            return self.paint(desired, None).await;
         }
-        let mut found = Snapshot::read(&mut self.client).await?;
-        let mending = options::update(&mut found, wish, Utc::now());
+        let mut found = self.read().await?;
+        let repairs = options::update(&mut found, desired, Utc::now());
         self.found_intact = None;
-        if mending.is_empty() {
+        if repairs.is_empty() {
             tokio::time::sleep(SETTLE).await;
             self.found_intact = pid.and_then(process::cpu_time).map(|used| (Instant::now(), used));
         }
-        self.client.run(mending).await?;
+        self.client.run(repairs).await?;
         self.snapshot = Some(found);
         Ok(())
     }
 
-    /// Sets the server up or undoes that, if `wish` and the latest paint show a need.
-    pub async fn keep_set_up(&mut self, wish: &DesiredPaint) -> Result<()> {
+    /// Sets the server up or undoes that, if `desired` and the latest paint show a need.
+    async fn keep_set_up(&mut self, desired: &DesiredPaint) -> Result<()> {
         let Some(Snapshot { globals, .. }) = &self.snapshot else { return Ok(()) };
         let formats = plugin::WINDOW_FORMATS.map(|name| globals.get(name).cloned());
         let origin = globals.get(plugin::ORIGIN);
-        match &wish.jump {
+        match &desired.jump {
             Some(jump) if origin.is_none() || self.set_up_formats.as_ref() != Some(&formats) => {
                 plugin::set_up(&mut self.client, jump, Origin::Daemon).await?;
                 self.set_up_formats = Some(formats);
@@ -158,15 +181,8 @@ impl Server {
             }
             _ => return Ok(()),
         }
-        self.snapshot = Some(Snapshot::read(&mut self.client).await?);
+        self.snapshot = Some(self.read().await?);
         Ok(())
-    }
-
-    /// Paints and sets up, for a caller that will not come back.
-    pub async fn apply_once(id: ServerId, wish: &DesiredPaint) -> Result<()> {
-        let mut server = Self::new(id);
-        server.paint(wish).await?;
-        server.keep_set_up(wish).await
     }
 
     /// Shows `pane` to the user, and returns the client in which it now shows, as that was before.
@@ -203,7 +219,7 @@ impl Server {
     /// Undoes [`Self::init`], and clears all else of ours.
     pub async fn undo_init(&mut self) -> Result<()> {
         plugin::undo(&mut self.client, Origin::Init).await?;
-        self.paint(&DesiredPaint::default()).await
+        self.paint(&DesiredPaint::default(), None).await
     }
 
     pub async fn titles(&mut self) -> Result<Vec<(PaneId, String)>> {

@@ -2,7 +2,7 @@
 //!
 //! Each write redraws every client's whole screen, so only changed values are written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::client::{Command, words};
 use super::{Paints, Snapshot, badges, plugin};
@@ -106,29 +106,42 @@ fn defaults() -> impl Iterator<Item = (&'static str, String)> {
     badges::STYLES.iter().map(|(name, value)| (*name, value.to_string())).chain(badges::formats())
 }
 
-/// Changes `snapshot` to show `wish`, and returns the commands that do the same to the server.
-pub fn update(snapshot: &mut Snapshot, wish: &DesiredPaint, now: Time) -> Vec<Command> {
+/// Changes `snapshot` to show `desired`, and returns the commands that do the same to the server.
+pub fn update(snapshot: &mut Snapshot, desired: &DesiredPaint, now: Time) -> Vec<Command> {
+    update_some(snapshot, desired, None, now)
+}
+
+/// As [`update`], but given the `changed` panes it passes over all windows that have none of them.
+pub fn update_some(
+    snapshot: &mut Snapshot,
+    desired: &DesiredPaint,
+    changed: Option<&BTreeSet<String>>,
+    now: Time,
+) -> Vec<Command> {
+    let window_of = |id| Some(snapshot.panes.get(id)?.window.clone());
+    let windows: Option<BTreeSet<_>> = changed.map(|it| it.iter().filter_map(window_of).collect());
+    let is_due = |window: &String| windows.as_ref().is_none_or(|it| it.contains(window));
     let mut commands = Vec::new();
-    match &wish.on_change {
+    match &desired.on_change {
         Some(on_change) => prepare(&mut commands, &mut snapshot.globals, on_change),
         None => unhook(&mut commands, &mut snapshot.globals),
     }
     let globals = &snapshot.globals;
     let mut by_window: BTreeMap<&String, Vec<&Paint>> = BTreeMap::new();
-    for (id, pane) in &mut snapshot.panes {
-        let paint = wish.paints.get(id);
+    for (id, pane) in snapshot.panes.iter_mut().filter(|(_, pane)| is_due(&pane.window)) {
+        let paint = desired.paints.get(id);
         let mut wanted = paint.map(pane_options).unwrap_or_default();
         wanted.extend(paint.and_then(|paint| age(paint, globals, now)).map(|age| (PANE_AGE, age)));
         write(&mut commands, &["-p", "-t", id], &mut pane.options, wanted);
         by_window.entry(&pane.window).or_default().extend(paint);
     }
-    for (id, options) in &mut snapshot.windows {
+    for (id, options) in snapshot.windows.iter_mut().filter(|(id, _)| is_due(id)) {
         let wanted = window_options(by_window.get(id).map_or(&[], Vec::as_slice), globals, now);
         write(&mut commands, &["-w", "-t", id], options, wanted);
     }
 
     let frames = spinner_frames(snapshot);
-    let frame = wish
+    let frame = desired
         .frame
         .filter(|_| !frames.is_empty())
         .map(|count| (SPINNER_FRAME, frames[count % frames.len()].to_owned()));
@@ -186,7 +199,7 @@ fn window_options(paints: &[&Paint], globals: &Options, now: Time) -> Options {
         return Options::new();
     };
     let leading = paints.iter().filter(|paint| status_rank(paint.state) == rank);
-    // The longest wait for an answer, and the freshest news.
+    // The longest wait for an answer, and the age of the latest change.
     let wait = leading
         .clone()
         .filter(|paint| paint.state == State::NeedsInput)
@@ -295,7 +308,7 @@ mod tests {
         }
     }
 
-    fn wish(first: State, second: State) -> DesiredPaint {
+    fn desired(first: State, second: State) -> DesiredPaint {
         let paints =
             [("%1".into(), Paint::sample(first)), ("%2".into(), Paint::sample(second))].into();
         DesiredPaint { paints, on_change: Some("true".into()), jump: None, frame: Some(0) }
@@ -313,7 +326,7 @@ mod tests {
             let mut snapshot = two_panes();
             update(
                 &mut snapshot,
-                &wish(state, State::Idle),
+                &desired(state, State::Idle),
                 Time::UNIX_EPOCH + chrono::TimeDelta::seconds(seconds),
             );
             let option = |name| snapshot.windows["@1"].get(name).map(String::as_str);
@@ -334,15 +347,15 @@ mod tests {
             (State::Idle, State::Done, "waiting"),
         ] {
             let mut snapshot = two_panes();
-            update(&mut snapshot, &wish(first, second), Time::UNIX_EPOCH);
+            update(&mut snapshot, &desired(first, second), Time::UNIX_EPOCH);
             assert_eq!(snapshot.windows["@1"][WINDOW_STATUS], status);
         }
     }
 
     #[test]
     fn nothing_is_written_twice() {
-        let (mut snapshot, wish) = (two_panes(), wish(State::Idle, State::Working));
-        assert!(!update(&mut snapshot, &wish, Time::UNIX_EPOCH).is_empty());
-        assert_eq!(update(&mut snapshot, &wish, Time::UNIX_EPOCH), Vec::<Command>::new());
+        let (mut snapshot, desired) = (two_panes(), desired(State::Idle, State::Working));
+        assert!(!update(&mut snapshot, &desired, Time::UNIX_EPOCH).is_empty());
+        assert_eq!(update(&mut snapshot, &desired, Time::UNIX_EPOCH), Vec::<Command>::new());
     }
 }

@@ -1,43 +1,50 @@
 //! The terminal around a tmux client, whose tab shows the sessions inside.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Paints, Snapshot};
 use crate::domain::{PaneId, ServerId};
 use crate::terminals::{Paint, iterm2};
 
 /// By the client's tty.
-pub type TmuxHostTerminals = BTreeMap<String, TmuxHostTerminal>;
+pub type HostTerminals = BTreeMap<String, HostTerminal>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct TmuxHostTerminal {
+pub struct HostTerminal {
     pub server: ServerId,
     /// `tmux -CC`: each pane is an iTerm2 session of its own.
     pub is_control: bool,
-    /// Of the panes in the session that the client is attached to.
+    /// Those of the session that the client is attached to.
+    panes: BTreeSet<String>,
     pub paints: Paints,
     host: Option<PaneId>,
 }
 
-impl TmuxHostTerminal {
+impl HostTerminal {
     pub fn all(
         server: &ServerId,
         snapshot: &Snapshot,
         paints: &Paints,
     ) -> impl Iterator<Item = (String, Self)> {
         snapshot.viewers.iter().filter(|viewer| !viewer.tty.is_empty()).map(move |viewer| {
+            let rows = snapshot.panes.iter().filter(|it| it.1.sessions.contains(&viewer.session));
+            let panes: BTreeSet<_> = rows.map(|(id, _)| id.clone()).collect();
             let mut paints = paints.clone();
-            paints.retain(|id, _| {
-                snapshot.panes.get(id).is_some_and(|pane| pane.sessions.contains(&viewer.session))
-            });
-            let outer = Self {
-                server: server.clone(),
-                is_control: viewer.is_control,
-                paints,
-                host: viewer.host.clone(),
-            };
-            (viewer.tty.clone(), outer)
+            paints.retain(|id, _| panes.contains(id));
+            let host = viewer.host.clone();
+            let is_control = viewer.is_control;
+            (viewer.tty.clone(), Self { server: server.clone(), is_control, panes, paints, host })
         })
+    }
+
+    /// Returns whether that changes anything here.
+    pub fn set_paint(&mut self, pane: &PaneId, paint: Option<&Paint>) -> bool {
+        if super::server_of(pane) != Some(&self.server) || !self.panes.contains(&pane.id) {
+            return false;
+        }
+        let before = self.paints.remove(&pane.id);
+        self.paints.extend(paint.map(|paint| (pane.id.clone(), paint.clone())));
+        before.as_ref() != paint
     }
 
     pub fn most_urgent(&self) -> Option<&Paint> {
@@ -57,4 +64,17 @@ impl TmuxHostTerminal {
         };
         Some((pane, Paint { tty: Some(tty.into()), ..self.most_urgent()?.clone() }))
     }
+}
+
+/// The panes around tmux clients, and those of `own` that run none.
+pub fn with_outer_panes(
+    own: &BTreeMap<PaneId, Paint>,
+    hosts: &HostTerminals,
+) -> Vec<(PaneId, Paint)> {
+    let runs_a_client = |paint: &Paint| {
+        paint.tty.as_ref().is_some_and(|it| hosts.contains_key(&*it.to_string_lossy()))
+    };
+    let own = own.iter().filter(|(_, paint)| !runs_a_client(paint));
+    let outer = hosts.iter().filter_map(|(tty, host)| host.as_pane(tty));
+    own.map(|(pane, paint)| (pane.clone(), paint.clone())).chain(outer).collect()
 }

@@ -150,7 +150,7 @@ mod tests {
             "\t300".repeat(globals.len())
         );
         let paints = [("%1".to_owned(), Paint::sample(State::Done))].into();
-        let wish = options::DesiredPaint {
+        let desired = options::DesiredPaint {
             paints,
             on_change: Some("true".into()),
             jump: None,
@@ -158,8 +158,8 @@ mod tests {
         };
         crate::fuzz::text(&[printed], |printed| {
             let (mut snapshot, now) = (Snapshot::parse(printed, &globals).0, chrono::Utc::now());
-            options::update(&mut snapshot, &wish, now);
-            assert_eq!(options::update(&mut snapshot, &wish, now), Vec::<Vec<String>>::new());
+            options::update(&mut snapshot, &desired, now);
+            assert_eq!(options::update(&mut snapshot, &desired, now), Vec::<Vec<String>>::new());
         });
     }
 }

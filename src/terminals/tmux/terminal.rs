@@ -1,20 +1,19 @@
 //! tmux as a [`Terminal`]. Every server numbers its panes from `%0`.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 
-use super::{DesiredPaint, Mirror, NAME, Paints, Server, client, pane, server_of};
+use super::{Mirror, NAME, Painter, Server, client, pane, server_of};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::command::shell_word;
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
 use crate::settings::{Color, Settings};
 use crate::terminals::detector::{Detector, Sign};
-use crate::terminals::terminal::{self, AllPaints, Check, Connections, Terminal, Unsupported};
-use crate::terminals::{current_pane, of};
+use crate::terminals::terminal::{self, Check, Connections, Terminal, Unsupported};
+use crate::terminals::{PaintChange, current_pane, of};
 
 pub const TERMINAL: &dyn Terminal = &Tmux;
 pub const DETECTOR: Detector = Detector {
@@ -53,28 +52,16 @@ impl Terminal for Tmux {
 
     async fn paint_once(
         &self,
-        panes: &AllPaints,
+        panes: Vec<PaintChange>,
         paths: &Paths,
         settings: &Settings,
     ) -> Result<Vec<Result<()>>> {
-        let here = current_pane().and_then(|pane| server_of(&pane).cloned());
-        let known = super::servers_in_use(&paths.state_dir)?.into_iter().chain(here);
-        let mut servers: BTreeMap<_, _> = known.map(|server| (server, Paints::new())).collect();
-        for (pane, paint) in panes {
-            if let Some(server) = server_of(pane) {
-                let paints = servers.entry(server.clone()).or_default();
-                paints.extend(paint.clone().map(|paint| (pane.id.clone(), paint)));
-            }
-        }
-        let mut outcomes = Vec::new();
-        for (server, paints) in servers {
-            let is_used = !paints.is_empty();
-            let jump = (is_used && settings.tmux.set_up).then(super::jump).transpose()?;
-            let on_change = is_used.then(|| super::on_change(paths)).transpose()?;
-            let desired = DesiredPaint { paints, on_change, jump, frame: None };
-            outcomes.push(Server::apply_once(server, &desired).await);
-        }
-        Ok(outcomes)
+        let mut painter = Painter::load(paths)?;
+        current_pane().as_ref().and_then(server_of).inspect(|here| painter.include(here));
+        panes.into_iter().for_each(|change| {
+            painter.want(PaintChange { has_session: change.paint.is_some(), ..change })
+        });
+        Ok(painter.apply_once(settings.tmux.set_up).await)
     }
 
     async fn focus(

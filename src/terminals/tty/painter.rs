@@ -1,6 +1,6 @@
 //! Keeps terminal devices at the look that is wanted, and gives the rest their own back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::{Marks, device, write};
 use crate::domain::PaneId;
 use crate::platform::stored::Stored;
-use crate::terminals::Paint;
+use crate::terminals::{HostTerminals, Paint};
 
 /// Who paints a pane.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     Tty,
     /// iTerm2's API, which undoes any paint of ours with its own.
@@ -31,16 +31,51 @@ impl Stored for Painted {
     const VERSION: u32 = 1;
 }
 
+#[derive(Default)]
 pub struct Painter {
     state_dir: PathBuf,
     painted: Painted,
     /// With the agent's pid, since a new pane can get the tty of one that has just closed.
     shown: BTreeMap<PathBuf, (u32, String)>,
+    wanted: BTreeMap<PathBuf, BTreeMap<PaneId, Paint>>,
+    devices: BTreeMap<PaneId, PathBuf>,
+    /// The device of a tmux client shows the sessions inside, or nothing.
+    around_tmux: BTreeMap<PathBuf, Option<(PaneId, Paint)>>,
+    /// The devices that the next `paint` looks at.
+    due: BTreeSet<PathBuf>,
 }
 
 impl Painter {
     pub fn load(state_dir: PathBuf) -> Result<Self> {
-        Ok(Self { painted: Painted::load(&state_dir)?, state_dir, shown: BTreeMap::new() })
+        let painted = Painted::load(&state_dir)?;
+        let due = painted.ttys.keys().cloned().collect();
+        Ok(Self { painted, state_dir, due, ..Self::default() })
+    }
+
+    pub fn want(&mut self, pane: PaneId, paint: Option<Paint>) {
+        if let Some(tty) = self.devices.remove(&pane) {
+            self.wanted.entry(tty.clone()).or_default().remove(&pane);
+            self.due.insert(tty);
+        }
+        let Some(paint) = paint else { return };
+        let Some(tty) = device(&pane, &paint).map(Path::to_owned) else { return };
+        self.devices.insert(pane.clone(), tty.clone());
+        self.wanted.entry(tty.clone()).or_default().insert(pane, paint);
+        self.due.insert(tty);
+    }
+
+    pub fn want_around_tmux(&mut self, hosts: &HostTerminals) {
+        let outer = hosts.iter().map(|(tty, host)| {
+            (tty.into(), host.as_pane(tty).filter(|(pane, paint)| device(pane, paint).is_some()))
+        });
+        let before = std::mem::replace(&mut self.around_tmux, outer.collect());
+        self.due.extend(before.into_keys().chain(self.around_tmux.keys().cloned()));
+    }
+
+    /// Makes the next `paint` look at every device, as when their routes may have changed.
+    pub fn mark_all(&mut self) {
+        self.wanted.retain(|_, panes| !panes.is_empty());
+        self.due.extend(self.wanted.keys().chain(self.around_tmux.keys()).cloned());
     }
 
     pub fn has_paint_to_undo(&self) -> bool {
@@ -50,6 +85,7 @@ impl Painter {
     /// Makes the next `paint` write everything.
     pub fn forget_what_is_shown(&mut self) {
         self.shown.clear();
+        self.mark_all();
     }
 
     /// Makes the next `paint` write to Ghostty, whose progress bar times out.
@@ -57,23 +93,28 @@ impl Painter {
         let ttys = &self.painted.ttys;
         self.shown
             .retain(|tty, _| ttys.get(tty).and_then(Marks::dialect).is_some_and(|it| !it.expires));
+        self.mark_all();
     }
 
-    /// Clears each device that is painted and belongs to none of `panes`.
-    pub fn paint(&mut self, panes: &[(PaneId, Paint)], route: impl Fn(&PaneId) -> Route) {
-        let mut unwanted = self.painted.ttys.clone();
-        for (pane, paint) in panes {
-            let Some(tty) = device(pane, paint) else { continue };
-            let marks = unwanted.remove(tty);
-            match route(pane) {
-                Route::Tty => self.show(tty, pane, paint, marks),
-                Route::Api => self.record(tty, None),
-                Route::Undecided => {}
+    pub fn paint(&mut self, route: impl Fn(&PaneId) -> Route) {
+        for tty in std::mem::take(&mut self.due) {
+            let own = || self.wanted.get(&tty)?.last_key_value();
+            let wanted = match self.around_tmux.get(&tty) {
+                Some(outer) => outer.clone(),
+                None => own().map(|(pane, paint)| (pane.clone(), paint.clone())),
+            };
+            match (wanted, self.painted.ttys.get(&tty).cloned()) {
+                (Some((pane, paint)), marks) => match route(&pane) {
+                    Route::Tty => self.show(&tty, &pane, &paint, marks),
+                    Route::Api => self.record(&tty, None),
+                    Route::Undecided => {}
+                },
+                (None, Some(marks)) => {
+                    let _ = write(&tty, &marks.sequences(None));
+                    self.record(&tty, None);
+                }
+                (None, None) => {}
             }
-        }
-        for (tty, marks) in unwanted {
-            let _ = write(&tty, &marks.sequences(None));
-            self.record(&tty, None);
         }
     }
 
@@ -86,6 +127,8 @@ impl Painter {
         if self.shown.remove(tty).as_ref() == Some(&wanted) || write(tty, &wanted.1).is_ok() {
             self.record(tty, Some(marks));
             self.shown.insert(tty.into(), wanted);
+        } else {
+            self.due.insert(tty.into());
         }
     }
 
@@ -100,5 +143,34 @@ impl Painter {
         if before != marks {
             self.painted.save_or_log(&self.state_dir);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::domain::State;
+
+    #[test]
+    fn one_change_looks_at_one_device() {
+        let mut painter = Painter::default();
+        let mut looked_at = |panes: usize| {
+            for number in 0..panes {
+                let paint = Paint {
+                    tty: Some(format!("/none/{number}").into()),
+                    ..Paint::sample(State::Done)
+                };
+                painter.want(PaneId::local("iterm2", None, number.to_string()), Some(paint));
+            }
+            let count = Cell::new(0);
+            painter.paint(|_| {
+                count.update(|count| count + 1);
+                Route::Undecided
+            });
+            count.get()
+        };
+        assert_eq!([looked_at(100), looked_at(1), looked_at(0)], [100, 1, 0]);
     }
 }

@@ -1,0 +1,96 @@
+//! The actor for each terminal that has a [`Painter`]. It takes that terminal's name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tokio::sync::watch;
+
+use super::actor::{Mailbox, Task, Worker};
+use crate::domain::PaneId;
+use crate::hosts::{PaintFeed, Views};
+use crate::terminals::{HostTerminals, LoadPainter, Paint, PaintChange, Painter, with_outer_panes};
+
+pub enum Message {
+    Paint,
+    Repaint,
+    Retry,
+}
+
+#[derive(Clone)]
+pub struct Setup {
+    pub terminal: &'static str,
+    pub load: LoadPainter,
+    pub state_dir: PathBuf,
+    pub views: watch::Receiver<Views>,
+    pub host_terminals: watch::Receiver<HostTerminals>,
+}
+
+pub struct TerminalPainter {
+    setup: Setup,
+    painter: Box<dyn Painter>,
+    feed: PaintFeed,
+    paints: BTreeMap<PaneId, Paint>,
+    /// The servers whose failure has been logged.
+    failing: BTreeSet<String>,
+    _following: [Task; 2],
+}
+
+impl Worker for TerminalPainter {
+    type Message = Message;
+    type Setup = Setup;
+
+    fn start(mut setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+        let painter = (setup.load)(setup.state_dir.clone())?;
+        // So that the first message clears what an earlier daemon has left.
+        setup.host_terminals.mark_changed();
+        let _following = [
+            me.follow(&setup.views, || Message::Paint),
+            me.follow(&setup.host_terminals, || Message::Paint),
+        ];
+        let (feed, paints, failing) = Default::default();
+        Ok(Self { setup, painter, feed, paints, failing, _following })
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<()> {
+        match message {
+            Message::Paint if !self.take_changes() => return Ok(()),
+            Message::Paint => {}
+            Message::Repaint => self.painter.forget_what_is_shown(),
+            Message::Retry => self.painter.forget_the_layout(),
+        }
+        self.paint().await;
+        Ok(())
+    }
+
+    async fn stop(&mut self) {
+        self.paint().await;
+    }
+}
+
+impl TerminalPainter {
+    /// Returns whether there were any.
+    fn take_changes(&mut self) -> bool {
+        let is_ours = |pane: &PaneId| pane.terminal == self.setup.terminal;
+        let changes = self.feed.read(&self.setup.views.borrow(), is_ours);
+        let has_any = !changes.is_empty();
+        for PaintChange { pane, paint, .. } in changes {
+            self.paints.remove(&pane);
+            self.paints.extend(paint.map(|paint| (pane, paint)));
+        }
+        has_any | self.setup.host_terminals.borrow_and_update().has_changed()
+    }
+
+    async fn paint(&mut self) {
+        self.take_changes();
+        let mut panes = with_outer_panes(&self.paints, &self.setup.host_terminals.borrow());
+        panes.retain(|(pane, _)| pane.terminal == self.setup.terminal);
+        for (server, outcome) in self.painter.paint(&panes).await {
+            match outcome {
+                Ok(()) => drop(self.failing.remove(&server)),
+                Err(error) if self.failing.insert(server) => tracing::warn!("{error:#}"),
+                Err(_) => {}
+            }
+        }
+    }
+}
