@@ -4,6 +4,7 @@
 mod support;
 
 mod acting;
+mod agent_boundary;
 mod budget;
 mod commands;
 mod conformance;

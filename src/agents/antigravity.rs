@@ -5,11 +5,12 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::loose::{Count, Loose, Lossy, tagged};
+use super::{Agent, Decoder};
 use crate::platform::paths::{Paths, env_path};
 use crate::usage::call::{Call, CallId, Counts, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Prompt, Source};
 
-pub const NAME: &str = "antigravity";
+const NAME: &str = "antigravity";
 
 const FORMAT: Format = Format::Lines {
     markers: &["\"USER_INPUT\"", "\"output_tokens\""],
@@ -17,15 +18,30 @@ const FORMAT: Format = Format::Lines {
     parser: |place| Box::new(Conversation(place.top_folder())),
 };
 
-pub fn sources(paths: &Paths) -> Vec<Source> {
-    let gemini = env_path("GEMINI_DIR").unwrap_or_else(|| paths.home.join(".gemini"));
-    // `transcript.jsonl` and `chunks/` repeat the same steps.
-    let format_of = |path: &Path| path.ends_with("logs/transcript_full.jsonl").then_some(&FORMAT);
-    let source = |folder| {
-        let home = gemini.join(folder);
-        Source { agent: NAME, root: home.join("brain"), home, depth: 4, format_of }
-    };
-    vec![source("antigravity"), source("antigravity-cli")]
+pub struct Antigravity;
+
+impl Decoder for Antigravity {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "Antigravity"
+    }
+}
+
+impl Agent for Antigravity {
+    fn sources(&self, paths: &Paths) -> Vec<Source> {
+        let gemini = env_path("GEMINI_DIR").unwrap_or_else(|| paths.home.join(".gemini"));
+        // `transcript.jsonl` and `chunks/` repeat the same steps.
+        let format_of =
+            |path: &Path| path.ends_with("logs/transcript_full.jsonl").then_some(&FORMAT);
+        let source = |folder| {
+            let home = gemini.join(folder);
+            Source { agent: NAME, root: home.join("brain"), home, depth: 4, format_of }
+        };
+        vec![source("antigravity"), source("antigravity-cli")]
+    }
 }
 
 #[derive(Default, Deserialize)]

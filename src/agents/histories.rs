@@ -1,72 +1,18 @@
-//! Every agent whose history we can read. This list is apart from `AGENTS` so that the hook, which
-//! links all that those point to, carries no parser or database.
+//! The places where agents keep history, and reading them into the ledger.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::claude::{self, account, history, homes};
-use super::{antigravity, codex, gemini, opencode, workbuddy};
+use super::claude::{self, history, homes};
+use super::{AGENTS, Agent, named};
 use crate::platform::paths::Paths;
 use crate::platform::wake::{self, Topic};
 use crate::usage::ledger::Ledger;
 use crate::usage::quota::Account;
 use crate::usage::quota::readings::Readings;
 use crate::usage::scan::{self, Scanned, Source};
-
-pub const HISTORIES: &[History] = &[
-    History {
-        named_homes: history::named_homes,
-        // Below that lie the subagents, which are most of the walk.
-        prompt_depth: 2,
-        account: |paths, source| Some(account::of(paths, &source.home)),
-        ..History::new(claude::AGENT.name, "Claude Code", history::sources)
-    },
-    History::new(codex::AGENT.name, "Codex", codex::sources),
-    History::new(opencode::AGENT.name, "opencode", opencode::sources),
-    History::new(gemini::AGENT.name, "Gemini CLI", gemini::sources),
-    History::new(antigravity::NAME, "Antigravity", antigravity::sources),
-    History::new(workbuddy::NAME, "WorkBuddy", workbuddy::sources),
-];
-
-pub struct History {
-    pub name: &'static str,
-    pub label: &'static str,
-    sources: fn(&Paths) -> Vec<Source>,
-    /// The config folders that the environment narrows a report to, if it does.
-    named_homes: fn(&Paths) -> Option<BTreeSet<PathBuf>>,
-    /// How far below a source's root a typed prompt can lie.
-    prompt_depth: usize,
-    /// The login of a source's config folder. `None` if the agent is not installed there.
-    account: fn(&Paths, &Source) -> Option<Account>,
-}
-
-impl History {
-    const fn new(
-        name: &'static str,
-        label: &'static str,
-        sources: fn(&Paths) -> Vec<Source>,
-    ) -> Self {
-        let account = |_: &Paths, Source { agent, home, .. }: &Source| {
-            home.is_dir().then(|| Account::nameless(agent, home.clone()))
-        };
-        let (named_homes, prompt_depth) = (|_: &Paths| None, Source::ANY_DEPTH);
-        Self { name, label, sources, named_homes, prompt_depth, account }
-    }
-
-    fn of(agent: &str) -> Option<&'static Self> {
-        HISTORIES.iter().find(|history| history.name == agent)
-    }
-
-    fn sources(&self, paths: &Paths) -> impl Iterator<Item = Source> + use<> {
-        (self.sources)(paths).into_iter().map(|source| Source {
-            home: history::normal(&source.home),
-            root: history::normal(&source.root),
-            ..source
-        })
-    }
-}
 
 /// The places where some agents may have left history.
 pub struct Sources<'a> {
@@ -76,18 +22,18 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn all(paths: &'a Paths) -> Self {
-        Self { paths, list: HISTORIES.iter().flat_map(|history| history.sources(paths)).collect() }
+        Self { paths, list: AGENTS.iter().flat_map(|agent| sources_of(*agent, paths)).collect() }
     }
 
     /// Those that a report covers: `CLAUDE_CONFIG_DIR` leaves out Claude Code's other logins.
     pub fn selected(paths: &'a Paths) -> Self {
-        let selected = |history: &History| {
-            let named = (history.named_homes)(paths);
+        let selected = |agent: &&dyn Agent| {
+            let named = agent.named_homes(paths);
             let is_named =
                 move |it: &Source| named.as_ref().is_none_or(|all| all.contains(&it.home));
-            history.sources(paths).filter(is_named)
+            sources_of(*agent, paths).filter(is_named)
         };
-        Self { paths, list: HISTORIES.iter().flat_map(selected).collect() }
+        Self { paths, list: AGENTS.iter().flat_map(selected).collect() }
     }
 
     /// Restores a damaged list of config folders. To be done before the sources are listed.
@@ -105,11 +51,11 @@ impl<'a> Sources<'a> {
 
     /// Without the folders that hold no prompt.
     pub fn of_prompts(paths: &'a Paths) -> Self {
-        let shallow = |history: &'static History| {
-            let shallow = |it: Source| Source { depth: it.depth.min(history.prompt_depth), ..it };
-            history.sources(paths).map(shallow)
+        let shallow = |agent: &'static &dyn Agent| {
+            let shallow = |it: Source| Source { depth: it.depth.min(agent.prompt_depth()), ..it };
+            sources_of(*agent, paths).map(shallow)
         };
-        Self { paths, list: HISTORIES.iter().flat_map(shallow).collect() }
+        Self { paths, list: AGENTS.iter().flat_map(shallow).collect() }
     }
 
     /// The config folders whose calls a report counts: these, and those of the same agents that only
@@ -117,7 +63,7 @@ impl<'a> Sources<'a> {
     pub fn homes(&self, ledger: &Ledger) -> Result<BTreeSet<PathBuf>> {
         let is_wanted = |agent: &str| {
             self.list.iter().any(|source| source.agent == agent)
-                && History::of(agent).is_some_and(|it| (it.named_homes)(self.paths).is_none())
+                && named(agent).is_some_and(|it| it.named_homes(self.paths).is_none())
         };
         let is_gone = |(agent, home): &(String, PathBuf)| is_wanted(agent) && !home.exists();
         let gone = ledger.homes()?.into_iter().filter(is_gone).map(|(_, home)| home);
@@ -127,7 +73,7 @@ impl<'a> Sources<'a> {
     /// One for each config folder.
     pub fn accounts(&self) -> Vec<Account> {
         let logins = self.list.chunk_by(|a, b| a.home == b.home).map(|same| &same[0]);
-        logins.filter_map(|it| (History::of(it.agent)?.account)(self.paths, it)).collect()
+        logins.filter_map(|it| named(it.agent)?.account(self.paths, &it.home)).collect()
     }
 
     /// As [`scan::catch_up`], and shares the quota figures that it finds.
@@ -150,7 +96,15 @@ impl<'a> Sources<'a> {
     }
 }
 
+fn sources_of(agent: &dyn Agent, paths: &Paths) -> impl Iterator<Item = Source> + use<> {
+    agent.sources(paths).into_iter().map(|source| Source {
+        home: history::normal(&source.home),
+        root: history::normal(&source.root),
+        ..source
+    })
+}
+
 fn claude_homes(ledger: &Ledger) -> Result<Vec<PathBuf>> {
-    let homes = ledger.homes()?.into_iter().filter(|(agent, _)| agent == claude::AGENT.name);
+    let homes = ledger.homes()?.into_iter().filter(|(agent, _)| agent == claude::NAME);
     Ok(homes.map(|(_, home)| home).collect())
 }

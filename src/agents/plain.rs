@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use super::loose::Text;
-use super::{Agent, Caller};
+use super::{Caller, Decoder};
 use crate::protocol::journal::record::{Kind, Report};
 
 /// Whatever runs `headsup emit`.
-pub const SCRIPT: Agent = Agent { name: "script", title: "Script", ..Agent::BASE };
+pub struct Script;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -22,19 +22,29 @@ struct Payload {
     title_mark: Text,
 }
 
-pub fn reduce(payload: &str, _caller: &Caller) -> Option<Report> {
-    let payload: Payload = serde_json::from_str(payload)
-        .ok()
-        .filter(|payload: &Payload| payload.kind != Kind::Unknown)?;
-    Some(Report {
-        kind: payload.kind,
-        shared: payload.shared,
-        session_id: payload.session_id.name(),
-        cwd: payload.cwd.path(),
-        subagent: payload.subagent.name(),
-        tool: payload.tool.name(),
-        error: payload.error.name(),
-        title_mark: payload.title_mark.name(),
-        ..Report::default()
-    })
+impl Decoder for Script {
+    fn name(&self) -> &'static str {
+        "script"
+    }
+
+    fn title(&self) -> &'static str {
+        "Script"
+    }
+
+    fn decode(&self, payload: &str, _caller: &Caller) -> Option<Report> {
+        let payload: Payload = serde_json::from_str(payload)
+            .ok()
+            .filter(|payload: &Payload| payload.kind != Kind::Unknown)?;
+        Some(Report {
+            kind: payload.kind,
+            shared: payload.shared,
+            session_id: payload.session_id.name(),
+            cwd: payload.cwd.path(),
+            subagent: payload.subagent.name(),
+            tool: payload.tool.name(),
+            error: payload.error.name(),
+            title_mark: payload.title_mark.name(),
+            ..Report::default()
+        })
+    }
 }

@@ -1,24 +1,35 @@
 //! A shell's commands, as told by the snippets in `config/shell/` or by iTerm2's prompt events.
 
-use super::{Agent, Caller};
+use super::{Caller, Decoder};
 use crate::protocol::journal::record::{Kind, Report};
 
-pub const AGENT: Agent = Agent {
-    name: "shell",
-    title: "Shell",
-    pid_variable: Some("HEADSUP_PID"),
-    reduce,
-    ..Agent::BASE
-};
+pub const NAME: &str = "shell";
 
-/// The snippets use variables, which need no quoting, rather than a payload.
-fn reduce(_payload: &str, caller: &Caller) -> Option<Report> {
-    let report = match ((caller.variable)("HEADSUP_COMMAND"), (caller.variable)("HEADSUP_EXIT")) {
-        (Some(command), _) => started(&command),
-        (None, Some(status)) => ended(status.parse().ok()?),
-        (None, None) => Report { kind: Kind::Opened, ..Report::default() },
-    };
-    Some(Report { cwd: std::env::current_dir().ok(), ..report })
+pub struct Shell;
+
+impl Decoder for Shell {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "Shell"
+    }
+
+    fn pid_variable(&self) -> Option<&'static str> {
+        Some("HEADSUP_PID")
+    }
+
+    /// The snippets use variables, which need no quoting, rather than a payload.
+    fn decode(&self, _payload: &str, caller: &Caller) -> Option<Report> {
+        let report = match ((caller.variable)("HEADSUP_COMMAND"), (caller.variable)("HEADSUP_EXIT"))
+        {
+            (Some(command), _) => started(&command),
+            (None, Some(status)) => ended(status.parse().ok()?),
+            (None, None) => Report { kind: Kind::Opened, ..Report::default() },
+        };
+        Some(Report { cwd: std::env::current_dir().ok(), ..report })
+    }
 }
 
 /// Only the program's name is kept: the rest of a command line can hold a secret.

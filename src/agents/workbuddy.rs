@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::loose::{Count, Loose, Lossy, tagged};
+use super::{Agent, Decoder};
 use crate::platform::paths::{Paths, env_path};
 use crate::usage::call::{Call, CallId, Counts, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Prompt, Source, has_extension};
 
-pub const NAME: &str = "workbuddy";
+const NAME: &str = "workbuddy";
 
 const FORMAT: Format = Format::Lines {
     markers: &["\"user\"", "\"usage\""],
@@ -23,21 +24,35 @@ const FORMAT: Format = Format::Lines {
     },
 };
 
-pub fn sources(paths: &Paths) -> Vec<Source> {
-    let usual = || vec![paths.home.join(".workbuddy-ai"), paths.home.join(".workbuddy")];
-    let format_of = |path: &Path| has_extension(path, "jsonl").then_some(&FORMAT);
-    let source = |home: PathBuf| Source {
-        agent: NAME,
-        root: home.join("projects"),
-        home,
-        depth: 4,
-        format_of,
-    };
-    env_path("WORKBUDDY_HOME")
-        .map_or_else(usual, |home| vec![home])
-        .into_iter()
-        .map(source)
-        .collect()
+pub struct WorkBuddy;
+
+impl Decoder for WorkBuddy {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "WorkBuddy"
+    }
+}
+
+impl Agent for WorkBuddy {
+    fn sources(&self, paths: &Paths) -> Vec<Source> {
+        let usual = || vec![paths.home.join(".workbuddy-ai"), paths.home.join(".workbuddy")];
+        let format_of = |path: &Path| has_extension(path, "jsonl").then_some(&FORMAT);
+        let source = |home: PathBuf| Source {
+            agent: NAME,
+            root: home.join("projects"),
+            home,
+            depth: 4,
+            format_of,
+        };
+        env_path("WORKBUDDY_HOME")
+            .map_or_else(usual, |home| vec![home])
+            .into_iter()
+            .map(source)
+            .collect()
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use crate::agents::codex;
+use crate::agents;
 use crate::platform::database::{has_table, log_of, open_theirs};
 use crate::platform::files::{Stamp, read_settings, without_bom};
 use crate::platform::paths::{Paths, env_path};
@@ -16,6 +16,14 @@ use crate::settings::budget::{Budget, Declared, Scorer, SpentSource};
 use crate::settings::normal_key;
 use crate::usage::call::Millis;
 use crate::usage::ledger::{Debit, Ledger};
+
+/// headroom's first versions knew only this agent, and kept their files in its config folder.
+const FIRST_AGENT: &str = "codex";
+
+fn old_dir(paths: &Paths) -> PathBuf {
+    let wiring = agents::named(FIRST_AGENT).and_then(|agent| agent.wiring(paths));
+    wiring.map_or(paths.home.clone(), |wiring| wiring.home).join("headroom")
+}
 
 pub fn spent_source(settings: &Budget) -> Result<SpentSource, String> {
     Ok(variable("HEADROOM_SPENT_SOURCE")?.unwrap_or(settings.source))
@@ -25,7 +33,7 @@ pub fn scorer(paths: &Paths, settings: &Budget) -> Result<Scorer, String> {
     if let Some(scorer) = variable("HEADROOM_BACKEND")?.or(settings.scorer) {
         return Ok(scorer);
     }
-    let path = codex::home(paths).join("headroom/config.json");
+    let path = old_dir(paths).join("config.json");
     let read = || match value_in(&path, "backend")? {
         Some(Value::Null) | None => Ok(Scorer::Heuristic),
         Some(name) => Ok(serde_json::from_value(name)?),
@@ -83,9 +91,7 @@ pub fn import(paths: &Paths, ledger: &Ledger) -> Result<Option<String>> {
 
 fn ledger_path(paths: &Paths) -> Option<PathBuf> {
     let usual = || {
-        [paths.home.join(".headroom"), codex::home(paths).join("headroom")]
-            .map(|dir| dir.join("ledger.sqlite3"))
-            .into()
+        [paths.home.join(".headroom"), old_dir(paths)].map(|dir| dir.join("ledger.sqlite3")).into()
     };
     let places =
         env_path("HEADROOM_STATE_PATH").map_or_else(usual, |path| vec![paths.expand(&path)]);
@@ -103,8 +109,7 @@ fn debits(path: &Path) -> Result<Vec<Debit>> {
         Ok(Debit {
             event: row.get("event_id")?,
             day: row.get::<_, String>("local_day")?.parse().unwrap_or_default(),
-            // Its first versions knew only Codex.
-            agent: row.get("agent").unwrap_or(codex::AGENT.name.into()),
+            agent: row.get("agent").unwrap_or(FIRST_AGENT.into()),
             points: row.get("points")?,
             until,
         })

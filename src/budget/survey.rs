@@ -8,7 +8,8 @@ use chrono::NaiveDate;
 
 use super::rules::Week;
 use super::{declared, headroom};
-use crate::agents::histories::{HISTORIES, Sources};
+use crate::agents::AGENTS;
+use crate::agents::histories::Sources;
 use crate::domain::text;
 use crate::settings::Settings;
 use crate::settings::budget::SpentSource;
@@ -61,15 +62,15 @@ impl Survey {
         });
 
         let mut agents = Vec::new();
-        for history in HISTORIES {
-            let mut agent = Habits::named(history.name, history.label);
-            for source in sources.list.iter().filter(|source| source.agent == history.name) {
+        for known in AGENTS {
+            let mut agent = Habits::named(known.name(), known.label());
+            for source in sources.list.iter().filter(|source| source.agent == known.name()) {
                 agent.is_found |= ledger.has_read_under(&source.root)?;
                 agent.places.push(source.home.clone());
             }
             agent.places.dedup();
             agent.problem =
-                unread.iter().find(|it| it.agent == history.name).map(|it| it.message.clone());
+                unread.iter().find(|it| it.agent == known.name()).map(|it| it.message.clone());
             agents.push(agent);
         }
         for agent in declared::read_all(paths, settings, week, &mut problems) {

@@ -9,7 +9,7 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
-use crate::agents::{self, claude};
+use crate::agents;
 use crate::budget::{self, Habits, Survey};
 use crate::platform::paths::Paths;
 use crate::settings::Loaded;
@@ -82,11 +82,10 @@ fn entry<'a>(agent: &'a Habits, survey: &Survey, paths: &Paths) -> Entry<'a> {
 }
 
 fn is_wired(name: &str, paths: &Paths) -> Option<bool> {
-    if name == claude::AGENT.name {
+    if name == agents::DEFAULT.name() {
         return Some(hooks::check(paths).iter().any(|(_, problem)| problem.is_none()));
     }
-    let home = (agents::named(name)?.wiring.as_ref()?.home)(paths);
-    Some(other_agents::check(paths).contains(&(home, None)))
+    Some(other_agents::is_wired(&agents::named(name)?.wiring(paths)?))
 }
 
 fn print(out: &mut Out, report: &Report, survey: &Survey) -> Result<()> {

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail};
 use chrono::Utc;
 
-use crate::agents::plain::SCRIPT;
+use crate::agents::Decoder;
+use crate::agents::plain::Script;
 use crate::domain::{PaneId, text};
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
@@ -51,7 +52,7 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
         cwd: std::env::current_dir().ok(),
         ..Report::default()
     };
-    let hook = Hook { agent: SCRIPT.name.into(), pid, started, pane, report };
+    let hook = Hook { agent: Script.name().into(), pid, started, pane, report };
     crate::hook::record(paths, &Record::new(Utc::now(), Entry::Hook(Box::new(hook))))
         .context("cannot write the journal")
 }

@@ -33,7 +33,7 @@ impl Stored for Round {
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     let mut waiting = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
     waiting.retain(|session| {
-        let is_old_news = session.agent == shell::AGENT.name && session.seen;
+        let is_old_news = session.agent == shell::NAME && session.seen;
         session.address.is_some()
             && State::named(&session.state).is_some_and(State::is_wait)
             && !is_old_news

@@ -1,4 +1,4 @@
-//! Posing as Claude Code to the real hook, for `diagnose` and `demo`.
+//! Posing as an agent to the real hook, for `diagnose` and `demo`.
 
 use std::io::Write;
 use std::path::Path;
@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::agents::{self, Agent};
+use crate::agents::Decoder;
+use crate::agents::probe::Probe;
 use crate::domain::State;
 use crate::platform::paths::sibling_program;
 
@@ -20,18 +21,19 @@ pub fn show(state: State, cwd: &Path) -> Result<()> {
         State::Done => "Stop",
         State::Error => "StopFailure",
     };
-    run_hook(&agents::PROBE, &json!({"hook_event_name": event, "cwd": cwd.to_string_lossy()}))
+    run_hook(&Probe, &json!({"hook_event_name": event, "cwd": cwd.to_string_lossy()}))
 }
 
 pub fn end() -> Result<()> {
-    run_hook(&agents::PROBE, &json!({"hook_event_name": "SessionEnd"}))
+    run_hook(&Probe, &json!({"hook_event_name": "SessionEnd"}))
 }
 
 /// Runs the hook as a child of an agent would be run, with this process as the agent.
-pub fn run_hook(agent: &Agent, payload: &Value) -> Result<()> {
+pub fn run_hook(agent: &dyn Decoder, payload: &Value) -> Result<()> {
     let program = sibling_program("headsup-hook")?;
     let mut command = Command::new(&program);
-    command.args(["--agent", agent.name]).env("CLAUDE_PID", std::process::id().to_string());
+    command.args(["--agent", agent.name()]);
+    command.envs(agent.pid_variable().map(|name| (name, std::process::id().to_string())));
     let cannot_run = || format!("cannot run {}; install headsup again", program.display());
     let mut hook = command.stdin(Stdio::piped()).spawn().with_context(cannot_run)?;
     let written = hook

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
 use super::sessions;
-use crate::agents::claude;
+use crate::agents;
 use crate::budget::scoring;
 use crate::domain::State;
 use crate::domain::figures::compact;
@@ -241,7 +241,7 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
         vec![
             Cell::styled(&session.state, style),
             age(session.since).into(),
-            if session.agent == claude::AGENT.name {
+            if session.agent == agents::DEFAULT.name() {
                 session.label.as_str().into()
             } else {
                 format!("{} ({})", session.label, session.agent).into()

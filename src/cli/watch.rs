@@ -72,7 +72,7 @@ pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCo
                 followed = follow(name, followed.as_ref(), status.sessions)?;
                 status.sessions = Vec::from_iter(followed.clone());
             }
-            None => status.sessions.retain(|session| session.agent != shell::AGENT.name),
+            None => status.sessions.retain(|session| session.agent != shell::NAME),
         }
         let is_last = status.sessions.is_empty() && args.name.is_some();
         for transition in transitions.take(status.sessions) {

@@ -10,7 +10,6 @@ use tokio::sync::watch;
 use super::actor::{Mailbox, Task, Worker};
 use super::notifier;
 use super::settings::ActiveSettings;
-use crate::agents::claude::{self, account, history, homes};
 use crate::agents::histories::Sources;
 use crate::domain::State;
 use crate::hosts::{SessionView, Views};
@@ -108,15 +107,11 @@ impl Worker for QuotaAlerts {
 
 impl QuotaAlerts {
     fn stopped_homes(&self) -> BTreeSet<PathBuf> {
-        let is_stopped = |session: &&SessionView| {
-            (session.state, session.info.agent.as_str()) == (State::Error, claude::AGENT.name)
-                && session.detail.as_deref() == Some(account::RATE_LIMITED)
+        let Setup { paths, views, .. } = &self.setup;
+        let home = |it: &SessionView| {
+            it.agent()?.exhausted_home(paths, it.info.home.as_deref(), it.detail.as_deref()?)
         };
-        let home = |session: &SessionView| {
-            let usual = || homes::default(&self.setup.paths);
-            history::normal(&session.info.home.clone().unwrap_or_else(usual))
-        };
-        self.setup.views.borrow().sessions().filter(is_stopped).map(home).collect()
+        views.borrow().sessions().filter(|it| it.state == State::Error).filter_map(home).collect()
     }
 }
 

@@ -88,7 +88,7 @@ fn poll_interval(session: &SessionView, now: Time) -> Option<Duration> {
     let need = TitleNeed {
         has_pane: session.info.pane.is_some(),
         is_searched_for: session.info.search.is_some(),
-        title_tells_state: session.agent().is_some_and(|agent| agent.read_title.is_some()),
+        title_tells_state: session.agent().is_some_and(|agent| agent.title_reader().is_some()),
     };
     need.poll_interval(session.state, now - session.since)
 }

@@ -8,9 +8,9 @@ use chrono::Utc;
 use serde_json::Value;
 
 use super::assert_plain;
+use crate::agents::claude::activity;
 use crate::agents::claude::status_payload::Payload;
-use crate::agents::claude::{activity, status_file, transcript};
-use crate::agents::{AGENTS, Caller, shell};
+use crate::agents::{AGENTS, Caller, DECODERS, DEFAULT, shell};
 use crate::domain::{Event, PaneId, Rules, Session, State};
 use crate::hosts::local::Collector;
 use crate::hosts::{self, Views};
@@ -63,7 +63,7 @@ fn records(payloads: &[String], paths: &Paths) -> Vec<Vec<u8>> {
     };
     let caller = &caller;
     let reports = |payload| {
-        AGENTS.iter().filter_map(move |it| Some((it.name, (it.reduce)(payload, caller)?)))
+        DECODERS.iter().filter_map(move |it| Some((it.name(), it.decode(payload, caller)?)))
     };
     payloads.iter().map(String::as_str).flat_map(reports).map(record).collect()
 }
@@ -122,7 +122,7 @@ fn journal_and_checkpoint() {
 #[test]
 fn status_files() {
     super::text(&recorded(&["traces"], "content"), |text| {
-        let Some(status) = status_file::parse(text) else { return };
+        let Some(status) = DEFAULT.parse_status(text) else { return };
         assert_plain(&status.session_id.unwrap_or_default());
         apply([Event::Published(status.activity)]);
     });
@@ -135,7 +135,7 @@ fn transcripts() {
         include_str!("../../integration/recordings/activity.jsonl").lines().collect();
     samples.extend(lines.windows(4).map(|lines| lines.join("\n")).cycle().take(samples.len()));
     super::text(&samples, |text| {
-        apply(transcript::events(text, Some(Utc::now()).filter(|_| text.len() % 2 == 0)));
+        apply(DEFAULT.read_history(text, Some(Utc::now()).filter(|_| text.len() % 2 == 0)));
         let mut tracker = activity::Tracker::default();
         text.lines().flat_map(serde_json::from_str).for_each(|line| tracker.take(&line));
         let mut scene = sample::scene(NOW, Zone::Named(chrono_tz::UTC));
@@ -242,7 +242,7 @@ fn environments_commands_and_titles() {
             _ => {}
         }
         assert_plain(&shell::started(text).note.unwrap_or_default());
-        let titles = AGENTS.iter().filter_map(|agent| agent.read_title);
+        let titles = AGENTS.iter().filter_map(|agent| agent.title_reader());
         apply(titles.map(|read| Event::Published(read(text))));
     });
 }

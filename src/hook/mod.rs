@@ -1,4 +1,4 @@
-//! `headsup-hook`: reduces a payload to a record, appends it to the journal and wakes the daemon.
+//! `headsup-hook`: turns a payload into a record, appends it to the journal and wakes the daemon.
 //!
 //! The agent waits for this program and shows its failures, and reads its output as instructions.
 //! So it starts no runtime, reads no settings, prints nothing and always exits 0.
@@ -11,7 +11,7 @@ use std::path::Path;
 
 use chrono::Utc;
 
-use crate::agents::{self, Agent, Caller};
+use crate::agents::{self, Caller, DECODERS, Decoder};
 use crate::platform::files::without_bom;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
@@ -27,7 +27,7 @@ const GIVE_UP_SECONDS: u32 = 3;
 /// # Safety
 /// The arguments must be those that C's `main` was given.
 pub unsafe fn main(count: c_int, arguments: *const *const c_char) {
-    leave_quietly_on_any_trouble();
+    exit_silently_on_failure();
     // SAFETY: the caller vouches for `count` C strings.
     let argument = |index| unsafe { CStr::from_ptr(*arguments.add(index)) }.to_bytes();
     let arguments: Vec<&[u8]> = (1..count as usize).map(argument).collect();
@@ -39,28 +39,30 @@ pub unsafe fn main(count: c_int, arguments: *const *const c_char) {
         }
         [b"--agent", name] => name,
         [flag] if let Some(name) = flag.strip_prefix(b"--agent=") => name,
-        _ => agents::claude::AGENT.name.as_bytes(),
+        // Naming `agents::DEFAULT` here would link all of its code.
+        _ => DECODERS[0].name().as_bytes(),
     };
-    report(agents::named(&String::from_utf8_lossy(agent)));
+    report(agents::decoder(&String::from_utf8_lossy(agent)));
 }
 
-fn report(agent: Option<&Agent>) -> Option<()> {
+fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let at = Utc::now();
     // Read first, whatever follows: an agent must never find the pipe closed.
     let payload = read_payload()?;
     let agent = agent?;
     let paths = Paths::from_env().ok()?;
-    let process = match agent.pid_variable.and_then(|name| env::var(name).ok()?.parse().ok()) {
+    let process = match agent.pid_variable().and_then(|name| env::var(name).ok()?.parse().ok()) {
         Some(pid) => ProcessId::of(pid),
         None => ProcessId::nearest_ancestor_that_is_not_a_shell(),
     }?;
     let ProcessId { pid, started } = process;
-    let (variable, arguments) = (|name: &str| env::var(name).ok(), || process::arguments(pid));
+    let variable = |name: &str| env::var(name).ok();
+    let arguments = || process::arguments(pid);
     let caller = Caller { paths: &paths, variable: &variable, arguments: &arguments };
-    let mut report = (agent.reduce)(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
-    report.unattended |= agent.is_headless_when_piped && !process::is_interactive(pid);
+    let mut report = agent.decode(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
+    report.unattended |= agent.is_headless_when_piped() && !process::is_interactive(pid);
     let hook = Hook {
-        agent: agent.name.into(),
+        agent: agent.name().into(),
         pid,
         started,
         pane: terminals::locate(&variable, &|| process::tty(pid)),
@@ -92,7 +94,7 @@ fn read_payload() -> Option<Vec<u8>> {
 
 /// Covers a panic, a daemon that dies as it is woken, a limit on file sizes,
 /// and an input or a disk that never answers.
-fn leave_quietly_on_any_trouble() {
+fn exit_silently_on_failure() {
     extern "C" fn leave(_signal: c_int) {
         // SAFETY: `_exit` may be called anywhere, signal handlers included.
         unsafe { libc::_exit(0) }

@@ -18,7 +18,7 @@ fn describe(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> S
         pane_advice: view
             .agent()
             .filter(|_| view.info.search.is_some() && view.pane().is_none())
-            .map(|agent| agent.pane_advice.into()),
+            .map(|agent| agent.pane_advice().into()),
         pane: view.pane().map(PaneId::to_string),
         terminal: view.pane().map(|pane| pane.terminal.to_string()),
         address: view.pane().cloned(),

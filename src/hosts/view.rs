@@ -78,12 +78,12 @@ impl SessionView {
         self.info.painted_pane()
     }
 
-    pub fn agent(&self) -> Option<&'static Agent> {
+    pub fn agent(&self) -> Option<&'static dyn Agent> {
         agents::named(&self.info.agent)
     }
 
     pub fn agent_title(&self) -> &str {
-        self.agent().map_or(&self.info.agent, |agent| agent.title)
+        agents::decoder(&self.info.agent).map_or(&self.info.agent, |agent| agent.title())
     }
 
     fn paint(&self, settings: &Settings, home: &Path) -> Paint {
@@ -99,7 +99,7 @@ impl SessionView {
         };
         // A pinned title would hide what we need to read from the agent's own.
         let is_title_read = self.info.search.is_some()
-            || self.agent().is_some_and(|agent| agent.read_title.is_some());
+            || self.agent().is_some_and(|agent| agent.title_reader().is_some());
         Paint {
             state,
             since: self.since,

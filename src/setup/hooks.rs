@@ -1,4 +1,4 @@
-//! Our hooks in each of Claude Code's config folders.
+//! Our hooks in each of the default agent's config folders.
 
 use std::path::{Path, PathBuf};
 
@@ -8,15 +8,19 @@ use semver::Version;
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
 use super::{COMMAND_DEADLINE, Run, import, reversible};
-use crate::agents::claude::{homes, wiring};
+use crate::agents::DEFAULT;
 use crate::agents::hook_list::{self, Json};
 use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
 
 pub async fn client_version() -> Option<Version> {
-    wiring::parse_version(
-        &command::stdout(command::new("claude", ["--version"]), COMMAND_DEADLINE).await.ok()?,
-    )
+    let command = command::new(DEFAULT.name(), ["--version"]);
+    parse_version(&command::stdout(command, COMMAND_DEADLINE).await.ok()?)
+}
+
+fn parse_version(printed: &str) -> Option<Version> {
+    let version = printed.split_whitespace().find_map(|word| Version::parse(word).ok())?;
+    Some(Version { pre: semver::Prerelease::EMPTY, ..version })
 }
 
 pub(super) fn program() -> Result<String> {
@@ -32,29 +36,31 @@ pub(super) fn program() -> Result<String> {
 pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
     let hook = program()?;
     // A client that cannot be asked today is still the one that was asked before.
-    let client = client_version()
-        .await
-        .or_else(|| manifest.client.as_deref().and_then(wiring::parse_version));
+    let client =
+        client_version().await.or_else(|| manifest.client.as_deref().and_then(parse_version));
     if client.is_none() {
-        run.console.warn("cannot run `claude --version`, so the newest hook events are left out; run `headsup install` again once it works");
+        run.console.warn(&format!(
+            "cannot run `{} --version`, so the newest hook events are left out; \
+             run `headsup install` again once it works",
+            DEFAULT.name()
+        ));
     }
     manifest.client = client.as_ref().map(Version::to_string);
 
-    let mut file = JsonFile::open(&wiring::settings_file(home))?;
+    let mut file = JsonFile::open(&DEFAULT.settings_file(home))?;
     let displaced = hook_list::take_entries(&mut file.json, |_, entry| {
         import::headsup::is_its_hook(hook_list::command(entry))
     });
-    wiring::wire(&mut file.json, &hook, client.as_ref())
+    let events = DEFAULT.hook_events(client.as_ref());
+    hook_list::wire(&mut file.json, &events, &DEFAULT.hook_entry(&hook, client.as_ref()))
         .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;
-    if file.json.get("disableAllHooks") == Some(&true.into()) {
-        run.console.warn(&format!(
-            "{} has disableAllHooks on, so no hook will run",
-            run.short(&file.path)
-        ));
+    let off = DEFAULT.hooks_off_key();
+    if file.json.get(off) == Some(&true.into()) {
+        run.console.warn(&format!("{} has {off} on, so no hook will run", run.short(&file.path)));
     }
     manifest.home(home);
     let instead = if displaced.is_empty() { "" } else { ", in place of the original headsup's" };
-    let count = wiring::events(client.as_ref()).len();
+    let count = events.len();
     if !file.is_changed()
         || !run.change(format!("wire {count} hook events in {}{instead}", run.short(&file.path)))
     {
@@ -75,28 +81,29 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path)
         }
         Ok(())
     };
-    reversible::take_out(run, &wiring::settings_file(home), record.pristine, put_back).map(drop)
+    reversible::take_out(run, &DEFAULT.settings_file(home), record.pristine, put_back).map(drop)
 }
 
 /// Each config folder that should have our hooks, with what keeps them from running, if anything.
-/// Claude Code has been seen to drop entries when it rewrites its settings.
+/// An agent has been seen to drop entries when it rewrites its settings.
 pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
     let manifest = Manifest::read(&paths.state_dir).unwrap_or_default();
-    let client = manifest.client.as_deref().and_then(wiring::parse_version);
+    let client = manifest.client.as_deref().and_then(parse_version);
     let mut homes: Vec<PathBuf> = manifest.homes.into_keys().filter(|home| home.exists()).collect();
-    let current = homes::current(paths);
+    let current = DEFAULT.current_home(paths);
     if !homes.contains(&current) && (homes.is_empty() || current.exists()) {
         homes.insert(0, current);
     }
+    let off = DEFAULT.hooks_off_key();
     let problem = |home: &Path| {
-        let file = match JsonFile::open(&wiring::settings_file(home)) {
+        let file = match JsonFile::open(&DEFAULT.settings_file(home)) {
             Ok(file) => file,
             Err(error) => return Some(format!("{error:#}")),
         };
-        let missing = hook_list::unwired(&file.json, &wiring::events(client.as_ref()));
+        let missing = hook_list::unwired(&file.json, &DEFAULT.hook_events(client.as_ref()));
         match missing.len() {
-            _ if file.json.get("disableAllHooks") == Some(&true.into()) => {
-                Some("disableAllHooks is on; remove it from settings.json".into())
+            _ if file.json.get(off) == Some(&true.into()) => {
+                Some(format!("{off} is on; remove it from settings.json"))
             }
             0 => None,
             1..=3 => {

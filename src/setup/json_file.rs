@@ -35,7 +35,7 @@ impl JsonFile {
         Self::read(path, true)
     }
 
-    fn read(path: &Path, allows_comments: bool) -> Result<Self> {
+    pub fn read(path: &Path, allows_comments: bool) -> Result<Self> {
         let name = path.display();
         let size = fs::metadata(path).map_or(0, |metadata| metadata.len());
         ensure!(size <= MAX_BYTES, "{name} is larger than the limit of 16 MiB; it was left alone");

@@ -13,17 +13,18 @@ use crate::platform::stored::Stored;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Manifest {
-    /// By Claude Code's config folder.
+    /// By the default agent's config folder.
     pub homes: BTreeMap<PathBuf, Home>,
     /// The files that wire the other agents.
     pub agent_files: BTreeMap<PathBuf, Option<Pristine>>,
-    /// The version of Claude Code that the hooks were chosen for.
+    /// The version of the default agent that the hooks were chosen for.
     pub client: Option<String>,
     pub imported_original: bool,
     pub enabled_iterm2_api: bool,
     pub enabled_linger: bool,
-    /// By Codex's `config.toml`.
-    pub codex_titles: BTreeMap<PathBuf, CodexTitle>,
+    /// By the file that holds the title setting.
+    #[serde(rename = "codex_titles")]
+    pub titles: BTreeMap<PathBuf, TitleBefore>,
     /// The `statusLine` that ours took the place of, or null for none, by config folder.
     pub replaced_statuslines: BTreeMap<PathBuf, Value>,
     /// The inode of the installed `headsup`, and the commit that it was built from.
@@ -40,7 +41,7 @@ pub struct Home {
 
 /// What there was before the session's id went into the title.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct CodexTitle {
+pub struct TitleBefore {
     pub had_file: bool,
     pub had_table: bool,
     pub had_key: bool,

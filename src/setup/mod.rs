@@ -1,6 +1,5 @@
 //! Putting headsup in place, and taking it away again.
 
-mod codex_title;
 pub mod hooks;
 mod import;
 mod iterm_api;
@@ -18,6 +17,7 @@ mod skills;
 mod state_files;
 mod statusline;
 mod systemd;
+mod title_setting;
 pub mod update;
 
 use std::fs;
@@ -26,7 +26,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::agents::claude::homes;
+use crate::agents::DEFAULT;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 use manifest::Manifest;
@@ -77,18 +77,18 @@ async fn install_parts(
     manifest: &mut Manifest,
     with_service: bool,
 ) -> Result<()> {
-    let current = homes::current(run.paths);
+    let current = DEFAULT.current_home(run.paths);
     let others = manifest.homes.keys().filter(|home| **home != current && home.exists()).cloned();
     for home in [current.clone()].into_iter().chain(others.collect::<Vec<_>>()) {
         hooks::install(run, manifest, &home).await?;
         statusline::install(run, manifest, &home)?;
         skills::install(run, &home)?;
         if !run.dry_run {
-            homes::remember(run.paths, home)?;
+            DEFAULT.remember_home(run.paths, home)?;
         }
     }
     other_agents::install(run, manifest);
-    codex_title::offer(run, manifest);
+    title_setting::offer(run, manifest);
     import::headsup::replace(run, manifest).await?;
     if let Err(error) = notifier_app::install(run).await {
         run.console.warn(&format!("notifications will go through osascript: {error:#}"));
@@ -112,7 +112,7 @@ async fn install_parts(
 
 pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
     let mut manifest = Manifest::read(&run.paths.state_dir)?;
-    let mut all_homes = homes::known(run.paths);
+    let mut all_homes = DEFAULT.known_homes(run.paths);
     all_homes.extend(manifest.homes.keys().cloned());
     // One file that cannot be read must not keep everything else installed.
     let mut failure = Ok(());
@@ -124,7 +124,7 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
         skills::uninstall(run, &home)?;
     }
     other_agents::uninstall(run, &mut manifest);
-    codex_title::restore(run, &manifest);
+    title_setting::restore(run, &manifest);
     service::uninstall(run).await?;
     linger::restore(run, &mut manifest).await;
     // The marker stays: running sessions keep our hooks for some seconds yet.

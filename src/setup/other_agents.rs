@@ -9,27 +9,28 @@ use serde_json::json;
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
 use super::{Run, hooks, reversible};
-use crate::agents::{AGENTS, Agent, Method, Wiring, hook_list};
+use crate::agents::wiring::{Method, Wiring};
+use crate::agents::{AGENTS, Agent, hook_list};
 use crate::platform::command::shell_word;
 use crate::platform::files;
 use crate::platform::paths::Paths;
 
-fn present(paths: &Paths) -> impl Iterator<Item = (&'static Agent, &'static Wiring, PathBuf)> {
-    AGENTS.iter().filter_map(|agent| {
-        let wiring = agent.wiring.as_ref()?;
-        let home = (wiring.home)(paths);
-        (home.is_dir() || which::which(agent.name).is_ok())
-            .then(|| (agent, wiring, home.join(wiring.file)))
-    })
+/// Every agent that has a `Wiring`, present or not.
+pub(super) fn wirings(paths: &Paths) -> impl Iterator<Item = (&'static dyn Agent, Wiring)> {
+    AGENTS.iter().filter_map(|&agent| Some((agent, agent.wiring(paths)?)))
+}
+
+fn is_present((agent, wiring): &(&dyn Agent, Wiring)) -> bool {
+    wiring.home.is_dir() || which::which(agent.name()).is_ok()
 }
 
 /// A fault in one agent's file costs that agent alone.
 pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest) {
-    for (agent, wiring, path) in present(run.paths) {
-        match wire(run, manifest, agent, wiring, &path) {
-            Ok(true) => wiring.after_install.into_iter().for_each(|text| run.console.warn(text)),
+    for (agent, wiring) in wirings(run.paths).filter(is_present) {
+        match wire(run, manifest, agent, &wiring) {
+            Ok(true) => run.console.warn(wiring.after_install),
             Ok(false) => {}
-            Err(error) => run.console.warn(&format!("{} is not wired: {error:#}", agent.title)),
+            Err(error) => run.console.warn(&format!("{} is not wired: {error:#}", agent.title())),
         }
     }
 }
@@ -38,16 +39,16 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest) {
 fn wire(
     run: &mut Run<'_>,
     manifest: &mut Manifest,
-    agent: &Agent,
+    agent: &dyn Agent,
     wiring: &Wiring,
-    path: &Path,
 ) -> Result<bool> {
+    let path = &wiring.home.join(wiring.file);
     let hook = hooks::program()?;
-    let step = format!("wire {} in {}", agent.title, run.short(path));
+    let step = format!("wire {} in {}", agent.title(), run.short(path));
     match wiring.method {
-        Method::Hooks { events, timeout } => {
-            let command = format!("{} --agent {}", shell_word(&hook), agent.name);
-            let mut file = open(wiring, path)?;
+        Method::Hooks { events, timeout, allows_comments } => {
+            let command = format!("{} --agent {}", shell_word(&hook), agent.name());
+            let mut file = JsonFile::read(path, allows_comments)?;
             hook_list::wire(
                 &mut file.json,
                 events,
@@ -84,57 +85,54 @@ fn wire(
 }
 
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
-    // An agent's folder can depend on variables that were set only for `install`.
-    let recorded = |(agent, wiring): (&'static Agent, &'static Wiring)| {
-        let paths = manifest.agent_files.keys().filter(move |path| path.ends_with(wiring.file));
-        paths.map(move |path| (agent, wiring, path.clone()))
-    };
-    let wired = AGENTS.iter().filter_map(|agent| Some((agent, agent.wiring.as_ref()?)));
-    for (agent, wiring, path) in
-        wired.flat_map(recorded).chain(present(run.paths)).collect::<Vec<_>>()
-    {
-        let removed = match wiring.method {
-            Method::Hooks { .. } => reversible::take_out(
-                run,
-                &path,
-                manifest.agent_files.remove(&path).flatten(),
-                |_| Ok(()),
-            ),
-            Method::Plugin(_)
-                if is_our_plugin(&path) && run.change(format!("remove {}", run.short(&path))) =>
-            {
-                super::remove_any(&path).map(|()| true)
-            }
-            Method::Plugin(_) => Ok(false),
-        };
-        match removed {
-            Ok(true) => wiring.after_uninstall.into_iter().for_each(|text| run.console.warn(text)),
-            Ok(false) => {}
-            Err(error) => {
-                run.console.warn(&format!("{} may still be wired: {error:#}", agent.title))
+    for wired in wirings(run.paths) {
+        let (agent, wiring) = &wired;
+        // An agent's folder can depend on variables that were set only for `install`.
+        let recorded = manifest.agent_files.keys().filter(|path| path.ends_with(wiring.file));
+        let current = is_present(&wired).then(|| wiring.home.join(wiring.file));
+        for path in Vec::from_iter(recorded.cloned().chain(current)) {
+            match unwire(run, manifest, wiring, &path) {
+                Ok(true) => wiring.after_uninstall.iter().for_each(|text| run.console.warn(text)),
+                Ok(false) => {}
+                Err(error) => {
+                    run.console.warn(&format!("{} may still be wired: {error:#}", agent.title()))
+                }
             }
         }
     }
 }
 
-/// The folder of each agent that is present, with what keeps our hook from running, if anything.
-pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
-    let is_wired = |wiring: &Wiring, path: &Path| match wiring.method {
-        Method::Hooks { events, .. } => {
-            open(wiring, path).is_ok_and(|file| hook_list::unwired(&file.json, events).is_empty())
-        }
-        Method::Plugin(_) => is_our_plugin(path),
-    };
-    let problem = |agent: &Agent| format!("{} is not wired; run `headsup install`", agent.title);
-    present(paths)
-        .map(|(agent, wiring, path)| {
-            ((wiring.home)(paths), (!is_wired(wiring, &path)).then(|| problem(agent)))
-        })
-        .collect()
+/// Returns whether anything changed.
+fn unwire(
+    run: &mut Run<'_>,
+    manifest: &mut Manifest,
+    wiring: &Wiring,
+    path: &Path,
+) -> Result<bool> {
+    if let Method::Hooks { .. } = wiring.method {
+        let pristine = manifest.agent_files.remove(path).flatten();
+        return reversible::take_out(run, path, pristine, |_| Ok(()));
+    }
+    let is_removed = is_our_plugin(path) && run.change(format!("remove {}", run.short(path)));
+    if is_removed { super::remove_any(path).map(|()| true) } else { Ok(false) }
 }
 
-fn open(wiring: &Wiring, path: &Path) -> Result<JsonFile> {
-    if wiring.allows_comments { JsonFile::open_with_comments(path) } else { JsonFile::open(path) }
+/// The folder of each agent that is present, with what keeps our hook from running, if anything.
+pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
+    let check = |(agent, wiring): (&dyn Agent, Wiring)| {
+        let problem = || format!("{} is not wired; run `headsup install`", agent.title());
+        (wiring.home.clone(), (!is_wired(&wiring)).then(problem))
+    };
+    wirings(paths).filter(is_present).map(check).collect()
+}
+
+pub fn is_wired(wiring: &Wiring) -> bool {
+    let path = wiring.home.join(wiring.file);
+    match wiring.method {
+        Method::Hooks { events, allows_comments, .. } => JsonFile::read(&path, allows_comments)
+            .is_ok_and(|file| hook_list::unwired(&file.json, events).is_empty()),
+        Method::Plugin(_) => is_our_plugin(&path),
+    }
 }
 
 fn is_our_plugin(path: &Path) -> bool {

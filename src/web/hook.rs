@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::hub::Hub;
 use super::mirror::{MirrorCommand, names_pane};
 use super::routes::{self, Answer, Body, Refusal};
-use crate::agents::{Caller, claude, shell};
+use crate::agents::{AGENTS, shell};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Report};
@@ -65,20 +65,8 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
 impl Posted {
     /// The agent's name, and what it reports.
     fn reduce(&self, paths: &Paths) -> Option<(&'static str, Report)> {
-        let mut data = self.data.clone().unwrap_or_default();
+        let data = self.data.clone().unwrap_or_default();
         match self.source.as_str() {
-            "claude-code" => {
-                let (event, kind) = self.event.split_once(':').unwrap_or((&self.event, ""));
-                data.insert("hook_event_name".into(), event.into());
-                if !kind.is_empty() {
-                    data.insert("notification_type".into(), kind.into());
-                }
-                // No request can make the daemon open a file.
-                data.remove("transcript_path");
-                let caller = Caller { paths, variable: &|_| None, arguments: &Vec::new };
-                let report = (claude::AGENT.reduce)(&Value::from(data).to_string(), &caller)?;
-                Some((claude::AGENT.name, Report { home: None, ..report }))
-            }
             "shell" => {
                 let report = match (self.event.as_str(), data.get("exit_code")) {
                     ("command_start", _) => shell::started(
@@ -90,9 +78,11 @@ impl Posted {
                     }
                     _ => return None,
                 };
-                Some((shell::AGENT.name, report))
+                Some((shell::NAME, report))
             }
-            _ => None,
+            source => AGENTS.iter().find_map(|agent| {
+                Some((agent.name(), agent.decode_posted(source, &self.event, &data, paths)?))
+            }),
         }
     }
 }

@@ -14,9 +14,6 @@ use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::usage::quota::Account;
 
-/// The detail of a session whose turn a limit has refused.
-pub const RATE_LIMITED: &str = "rate limit";
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 struct WireAccount<'a> {
@@ -133,7 +130,7 @@ fn parse(home: &Path, json: &[u8]) -> Account {
 }
 
 fn nobody(home: PathBuf) -> Account {
-    Account { has_estimate: true, ..Account::nameless(super::AGENT.name, home) }
+    Account { has_estimate: true, ..Account::nameless(super::NAME, home) }
 }
 
 /// The text from a key's value on. The file grows to megabytes, and the status line waits for

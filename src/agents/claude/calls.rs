@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::NAME;
 use super::repeats::LastReply;
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
 use crate::usage::scan::Line;
 
-const AGENT: &str = super::AGENT.name;
 /// The model of a notice that the client wrote itself.
 const SYNTHETIC: &str = "<synthetic>";
 
@@ -141,7 +141,7 @@ impl Parser {
         let [project, session] =
             [project, session].map(|name| name.trim_end_matches(".jsonl").to_owned());
         let origin =
-            Origin { agent: AGENT.into(), session: session.clone(), project, directory: None };
+            Origin { agent: NAME.into(), session: session.clone(), project, directory: None };
         Self {
             session_in_path: session,
             has_seen_cwd: false,
@@ -174,8 +174,8 @@ impl Parser {
         let at = line.timestamp.time()?;
         let counts = usage.counts();
         let id = match message.id.text().or(line.request_id.text()).or(line.uuid.text()) {
-            Some(name) => CallId::new(AGENT, name),
-            None => CallId::new(AGENT, timestamp).and(model.as_bytes()).and_counts(&counts),
+            Some(name) => CallId::new(NAME, name),
+            None => CallId::new(NAME, timestamp).and(model.as_bytes()).and_counts(&counts),
         };
         let evidence = Evidence {
             main_thread: !line.is_sidechain.is_true(),

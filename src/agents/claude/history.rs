@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::{AGENT, calls, homes, plan_mode, prompts};
+use super::{NAME, calls, homes, plan_mode, prompts};
 use crate::platform::paths::{Paths, env_path};
 use crate::usage::scan::{Format, Found, Line, LineParser, Source, has_extension};
 
@@ -42,7 +42,7 @@ pub fn sources(paths: &Paths) -> Vec<Source> {
         (has_extension(path, "jsonl") && !path.ends_with("journal.jsonl")).then_some(&TRANSCRIPT)
     };
     let source = |home: PathBuf| Source {
-        agent: AGENT.name,
+        agent: NAME,
         root: home.join("projects"),
         home,
         depth: Source::ANY_DEPTH,

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::platform::paths::{Paths, env_path};
 use crate::platform::stored::Stored;
 
-/// Beyond this many, those that are gone are taken for scripts' throwaways, not for an absent disk.
-const USUAL_MOST: usize = 16;
+pub const VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+/// Up to this many, a folder that is missing is kept, since its disk may only be unmounted.
+const MAX_WITH_MISSING: usize = 16;
 
 /// The folder that `claude` would use if it were started from here.
 pub fn current(paths: &Paths) -> PathBuf {
-    env_path("CLAUDE_CONFIG_DIR").map_or_else(|| default(paths), |dir| paths.expand(&dir))
+    env_path(VARIABLE).map_or_else(|| default(paths), |dir| paths.expand(&dir))
 }
 
 pub fn default(paths: &Paths) -> PathBuf {
@@ -24,7 +25,7 @@ pub fn default(paths: &Paths) -> PathBuf {
 /// The usual folder, the current one, and every one that a hook or `install` has shown us.
 pub fn known(paths: &Paths) -> BTreeSet<PathBuf> {
     let mut homes = Remembered::load(&paths.state_dir).unwrap_or_default().homes;
-    homes.extend(SecondList::load(&paths.state_dir).unwrap_or_default().homes);
+    homes.extend(BackupList::load(&paths.state_dir).unwrap_or_default().homes);
     homes.extend([default(paths), current(paths)]);
     homes
 }
@@ -32,7 +33,7 @@ pub fn known(paths: &Paths) -> BTreeSet<PathBuf> {
 pub fn remember(paths: &Paths, home: PathBuf) -> Result<()> {
     let mut remembered = Remembered::load(&paths.state_dir)?;
     if !remembered.homes.contains(&home) {
-        if remembered.homes.len() >= USUAL_MOST {
+        if remembered.homes.len() >= MAX_WITH_MISSING {
             remembered.homes.retain(|home| home.exists());
         }
         remembered.homes.insert(home);
@@ -45,16 +46,16 @@ pub fn remember(paths: &Paths, home: PathBuf) -> Result<()> {
 /// stand in when the list is damaged and has no second yet.
 pub fn repair_lists(paths: &Paths, recorded: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<()> {
     let dir = &paths.state_dir;
-    let (first, second) = (Remembered::load(dir)?.homes, SecondList::load(dir)?.homes);
+    let (first, second) = (Remembered::load(dir)?.homes, BackupList::load(dir)?.homes);
     let mut homes: BTreeSet<_> = first.union(&second).cloned().collect();
     if homes.is_empty() && paths.state(Remembered::FILE).exists() {
         homes.extend(recorded()?);
     }
-    if homes.len() > USUAL_MOST {
+    if homes.len() > MAX_WITH_MISSING {
         homes.retain(|home| home.exists());
     }
     if homes != second {
-        SecondList { homes: homes.clone() }.save(dir)?;
+        BackupList { homes: homes.clone() }.save(dir)?;
     }
     // One at a time, since a hook may be adding another.
     homes.difference(&first).try_for_each(|home| remember(paths, home.clone()))
@@ -72,11 +73,11 @@ impl Stored for Remembered {
 
 /// Reports count only the folders that are known, so the list has a copy that stays with the ledger.
 #[derive(Default, Serialize, Deserialize)]
-struct SecondList {
+struct BackupList {
     homes: BTreeSet<PathBuf>,
 }
 
-impl Stored for SecondList {
+impl Stored for BackupList {
     const FILE: &'static str = "ledger.homes.json";
     const VERSION: u32 = 1;
 }
@@ -89,5 +90,5 @@ fn throwaway_folders_do_not_pile_up() {
     remember(&paths, dir.clone()).unwrap();
     (0..50).for_each(|n| remember(&paths, dir.join(n.to_string())).unwrap());
     let homes = Remembered::load(&dir).unwrap().homes;
-    assert!(homes.len() <= USUAL_MOST && homes.contains(&dir), "{homes:?}");
+    assert!(homes.len() <= MAX_WITH_MISSING && homes.contains(&dir), "{homes:?}");
 }

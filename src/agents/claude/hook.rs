@@ -2,48 +2,62 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{error_kind, homes, is_headless};
+use super::{Claude, NAME, error_kind, homes, is_headless};
+use crate::agents::decoder::{Caller, Decoder, with_length};
 use crate::agents::hook_payload::{Part, Payload};
-use crate::agents::{Caller, history_so_far};
 use crate::protocol::journal::record::{Kind, Report};
 
 const MAX_BACKGROUND_AGENTS: usize = 100;
 
-pub fn reduce(payload: &str, Caller { variable, paths, .. }: &Caller) -> Option<Report> {
-    let payload: Payload = serde_json::from_str(payload).ok()?;
-    let kind = kind(&payload)?;
-    let subagent = payload.agent_id.name();
-    // A subagent may run in a worktree, which says nothing about where the session is.
-    let cwd = payload.cwd.path().filter(|_| subagent.is_none());
-    let is_above_cwd =
-        |dir: &PathBuf| cwd.as_ref().is_some_and(|cwd| cwd != dir && cwd.starts_with(dir));
-    let home = variable("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty());
-    let mut report = Report {
-        kind,
-        unattended: variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "0")
-            || variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| is_headless(&entry)),
-        session_id: payload.session_id.name(),
-        project_dir: variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(is_above_cwd),
-        cwd,
-        home: match home {
-            Some(dir) => std::path::absolute(paths.expand(Path::new(&dir))).ok(),
-            None => Some(homes::default(paths)),
-        },
-        history: payload.transcript_path.path().map(history_so_far),
-        subagent,
-        tool: payload.tool_name.name(),
-        call_id: payload.tool_use_id.name(),
-        ..Report::default()
-    };
-    match kind {
-        // On other events `error` is a tool's output.
-        Kind::Failed => report.error = Some(error_kind(payload.error.name())),
-        Kind::Finished => {
-            count_background(payload.background_tasks.0.unwrap_or_default(), &mut report)
-        }
-        _ => {}
+impl Decoder for Claude {
+    fn name(&self) -> &'static str {
+        NAME
     }
-    Some(report)
+
+    fn title(&self) -> &'static str {
+        "Claude"
+    }
+
+    fn pid_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_PID")
+    }
+
+    fn decode(&self, payload: &str, Caller { variable, paths, .. }: &Caller) -> Option<Report> {
+        let payload: Payload = serde_json::from_str(payload).ok()?;
+        let kind = kind(&payload)?;
+        let subagent = payload.agent_id.name();
+        // A subagent may run in a worktree, which says nothing about where the session is.
+        let cwd = payload.cwd.path().filter(|_| subagent.is_none());
+        let is_above_cwd =
+            |dir: &PathBuf| cwd.as_ref().is_some_and(|cwd| cwd != dir && cwd.starts_with(dir));
+        let home = variable(homes::VARIABLE).filter(|dir| !dir.is_empty());
+        let mut report = Report {
+            kind,
+            unattended: variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "0")
+                || variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| is_headless(&entry)),
+            session_id: payload.session_id.name(),
+            project_dir: variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(is_above_cwd),
+            cwd,
+            home: match home {
+                Some(dir) => std::path::absolute(paths.expand(Path::new(&dir))).ok(),
+                None => Some(homes::default(paths)),
+            },
+            history: payload.transcript_path.path().map(with_length),
+            subagent,
+            tool: payload.tool_name.name(),
+            call_id: payload.tool_use_id.name(),
+            ..Report::default()
+        };
+        match kind {
+            // On other events `error` is a tool's output.
+            Kind::Failed => report.error = Some(error_kind(payload.error.name())),
+            Kind::Finished => {
+                count_background(payload.background_tasks.0.unwrap_or_default(), &mut report)
+            }
+            _ => {}
+        }
+        Some(report)
+    }
 }
 
 fn kind(payload: &Payload) -> Option<Kind> {
@@ -101,8 +115,8 @@ mod tests {
     use super::*;
     use crate::platform::paths::Paths;
 
-    fn reduced(payload: &str) -> Option<Report> {
-        reduce(
+    fn decoded(payload: &str) -> Option<Report> {
+        Claude.decode(
             payload,
             &Caller {
                 paths: &Paths {
@@ -127,7 +141,7 @@ mod tests {
             json!({"hook_event_name": "Notification", "notification_type": "auth_success"}),
             json!({"hook_event_name": "SomethingNew"}),
         ] {
-            assert_eq!(reduced(&payload.to_string()), None, "{payload}");
+            assert_eq!(decoded(&payload.to_string()), None, "{payload}");
         }
     }
 
@@ -135,7 +149,7 @@ mod tests {
     fn a_field_of_an_odd_type_does_not_cost_the_event() {
         let payload =
             r#"{"hook_event_name":"Stop","cwd":7,"error":"\ud83d","background_tasks":{}}"#;
-        assert_eq!(reduced(payload).unwrap().kind, Kind::Finished);
+        assert_eq!(decoded(payload).unwrap().kind, Kind::Finished);
     }
 
     proptest! {
@@ -151,7 +165,7 @@ mod tests {
                 "hook_event_name": event, "prompt": said, "tool_input": {"command": said},
                 "tool_response": said, "error": said, "last_assistant_message": said,
             });
-            let record = serde_json::to_string(&reduced(&payload.to_string()).unwrap()).unwrap();
+            let record = serde_json::to_string(&decoded(&payload.to_string()).unwrap()).unwrap();
             prop_assert!(!record.contains("secret"));
         }
     }

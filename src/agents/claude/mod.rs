@@ -2,32 +2,26 @@
 
 pub mod account;
 pub mod activity;
+mod agent;
 pub mod billing;
-pub mod calls;
-pub mod command_line;
+mod calls;
+mod command_line;
 pub mod configured;
 pub mod history;
 pub mod homes;
 mod hook;
-pub mod overrides;
+mod overrides;
 mod plan_mode;
 mod prompts;
 mod repeats;
-pub mod status_file;
+mod status_file;
 pub mod status_payload;
-pub mod transcript;
+mod transcript;
 pub mod wiring;
 
-use super::Agent;
+pub(super) const NAME: &str = "claude";
 
-pub const AGENT: Agent = Agent {
-    name: "claude",
-    title: "Claude",
-    pid_variable: Some("CLAUDE_PID"),
-    reduce: hook::reduce,
-    read_history: transcript::events,
-    ..Agent::BASE
-};
+pub(super) struct Claude;
 
 /// `claude -p` and the SDKs, whether nested in a session or not.
 fn is_headless(entrypoint: &str) -> bool {

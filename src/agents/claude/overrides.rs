@@ -1,30 +1,34 @@
 //! Settings that outrank the user's own, and so can keep our hooks or status line from running.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::wiring;
+use super::{homes, wiring};
+use crate::agents::Finding;
 use crate::platform::files::without_bom;
+use crate::platform::paths::Paths;
+use crate::protocol::report::Session;
 
 /// Where an administrator puts settings for every user of the machine.
-pub const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
 } else {
     "/etc/claude-code"
 };
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Override {
-    pub file: PathBuf,
-    pub key: Key,
+struct Override {
+    file: PathBuf,
+    key: Key,
     /// Only an administrator can change the file.
-    pub is_managed: bool,
+    is_managed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key {
+enum Key {
     DisableAllHooks,
     AllowManagedHooksOnly,
     /// It runs another program than ours.
@@ -37,8 +41,48 @@ struct Layer {
     json: Value,
 }
 
+/// Looks at this folder's project, and at that of each live session.
+pub fn diagnose(paths: &Paths, sessions: &[&Session]) -> Vec<Finding> {
+    let find_from = |home: &Path, folder: &Path| {
+        let is_project = |dir: &&Path| dir.join(".claude").is_dir() || dir.join(".git").exists();
+        let project = folder.ancestors().take_while(|dir| *dir != paths.home).find(is_project);
+        let mut found = find(Path::new(MANAGED_DIR), home, project.unwrap_or(folder));
+        // The step that checks the wiring has reported this one.
+        found.retain(|it| it.key != Key::DisableAllHooks || it.file != wiring::settings_file(home));
+        found
+    };
+    let here = find_from(&homes::current(paths), &std::env::current_dir().unwrap_or_default());
+    let mut all: BTreeSet<_> = sessions
+        .iter()
+        .flat_map(|it| find_from(&it.config_dir.clone().unwrap_or(homes::default(paths)), &it.cwd))
+        .collect();
+    all.retain(|it| !here.contains(it));
+    let elsewhere = all.iter().map(|it| describe(paths, it, false));
+    here.iter().map(|it| describe(paths, it, true)).chain(elsewhere).collect()
+}
+
+fn describe(paths: &Paths, found: &Override, is_here: bool) -> Finding {
+    let (step, problem) = match found.key {
+        Key::DisableAllHooks => {
+            ("hooks", "disableAllHooks is on, which stops hooks and the status line")
+        }
+        Key::AllowManagedHooksOnly => {
+            ("hooks", "allowManagedHooksOnly is on, which stops headsup's hooks")
+        }
+        Key::StatusLine => ("quota", "statusLine is not headsup's, so no figures arrive"),
+    };
+    let is_users_own = homes::known(paths).iter().any(|it| wiring::settings_file(it) == found.file);
+    let cure = match (found.is_managed, found.key) {
+        (true, _) => "ask your administrator",
+        (false, Key::StatusLine) if is_users_own => "`headsup install --yes` replaces it",
+        (false, _) => "remove it, or override it in .claude/settings.local.json",
+    };
+    let text = format!("{}: {problem}; {cure}", paths.abbreviate(&found.file));
+    Finding { step, is_failure: is_here && found.key != Key::StatusLine, text }
+}
+
 /// What is in our way in a session that has this config folder and is started in `project`.
-pub fn find(managed_dir: &Path, home: &Path, project: &Path) -> Vec<Override> {
+fn find(managed_dir: &Path, home: &Path, project: &Path) -> Vec<Override> {
     let layers = layers(managed_dir, home, project);
     // Of the files that set a key, the first decides.
     let found = |key, name: &str, is_in_the_way: fn(&Layer, &Value) -> bool| {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
-use super::{AGENT, is_headless};
+use super::{NAME, is_headless};
 use crate::agents::loose::{Loose, Lossy};
 use crate::usage::call::CallId;
 use crate::usage::scan::{Line, Prompt};
@@ -98,7 +98,7 @@ pub fn typed(line: &Line) -> Option<Prompt> {
         }
     };
     // A fork copies its lines with their ids.
-    let id = CallId::new(AGENT.name, line.uuid.text().or(line.timestamp.text())?);
+    let id = CallId::new(NAME, line.uuid.text().or(line.timestamp.text())?);
     let prompt = Prompt::new(id, line.timestamp.time()?, text);
     is_typed.then_some(Prompt { is_plan: line.permission_mode.is("plan"), ..prompt })
 }

@@ -2,34 +2,12 @@
 //!
 //! The file is undocumented. It has no heartbeat, and stays behind when its process is killed.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
 use serde::Deserialize;
 
 use super::is_headless;
+use crate::agents::discovery::StatusFile;
 use crate::agents::loose::Lenient;
 use crate::domain::{Activity, Request, Time};
-
-/// A real one is under a kilobyte.
-pub const MAX_BYTES: u64 = 1 << 20;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct StatusFile {
-    /// `None` just after launch, and for a value that we do not know.
-    pub activity: Option<Activity>,
-    /// False until the first prompt is drawn.
-    pub has_status: bool,
-    pub session_id: Option<String>,
-    pub cwd: Option<PathBuf>,
-    pub launched: Option<Time>,
-    pub process_start: Option<String>,
-    pub unattended: bool,
-    /// Set in a background job of the agent view.
-    pub job: Option<String>,
-    /// Set in a pane that has handed its turn to that job. Its own status is then frozen.
-    pub parked_job: Option<String>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -44,22 +22,6 @@ struct Wire {
     entrypoint: Lenient<String>,
     job_id: Lenient<String>,
     parked_job_id: Lenient<String>,
-}
-
-pub fn dir(home: &Path) -> PathBuf {
-    home.join("sessions")
-}
-
-pub fn path(home: &Path, pid: u32) -> PathBuf {
-    dir(home).join(format!("{pid}.json"))
-}
-
-/// The pids that have a file, live or not.
-pub fn pids(home: &Path) -> Vec<u32> {
-    let entries = fs::read_dir(dir(home)).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok())
-        .collect()
 }
 
 /// `None` for a file that was caught half written.

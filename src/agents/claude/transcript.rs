@@ -1,7 +1,5 @@
 //! The few transcript lines that say something about the state which no hook does.
 
-use std::path::{Path, PathBuf};
-
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -9,7 +7,6 @@ use super::error_kind;
 use crate::agents::loose::Lenient;
 use crate::domain::{Event, Time, Tool};
 use crate::platform::files::without_bom;
-use crate::usage::call::project_name;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,12 +36,6 @@ struct Message<'a> {
 struct Block {
     r#type: Lenient<String>,
     text: Lenient<String>,
-}
-
-/// Where a session's transcript is, for a session that no hook has told us of.
-pub fn path(home: &Path, cwd: &Path, session_id: &str) -> PathBuf {
-    let project = project_name(&cwd.to_string_lossy());
-    home.join("projects").join(project).join(format!("{session_id}.jsonl"))
 }
 
 /// The events in `lines`. Those from before `launched` were copied by a resume or a fork.

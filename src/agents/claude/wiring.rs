@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use semver::Version;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::agents::hook_list::{self, Json, command, entries};
+use super::{Claude, homes};
+use crate::agents::DefaultAgent;
+use crate::agents::hook_list::{Json, command, entries};
 use crate::platform::command::shell_word;
 use crate::platform::files::without_bom;
+use crate::platform::paths::Paths;
 
 const TIMEOUT_SECONDS: u32 = 5;
 
@@ -43,27 +45,32 @@ pub fn settings_file(home: &Path) -> PathBuf {
     home.join("settings.json")
 }
 
-/// The version in what `claude --version` prints.
-pub fn parse_version(printed: &str) -> Option<Version> {
-    let mut version = printed.split_whitespace().find_map(|word| Version::parse(word).ok())?;
-    version.pre = semver::Prerelease::EMPTY;
-    Some(version)
-}
+impl DefaultAgent for Claude {
+    fn current_home(&self, paths: &Paths) -> PathBuf {
+        homes::current(paths)
+    }
 
-/// The events to wire. A client that cannot be asked is taken for the oldest recorded one.
-pub fn events(client: Option<&Version>) -> Vec<&'static str> {
-    let client = client.cloned().unwrap_or(RECORDED);
-    EVENTS.iter().filter(|(_, since)| *since <= client).map(|(name, _)| *name).collect()
-}
+    fn settings_file(&self, home: &Path) -> PathBuf {
+        settings_file(home)
+    }
 
-/// Leaves exactly one entry of ours on each event that the client knows, and none elsewhere.
-pub fn wire(settings: &mut Json, hook: &str, client: Option<&Version>) -> Result<()> {
-    let entry = if client.is_none_or(|client| *client >= RECORDED) {
-        json!({"type": "command", "command": hook, "args": [], "timeout": TIMEOUT_SECONDS})
-    } else {
-        json!({"type": "command", "command": shell_word(hook), "timeout": TIMEOUT_SECONDS})
-    };
-    hook_list::wire(settings, &events(client), &entry)
+    /// An unknown version is treated as the oldest recorded one.
+    fn hook_events(&self, client: Option<&Version>) -> Vec<&'static str> {
+        let client = client.cloned().unwrap_or(RECORDED);
+        EVENTS.iter().filter(|(_, since)| *since <= client).map(|(name, _)| *name).collect()
+    }
+
+    fn hook_entry(&self, hook: &str, client: Option<&Version>) -> Value {
+        if client.is_none_or(|client| *client >= RECORDED) {
+            json!({"type": "command", "command": hook, "args": [], "timeout": TIMEOUT_SECONDS})
+        } else {
+            json!({"type": "command", "command": shell_word(hook), "timeout": TIMEOUT_SECONDS})
+        }
+    }
+
+    fn hooks_off_key(&self) -> &'static str {
+        "disableAllHooks"
+    }
 }
 
 /// Whether iTerm2's own integration is installed, and so owns the tab status.

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::fork::{Fingerprint, Fork};
 use super::limits::WireLimits;
-use super::{AGENT, files};
+use super::{NAME, files};
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
@@ -219,7 +219,7 @@ impl Thread {
                 let name = item.id.text()?;
                 if is_numbered(name) {
                     // Before its thread was migrated, it was counted as a `user_message`.
-                    found.miscounts.push((CallId::new(AGENT.name, line.timestamp.text()?), at));
+                    found.miscounts.push((CallId::new(NAME, line.timestamp.text()?), at));
                     (!self.is_copy(&it, at)).then_some(())?;
                 }
                 // A person may type into a turn that started by itself.
@@ -229,7 +229,7 @@ impl Thread {
                 }
             }
             "user_message" if !self.has_items => {
-                let id = CallId::new(AGENT.name, line.timestamp.text()?);
+                let id = CallId::new(NAME, line.timestamp.text()?);
                 if self.is_copy(&it, at) {
                     found.miscounts.extend((!is_just_forked).then_some((id, at)));
                 } else if !self.is_automatic_turn {
@@ -300,8 +300,8 @@ impl Thread {
         let [input, cache_read, cache_write_5m, output] = usage;
         let input = (input - cache_read - cache_write_5m).max(0);
         let counts = Counts { input, output, cache_read, cache_write_5m, ..Counts::default() };
-        let id = CallId::new(AGENT.name, name).and_counts(&counts);
-        let origin = Origin::new(AGENT.name, &self.session, self.directory.as_deref());
+        let id = CallId::new(NAME, name).and_counts(&counts);
+        let origin = Origin::new(NAME, &self.session, self.directory.as_deref());
         let mut call = Call::plain(id, at, origin, model.text().or(self.model.as_deref()), counts)?;
         Arc::make_mut(&mut call.tariff).fast = self.has_priority;
         Some(call)
@@ -318,7 +318,7 @@ fn is_numbered(item: &str) -> bool {
 }
 
 pub fn item_id(thread: &str, item: &str, at: Millis, found: &mut Found) -> CallId {
-    let id = CallId::new(AGENT.name, item);
+    let id = CallId::new(NAME, item);
     if !is_numbered(item) {
         return id;
     }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::AGENT;
+use super::NAME;
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::platform::files::{if_present, without_bom};
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
@@ -100,7 +100,7 @@ impl Chat {
             None if place.memo.is_empty() => place.stem(),
             None => place.memo.to_owned(),
         };
-        let mut origin = Origin::new(AGENT.name, &session, directory.as_deref().map(str::trim));
+        let mut origin = Origin::new(NAME, &session, directory.as_deref().map(str::trim));
         if directory.is_none() {
             origin.project = place.top_folder();
         }
@@ -140,7 +140,7 @@ impl Chat {
             cache_read: cached.0,
             ..Counts::default()
         };
-        let id = CallId::new(AGENT.name, entry.id.text()?);
+        let id = CallId::new(NAME, entry.id.text()?);
         Call::plain(id, entry.timestamp.time()?, self.origin.clone(), entry.model.text(), counts)
     }
 
@@ -152,7 +152,7 @@ impl Chat {
         let times =
             self.typed.get_or_init(|| typed_in(&self.project)).as_ref()?.get(text.trim())?;
         let at = times.iter().copied().filter(|&at| at <= sent + CLOCK_SLACK).max()?;
-        Some(Prompt::new(CallId::new(AGENT.name, &at.to_string()), at, text.trim()))
+        Some(Prompt::new(CallId::new(NAME, &at.to_string()), at, text.trim()))
     }
 }
 

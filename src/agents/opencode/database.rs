@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use rusqlite::{Connection, Row};
 use serde::Deserialize;
 
-use super::AGENT;
+use super::NAME;
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::platform::database::{has_table, open_theirs};
 use crate::usage::calendar::{self, MINUTE};
@@ -114,7 +114,7 @@ fn read(place: Place, found: &mut Found) -> Result<String> {
 fn read_message(db: &Connection, row: &Row, found: &mut Found) -> Result<()> {
     let text = |column| row.get_ref(column).ok().and_then(|value| value.as_str().ok());
     let (Some(name), Some(data)) = (text(3), data(row, 4)) else { return Ok(()) };
-    let (id, at, parent) = (CallId::new(AGENT.name, name), row.get(2)?, text(8));
+    let (id, at, parent) = (CallId::new(NAME, name), row.get(2)?, text(8));
     if row.get::<_, Option<bool>>(11)? == Some(true) {
         found.miscounts.push((id, at));
         return Ok(());
@@ -137,7 +137,7 @@ fn read_message(db: &Connection, row: &Row, found: &mut Found) -> Result<()> {
                 cache_write_5m: cache.write.0,
                 ..Counts::default()
             };
-            let origin = Origin::new(AGENT.name, parent.or(text(7)).unwrap_or_default(), text(9));
+            let origin = Origin::new(NAME, parent.or(text(7)).unwrap_or_default(), text(9));
             let model = data.model_id.text().or(data.model.as_ref().and_then(|it| it.id.text()));
             found.calls.extend(Call::plain(id, at, origin, model, counts));
         }

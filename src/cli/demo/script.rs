@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::agents::claude;
+use crate::agents;
 use crate::cli::output::{BOLD, DIM, Out};
 use crate::cli::{dashboard, probe, sessions, status};
 use crate::platform::paths::Paths;
@@ -69,7 +69,7 @@ pub async fn play(part: &str, with_dashboard: bool, paths: &Paths, out: &mut Out
     for (event, line, seconds) in beats.iter().cycle() {
         writeln!(out, "{line}  {DIM}[{event}]{DIM:#}")?;
         let payload = json!({"hook_event_name": event, "cwd": paths.home.join(part), "tool_name": "Bash", "error": "rate_limit"});
-        probe::run_hook(&claude::AGENT, &payload)?;
+        probe::run_hook(agents::DEFAULT, &payload)?;
         sleep(Duration::from_secs(*seconds)).await;
     }
     Ok(())

@@ -2,7 +2,6 @@
 
 mod daemon;
 mod flash;
-mod overrides;
 mod set_up;
 mod steps;
 

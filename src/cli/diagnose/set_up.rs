@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::overrides;
 use super::steps::{Steps, Verdict};
+use crate::agents::{AGENTS, DEFAULT, Finding};
 use crate::cli::sessions;
 use crate::notifications::notifier_program;
 use crate::platform::paths::{Paths, env_path};
@@ -26,8 +26,10 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
         steps.note("state", Verdict::Fail, refusal);
     }
 
-    let client = hooks::client_version().await.context("`claude` is not on PATH, or does not run");
-    steps.advise("agent", client.map(|version| format!("Claude Code {version}")));
+    let client = hooks::client_version().await;
+    let client =
+        client.with_context(|| format!("`{}` is not on PATH, or does not run", DEFAULT.name()));
+    steps.advise("agent", client.map(|version| format!("{} {version}", DEFAULT.label())));
     for (home, problem) in hooks::check(paths) {
         let home = paths.abbreviate(&home);
         steps.require(
@@ -46,7 +48,12 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
         );
     }
     let sessions = sessions::status(paths, &loaded.settings).await.sessions;
-    overrides::check(steps, paths, &sessions);
+    for agent in AGENTS {
+        let own = Vec::from_iter(sessions.iter().filter(|it| it.agent == agent.name()));
+        for Finding { step, is_failure, text } in agent.diagnose(paths, &own) {
+            steps.note(step, if is_failure { Verdict::Fail } else { Verdict::Warning }, text);
+        }
+    }
     for session in sessions {
         if let Some(advice) = session.pane_advice {
             let lost = format!(

@@ -17,8 +17,8 @@ use chrono_tz::Tz;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{self, Out};
-use crate::agents::claude;
-use crate::agents::histories::{HISTORIES, Sources};
+use crate::agents::histories::Sources;
+use crate::agents::{self, AGENTS};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::protocol::report::Session;
@@ -110,11 +110,11 @@ fn date(text: &str) -> Result<NaiveDate, &'static str> {
 }
 
 fn agent(text: &str) -> Result<&'static str, String> {
-    let known = HISTORIES
-        .iter()
-        .find(|it| [it.name, it.label].iter().any(|name| name.eq_ignore_ascii_case(text.trim())));
-    let names = || HISTORIES.iter().map(|it| it.name).collect::<Vec<_>>().join(", ");
-    known.map(|it| it.name).ok_or_else(|| format!("tokens are known for {}", names()))
+    let known = AGENTS.iter().find(|it| {
+        [it.name(), it.label()].iter().any(|name| name.eq_ignore_ascii_case(text.trim()))
+    });
+    let names = || AGENTS.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
+    known.map(|it| it.name()).ok_or_else(|| format!("tokens are known for {}", names()))
 }
 
 pub fn zone(text: &str) -> Result<Tz, &'static str> {
@@ -224,7 +224,8 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     }
     warnings.extend(notices.into_iter().chain(unsaved));
     warnings.iter().chain(unread.iter().map(|it| &it.message)).for_each(|it| output::warn(it));
-    let is_wanted = |problem: &Problem| problem.agent == args.agent.unwrap_or(claude::AGENT.name);
+    let is_wanted =
+        |problem: &Problem| problem.agent == args.agent.unwrap_or(agents::DEFAULT.name());
     Ok(if unread.iter().any(is_wanted) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

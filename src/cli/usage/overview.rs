@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
-use crate::agents::claude;
+use crate::agents;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::domain::figures::{compact, percent};
 use crate::domain::text;
@@ -46,13 +46,7 @@ impl AccountView {
         let is_read = |it: &Standing| matches!(it.level, Level::Read { .. });
         let lacks_reading = self.standings.iter().any(|it| it.level == Level::Unread)
             && !self.standings.iter().any(is_read);
-        lacks_reading.then(|| match self.account.agent == claude::AGENT.name {
-            true => {
-                "Claude Code gives its limits to headsup's status line with each reply: \
-                 run `headsup install` if you have not, then send a prompt."
-            }
-            false => "The agent's next reply brings a reading.",
-        })
+        agents::named(&self.account.agent).filter(|_| lacks_reading).map(|it| it.quota_advice())
     }
 }
 

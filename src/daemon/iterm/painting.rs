@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{ITermConnection, Link};
-use crate::agents::claude::wiring;
+use crate::agents::AGENTS;
 use crate::daemon::health::Delivery;
 use crate::domain::PaneId;
 use crate::platform::trace::Cause;
@@ -39,7 +39,7 @@ impl ITermConnection {
                 && !paint.agent_home.as_ref().is_some_and(|home| {
                     *status_is_taken
                         .entry(home.clone())
-                        .or_insert_with(|| wiring::has_iterm2_hooks(home))
+                        .or_insert_with(|| AGENTS.iter().any(|agent| agent.sets_tab_status(home)))
                 })
         };
         let deliveries: Vec<_> =

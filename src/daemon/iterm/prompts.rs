@@ -67,7 +67,7 @@ impl Shells {
     fn write(&self, ProcessId { pid, started }: ProcessId, session: String, report: Report) {
         let (pane, report) =
             (Some(iterm2::pane(&session)), Report { thread: Some(session), ..report });
-        let hook = Hook { agent: shell::AGENT.name.into(), pid, started, pane, report };
+        let hook = Hook { agent: shell::NAME.into(), pid, started, pane, report };
         if let Err(error) =
             launch::deliver(&self.paths, &Record::new(Utc::now(), Entry::Hook(Box::new(hook))))
         {

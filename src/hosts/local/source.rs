@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use chrono::TimeDelta;
 
 use crate::agents::Agent;
-use crate::agents::claude::status_file::{self, StatusFile};
+use crate::agents::discovery::{Discovery, StatusFile};
 use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::files::{Stamp, without_bom};
 use crate::platform::process::{self, ProcessId};
 
 /// Only the end of a history bears on the state, so a look never reads more than this.
 const HISTORY_WINDOW_BYTES: u64 = 256 << 10;
+/// A real status file is under a kilobyte.
+const MAX_STATUS_BYTES: u64 = 1 << 20;
 /// A status file that says nothing for longer than this is held up by a dialog.
 const FIRST_STATUS: TimeDelta = TimeDelta::seconds(1);
 
@@ -49,9 +51,9 @@ impl Source {
     }
 
     /// Reads the status file again if it has changed.
-    pub fn refresh_status(&mut self, process: ProcessId, home: &Path) {
-        let path = status_file::path(home, process.pid);
-        let stamp = Stamp::of(&path).filter(|stamp| stamp.len <= status_file::MAX_BYTES);
+    pub fn refresh_status(&mut self, agent: &dyn Discovery, process: ProcessId, home: &Path) {
+        let path = agent.status_file(home, process.pid);
+        let stamp = Stamp::of(&path).filter(|stamp| stamp.len <= MAX_STATUS_BYTES);
         if stamp == self.stamp {
             return;
         }
@@ -60,7 +62,7 @@ impl Source {
             Some(stamp) => {
                 let text = fs::read_to_string(&path).unwrap_or_default();
                 // Half written: keep what we have, and read it again at the next look.
-                let Some(status) = status_file::parse(without_bom(&text)) else { return };
+                let Some(status) = agent.parse_status(without_bom(&text)) else { return };
                 let claimed_start = status.process_start.as_deref();
                 process::is_author(process, claimed_start, stamp.modified).then_some(status)
             }
@@ -116,7 +118,7 @@ impl Source {
     }
 
     /// The events in the new lines that the history had at `stamp`.
-    pub fn read_history(&mut self, agent: &Agent, stamp: Stamp) -> Option<Vec<Event>> {
+    pub fn read_history(&mut self, agent: &dyn Agent, stamp: Stamp) -> Option<Vec<Event>> {
         let (path, offset) = self.history.as_mut()?;
         // A file that has shrunk was rewritten, and holds nothing new.
         *offset = (*offset).clamp(stamp.len.saturating_sub(HISTORY_WINDOW_BYTES), stamp.len);
@@ -125,14 +127,13 @@ impl Source {
         let whole = memchr::memrchr(b'\n', &bytes)? + 1;
         *offset += whole as u64;
         let launched = self.status.as_ref().and_then(|status| status.launched);
-        Some((agent.read_history)(&String::from_utf8_lossy(&bytes[..whole]), launched))
+        Some(agent.read_history(&String::from_utf8_lossy(&bytes[..whole]), launched))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::agents::claude::AGENT;
 
     #[test]
     fn an_interrupt_that_was_read_ahead_of_an_earlier_hook_applies_again() {
@@ -142,7 +143,8 @@ mod tests {
         let mut source = Source::default();
         for supersedes in [true, true, false] {
             source.note_history(file.path().into(), 0, supersedes);
-            let events = source.read_history(&AGENT, source.unread_history().unwrap());
+            let events =
+                source.read_history(crate::agents::DEFAULT, source.unread_history().unwrap());
             assert_eq!(events.unwrap(), [Event::Output, Event::Interrupted]);
         }
     }

@@ -10,7 +10,7 @@ use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use super::Collector;
-use crate::agents::{Caller, claude};
+use crate::agents::{Caller, DEFAULT};
 use crate::domain::{Rules, Time};
 use crate::hosts::Role;
 use crate::hosts::local::registry::SessionRegistry;
@@ -88,12 +88,12 @@ impl Replay {
     }
 
     fn act(&mut self, line: &Value) {
-        let (now, home) = (self.now(), claude::homes::default(&self.paths));
+        let (now, home) = (self.now(), DEFAULT.default_home(&self.paths));
         let file = line["file"].as_str().unwrap_or_default();
         match line["kind"].as_str().unwrap() {
             "hook" => {
                 let variable = |name: &str| line["env"][name].as_str().map(str::to_owned);
-                let Some(report) = (claude::AGENT.reduce)(
+                let Some(report) = DEFAULT.decode(
                     &line["payload"].to_string(),
                     &Caller { paths: &self.paths, variable: &variable, arguments: &Vec::new },
                 ) else {
@@ -110,8 +110,8 @@ impl Replay {
                 let pid =
                     self.process(file.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap());
                 match &line["content"] {
-                    Value::Null => fs::remove_file(claude::status_file::path(&home, pid)).unwrap(),
-                    content => self.write(&claude::status_file::path(&home, pid), content, false),
+                    Value::Null => fs::remove_file(DEFAULT.status_file(&home, pid)).unwrap(),
+                    content => self.write(&DEFAULT.status_file(&home, pid), content, false),
                 }
                 self.collector.schedule_all_checks();
                 while self.collector.read_journal(&mut self.registry, now) {}

@@ -4,15 +4,15 @@
 //! Hence the files are read first, then the journal to its end, and only then are they believed.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 use tracing::trace_span;
 
 use super::Collector;
-use crate::agents::claude::command_line;
-use crate::agents::claude::status_file::{self, StatusFile};
-use crate::agents::{self, claude};
+use crate::agents;
+use crate::agents::discovery::{Discovery, StatusFile};
 use crate::domain::{Activity, Event, Request, State, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
@@ -29,6 +29,7 @@ const JOB_START: TimeDelta = TimeDelta::seconds(10);
 
 /// A live process with a status file, of which no hook has told us.
 struct DiscoveredSession {
+    agent: &'static dyn Discovery,
     process: ProcessId,
     home: PathBuf,
     source: Source,
@@ -85,7 +86,7 @@ impl Collector {
     /// Returns whether hooks came meanwhile, so that some looks are owed again.
     pub(super) fn run_due_checks(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
         let was_search_due = std::mem::take(&mut self.is_search_due);
-        let discovered = if was_search_due { self.discovered() } else { Vec::new() };
+        let discovered = if was_search_due { self.discover() } else { Vec::new() };
         let mut keys = Vec::from_iter(std::mem::take(&mut self.checks_due));
         // A parked pane shows its job, so jobs go first.
         keys.sort_by_key(|key| self.status(*key).is_some_and(|status| status.parked_job.is_some()));
@@ -111,27 +112,32 @@ impl Collector {
         !self.checks_due.is_empty()
     }
 
-    fn discovered(&self) -> Vec<DiscoveredSession> {
+    fn discover(&self) -> Vec<DiscoveredSession> {
         let known: BTreeSet<u32> = self.sources.keys().map(|key| key.process.pid).collect();
-        let in_home = |home: &PathBuf| {
-            let unknown = status_file::pids(home).into_iter().filter(|pid| !known.contains(pid));
-            let discover = |process| {
+        let mut discovered = Vec::new();
+        for (home, &agent) in &self.homes {
+            let files = fs::read_dir(agent.status_dir(home)).into_iter().flatten().flatten();
+            let pids =
+                files.filter_map(|it| it.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
+            for process in pids.filter(|pid| !known.contains(pid)).filter_map(ProcessId::of) {
                 let mut source = Source::default();
-                source.refresh_status(process, home);
-                source.status.is_some().then(|| DiscoveredSession {
-                    process,
-                    home: home.clone(),
-                    source,
-                })
-            };
-            Vec::from_iter(unknown.filter_map(ProcessId::of).filter_map(discover))
-        };
-        self.homes.iter().flat_map(in_home).collect()
+                source.refresh_status(agent, process, home);
+                if source.status.is_some() {
+                    discovered.push(DiscoveredSession {
+                        agent,
+                        process,
+                        home: home.clone(),
+                        source,
+                    });
+                }
+            }
+        }
+        discovered
     }
 
     fn admit(
         &mut self,
-        DiscoveredSession { process, home, mut source }: DiscoveredSession,
+        DiscoveredSession { agent, process, home, mut source }: DiscoveredSession,
         registry: &mut SessionRegistry,
     ) {
         let key = Key::new(process, None);
@@ -143,7 +149,7 @@ impl Collector {
         }
         // The file names a tmux pane but not its server, and no iTerm2 session at all.
         let info = SessionInfo {
-            agent: claude::AGENT.name.into(),
+            agent: agent.name().into(),
             role: if status.unattended { Role::Unattended } else { Role::Attended },
             pane: terminals::pane_of_process(process.pid),
             tty: process::tty(process.pid),
@@ -153,8 +159,8 @@ impl Collector {
             ..SessionInfo::default()
         };
         source.history =
-            info.session_id.as_ref().map(|id| (claude::transcript::path(&home, &info.cwd, id), 0));
-        if !status.has_status && command_line::may_open_a_picker(&process::arguments(process.pid)) {
+            info.session_id.as_ref().map(|id| (agent.history_file(&home, &info.cwd, id), 0));
+        if !status.has_status && agent.may_open_a_picker(&process::arguments(process.pid)) {
             (source.startup_dialog, source.last_active) = (Some(Request::Menu), written);
         }
         registry.update(key, written, |slot| *slot = info);
@@ -163,8 +169,9 @@ impl Collector {
     }
 
     fn look_at(&mut self, key: Key, registry: &SessionRegistry, now: Time) -> Option<FileChange> {
-        if let Some(home) = &registry.info(key)?.home {
-            self.sources.get_mut(&key)?.refresh_status(key.process, home);
+        let info = registry.info(key)?;
+        if let Some((home, agent)) = info.home.as_ref().zip(agents::discovery(&info.agent)) {
+            self.sources.get_mut(&key)?.refresh_status(agent, key.process, home);
         }
         let (source, (activity, written)) = (self.sources.get(&key)?, self.activity(key, now));
         let history = source.unread_history();
@@ -183,8 +190,10 @@ impl Collector {
         // A `/clear` or a resume, if no hook has reported it.
         let new_id = source.take_new_id().filter(|id| info.session_id.as_ref() != Some(id));
         let agent = agents::named(&info.agent);
-        if let Some((id, home)) = new_id.zip(info.home.as_ref()) {
-            source.history = Some((claude::transcript::path(home, &info.cwd, &id), 0));
+        if let Some((id, home)) = new_id.zip(info.home.as_ref())
+            && let Some(agent) = agents::discovery(&info.agent)
+        {
+            source.history = Some((agent.history_file(home, &info.cwd, &id), 0));
             history = source.unread_history();
             registry.update(key, now, |info| info.session_id = Some(id));
             registry.queue(key, Event::Opened, Cause::untraced(now));

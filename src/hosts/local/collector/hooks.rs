@@ -4,7 +4,8 @@ use chrono::TimeDelta;
 use tracing::trace_span;
 
 use super::Collector;
-use crate::agents;
+use crate::agents::probe::Probe;
+use crate::agents::{self, Decoder, shell};
 use crate::domain::{Event, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
@@ -60,9 +61,11 @@ impl Collector {
         let job = source.status.as_ref().and_then(|status| status.job.clone());
         let parked =
             job.and_then(|job| self.find(|status| status.parked_job.as_ref() == Some(&job)));
-        if let Some(home) = report.home.as_ref().filter(|&home| !self.homes.contains(home)) {
-            self.homes.insert(home.clone());
-            self.new_homes.push(home.clone());
+        if let Some(home) = report.home.as_ref().filter(|&home| !self.homes.contains_key(home))
+            && let Some(agent) = agents::discovery(&hook.agent)
+        {
+            self.homes.insert(home.clone(), agent);
+            self.new_homes.push((home.clone(), agent));
         }
 
         let span = trace_span!(parent: None, "intake", pid = hook.pid, agent = hook.agent);
@@ -85,8 +88,8 @@ fn supersedes_history(report: &Report) -> bool {
 
 fn role(hook: &Hook) -> Role {
     match hook.agent.as_str() {
-        agent if agent == agents::PROBE.name => Role::Probe,
-        agent if agent == agents::shell::AGENT.name => Role::Shell,
+        agent if agent == Probe.name() => Role::Probe,
+        shell::NAME => Role::Shell,
         _ if hook.report.unattended => Role::Unattended,
         _ => Role::Attended,
     }

@@ -14,7 +14,8 @@ use chrono::Utc;
 
 use super::checkpoint::Checkpoint;
 use super::source::Source;
-use crate::agents::claude;
+use crate::agents::AGENTS;
+use crate::agents::discovery::Discovery;
 use crate::domain::{Rules, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::platform::paths::Paths;
@@ -36,9 +37,10 @@ pub struct Collector {
     paths: Paths,
     journal: Reader,
     sources: BTreeMap<Key, Source>,
-    homes: BTreeSet<PathBuf>,
+    /// The config folders that may hold status files, each with its agent.
+    homes: BTreeMap<PathBuf, &'static dyn Discovery>,
     /// Homes that a hook has shown us, and that are not yet on disk.
-    new_homes: Vec<PathBuf>,
+    new_homes: Vec<(PathBuf, &'static dyn Discovery)>,
     /// Whether the latest new session was turned away.
     is_full: bool,
     /// The sessions whose files are to be looked at once the journal has been read to its end.
@@ -56,13 +58,14 @@ impl Collector {
             paths: paths.clone(),
             journal: Reader::new(paths.journal_dir(), position),
             sources,
-            homes: claude::homes::known(paths),
+            homes: BTreeMap::new(),
             new_homes: Vec::new(),
             is_full: false,
             checks_due: BTreeSet::new(),
             is_search_due: false,
             foreground: ForegroundScan::default(),
         };
+        collector.reload_homes();
         collector.drop_dead(&mut registry);
         collector.schedule_all_checks();
         collector.catch_up(&mut registry, rules);
@@ -95,13 +98,15 @@ impl Collector {
 
     /// The folders whose changes matter: the journal's, then those of the status files.
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
-        let status_folders = self.homes.iter().map(|home| claude::status_file::dir(home));
+        let status_folders = self.homes.iter().map(|(home, agent)| agent.status_dir(home));
         [self.paths.journal_dir()].into_iter().chain(status_folders)
     }
 
     pub fn reload_homes(&mut self) {
-        self.homes.retain(|home| home.exists());
-        self.homes.extend(claude::homes::known(&self.paths));
+        self.homes.retain(|home, _| home.exists());
+        for agent in AGENTS.iter().filter_map(|agent| agent.discovery()) {
+            self.homes.extend(agent.known_homes(&self.paths).into_iter().map(|home| (home, agent)));
+        }
     }
 
     /// Saves the sessions with the journal position that they reflect, and rotates the journal
@@ -120,7 +125,7 @@ impl Collector {
 
     pub fn save_new_homes(&mut self) -> Result<()> {
         let mut homes = std::mem::take(&mut self.new_homes).into_iter();
-        homes.try_for_each(|home| claude::homes::remember(&self.paths, home))
+        homes.try_for_each(|(home, agent)| agent.remember_home(&self.paths, home))
     }
 
     /// While true, call `save` again soon: new records are out of reach until it has finished.

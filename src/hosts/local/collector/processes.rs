@@ -8,7 +8,7 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 
 use super::Collector;
-use crate::agents::claude::{self, command_line, homes, status_file};
+use crate::agents::AGENTS;
 use crate::domain::{Event, Request, State, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::hosts::local::source::Source;
@@ -18,7 +18,7 @@ use crate::platform::trace::Cause;
 use crate::terminals;
 
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
-/// Claude Code writes its status file in a tenth of this time, unless it has something to ask.
+/// An agent writes its status file in a tenth of this time, unless it has something to ask.
 const START_TIME: Duration = Duration::from_secs(3);
 
 impl Collector {
@@ -70,7 +70,7 @@ impl Collector {
         for process in found {
             let key = Key::new(process, None);
             if !self.sources.contains_key(&key)
-                && let Some(info) = self.silent_claude(process.pid)
+                && let Some(info) = self.starting_session(process.pid)
                 && self.has_room()
             {
                 registry.update(key, now, |slot| *slot = info);
@@ -87,23 +87,23 @@ impl Collector {
         });
     }
 
-    /// The facts of an interactive Claude Code of this user's that has no status file.
-    fn silent_claude(&self, pid: u32) -> Option<SessionInfo> {
-        if !command_line::starts_a_session(&process::arguments(pid))
-            || !process::is_interactive(pid)
-            || process::is_in_container(pid)
-        {
+    /// Describes the process if it is an interactive agent of this user's with no status file yet.
+    fn starting_session(&self, pid: u32) -> Option<SessionInfo> {
+        let arguments = process::arguments(pid);
+        let mut agents = AGENTS.iter().filter_map(|agent| agent.discovery());
+        let agent = agents.find(|agent| agent.starts_a_session(&arguments))?;
+        if !process::is_interactive(pid) || process::is_in_container(pid) {
             return None;
         }
-        let environment = process::environment(pid, &["HOME", "CLAUDE_CONFIG_DIR"]);
+        let environment = process::environment(pid, &["HOME", agent.home_variable()]);
         environment.get("HOME").filter(|home| Path::new(home) == self.paths.home)?;
         let cwd = process::cwd(pid)?;
-        let home = match environment.get("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty()) {
+        let home = match environment.get(agent.home_variable()).filter(|dir| !dir.is_empty()) {
             Some(dir) => cwd.join(self.paths.expand(Path::new(dir))),
-            None => homes::default(&self.paths),
+            None => agent.default_home(&self.paths),
         };
-        (!status_file::path(&home, pid).exists()).then(|| SessionInfo {
-            agent: claude::AGENT.name.into(),
+        (!agent.status_file(&home, pid).exists()).then(|| SessionInfo {
+            agent: agent.name().into(),
             pane: terminals::pane_of_process(pid),
             tty: process::tty(pid),
             cwd,

@@ -25,7 +25,7 @@ impl Collector {
 
         let correction = |(key, entry): (&Key, &SessionEntry)| {
             let title = titles.get(entry.info.pane.as_ref()?)?;
-            let activity = agents::named(&entry.info.agent)?.read_title?(&title.text)?;
+            let activity = agents::named(&entry.info.agent)?.title_reader()?(&title.text)?;
             let is_fresh = title.read_at - self.sources.get(key)?.last_active > TITLE_LAG;
             is_fresh.then(|| (*key, corrections(entry.session.state(), activity)))
         };

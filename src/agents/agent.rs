@@ -1,0 +1,123 @@
+//! All that headsup asks of an agent. The defaults are those of an agent that lacks the feature.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+use serde_json::Value;
+
+use super::Decoder;
+use super::discovery::Discovery;
+use super::hook_list::Json;
+use super::wiring::Wiring;
+use crate::domain::{Activity, Event, Time};
+use crate::platform::paths::Paths;
+use crate::protocol::journal::record::Report;
+use crate::protocol::report::Session;
+use crate::usage::quota::Account;
+use crate::usage::scan::Source;
+
+pub trait Agent: Decoder {
+    /// The product's full name, as in reports.
+    fn label(&self) -> &'static str {
+        self.title()
+    }
+
+    /// How `install` adds our hook to it.
+    fn wiring(&self, _paths: &Paths) -> Option<Wiring> {
+        None
+    }
+
+    /// What `diagnose` should say of its own settings, given its live sessions.
+    fn diagnose(&self, _paths: &Paths, _sessions: &[&Session]) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Whether another program's hooks in this config folder already set iTerm2's tab status.
+    fn sets_tab_status(&self, _home: &Path) -> bool {
+        false
+    }
+
+    /// Decodes an event that was posted to the dashboard. `None` if `source` is not this agent.
+    fn decode_posted(
+        &self,
+        _source: &str,
+        _event: &str,
+        _data: &Json,
+        _paths: &Paths,
+    ) -> Option<Report> {
+        None
+    }
+
+    /// The events in new lines of a live session's history, given when its process was launched.
+    fn read_history(&self, _lines: &str, _launched: Option<Time>) -> Vec<Event> {
+        Vec::new()
+    }
+
+    /// Tells from its terminal title what it is doing.
+    fn title_reader(&self) -> Option<fn(&str) -> Option<Activity>> {
+        None
+    }
+
+    /// What would help when a session runs in a shared server and its pane cannot be found.
+    fn pane_advice(&self) -> &'static str {
+        ""
+    }
+
+    /// How to find sessions that no hook has reported.
+    fn discovery(&self) -> Option<&dyn Discovery> {
+        None
+    }
+
+    /// Where it keeps the history of its calls and prompts.
+    fn sources(&self, paths: &Paths) -> Vec<Source>;
+
+    /// The config folders that the environment narrows a report to, if it does.
+    fn named_homes(&self, _paths: &Paths) -> Option<BTreeSet<PathBuf>> {
+        None
+    }
+
+    /// How far below a source's root a typed prompt can lie.
+    fn prompt_depth(&self) -> usize {
+        Source::ANY_DEPTH
+    }
+
+    /// The login of a config folder. `None` if the agent is not installed there.
+    fn account(&self, _paths: &Paths, home: &Path) -> Option<Account> {
+        home.is_dir().then(|| Account::nameless(self.name(), home.to_owned()))
+    }
+
+    /// The config folder whose quota is used up, if that is what a failed session's `detail` says.
+    fn exhausted_home(
+        &self,
+        _paths: &Paths,
+        _home: Option<&Path>,
+        _detail: &str,
+    ) -> Option<PathBuf> {
+        None
+    }
+
+    /// How to get a first reading of its quota.
+    fn quota_advice(&self) -> &'static str {
+        "The agent's next reply brings a reading."
+    }
+}
+
+/// The default agent has no `Wiring`. It is wired in each of its homes, whether it is present or
+/// not, with the hooks that its version knows, the skills and the status line.
+pub trait DefaultAgent: Agent + Discovery {
+    /// The home that it would use if it were started from here.
+    fn current_home(&self, paths: &Paths) -> PathBuf;
+    fn settings_file(&self, home: &Path) -> PathBuf;
+    fn hook_events(&self, version: Option<&Version>) -> Vec<&'static str>;
+    fn hook_entry(&self, hook: &str, version: Option<&Version>) -> Value;
+    /// The setting that stops all hooks when it is true.
+    fn hooks_off_key(&self) -> &'static str;
+}
+
+/// One line of `diagnose`.
+pub struct Finding {
+    pub step: &'static str,
+    pub is_failure: bool,
+    pub text: String,
+}

@@ -1,0 +1,34 @@
+//! What `install` must write so that an agent runs our hook. `setup/` does the writing.
+
+use std::path::PathBuf;
+
+pub struct Wiring {
+    /// The agent's config folder. The agent is present if that or its program is.
+    pub home: PathBuf,
+    /// Relative to `home`.
+    pub file: &'static str,
+    pub method: Method,
+    /// What the user still has to do after `install`, and after `uninstall`.
+    pub after_install: &'static str,
+    pub after_uninstall: Option<&'static str>,
+    pub title_setting: Option<TitleSetting>,
+}
+
+pub enum Method {
+    /// Entries in a JSON file of the user's. `timeout` is in the agent's own unit.
+    Hooks { events: &'static [&'static str], timeout: u32, allows_comments: bool },
+    /// A JavaScript file of our own, in which `"headsup-hook"` becomes the hook's path.
+    Plugin(&'static str),
+}
+
+/// A list in a TOML file that says what the agent's terminal title shows.
+pub struct TitleSetting {
+    pub file: &'static str,
+    pub table: &'static str,
+    pub key: &'static str,
+    /// The item that shows the session's id.
+    pub id: &'static str,
+    /// The whole list, for a user who has none.
+    pub items: &'static [&'static str],
+    pub if_declined: &'static str,
+}
