@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::agents;
 use crate::platform::database::{has_table, log_of, open_theirs};
-use crate::platform::files::{Stamp, read_settings, without_bom};
+use crate::platform::files::{Stamp, read_settings};
 use crate::platform::paths::{Paths, env_path};
 use crate::settings::budget::{Budget, Declared, Scorer, SpentSource};
 use crate::settings::normal_key;
@@ -68,11 +68,11 @@ pub fn declared_agents(paths: &Paths, problems: &mut Vec<String>) -> Vec<Declare
 
 /// The value of a key in a file that holds an object. `None` if there is no file, or it is empty.
 fn value_in(path: &Path, key: &str) -> Result<Option<Value>> {
-    let text = read_settings(path)?;
-    if without_bom(&text).trim().is_empty() {
+    let (text, _) = read_settings(path)?;
+    if text.trim().is_empty() {
         return Ok(None);
     }
-    let object: serde_json::Map<_, _> = serde_json::from_str(without_bom(&text))?;
+    let object: serde_json::Map<_, _> = serde_json::from_str(&text)?;
     let value = object.into_iter().find(|(own, _)| normal_key(own.trim()) == key);
     Ok(Some(value.map_or(Value::Null, |(_, value)| value)))
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 use chrono::Utc;
 
 use crate::agents::{self, Caller, DECODERS, Decoder};
-use crate::platform::files::without_bom;
+use crate::platform::files::decode_text;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
@@ -59,7 +59,7 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let variable = |name: &str| env::var(name).ok();
     let arguments = || process::arguments(pid);
     let caller = Caller { paths: &paths, variable: &variable, arguments: &arguments };
-    let mut report = agent.decode(without_bom(&String::from_utf8_lossy(&payload)), &caller)?;
+    let mut report = agent.decode(&decode_text(&payload), &caller)?;
     report.unattended |= agent.is_headless_when_piped() && !process::is_interactive(pid);
     let hook = Hook {
         agent: agent.name().into(),

@@ -1,5 +1,6 @@
 //! Reading and replacing files without ever leaving one half written.
 
+use std::borrow::Cow;
 use std::fs::{self, Metadata, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Write};
@@ -7,7 +8,11 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::de::DeserializeOwned;
+
 use super::paths::create_private_dir;
+
+const BOM: &str = "\u{feff}";
 
 /// Changes whenever a file is written or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,34 +52,49 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// A small file that a person edits. One that is missing reads as empty.
-pub fn read_settings(path: &Path) -> io::Result<String> {
+/// A file's text, without the byte order mark that some editors put first.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(TextStyle::split(&fs::read_to_string(path)?).0.to_owned())
+}
+
+/// As [`read_text`], for bytes that are already read and may not be valid UTF-8.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes))
+}
+
+/// `None` unless it is a regular file that holds a `T`. Opening a named pipe could block.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_str(&path.is_file().then(|| read_text(path))?.ok()?).ok()
+}
+
+/// As [`read_text`], for a small file that a person edits. One that is missing reads as empty.
+pub fn read_settings(path: &Path) -> io::Result<(String, TextStyle)> {
     if Stamp::of(path).is_some_and(|stamp| stamp.len > 1 << 20) {
         return Err(io::Error::other("the file is larger than the limit of 1 MiB"));
     }
-    Ok(if_present(fs::read_to_string(path))?.unwrap_or_default())
-}
-
-pub fn without_bom(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
+    let saved = if_present(fs::read_to_string(path))?.unwrap_or_default();
+    let (text, style) = TextStyle::split(&saved);
+    Ok((text.to_owned(), style))
 }
 
 /// How a file of the user's was saved, so that it can be saved that way again.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct TextStyle {
     has_bom: bool,
     has_crlf: bool,
 }
 
 impl TextStyle {
-    pub fn of(text: &str) -> Self {
-        Self { has_bom: text.starts_with('\u{feff}'), has_crlf: text.contains("\r\n") }
+    /// The text without a byte order mark, and its style.
+    pub fn split(saved: &str) -> (&str, Self) {
+        let style = Self { has_bom: saved.starts_with(BOM), has_crlf: saved.contains("\r\n") };
+        (saved.trim_start_matches(BOM), style)
     }
 
     pub fn apply(self, text: &str) -> String {
         let text =
             text.replace("\r\n", "\n").replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
-        if self.has_bom { format!("\u{feff}{text}") } else { text }
+        if self.has_bom { format!("{BOM}{text}") } else { text }
     }
 }
 

@@ -5,7 +5,7 @@ use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
 use super::load::{normal_key, read_text};
 use super::{Loaded, TEMPLATE};
-use crate::platform::files::{self, TextStyle, without_bom};
+use crate::platform::files::{self, TextStyle};
 use crate::platform::paths::Paths;
 
 pub struct Editor {
@@ -16,14 +16,17 @@ pub struct Editor {
 impl Editor {
     /// With no file yet, it starts from the commented template.
     pub fn open(paths: &Paths) -> Result<Self> {
-        let text =
-            if paths.config_file().exists() { read_text(paths)? } else { TEMPLATE.to_owned() };
-        let document = without_bom(&text).parse().or_else(|error| {
+        let (text, style) = if paths.config_file().exists() {
+            read_text(paths)?
+        } else {
+            (TEMPLATE.to_owned(), TextStyle::default())
+        };
+        let document = text.parse().or_else(|error| {
             // Our own message has the line and the key.
             Loaded::parse(text.clone())?;
             Err(anyhow::Error::new(error))
         })?;
-        Ok(Self { document, style: TextStyle::of(&text) })
+        Ok(Self { document, style })
     }
 
     pub fn has(&self, section: &str, key: &str) -> bool {

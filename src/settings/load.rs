@@ -8,7 +8,7 @@ use toml_edit::{Document, Item};
 
 use super::Settings;
 use crate::domain::text::plain;
-use crate::platform::files::{self, without_bom};
+use crate::platform::files::{self, TextStyle};
 use crate::platform::paths::Paths;
 
 /// A copy of the last file that was valid, so that a restart after a typo does not reset everything.
@@ -50,7 +50,7 @@ pub struct Loaded {
 impl Loaded {
     /// Never fails, and writes nothing.
     pub fn read(paths: &Paths) -> Self {
-        read_text(paths).and_then(Self::parse).unwrap_or_else(|problem| {
+        read_text(paths).and_then(|(text, _)| Self::parse(text)).unwrap_or_else(|problem| {
             let last_good = fs::read_to_string(paths.state(LAST_GOOD)).unwrap_or_default();
             let settings = Self::parse(last_good).unwrap_or_default().settings;
             Self { settings, error: Some(problem), ..Self::default() }
@@ -58,7 +58,7 @@ impl Loaded {
     }
 
     pub fn parse(text: String) -> Result<Self, Problem> {
-        let source = without_bom(&text);
+        let source = text.as_str();
         if source.trim().is_empty() {
             return Ok(Self::default());
         }
@@ -97,7 +97,7 @@ impl Loaded {
     }
 }
 
-pub(super) fn read_text(paths: &Paths) -> Result<String, Problem> {
+pub(super) fn read_text(paths: &Paths) -> Result<(String, TextStyle), Problem> {
     let whole_file =
         |error: io::Error| Problem { line: None, key: None, message: error.to_string() };
     files::read_settings(&paths.config_file()).map_err(whole_file)

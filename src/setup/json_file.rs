@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::json_comments;
 use crate::agents::hook_list::Json;
-use crate::platform::files::{self, TextStyle, if_present, without_bom};
+use crate::platform::files::{self, TextStyle, if_present};
 
 const MAX_BYTES: u64 = 16 << 20;
 const BACKUP_STAMP: &str = "%Y%m%d-%H%M%S";
@@ -41,10 +41,12 @@ impl JsonFile {
         ensure!(size <= MAX_BYTES, "{name} is larger than the limit of 16 MiB; it was left alone");
         let text =
             if_present(fs::read_to_string(path)).with_context(|| format!("cannot read {name}"))?;
-        let body = text.as_deref().map(without_bom).filter(|text| !text.trim().is_empty());
-        let body = body.unwrap_or("{}");
+        let body = TextStyle::split(text.as_deref().unwrap_or_default()).0;
+        let body = if body.trim().is_empty() { "{}" } else { body };
         let invalid = |error: &dyn std::fmt::Display| {
-            anyhow!("{name} is not valid JSON: {error}. It was left alone; mend it and try again")
+            anyhow!(
+                "{name} is not valid JSON: {error}. It was left alone; correct it and try again"
+            )
         };
         let (json, has_comments) = match serde_json::from_str::<Json>(body) {
             Ok(json) => (json, false),
@@ -80,11 +82,11 @@ impl JsonFile {
 
     /// `json` in the file's own style.
     pub fn render(&self) -> Result<String> {
-        let old = self.text.as_deref().unwrap_or("\n");
+        let (old, style) = TextStyle::split(self.text.as_deref().unwrap_or("\n"));
         if self.has_comments {
-            let edited = json_comments::edit(without_bom(old), &self.json)
+            let edited = json_comments::edit(old, &self.json)
                 .with_context(|| format!("{} was left alone", self.path.display()))?;
-            return Ok(TextStyle::of(old).apply(&edited));
+            return Ok(style.apply(&edited));
         }
         let indent_of =
             |line: &str| line[..line.len() - line.trim_start_matches([' ', '\t']).len()].to_owned();
@@ -100,7 +102,7 @@ impl JsonFile {
             PrettyFormatter::with_indent(indent.as_bytes()),
         ))?;
         let text = String::from_utf8(bytes)? + if old.ends_with('\n') { "\n" } else { "" };
-        Ok(TextStyle::of(old).apply(&text))
+        Ok(style.apply(&text))
     }
 
     /// Makes the file what `other` is, or with `None` removes it.

@@ -10,7 +10,7 @@ use super::Run;
 use super::manifest::{Manifest, TitleBefore};
 use super::other_agents::wirings;
 use crate::agents::wiring::TitleSetting;
-use crate::platform::files::{self, TextStyle, without_bom};
+use crate::platform::files::{self, TextStyle};
 
 pub(super) fn offer(run: &mut Run<'_>, manifest: &mut Manifest) {
     for (agent, wiring) in wirings(run.paths).filter(|(_, wiring)| wiring.home.is_dir()) {
@@ -112,10 +112,11 @@ fn take_id_out(
 
 fn read(path: &Path) -> Result<(DocumentMut, TextStyle)> {
     let name = path.display();
-    let text = files::read_settings(path).with_context(|| format!("cannot read {name}"))?;
+    let (text, style) =
+        files::read_settings(path).with_context(|| format!("cannot read {name}"))?;
     // The parser's own message quotes the line, which may hold a key.
-    let document = without_bom(&text).parse().ok();
-    Ok((document.with_context(|| format!("{name} is not valid TOML"))?, TextStyle::of(&text)))
+    let document = text.parse().ok();
+    Ok((document.with_context(|| format!("{name} is not valid TOML"))?, style))
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

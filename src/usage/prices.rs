@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::call::{Counts, Millis, Tariff};
 use crate::domain::text::plain;
-use crate::platform::files::{read_settings, without_bom};
+use crate::platform::files::read_settings;
 use crate::platform::paths::Paths;
 
 const BUILT_IN: &str = include_str!("../../config/prices.toml");
@@ -164,7 +164,7 @@ impl Prices {
     /// With a faulty file of the user's, the built-in prices and what is wrong with it.
     pub fn load(paths: &Paths) -> (Self, Option<String>) {
         let path = Self::file(paths);
-        let read = || Self::built_in().with(&read_settings(&path)?);
+        let read = || Self::built_in().with(&read_settings(&path)?.0);
         match read() {
             Ok(prices) => (prices, None),
             Err(error) => {
@@ -184,7 +184,7 @@ impl Prices {
 
     fn with(mut self, text: &str) -> Result<Self> {
         // Model ids and keys are both matched without regard to case.
-        let text = without_bom(text).to_lowercase();
+        let text = text.to_lowercase();
         let table: Table = toml::from_str(&text).map_err(|error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
             anyhow!("line {}: {}", 1 + memchr::memchr_iter(b'\n', before).count(), error.message())

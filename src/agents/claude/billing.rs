@@ -1,12 +1,11 @@
 //! Whether Claude Code is set up to pay by the token, which outranks any login to a plan.
 
-use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::wiring;
-use crate::platform::files::without_bom;
+use crate::platform::files::read_json;
 
 const VARIABLES: [(&str, &str); 8] = [
     ("CLAUDE_CODE_USE_BEDROCK", "Bedrock"),
@@ -37,8 +36,7 @@ pub fn provider() -> Option<&'static str> {
 
 /// Whether a config folder's `settings.json` names a provider, a key, or a program that gives one.
 pub fn is_in_settings(home: &Path) -> bool {
-    let text = fs::read_to_string(wiring::settings_file(home)).unwrap_or_default();
-    let settings: Value = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+    let settings: Value = read_json(&wiring::settings_file(home)).unwrap_or_default();
     let variables = VARIABLES.iter().map(|(variable, _)| &settings["env"][variable]);
     variables.chain([&settings["apiKeyHelper"]]).any(|value| match value {
         Value::Null => false,

@@ -1,7 +1,6 @@
 //! How many CLAUDE.md files, rules, MCP servers and hooks apply in a project.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::account;
 use crate::agents::vitals::Counts;
-use crate::platform::files::without_bom;
+use crate::platform::files::read_json;
 use crate::platform::paths::Paths;
 
 /// What the settings files, `.mcp.json` and `.claude.json` have in common.
@@ -53,7 +52,7 @@ pub fn count(paths: &Paths, home: &Path, project: &Path) -> Counts {
     let files = (within("settings.json").chain(within("settings.local.json")))
         .chain([project.join(".mcp.json")])
         .chain(account::file(paths, home));
-    let mut configs: Vec<WireConfig> = files.filter_map(|file| read(&file)).collect();
+    let mut configs: Vec<WireConfig> = files.filter_map(|file| read_json(&file)).collect();
     let of_project: Vec<_> =
         configs.iter_mut().filter_map(|it| it.projects.remove(project)).collect();
     configs.extend(of_project);
@@ -71,9 +70,4 @@ pub fn count(paths: &Paths, home: &Path, project: &Path) -> Counts {
         // Our own would drown the user's.
         hooks: hooks.filter(|hook| !hook.command.contains("headsup-hook")).count(),
     }
-}
-
-fn read(file: &Path) -> Option<WireConfig> {
-    let text = file.is_file().then(|| fs::read_to_string(file))?.ok()?;
-    serde_json::from_str(without_bom(&text)).ok()
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{homes, wiring};
 use crate::agents::Finding;
-use crate::platform::files::without_bom;
+use crate::platform::files::read_json;
 use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
 
@@ -122,9 +122,8 @@ fn layers(managed_dir: &Path, home: &Path, project: &Path) -> Vec<Layer> {
         wiring::settings_file(home),
     ];
     let files = managed.into_iter().rev().map(|it| (it, true)).chain(own.map(|it| (it, false)));
-    let read = |(file, is_managed): (PathBuf, bool)| {
-        let text = file.is_file().then(|| fs::read_to_string(&file))?.ok()?;
-        Some(Layer { json: serde_json::from_str(without_bom(&text)).ok()?, file, is_managed })
+    let read = |(file, is_managed): (PathBuf, _)| {
+        Some(Layer { json: read_json(&file)?, file, is_managed })
     };
     files.filter_map(read).collect()
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::loose;
 use crate::agents::vitals::Report;
-use crate::platform::files::without_bom;
+use crate::platform::files::decode_text;
 use crate::usage::call::Millis;
 use crate::usage::quota::Window;
 use crate::usage::quota::readings::{Figure, Observation};
@@ -19,7 +19,7 @@ pub struct Payload(Value);
 impl Payload {
     /// What is not JSON reads as an empty payload.
     pub fn parse(bytes: &[u8]) -> Self {
-        Self(loose::value(without_bom(&String::from_utf8_lossy(bytes))))
+        Self(loose::value(&decode_text(bytes)))
     }
 
     pub fn report(&self) -> Report {

@@ -6,7 +6,6 @@ use serde_json::value::RawValue;
 use super::error_kind;
 use crate::agents::loose::Lenient;
 use crate::domain::{Event, Time, Tool};
-use crate::platform::files::without_bom;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -42,7 +41,7 @@ struct Block {
 pub fn events(lines: &str, launched: Option<Time>) -> Vec<Event> {
     let mut events = Vec::new();
     // Backwards, because what came before the latest prompt no longer matters.
-    for line in without_bom(lines).lines().rev() {
+    for line in lines.lines().rev() {
         let Ok(line) = serde_json::from_str::<Line>(line) else { continue };
         if line.timestamp.0.zip(launched).is_some_and(|(written, launched)| written < launched) {
             continue;

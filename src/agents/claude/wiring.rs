@@ -1,6 +1,5 @@
 //! Our entries in Claude Code's `settings.json`, as changes to its JSON.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use semver::Version;
@@ -10,7 +9,7 @@ use super::{Claude, homes};
 use crate::agents::DefaultAgent;
 use crate::agents::hook_list::{Json, command, entries};
 use crate::platform::command::shell_word;
-use crate::platform::files::without_bom;
+use crate::platform::files::read_json;
 use crate::platform::paths::Paths;
 
 const TIMEOUT_SECONDS: u32 = 5;
@@ -75,7 +74,6 @@ impl DefaultAgent for Claude {
 
 /// Whether iTerm2's own integration is installed, and so owns the tab status.
 pub fn has_iterm2_hooks(home: &Path) -> bool {
-    let text = fs::read_to_string(settings_file(home)).unwrap_or_default();
-    let settings: Json = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+    let settings: Json = read_json(&settings_file(home)).unwrap_or_default();
     entries(&settings).any(|(_, entry)| command(entry).contains("/cc-status"))
 }

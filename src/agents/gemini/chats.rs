@@ -5,7 +5,6 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +12,7 @@ use serde::Deserialize;
 
 use super::NAME;
 use crate::agents::loose::{Count, Loose, Lossy};
-use crate::platform::files::{if_present, without_bom};
+use crate::platform::files::{if_present, read_text};
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
 
@@ -81,9 +80,9 @@ impl LineParser for Chat {
 }
 
 fn read_document(place: Place, found: &mut Found) -> Result<String> {
-    let text = fs::read_to_string(place.path)?;
+    let text = read_text(place.path)?;
     // Its error could quote the chat.
-    let document = serde_json::from_str(without_bom(&text)).ok();
+    let document = serde_json::from_str(&text).ok();
     let mut chat = Chat::at(place);
     chat.read(&document.context("it is not a whole chat")?, found);
     chat.finish()
@@ -93,7 +92,7 @@ impl Chat {
     fn at(place: Place) -> Self {
         let project =
             place.path.ancestors().nth(place.relative.iter().count() - 1).unwrap_or(place.path);
-        let directory = fs::read_to_string(project.join(".project_root")).ok();
+        let directory = read_text(&project.join(".project_root")).ok();
         let parent = place.relative.iter().nth(2).filter(|_| place.relative.iter().count() > 3);
         let session = match parent {
             Some(parent) => parent.to_string_lossy().into_owned(),
@@ -157,9 +156,8 @@ impl Chat {
 }
 
 fn typed_in(project: &Path) -> Option<HashMap<String, Vec<Millis>>> {
-    let text = if_present(fs::read_to_string(project.join("logs.json"))).ok()?;
-    let entries: Vec<WireEntry> =
-        serde_json::from_str(without_bom(text.as_deref().unwrap_or("[]"))).ok()?;
+    let text = if_present(read_text(&project.join("logs.json"))).ok()?;
+    let entries: Vec<WireEntry> = serde_json::from_str(text.as_deref().unwrap_or("[]")).ok()?;
     let mut typed = HashMap::<_, Vec<_>>::new();
     for WireEntry { message, timestamp, .. } in entries {
         if let Some((Lossy(text), at)) = message.zip(timestamp.time()) {

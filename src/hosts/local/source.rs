@@ -1,6 +1,6 @@
 //! The two files that one session writes about itself, followed as they change.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 use crate::agents::Agent;
 use crate::agents::discovery::{Discovery, StatusFile};
 use crate::domain::{Activity, Event, Request, Time};
-use crate::platform::files::{Stamp, without_bom};
+use crate::platform::files::{Stamp, decode_text, read_text};
 use crate::platform::process::{self, ProcessId};
 
 /// Only the end of a history bears on the state, so a look never reads more than this.
@@ -60,9 +60,9 @@ impl Source {
         self.status = match stamp {
             None => None,
             Some(stamp) => {
-                let text = fs::read_to_string(&path).unwrap_or_default();
+                let text = read_text(&path).unwrap_or_default();
                 // Half written: keep what we have, and read it again at the next look.
-                let Some(status) = agent.parse_status(without_bom(&text)) else { return };
+                let Some(status) = agent.parse_status(&text) else { return };
                 let claimed_start = status.process_start.as_deref();
                 process::is_author(process, claimed_start, stamp.modified).then_some(status)
             }
@@ -127,7 +127,7 @@ impl Source {
         let whole = memchr::memrchr(b'\n', &bytes)? + 1;
         *offset += whole as u64;
         let launched = self.status.as_ref().and_then(|status| status.launched);
-        Some(agent.read_history(&String::from_utf8_lossy(&bytes[..whole]), launched))
+        Some(agent.read_history(&decode_text(&bytes[..whole]), launched))
     }
 }
 
@@ -139,7 +139,7 @@ mod tests {
     fn an_interrupt_that_was_read_ahead_of_an_earlier_hook_applies_again() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let line = r#"{"type": "user", "message": {"content": "[Request interrupted by user]"}}"#;
-        fs::write(&file, format!("{line}\n")).unwrap();
+        std::fs::write(&file, format!("{line}\n")).unwrap();
         let mut source = Source::default();
         for supersedes in [true, true, false] {
             source.note_history(file.path().into(), 0, supersedes);

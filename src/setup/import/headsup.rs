@@ -77,11 +77,7 @@ fn import_settings(run: &mut Run<'_>) -> Result<bool> {
     let mut findings = Vec::new();
     for name in CONF_FILES {
         let bytes = if_present(fs::read(dir.join(name)))?.unwrap_or_default();
-        findings.extend(
-            headsup_conf::read(&String::from_utf8_lossy(&bytes))
-                .into_iter()
-                .map(|found| (name, found)),
-        );
+        findings.extend(headsup_conf::read(&bytes).into_iter().map(|found| (name, found)));
     }
     if has_entries(&dir.join("headsup-status.d")) && !findings.is_empty() {
         run.console.warn(

@@ -3,7 +3,7 @@
 
 use toml_edit::Value;
 
-use crate::platform::files::without_bom;
+use crate::platform::files::decode_text;
 use crate::settings::quota::Percent;
 use crate::settings::{Color, Span};
 
@@ -54,10 +54,10 @@ fn minutes(text: &str) -> Option<Value> {
     Some(text.parse::<Span>().ok()?.to_string().into())
 }
 
-pub fn read(text: &str) -> Vec<Finding> {
+pub fn read(bytes: &[u8]) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut block_ends: Option<&str> = None;
-    let text = without_bom(text).replace("\r\n", "\n").replace('\r', "\n");
+    let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
     for (line, source) in (1..).zip(text.lines()) {
         let statement = source.trim();
         let mut skip = |why| findings.push(Finding::Skipped { line, why });
@@ -133,7 +133,7 @@ mod tests {
             Finding::Setting { key, value, .. } => format!("{key}={value}"),
             Finding::Skipped { line, .. } => format!("skip {line}"),
         };
-        read(text).into_iter().map(describe).collect()
+        read(text.as_bytes()).into_iter().map(describe).collect()
     }
 
     #[test]
@@ -164,7 +164,7 @@ mod tests {
         let sample = "export IDLE_COLOR=\"#aabbcc\" # note\nTHRESHOLD_MIN=10\nENABLED='1'\nWARN_AT=70\n\
                       pick() {\n  echo $(x)\n}\nif true; then\nfi\nHEADSUP_WEEK_LIMIT=900\nNOTIFICATION_SOUND=Ping";
         crate::fuzz::text(&[sample, "p\x1b[2Jick() { :; }"], |text| {
-            for finding in read(text) {
+            for finding in read(text.as_bytes()) {
                 match finding {
                     Finding::Setting { section, key, value } => {
                         crate::settings::Loaded::parse(format!("{section}.{key} = {value}"))
