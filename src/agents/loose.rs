@@ -1,4 +1,4 @@
-//! JSON values whose type nobody has promised. A surprise costs one field, not the whole record.
+//! JSON values whose type is not documented. An unexpected type loses one field, not the record.
 //!
 //! [`Lenient`] takes any type, and needs the whole text. The rest are read in one pass and also
 //! from a stream, as gigabytes of history need.
@@ -18,7 +18,7 @@ use crate::usage::call::Millis;
 
 pub type Text = Lenient<String>;
 
-/// Absent if it has an unexpected type or half a character, so that it does not cost the event.
+/// Absent if it has an unexpected type or half a character, so that the event still parses.
 pub struct Lenient<T>(pub Option<T>);
 
 impl<T> Default for Lenient<T> {

@@ -1,4 +1,4 @@
-//! The payload of programs that we write ourselves, which already speak in the journal's kinds.
+//! The payload of programs that we write ourselves, which already use the journal's kinds.
 
 use serde::Deserialize;
 

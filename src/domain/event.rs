@@ -72,7 +72,7 @@ pub enum Request {
     Permission,
     Question,
     Plan,
-    /// Nothing: the user opened it.
+    /// A menu that the user opened, which asks for nothing.
     Menu,
     /// An answer before the session can begin, such as whether to trust the folder.
     Startup,

@@ -1,15 +1,15 @@
 //! The state rules: what is known about a session, and the state that follows from it.
 //!
 //! While the agent publishes its activity, that decides between working, a dialog and a free
-//! prompt. The other events keep a second account, which supplies the outcome and the detail, and
-//! which decides alone when nothing is published.
+//! prompt. The other events are tracked as well. They supply the outcome and the detail, and
+//! decide the state alone when nothing is published.
 
 use std::collections::BTreeSet;
 
 use super::{Activity, Dialog, Event, Request, State, Tool};
 use crate::domain::text::counted;
 
-/// A tool whose end never comes is forgotten with its turn; this bounds a turn that never ends.
+/// Unfinished tools are dropped when their turn ends. This limits them in a turn that never does.
 const MAX_TOOLS_IN_FLIGHT: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Rules {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Turn {
-    /// The session was first met in mid-life.
+    /// The session was already running when it was found.
     #[default]
     Unknown,
     Free,
@@ -49,7 +49,7 @@ pub struct Evidence {
     pub background_shells: usize,
     /// Another turn is likely to follow this one at once.
     pub turn_queued: bool,
-    /// The user ended the turn, and so needs no telling.
+    /// The user ended the turn, and so needs no alert.
     pub ended_by_user: bool,
     /// A turn before the latest has left something on the screen.
     pub has_earlier_output: bool,
@@ -175,7 +175,7 @@ impl Evidence {
             Event::CompactionStarted => {
                 self.turn = Turn::Compacting;
                 self.outcome = Outcome::Output;
-                // Stays so if it is cancelled, which no event reports.
+                // This stays set if it is cancelled, since no event reports that.
                 self.ended_by_user = true;
             }
             Event::CompactionFinished => {

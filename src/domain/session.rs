@@ -1,4 +1,4 @@
-//! What a session shows: its state with foreseeable blips smoothed over, and its alerts.
+//! What a session shows: its state, without changes too brief to matter, and its alerts.
 
 use std::collections::VecDeque;
 
@@ -10,7 +10,7 @@ use super::{Activity, Event, Evidence, Request, Rules, State, Time};
 /// Longer than the gap between chained turns, and than the history's lag behind an interrupt.
 const HOLD: TimeDelta = TimeDelta::milliseconds(400);
 /// A dialog that closes sooner was answered by a hook, not a person.
-const TOO_QUICK_FOR_A_PERSON: TimeDelta = TimeDelta::milliseconds(250);
+const MIN_HUMAN_RESPONSE: TimeDelta = TimeDelta::milliseconds(250);
 const ALERT_AFTER: TimeDelta = TimeDelta::milliseconds(500);
 /// A wait that is first noticed this late is being replayed.
 const ALERT_BEFORE: TimeDelta = TimeDelta::seconds(3);
@@ -42,7 +42,7 @@ pub struct Session {
     evidence: Evidence,
     state: State,
     since: Time,
-    /// The clock has stepped back past `since`, so the state is older than that says.
+    /// The clock was set back to before `since`, so the state is older than `since` says.
     is_redated: bool,
     attention: Attention,
     /// Until then `working` stays up, although the evidence says otherwise.
@@ -138,18 +138,18 @@ impl Session {
             // The prompt's event can come just before the agent publishes that it is busy.
             self.show(State::Working, at, cause);
         }
-        if self.state == State::Working && !is_certain && self.may_be_a_blip(state) {
+        if self.state == State::Working && !is_certain && self.may_be_transient(state) {
             self.held_until.get_or_insert(at + HOLD);
         } else {
             self.show(state, at, cause);
         }
         if is_resumption {
-            // Whoever typed `fg` sees any wait that comes back with it.
+            // The user has just typed `fg`, so a wait that resumes needs no alert.
             self.attention = Attention::Seen;
         }
     }
 
-    /// Lets time pass, and takes up any change of `rules`.
+    /// Applies whatever has become due by `now`, and any change of `rules`.
     pub fn advance(&mut self, now: Time, rules: Rules) {
         self.release_hold(now, rules);
         if now < self.since {
@@ -169,7 +169,7 @@ impl Session {
         now - self.since < ALERT_BEFORE
     }
 
-    /// A wait that a replay leads to, at once or after a hold, may have had its alert already.
+    /// Suppresses the alert for a wait that replayed events lead to: it may have been sent already.
     pub fn end_replay(&mut self, now: Time, rules: Rules) {
         self.advance(now, rules);
         let state = self.evidence.state(rules);
@@ -190,7 +190,7 @@ impl Session {
         (self.state.is_wait() && self.attention == Attention::Due).then(|| self.since + ALERT_AFTER)
     }
 
-    fn may_be_a_blip(&self, state: State) -> bool {
+    fn may_be_transient(&self, state: State) -> bool {
         match state {
             // What the turn produced may not have reached the history yet.
             State::Idle => true,
@@ -205,7 +205,7 @@ impl Session {
             self.dialog_opened.get_or_insert(at);
         } else if let Some(opened) = self.dialog_opened.take() {
             self.hooks_answer_dialogs =
-                self.evidence.dialog.is_some() && at - opened < TOO_QUICK_FOR_A_PERSON;
+                self.evidence.dialog.is_some() && at - opened < MIN_HUMAN_RESPONSE;
         }
     }
 

@@ -1,10 +1,10 @@
-//! The five things that a tab can say.
+//! The five states that a tab can show.
 
 /// What a session looks like to its user.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum State {
-    /// A free prompt, and nothing to read.
+    /// The prompt is ready for input, and there is no new output.
     #[default]
     Idle,
     /// A turn or a background agent runs.

@@ -1,4 +1,4 @@
-//! Text from agents and file systems, made fit to show.
+//! Text from agents and file systems, made safe to show.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! iTerm2's switch for its API, which is off as it comes.
+//! iTerm2's switch for its API, which is off by default.
 
 use anyhow::Result;
 

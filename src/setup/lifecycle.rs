@@ -16,7 +16,7 @@ use crate::protocol::launch;
 use crate::protocol::report::Status;
 
 const START_TIMEOUT: Duration = Duration::from_secs(12);
-/// Time for the daemon to give each pane its look back.
+/// Time for the daemon to restore each pane's appearance.
 const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// The pid of a daemon that answers.
@@ -46,7 +46,7 @@ pub async fn start(paths: &Paths) -> Result<u32> {
     bail!("the daemon is not answering; run `headsup daemon` to see why")
 }
 
-/// Holds until [`start`] or an install. Returns whether a daemon was running.
+/// The daemon stays stopped until [`start`] or an install. Returns whether a daemon was running.
 pub async fn stop(paths: &Paths) -> Result<bool> {
     files::replace(&paths.stopped_marker(), b"")?;
     let was_running = instance::holder(paths).is_some();
@@ -79,7 +79,7 @@ pub(super) async fn end_daemon(paths: &Paths) -> Result<()> {
 }
 
 /// Leaves a current daemon running; or with `--no-service`, none that is out of date.
-pub(super) async fn settle_after_install(run: &mut Run<'_>, should_run: bool) {
+pub(super) async fn refresh_after_install(run: &mut Run<'_>, should_run: bool) {
     let holder = instance::holder(run.paths);
     let is_outdated = holder.as_ref().is_some_and(instance::Holder::is_older);
     let is_awaited = if is_outdated || (should_run && holder.is_none()) {

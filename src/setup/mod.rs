@@ -106,7 +106,7 @@ async fn install_parts(
         service::uninstall(run).await?;
         linger::restore(run, manifest).await;
     }
-    lifecycle::settle_after_install(run, with_service).await;
+    lifecycle::refresh_after_install(run, with_service).await;
     Ok(())
 }
 

@@ -20,7 +20,8 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
     if which::which("codesign").is_err() {
         return Ok(());
     }
-    let (app, notifier) = (run.paths.notifier_app(), sibling_program("headsup-notifier")?);
+    let app = run.paths.notifier_app();
+    let notifier = sibling_program("headsup-notifier")?;
     let info = info_plist(&notifier)?;
     let is_current =
         fs::read_to_string(app.join("Contents/Info.plist")).is_ok_and(|text| text == info);
@@ -28,11 +29,12 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
         return Ok(());
     }
 
-    // Signed apart and then renamed: macOS kills a program that is overwritten in place.
+    // Signed elsewhere and then renamed: macOS kills a program that is overwritten in place.
     let parent = app.parent().context("the app has no folder")?;
     create_private_dir(parent)?;
     let staging = tempfile::tempdir_in(parent)?;
-    let (new, contents) = (staging.path().join("new.app"), staging.path().join("new.app/Contents"));
+    let new = staging.path().join("new.app");
+    let contents = staging.path().join("new.app/Contents");
     fs::create_dir_all(contents.join("MacOS"))?;
     fs::create_dir_all(contents.join("Resources"))?;
     fs::copy(&notifier, contents.join("MacOS/headsup-notifier"))?;
@@ -77,7 +79,7 @@ fn info_plist(notifier: &Path) -> Result<String> {
         INFO,
         [
             ("CFBundleShortVersionString", env!("CARGO_PKG_VERSION").into()),
-            // Signing changes the copy, so this is how a later install knows it.
+            // Signing changes the copy, so a later install compares this instead.
             (
                 "CFBundleVersion",
                 built.duration_since(std::time::UNIX_EPOCH)?.as_secs().to_string().into(),

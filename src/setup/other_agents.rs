@@ -24,7 +24,7 @@ fn is_present((agent, wiring): &(&dyn Agent, Wiring)) -> bool {
     wiring.home.is_dir() || which::which(agent.name()).is_ok()
 }
 
-/// A fault in one agent's file costs that agent alone.
+/// An error in one agent's file does not stop the others from being wired.
 pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest) {
     for (agent, wiring) in wirings(run.paths).filter(is_present) {
         match wire(run, manifest, agent, &wiring) {

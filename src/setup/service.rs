@@ -41,7 +41,7 @@ impl Manager {
         }
     }
 
-    /// Not so under `su`, or in some ssh logins.
+    /// The service manager cannot be reached under `su`, or in some ssh logins.
     pub(super) async fn is_reachable(self) -> bool {
         self == Self::Launchd || systemd::has_user_manager().await
     }
@@ -114,7 +114,8 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
             }
             continue;
         }
-        let (file, definition) = (manager.file(paths), manager.definition(paths)?);
+        let file = manager.file(paths);
+        let definition = manager.definition(paths)?;
         let is_current = fs::read_to_string(&file).is_ok_and(|text| text == definition);
         if is_current && paths.service_marker().exists() && manager.is_loaded().await {
             return Ok(());

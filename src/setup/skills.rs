@@ -47,10 +47,10 @@ pub(super) fn install(run: &mut Run<'_>, home: &Path) -> Result<()> {
         let skill = dir.join(name);
         if skill.symlink_metadata().is_ok() && !is_ours(home, name) {
             let aside = (1..)
-                .map(|count| set_aside(home, name, count))
+                .map(|count| backup_path(home, name, count))
                 .find(|aside| aside.symlink_metadata().is_err());
             let aside = aside.context("no free name")?;
-            create_private_dir(&home.join(SET_ASIDE))?;
+            create_private_dir(&home.join(BACKUP_DIR))?;
             fs::rename(&skill, &aside)
                 .with_context(|| format!("cannot move {} aside", skill.display()))?;
             run.console.step(&format!("keep the earlier {name} in {}", run.short(&aside)));
@@ -72,22 +72,22 @@ pub(super) fn uninstall(run: &mut Run<'_>, home: &Path) -> Result<()> {
     }
     for name in ours {
         remove_any(&dir.join(name).join("SKILL.md"))?;
-        let aside = set_aside(home, name, 1);
+        let aside = backup_path(home, name, 1);
         if fs::remove_dir(dir.join(name)).is_ok() && aside.symlink_metadata().is_ok() {
             fs::rename(aside, dir.join(name))?;
         }
     }
-    for emptied in [dir, home.join(SET_ASIDE)] {
+    for emptied in [dir, home.join(BACKUP_DIR)] {
         let _ = fs::remove_dir(emptied);
     }
     Ok(())
 }
 
 /// Beside `skills`, so that a relative symlink moved there still leads to the same place.
-const SET_ASIDE: &str = "skills.before-headsup";
+const BACKUP_DIR: &str = "skills.before-headsup";
 
-fn set_aside(home: &Path, name: &str, count: u32) -> PathBuf {
-    home.join(SET_ASIDE).join(if count == 1 { name.to_owned() } else { format!("{name}-{count}") })
+fn backup_path(home: &Path, name: &str, count: u32) -> PathBuf {
+    home.join(BACKUP_DIR).join(if count == 1 { name.to_owned() } else { format!("{name}-{count}") })
 }
 
 fn read(home: &Path, name: &str) -> Option<String> {

@@ -55,8 +55,8 @@ impl Owner {
         }
     }
 
-    /// `None` where nobody need be asked.
-    fn discover(self) -> Option<&'static str> {
+    /// The name to show when asking to replace it. `None` if there is no need to ask.
+    fn other_tool(self) -> Option<&'static str> {
         match self {
             Self::ClaudeHud => Some("Claude HUD"),
             Self::Other(name) => Some(name),
@@ -67,9 +67,10 @@ impl Owner {
 
 pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
     let mut file = JsonFile::open(&wiring::settings_file(home))?;
-    let (place, before) = (run.short(&file.path), file.json.get(KEY).cloned());
+    let place = run.short(&file.path);
+    let before = file.json.get(KEY).cloned();
     let owner = before.as_ref().map_or(Owner::Nobody, Owner::of);
-    if let Some(name) = owner.discover().filter(|_| !run.dry_run) {
+    if let Some(name) = owner.other_tool().filter(|_| !run.dry_run) {
         let command = before.as_ref().and_then(|entry| entry["command"].as_str());
         let command = text::fit(&text::plain(command.unwrap_or_default()), 60);
         let question = format!("{place} has a status line from {name} ({command}). Replace it?");
@@ -93,7 +94,7 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
         }
     }
     let replaced =
-        owner.discover().or((owner == Owner::Original).then_some("the original headsup"));
+        owner.other_tool().or((owner == Owner::Original).then_some("the original headsup"));
     let instead = replaced.map(|name| format!(", and keep the one from {name} for `uninstall`"));
     if file.is_changed()
         && run.change(format!("set the status line in {place}{}", instead.unwrap_or_default()))

@@ -60,7 +60,7 @@ fn bin_dir() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.parent().context("headsup is in no folder")?.to_owned())
 }
 
-/// A checkout can be pulled behind our back, so its commit is noted once for each build.
+/// The user can pull a checkout without rebuilding, so its commit is noted once for each build.
 pub(super) async fn installed_revision(manifest: &Manifest) -> Option<(u64, String)> {
     let checked_out = async || match Source::installed(&bin_dir().ok()?).ok()? {
         Source::Folder(dir) => git(&dir, &["rev-parse", "HEAD"]).await.ok(),

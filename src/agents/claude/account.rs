@@ -72,12 +72,12 @@ fn cached(paths: &Paths, file: Option<PathBuf>, home: PathBuf) -> Account {
     let is_current = |login: &&Login| (login.mark, login.is_inside) == (mark, is_inside);
     if let Some(login) = logins.homes.get(&home).filter(is_current) {
         let Login { id, email, subscribes, pays_by_token, .. } = login.clone();
-        return Account { id, email, subscribes, pays_by_token, ..nobody(home) };
+        return Account { id, email, subscribes, pays_by_token, ..anonymous(home) };
     }
     let account = read(&home, Some(file));
     let Account { id, email, subscribes, pays_by_token, .. } = account.clone();
     logins.homes.insert(home, Login { mark, is_inside, id, email, subscribes, pays_by_token });
-    // With no lock, a rival may undo this, which costs one more read.
+    // There is no lock, so another process may overwrite this, which costs one more read.
     let _ = logins.save(&dir);
     account
 }
@@ -125,11 +125,11 @@ fn parse(home: &Path, json: &[u8]) -> Account {
         id: id.into_iter().flatten().collect::<Vec<_>>().join("/"),
         email: email.map(str::to_owned),
         subscribes,
-        ..nobody(home.to_owned())
+        ..anonymous(home.to_owned())
     }
 }
 
-fn nobody(home: PathBuf) -> Account {
+fn anonymous(home: PathBuf) -> Account {
     Account { has_estimate: true, ..Account::nameless(super::NAME, home) }
 }
 

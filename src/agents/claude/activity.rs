@@ -332,7 +332,8 @@ mod tests {
         ) {
             let mut tracker = Tracker::default();
             for (index, (fails, repeats, input)) in calls.iter().enumerate() {
-                let (id, input) = (index.to_string(), serde_json::from_str(input).unwrap());
+                let id = index.to_string();
+                let input = serde_json::from_str(input).unwrap();
                 for line in [call(&id, &id, "Read", input), result(&id, *fails)] {
                     (0..*repeats).for_each(|_| take(&mut tracker, &line));
                 }

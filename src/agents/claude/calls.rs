@@ -183,7 +183,7 @@ impl Parser {
             unique_id: line.request_id.text().is_some(),
             ..Evidence::CERTAIN
         };
-        // The clouds send no request id either, but their message ids are the vendor's own.
+        // Cloud providers send no request id either, but their message ids are the vendor's own.
         let is_from_a_cloud = |id: &str| id.starts_with("msg_bdrk_") || id.starts_with("msg_vrtx_");
         let is_relayed = !evidence.unique_id && !message.id.text().is_some_and(is_from_a_cloud);
         let uuid = line.uuid.text().filter(|_| is_relayed);
@@ -196,7 +196,8 @@ impl Parser {
                 Call { id, at, origin, tariff, counts, evidence, later_requests, lines },
             );
         };
-        let (fast, us_only) = (usage.speed.is("fast"), usage.inference_geo.is("us"));
+        let fast = usage.speed.is("fast");
+        let us_only = usage.inference_geo.is("us");
         // These three kinds of request are billed on top of the reply's own counts.
         for (number, advisor) in (0u32..).zip(usage.iterations_of("advisor_message")) {
             let model = advisor.model.text().unwrap_or("unknown");
@@ -313,7 +314,9 @@ mod tests {
         fn passing_over_repeats_changes_no_call(
             lines in prop::collection::vec((0..2u8, 0..3u8, 0..3u8, any::<bool>()), 1..8),
         ) {
-            let (mut parser, mut together, mut apart) = (Parser::new(Path::new("p/s")), vec![], vec![]);
+            let mut parser = Parser::new(Path::new("p/s"));
+            let mut together = vec![];
+            let mut apart = vec![];
             for (id, second, output, has_decoy) in lines {
                 let decoy = has_decoy.then(|| json!({"id": "m0", "usage": {"output_tokens": 1}}));
                 let message = json!({"content": decoy, "id": format!("m{id}"), "usage": {"output_tokens": output}});

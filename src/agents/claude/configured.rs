@@ -67,7 +67,7 @@ pub fn count(paths: &Paths, home: &Path, project: &Path) -> Counts {
         memories: memories.len(),
         rules: rules.count(),
         mcp_servers: servers.len(),
-        // Our own would drown the user's.
+        // Ours are left out, since they would outnumber the user's.
         hooks: hooks.filter(|hook| !hook.command.contains("headsup-hook")).count(),
     }
 }

@@ -46,7 +46,8 @@ pub fn remember(paths: &Paths, home: PathBuf) -> Result<()> {
 /// stand in when the list is damaged and has no second yet.
 pub fn repair_lists(paths: &Paths, recorded: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<()> {
     let dir = &paths.state_dir;
-    let (first, second) = (Remembered::load(dir)?.homes, BackupList::load(dir)?.homes);
+    let first = Remembered::load(dir)?.homes;
+    let second = BackupList::load(dir)?.homes;
     let mut homes: BTreeSet<_> = first.union(&second).cloned().collect();
     if homes.is_empty() && paths.state(Remembered::FILE).exists() {
         homes.extend(recorded()?);

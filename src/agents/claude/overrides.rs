@@ -81,15 +81,15 @@ fn describe(paths: &Paths, found: &Override, is_here: bool) -> Finding {
     Finding { step, is_failure: is_here && found.key != Key::StatusLine, text }
 }
 
-/// What is in our way in a session that has this config folder and is started in `project`.
+/// The overrides that affect a session that has this config folder and is started in `project`.
 fn find(managed_dir: &Path, home: &Path, project: &Path) -> Vec<Override> {
     let layers = layers(managed_dir, home, project);
     // Of the files that set a key, the first decides.
-    let found = |key, name: &str, is_in_the_way: fn(&Layer, &Value) -> bool| {
+    let found = |key, name: &str, is_conflict: fn(&Layer, &Value) -> bool| {
         let counts = |layer: &&Layer| layer.is_managed || key != Key::AllowManagedHooksOnly;
         let layer = layers.iter().filter(counts).find(|layer| !layer.json[name].is_null())?;
         let Layer { file, is_managed, json } = layer;
-        is_in_the_way(layer, &json[name]).then(|| Override {
+        is_conflict(layer, &json[name]).then(|| Override {
             file: file.clone(),
             key,
             is_managed: *is_managed,
@@ -146,7 +146,8 @@ mod tests {
 
     #[test]
     fn the_highest_file_that_sets_a_key_decides() {
-        let (shared, local) = ("app/.claude/settings.json", "app/.claude/settings.local.json");
+        let shared = "app/.claude/settings.json";
+        let local = "app/.claude/settings.local.json";
         let on = "\u{feff}{\"disableAllHooks\": true}";
         check(&[(shared, on), (local, "{}")], &[(shared, Key::DisableAllHooks)]);
         check(&[(shared, on), (local, r#"{"disableAllHooks": false}"#)], &[]);

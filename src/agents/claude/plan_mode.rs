@@ -39,14 +39,16 @@ impl WireLine<'_> {
     }
 }
 
-/// `prompt` is where its line starts. False for one that begins a turn, which speaks for itself.
+/// `prompt` is where its line starts. False for one that begins a turn: its line has the mode.
 pub fn is_queued_into_it(file: &File, prompt: u64) -> bool {
-    let (mut finder, mut is_queued) = (LineFinder::default(), false);
+    let mut finder = LineFinder::default();
+    let mut is_queued = false;
     let _ = finder.each(file, prompt..prompt + 1, &["\"queued_command\""], |_| is_queued = true);
     if !is_queued {
         return false;
     }
-    let (mut is_plan, mut has_moved_on) = (false, false);
+    let mut is_plan = false;
+    let mut has_moved_on = false;
     let around = prompt.saturating_sub(BYTES_BEFORE)..prompt + BYTES_AFTER;
     let _ = finder.each(file, around, &MARKERS, |line: Line| {
         let is_later = line.offset > prompt;
@@ -71,7 +73,8 @@ mod tests {
 
     /// The prompt is the line with a `*`.
     fn is_plan(transcript: &str) -> bool {
-        let (mut file, mut prompt) = (tempfile::tempfile().unwrap(), 0);
+        let mut file = tempfile::tempfile().unwrap();
+        let mut prompt = 0;
         for word in transcript.split(' ') {
             if word.starts_with('*') {
                 prompt = file.metadata().unwrap().len();

@@ -1,5 +1,5 @@
 //! Half of the lines that have a `usage` only repeat the line before, since a reply takes a line
-//! for each of its blocks. Telling them by their bytes is ten times quicker than parsing them.
+//! for each of its blocks. Recognising them by their bytes is ten times quicker than parsing them.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ static TIMESTAMP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"timestamp\"
 /// The last line that was parsed as a reply.
 #[derive(Default)]
 pub struct LastReply {
-    /// Empty if there is none to go by.
+    /// Empty if there is none to compare with.
     usage: Vec<u8>,
     id: Vec<u8>,
     timestamp: Vec<u8>,

@@ -25,7 +25,9 @@ impl Payload {
     pub fn report(&self) -> Report {
         let text = |value: &Value| value.as_str().filter(|it| !it.is_empty()).map(str::to_owned);
         let path = |value| text(value).map(PathBuf::from).filter(|path| path.is_absolute());
-        let (json, cost, context) = (&self.0, &self.0["cost"], &self.0["context_window"]);
+        let json = &self.0;
+        let cost = &self.0["cost"];
+        let context = &self.0["context_window"];
         let tokens = context["current_usage"].is_object().then(|| {
             let count = |kind| amount(&context["current_usage"][kind]).unwrap_or(0.0);
             TOKEN_KINDS.into_iter().map(count).sum::<f64>()

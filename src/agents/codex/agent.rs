@@ -96,7 +96,7 @@ impl Agent for Codex {
         Some(Wiring {
             home: home(paths),
             file: "hooks.json",
-            // Any change to an entry voids the user's trust in it, so these must stay as they are.
+            // Codex asks the user to trust an entry again after any change, so keep these.
             method: Method::Hooks { events: EVENTS, timeout: 3, allows_comments: false },
             after_install: "Codex runs no hook until you trust it: accept the review at its next \
                             start, or use /hooks",

@@ -32,7 +32,8 @@ fn read(place: Place, found: &mut Found) -> Result<String> {
         "SELECT thread_id, item_id, created_at_ms, item_json FROM thread_items
          WHERE item_type = 'userMessage' AND created_at_ms >= ?",
     )?;
-    let (mut rows, attended) = (select.query([newest - HOUR])?, attended_threads(place.path));
+    let mut rows = select.query([newest - HOUR])?;
+    let attended = attended_threads(place.path);
     while let Some(row) = rows.next()? {
         let (thread, id, at): (String, String, Millis) = (row.get(0)?, row.get(1)?, row.get(2)?);
         let item: WireItem =

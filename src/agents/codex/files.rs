@@ -22,7 +22,8 @@ pub fn each_line(path: &Path, markers: &[&str], mut each: impl FnMut(Line)) -> i
     let bytes: Box<dyn Read> =
         if is_compressed(path) { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) };
     let markers: Vec<_> = markers.iter().map(memchr::memmem::Finder::new).collect();
-    let (mut reader, mut line) = (BufReader::new(bytes), Vec::new());
+    let mut reader = BufReader::new(bytes);
+    let mut line = Vec::new();
     while reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         for part in line.split(|&byte| byte == 0) {
             if markers.iter().any(|marker| marker.find(part).is_some()) {

@@ -6,7 +6,7 @@ use crate::usage::call::Millis;
 
 /// Copies are written at once. That is all there is to go by when they have new times and the
 /// parent's rollout is gone.
-const COPYING_TAKES: Millis = 1000;
+const MAX_COPY_TIME: Millis = 1000;
 
 /// A hash of what a prompt's or a running total's line says, without its time.
 pub type Fingerprint = u64;
@@ -37,7 +37,7 @@ impl Fork {
 
     /// Whether a line of this time could be a copy, going by the clock alone.
     pub fn is_just_made(&self, at: Millis) -> bool {
-        at < self.at + COPYING_TAKES
+        at < self.at + MAX_COPY_TIME
     }
 
     /// To be asked of each prompt and running total in turn. `read` gives a thread's fingerprints.
@@ -56,7 +56,7 @@ impl Fork {
                     // A subagent may be given only the last turns.
                     Some(originals) => (originals.iter().skip(next).position(|&it| it == line))
                         .map_or(Copies::Ended, |skipped| Copies::MatchedUpTo(next + skipped + 1)),
-                    None if at < self.at + COPYING_TAKES => Copies::MatchedUpTo(next),
+                    None if at < self.at + MAX_COPY_TIME => Copies::MatchedUpTo(next),
                     None => Copies::Ended,
                 }
             }

@@ -41,7 +41,7 @@ pub fn format_of(path: &Path) -> Option<&'static Format> {
     plain.or(files::is_compressed(path).then_some(&COMPRESSED))
 }
 
-/// Whether a person is at the other end of a thread. `source` is absent where it is not a word.
+/// Whether a person is using a thread. `source` is absent where it is not a word.
 pub fn is_attended(source: Option<&str>, thread_source: Option<&str>) -> bool {
     thread_source.is_none_or(|it| it == "user")
         && source.is_some_and(|it| !matches!(it, "exec" | "mcp"))
@@ -197,7 +197,8 @@ impl Thread {
     }
 
     fn read(&mut self, line: WireLine, found: &mut Found) -> Option<()> {
-        let (at, it) = (line.timestamp.time()?, line.payload);
+        let at = line.timestamp.time()?;
+        let it = line.payload;
         let is_just_forked = self.fork.as_ref().is_some_and(|fork| fork.is_just_made(at));
         match it.r#type.text().or(line.r#type.text())? {
             "session_meta" if !self.has_header => self.open(&it, at),
@@ -236,7 +237,7 @@ impl Thread {
                     found.prompts.extend(self.prompt(id, at, it.message.as_ref()?));
                 }
             }
-            // A copy of one of these has the original's id, so it needs no telling apart.
+            // A copy of one of these has the original's id, so it is not counted twice.
             "token_usage_record" => {
                 self.has_records = true;
                 let name = it.response_id.text().or(line.timestamp.text())?;
@@ -287,7 +288,7 @@ impl Thread {
         })
     }
 
-    /// What the running total has grown by. `last_token_usage` is repeated, so it only stands in.
+    /// What the running total has grown by. `last_token_usage` is repeated, so it is a fallback.
     fn advance(&mut self, info: &WireInfo) -> Option<Usage> {
         let last = info.last_token_usage.map(Usage::from);
         let Some(total) = info.total_token_usage.map(Usage::from) else { return last };
@@ -353,7 +354,9 @@ mod tests {
 
     /// Stops after each line and goes on from the memo, as it does for a live thread.
     fn read(lines: &[String]) -> Found {
-        let (mut found, mut memo, path) = (Found::default(), String::new(), Path::new("a.jsonl"));
+        let mut found = Found::default();
+        let mut memo = String::new();
+        let path = Path::new("a.jsonl");
         for line in lines {
             let mut thread = Thread::at(Place { path, relative: path, memo: &memo });
             thread.parse(Line::of(line.as_bytes()), &mut found);

@@ -134,7 +134,7 @@ struct Line {
     content: String,
 }
 
-/// By the mark, since the words after it can be the model's own.
+/// Reads only the first symbol, since the words after it can be the model's own.
 fn read_title(title: &str) -> Option<Activity> {
     match title.trim_start().chars().next()? {
         '✋' => Some(Activity::Dialog(Request::Permission)),

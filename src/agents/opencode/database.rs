@@ -114,7 +114,9 @@ fn read(place: Place, found: &mut Found) -> Result<String> {
 fn read_message(db: &Connection, row: &Row, found: &mut Found) -> Result<()> {
     let text = |column| row.get_ref(column).ok().and_then(|value| value.as_str().ok());
     let (Some(name), Some(data)) = (text(3), data(row, 4)) else { return Ok(()) };
-    let (id, at, parent) = (CallId::new(NAME, name), row.get(2)?, text(8));
+    let id = CallId::new(NAME, name);
+    let at = row.get(2)?;
+    let parent = text(8);
     if row.get::<_, Option<bool>>(11)? == Some(true) {
         found.miscounts.push((id, at));
         return Ok(());

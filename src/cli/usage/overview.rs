@@ -46,7 +46,7 @@ impl AccountView {
         let is_read = |it: &Standing| matches!(it.level, Level::Read { .. });
         let lacks_reading = self.standings.iter().any(|it| it.level == Level::Unread)
             && !self.standings.iter().any(is_read);
-        agents::named(&self.account.agent).filter(|_| lacks_reading).map(|it| it.quota_advice())
+        agents::named(self.account.agent).filter(|_| lacks_reading).map(|it| it.quota_advice())
     }
 }
 

@@ -161,7 +161,8 @@ impl Checkpoint {
     }
 
     pub fn into_parts(self) -> (SessionRegistry, BTreeMap<Key, Source>, Position) {
-        let (mut registry, mut sources) = (SessionRegistry::default(), BTreeMap::new());
+        let mut registry = SessionRegistry::default();
+        let mut sources = BTreeMap::new();
         for mut saved in self.sessions {
             let history = saved.history.take();
             let entry = saved.into_entry();
@@ -179,7 +180,8 @@ impl Checkpoint {
 
 impl SavedSession {
     fn of(entry: &SessionEntry, history: Option<(PathBuf, u64)>) -> Self {
-        let (info, evidence) = (entry.info.clone(), entry.session.evidence().clone());
+        let info = entry.info.clone();
+        let evidence = entry.session.evidence().clone();
         Self {
             pid: entry.process.pid,
             started: entry.process.started,

@@ -12,7 +12,7 @@ use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::files::{Stamp, decode_text, read_text};
 use crate::platform::process::{self, ProcessId};
 
-/// Only the end of a history bears on the state, so a look never reads more than this.
+/// Only the end of a history bears on the state, so a check never reads more than this.
 const HISTORY_WINDOW_BYTES: u64 = 256 << 10;
 /// A real status file is under a kilobyte.
 const MAX_STATUS_BYTES: u64 = 1 << 20;
@@ -25,13 +25,13 @@ pub struct Source {
     pub status: Option<StatusFile>,
     /// What the session was last told of its status file.
     pub published: Option<Activity>,
-    /// The session id that the status file had when it was last believed.
+    /// The session id that the status file had when it was last applied.
     id: Option<String>,
     /// The history file, and how much of it has been dealt with.
     pub history: Option<(PathBuf, u64)>,
     /// When the session last did anything.
     pub last_active: Time,
-    /// The agent has said that it is exiting, so its files are no longer believed.
+    /// The agent has said that it is exiting, so its files are ignored.
     pub closed: bool,
     /// What the agent is taken to show until its first hook or status.
     pub startup_dialog: Option<Request>,
@@ -61,7 +61,7 @@ impl Source {
             None => None,
             Some(stamp) => {
                 let text = read_text(&path).unwrap_or_default();
-                // Half written: keep what we have, and read it again at the next look.
+                // Half written: keep what we have, and read it again at the next check.
                 let Some(status) = agent.parse_status(&text) else { return };
                 let claimed_start = status.process_start.as_deref();
                 process::is_author(process, claimed_start, stamp.modified).then_some(status)
@@ -71,7 +71,7 @@ impl Source {
         self.startup_dialog.take_if(|_| self.status.as_ref().is_some_and(|it| it.has_status));
     }
 
-    /// What the status file says, or what its silence means.
+    /// What the status file says, or the start-up dialog if it says nothing for too long.
     pub fn activity(&self, now: Time) -> Option<Activity> {
         let is_overdue = self.published.is_some()
             || self.status_written().is_none_or(|written| now - written > FIRST_STATUS);
@@ -83,7 +83,7 @@ impl Source {
         self.id_in_file() != self.id.as_ref()
     }
 
-    /// The status file's session id, if it has taken the place of another. At the first look, that
+    /// The status file's session id, if it has replaced another. At the first check, that
     /// other can only be a hook's, so the file must be the later of the two.
     pub fn take_new_id(&mut self) -> Option<String> {
         let id = self.id_in_file().cloned();
@@ -102,7 +102,7 @@ impl Source {
     }
 
     /// Follows `path` from `length` on if it is new, or if the event `supersedes` what came before.
-    /// Any event can take it back: lines read before that event reached us must apply after it.
+    /// Any event can move the offset back: lines written after it must be applied after it.
     pub fn note_history(&mut self, path: PathBuf, length: u64, supersedes: bool) {
         match &mut self.history {
             Some((known, offset)) if *known == path && supersedes => *offset = length,

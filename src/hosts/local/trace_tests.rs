@@ -88,7 +88,8 @@ impl Replay {
     }
 
     fn act(&mut self, line: &Value) {
-        let (now, home) = (self.now(), DEFAULT.default_home(&self.paths));
+        let now = self.now();
+        let home = DEFAULT.default_home(&self.paths);
         let file = line["file"].as_str().unwrap_or_default();
         match line["kind"].as_str().unwrap() {
             "hook" => {
@@ -149,7 +150,9 @@ fn replay(trace: &Path, with_status_files: bool) -> Vec<Checkpoint> {
     let text = fs::read_to_string(trace)
         .unwrap()
         .replace("/home/dev/.claude", &format!("{}/.claude", dir.path().display()));
-    let (mut checkpoints, mut turn, mut background_agents) = (Vec::new(), 0, false);
+    let mut checkpoints = Vec::new();
+    let mut turn = 0;
+    let mut background_agents = false;
     for line in text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
         replay.wait_until(line["t_ms"].as_i64().unwrap());
         turn += usize::from(line["payload"]["hook_event_name"] == "UserPromptSubmit");
@@ -202,9 +205,10 @@ fn every_checkpoint_is_right() {
 }
 
 #[test]
-fn without_status_files_94_percent_are_and_the_next_turn_mends_the_rest() {
+fn without_status_files_94_percent_are_and_the_next_turn_corrects_the_rest() {
     let runs: Vec<_> = traces().iter().map(|trace| replay(trace, false)).collect();
-    let (misses, total) = (wrong(runs.iter().flatten()), runs.iter().flatten().count());
+    let misses = wrong(runs.iter().flatten());
+    let total = runs.iter().flatten().count();
     println!("{} of {total} checkpoints; the misses: {misses:#?}", total - misses.len());
     assert!(misses.len() * 100 <= total * 6);
     for run in &runs {

@@ -19,5 +19,5 @@ const RETIRED: &str = "retired";
 
 /// A longer record is refused.
 const MAX_RECORD_BYTES: usize = 32 << 10;
-/// Some 150,000 events. Only a journal that nobody reads gets there, and then it overflows.
+/// About 150,000 events, reached only with no daemon. Further records go to the overflow.
 const MAX_JOURNAL_BYTES: u64 = 64 << 20;

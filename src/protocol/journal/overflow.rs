@@ -11,7 +11,7 @@ use super::record::{Entry, Hook, Record};
 use crate::platform::files::{self, STAGING_PREFIX};
 use crate::platform::process::ProcessId;
 
-/// Some ten to a live session.
+/// A live session needs about ten.
 const MAX_RECORDS: usize = 20_000;
 
 pub const FULL: &str = "with no daemon to read it, the journal has reached its limit of 64 MiB and \
@@ -20,7 +20,7 @@ pub const FULL: &str = "with no daemon to read it, the journal has reached its l
 pub struct Overflow(PathBuf);
 
 impl Overflow {
-    /// It goes by the inode, so that it stays with its journal file when that is renamed.
+    /// It is named after the inode, so that it stays with its journal file when that is renamed.
     pub fn of(dir: &Path, journal: &Metadata) -> Self {
         Self(dir.join(format!("overflow-{}", journal.ino())))
     }

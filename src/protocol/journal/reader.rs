@@ -26,7 +26,7 @@ pub struct Reader {
     dir: PathBuf,
     position: Position,
     rotate_at: u64,
-    /// What has been passed on of a full file's overflow. A crash repeats it, to the same state.
+    /// The overflow records read so far. After a crash they are read again, with the same result.
     overflow_read: BTreeSet<Vec<u8>>,
 }
 
@@ -58,7 +58,7 @@ impl Reader {
         self.position.offset >= self.rotate_at || self.is_mid_rotation()
     }
 
-    /// While it is, `read` does not go past the retired file, so new records are out of reach.
+    /// During a rotation `read` stops at the end of the retired file, and sees no new records.
     pub fn is_mid_rotation(&self) -> bool {
         self.dir.join(RETIRED).exists()
     }

@@ -46,7 +46,7 @@ pub struct Hook {
 #[serde(default)]
 pub struct Report {
     pub kind: Kind,
-    /// A headless or nested run, or a background job: nobody sits at it.
+    /// A headless or nested run, or a background job, which no user is watching.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unattended: bool,
     /// The process is a server that runs many sessions, and whose pane is none of theirs.
@@ -113,7 +113,7 @@ pub enum Kind {
     SubagentStopped,
     CompactionStarted,
     CompactionFinished,
-    /// Only facts have changed.
+    /// The session's details have changed, but not its state.
     Noted,
     #[default]
     #[serde(other)]

@@ -125,7 +125,8 @@ proptest! {
         let dir = tempfile::tempdir().unwrap();
         let open = |position| Reader::new(dir.path().into(), position).rotating_at(u64::MAX);
         let mut saved = (Position::default(), Vec::new());
-        let (mut reader, mut read) = (open(saved.0), Vec::new());
+        let mut reader = open(saved.0);
+        let mut read = Vec::new();
         let mut written = Vec::new();
         for step in steps {
             match step {

@@ -64,7 +64,8 @@ pub fn import(run: &mut Run<'_>, home: &Path) -> Result<()> {
 }
 
 fn settings(hud: &Json) -> Vec<(&'static str, Value)> {
-    let (display, git) = (&hud["display"], &hud["gitStatus"]);
+    let display = &hud["display"];
+    let git = &hud["gitStatus"];
     let switch = |json: &Json| json.as_bool().map(Value::from);
     let number = |json: &Json| json.as_i64().filter(|it| (1..=100).contains(it)).map(Value::from);
     let language = hud["language"].as_str().and_then(Language::named);

@@ -1,4 +1,4 @@
-//! Moving in from the original headsup, and back out. Its own files are never deleted.
+//! Replacing the original headsup, and restoring it. Its own files are never deleted.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -88,7 +88,8 @@ fn import_settings(run: &mut Run<'_>) -> Result<bool> {
         return Ok(false);
     }
 
-    let (mut editor, mut count) = (Editor::open(run.paths)?, 0);
+    let mut editor = Editor::open(run.paths)?;
+    let mut count = 0;
     let before = Editor::open(run.paths)?;
     for (file, finding) in findings {
         match finding {

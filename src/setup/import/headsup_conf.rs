@@ -100,7 +100,7 @@ fn function_name(statement: &str) -> Option<&str> {
     name.split(['(', ' ', '{']).next()
 }
 
-/// The value, if it is one word that the shell would take as it stands.
+/// The value, if it is one word that the shell would not expand.
 fn plain(value: &str) -> Option<String> {
     // With its name in front, so that an unquoted `#` in a colour does not start a comment.
     match shlex::split(&format!("name={}", value.trim_start()))?.as_slice() {

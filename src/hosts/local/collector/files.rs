@@ -1,7 +1,7 @@
 //! Status files and histories: finding sessions by them, and following what they say.
 //!
 //! An agent runs its hook before it changes a file, so a change makes sense only after that hook.
-//! Hence the files are read first, then the journal to its end, and only then are they believed.
+//! So the files are read first, then the journal to its end, and only then are the changes applied.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -44,18 +44,18 @@ struct FileChange {
 }
 
 impl Collector {
-    /// Has the next `read_journal` find sessions that no hook has announced, and look at all files.
+    /// Makes the next `read_journal` search for unreported sessions, and check all files.
     pub fn schedule_all_checks(&mut self) {
         self.is_search_due = true;
         self.checks_due.extend(self.sources.keys());
     }
 
-    /// The same for one status file, which is named after its process.
+    /// Schedules a check of one status file, which is named after its process.
     pub fn schedule_check_of(&mut self, file: &Path) {
         let pid = file.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
         let key = pid.and_then(ProcessId::of).map(|process| Key::new(process, None));
         match key.and_then(|key| Some((key, self.sources.get(&key)?))) {
-            // A background job's file also speaks for the pane that shows that job.
+            // A background job's file also gives the state of the pane that shows that job.
             Some((_, source)) if source.status.as_ref().is_some_and(|it| it.job.is_some()) => {
                 self.schedule_all_checks();
             }
@@ -64,7 +64,7 @@ impl Collector {
         }
     }
 
-    /// The same for the sessions whose files may change with no hook to say so. False if there are none.
+    /// Schedules checks of sessions whose files may change without a hook. False if there are none.
     pub fn schedule_active_checks(&mut self, registry: &SessionRegistry, now: Time) -> bool {
         let active: Vec<Key> = (registry.sessions.iter())
             .filter(|(key, entry)| {
@@ -83,32 +83,32 @@ impl Collector {
         self.is_search_due || !self.checks_due.is_empty()
     }
 
-    /// Returns whether hooks came meanwhile, so that some looks are owed again.
+    /// Returns whether hooks came meanwhile, so that some files must be checked again.
     pub(super) fn run_due_checks(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
         let was_search_due = std::mem::take(&mut self.is_search_due);
         let discovered = if was_search_due { self.discover() } else { Vec::new() };
         let mut keys = Vec::from_iter(std::mem::take(&mut self.checks_due));
-        // A parked pane shows its job, so jobs go first.
+        // A pane that has handed its turn to a job shows that job's state, so check jobs first.
         keys.sort_by_key(|key| self.status(*key).is_some_and(|status| status.parked_job.is_some()));
-        let change =
-            Vec::from_iter(keys.into_iter().filter_map(|key| self.look_at(key, registry, now)));
-        if change.is_empty() && discovered.is_empty() {
+        let changes =
+            Vec::from_iter(keys.into_iter().filter_map(|key| self.check_files(key, registry, now)));
+        if changes.is_empty() && discovered.is_empty() {
             return false;
         }
 
         let has_backlog = self.read_records(registry, now);
         if has_backlog || self.journal.is_mid_rotation() {
             self.is_search_due = was_search_due;
-            self.checks_due.extend(change.iter().map(|change| change.key));
+            self.checks_due.extend(changes.iter().map(|change| change.key));
             return has_backlog;
         }
-        for change in change {
+        for change in changes {
             // What was read may be older than a hook that has just come.
             if !self.checks_due.contains(&change.key) {
                 self.apply_change(change, registry, now);
             }
         }
-        discovered.into_iter().for_each(|discover| self.admit(discover, registry));
+        discovered.into_iter().for_each(|session| self.add_discovered(session, registry));
         !self.checks_due.is_empty()
     }
 
@@ -135,7 +135,7 @@ impl Collector {
         discovered
     }
 
-    fn admit(
+    fn add_discovered(
         &mut self,
         DiscoveredSession { agent, process, home, mut source }: DiscoveredSession,
         registry: &mut SessionRegistry,
@@ -168,7 +168,12 @@ impl Collector {
         self.checks_due.insert(key);
     }
 
-    fn look_at(&mut self, key: Key, registry: &SessionRegistry, now: Time) -> Option<FileChange> {
+    fn check_files(
+        &mut self,
+        key: Key,
+        registry: &SessionRegistry,
+        now: Time,
+    ) -> Option<FileChange> {
         let info = registry.info(key)?;
         if let Some((home, agent)) = info.home.as_ref().zip(agents::discovery(&info.agent)) {
             self.sources.get_mut(&key)?.refresh_status(agent, key.process, home);
@@ -186,7 +191,8 @@ impl Collector {
         now: Time,
     ) -> Option<()> {
         let FileChange { key, activity, written, mut history } = change;
-        let (info, source) = (registry.info(key)?, self.sources.get_mut(&key)?);
+        let info = registry.info(key)?;
+        let source = self.sources.get_mut(&key)?;
         // A `/clear` or a resume, if no hook has reported it.
         let new_id = source.take_new_id().filter(|id| info.session_id.as_ref() != Some(id));
         let agent = agents::named(&info.agent);

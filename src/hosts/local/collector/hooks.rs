@@ -14,22 +14,24 @@ use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
 use crate::protocol::journal::record::{Hook, Kind, Report};
 
-/// Nobody has looked away from a command that ends this soon.
+/// A command that ends this soon counts as seen, since the user is still watching it.
 const SHORT_COMMAND: TimeDelta = TimeDelta::seconds(3);
 
 impl Collector {
     /// Returns the session, if it is still there.
-    pub(super) fn take_hook(
+    pub(super) fn apply_hook(
         &mut self,
         hook: Hook,
         at: Time,
         registry: &mut SessionRegistry,
     ) -> Option<Key> {
-        let (process, report) = (ProcessId { pid: hook.pid, started: hook.started }, &hook.report);
+        let process = ProcessId { pid: hook.pid, started: hook.started };
+        let report = &hook.report;
         let thread = report.thread_name().cloned();
         let key = Key::new(process, thread.as_deref());
-        let is_welcome = self.sources.contains_key(&key) || (process.is_alive() && self.has_room());
-        if !is_welcome {
+        let is_accepted =
+            self.sources.contains_key(&key) || (process.is_alive() && self.has_room());
+        if !is_accepted {
             return None;
         }
         let source = self.sources.entry(key).or_default();
@@ -41,7 +43,8 @@ impl Collector {
             _ => source.closed,
         };
         if source.closed {
-            // The mark keeps stray events from bringing it back. A shared server's would pile up.
+            // Remember the close, so that late events are ignored. Not in a shared server,
+            // where such entries would pile up.
             match thread {
                 Some(_) => drop(self.sources.remove(&key)),
                 None => *source = Source::closed(),
@@ -70,7 +73,7 @@ impl Collector {
 
         let span = trace_span!(parent: None, "intake", pid = hook.pid, agent = hook.agent);
         let cause = Cause::begin("hook", at).leads_to(&span);
-        registry.update(key, at, |info| learn(info, hook, thread));
+        registry.update(key, at, |info| update_info(info, hook, thread));
         for event in events {
             parked.inspect(|&parked| registry.queue(parked, event.clone(), cause.clone()));
             registry.queue(key, event, cause.clone());
@@ -79,7 +82,7 @@ impl Collector {
     }
 }
 
-/// Whether the event makes all that the history said before it moot.
+/// Whether the event makes all earlier lines of the history irrelevant.
 fn supersedes_history(report: &Report) -> bool {
     use Kind::{Failed, Finished, Opened, Prompted, ToolStarted, Working};
     report.subagent.is_none()
@@ -95,7 +98,7 @@ fn role(hook: &Hook) -> Role {
     }
 }
 
-fn learn(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
+fn update_info(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
     info.role = role(&hook);
     let Hook { agent, pid, pane, report, .. } = hook;
     // After `exec`, the shell's process is the agent's.
@@ -104,7 +107,7 @@ fn learn(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
     }
     info.thread = thread;
     if report.shared {
-        // The server's environment is that of whichever TUI started it: a place to look, no more.
+        // The server's environment is that of whichever TUI started it, so its pane is only a hint.
         let mark = report.title_mark.or(info.search.take().and_then(|search| search.title_mark));
         info.search = Some(PaneSearch { title_mark: mark, near: pane });
     } else {

@@ -1,4 +1,4 @@
-//! Gathers the journal, status files, histories and titles into the roster.
+//! Gathers the journal, status files, histories and titles into the session registry.
 
 mod files;
 mod hooks;
@@ -28,7 +28,7 @@ const MAX_SESSIONS: usize = 2000;
 const TOO_MANY: &str =
     "the limit of 2,000 sessions is reached, so new ones are not tracked until others end";
 
-/// Why events are being turned away, if they are.
+/// Why events are being refused, if they are.
 pub fn refusal(paths: &Paths, sessions: usize) -> Option<&'static str> {
     journal::refusal(&paths.journal_dir()).or((sessions >= MAX_SESSIONS).then_some(TOO_MANY))
 }
@@ -41,11 +41,11 @@ pub struct Collector {
     homes: BTreeMap<PathBuf, &'static dyn Discovery>,
     /// Homes that a hook has shown us, and that are not yet on disk.
     new_homes: Vec<(PathBuf, &'static dyn Discovery)>,
-    /// Whether the latest new session was turned away.
+    /// Whether the latest new session was refused.
     is_full: bool,
     /// The sessions whose files are to be looked at once the journal has been read to its end.
     checks_due: BTreeSet<Key>,
-    /// The same for the status files of sessions that we do not know.
+    /// Whether to search then for the status files of sessions that we do not know.
     is_search_due: bool,
     foreground: ForegroundScan,
 }
@@ -82,7 +82,7 @@ impl Collector {
         registry.settle_all(Utc::now(), rules);
     }
 
-    /// Takes in the next of the journal's records or, at its end, the files that are owed a look.
+    /// Reads the next of the journal's records or, at its end, the files that are due for a check.
     /// Returns whether there is more to do already.
     pub fn read_journal(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
         self.read_records(registry, now) || self.run_due_checks(registry, now)
@@ -146,8 +146,8 @@ impl Collector {
             match entry {
                 Entry::Hook(hook) => {
                     // File events can lag far behind a hook.
-                    let heard_from = self.take_hook(*hook, at.min(now), registry);
-                    self.checks_due.extend(heard_from);
+                    let key = self.apply_hook(*hook, at.min(now), registry);
+                    self.checks_due.extend(key);
                 }
                 Entry::Label { pane, text } => registry.set_label(pane, text, at),
             }

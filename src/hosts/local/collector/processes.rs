@@ -25,10 +25,10 @@ impl Collector {
     pub fn check_every_process(&mut self, registry: &mut SessionRegistry, now: Time) {
         self.drop_dead(registry);
         let found = self.foreground.all(START_TIME);
-        self.admit_silent(found, registry, now);
+        self.add_starting_sessions(found, registry, now);
     }
 
-    /// Looks only at those whose state would soon mislead, so that idle sessions cost nothing.
+    /// Checks only working, waiting or suspended sessions, so that idle sessions cost nothing.
     pub fn check_active_processes(&mut self, registry: &mut SessionRegistry, now: Time) {
         let is_active = |SessionEntry { session, .. }: &SessionEntry| {
             matches!(session.state(), State::Working | State::NeedsInput)
@@ -40,11 +40,11 @@ impl Collector {
             let process = key.process;
             if let Some(is_stopped) = stopped.entry(process).or_insert_with(|| process.is_stopped())
             {
-                note_suspension(key, *is_stopped, registry, now);
+                record_suspension(key, *is_stopped, registry, now);
             }
         }
         let found = self.foreground.old_enough(START_TIME);
-        self.admit_silent(found, registry, now);
+        self.add_starting_sessions(found, registry, now);
     }
 
     pub fn drop_process(&mut self, process: ProcessId, registry: &mut SessionRegistry) {
@@ -59,14 +59,19 @@ impl Collector {
             let is_abandoned = registry.sessions.get(&key).is_some_and(|it| is_abandoned(it, now));
             let is_stopped = key.process.is_stopped().filter(|_| !is_abandoned);
             match is_stopped {
-                Some(is_stopped) => note_suspension(key, is_stopped, registry, now),
+                Some(is_stopped) => record_suspension(key, is_stopped, registry, now),
                 None => registry.end(key),
             }
             is_stopped.is_some()
         });
     }
 
-    fn admit_silent(&mut self, found: Vec<ProcessId>, registry: &mut SessionRegistry, now: Time) {
+    fn add_starting_sessions(
+        &mut self,
+        found: Vec<ProcessId>,
+        registry: &mut SessionRegistry,
+        now: Time,
+    ) {
         for process in found {
             let key = Key::new(process, None);
             if !self.sources.contains_key(&key)
@@ -113,7 +118,7 @@ impl Collector {
     }
 }
 
-fn note_suspension(key: Key, is_stopped: bool, registry: &mut SessionRegistry, now: Time) {
+fn record_suspension(key: Key, is_stopped: bool, registry: &mut SessionRegistry, now: Time) {
     let known = registry.sessions.get(&key).map(|entry| entry.session.evidence().is_suspended);
     if known == Some(!is_stopped) {
         let event = if is_stopped { Event::Suspended } else { Event::Resumed };
@@ -121,7 +126,7 @@ fn note_suspension(key: Key, is_stopped: bool, registry: &mut SessionRegistry, n
     }
 }
 
-/// A shared server outlives its TUIs, so a session of one with no pane ends by lying still.
+/// A shared server outlives its TUIs, so its sessions end after a long idle time with no pane.
 fn is_abandoned(SessionEntry { info, session, .. }: &SessionEntry, now: Time) -> bool {
     info.search.is_some()
         && info.pane.is_none()
@@ -129,7 +134,7 @@ fn is_abandoned(SessionEntry { info, session, .. }: &SessionEntry, now: Time) ->
         && now - session.since() > ABANDONED_AFTER
 }
 
-/// A version manager's shim bears the agent's name, and stays silent while its child runs.
+/// A version manager's shim has the agent's name, but only its child is the session.
 fn is_launcher(key: Key, source: &Source, registry: &SessionRegistry) -> bool {
     let order = |process: ProcessId| (process.started, process.pid);
     source.startup_dialog == Some(Request::Startup)
