@@ -71,7 +71,7 @@ fn records(payloads: &[String], paths: &Paths) -> Vec<Vec<u8>> {
 fn restore_and_show(paths: &Paths) {
     let Ok((_, mut registry)) = Collector::restore(paths, Rules::default()) else { return };
     serde_json::to_string(&hosts::list(&registry.snapshots())).unwrap();
-    for (_, view) in Views::of(&registry.snapshots(), &Settings::default(), &paths.home).panes() {
+    for (_, view) in Views::of(&registry.snapshots(), &Settings::default(), &paths.home).iter() {
         let sequence = escapes::tab_status(Some(&view.paint));
         assert_eq!(sequence.matches(char::is_control).count(), 2, "{sequence:?}");
     }

@@ -160,11 +160,6 @@ impl Views {
         views
     }
 
-    #[cfg(test)]
-    pub fn panes(&self) -> impl Iterator<Item = (&PaneId, &TargetView)> {
-        self.iter().filter_map(|(target, view)| Some((target.pane()?, view)))
-    }
-
     pub fn of_pane(&self, pane: &PaneId) -> Option<&TargetView> {
         self.get(&DisplayTarget::Pane(pane.clone()))
     }
