@@ -31,8 +31,16 @@ impl Sandbox {
     }
 
     pub fn answering_pid(&self) -> Option<u32> {
+        if !self.may_have_daemon() {
+            return None;
+        }
         let daemon = &self.status()["daemon"];
         daemon["pid"].as_u64().filter(|_| daemon["heartbeat"].is_number()).map(|pid| pid as u32)
+    }
+
+    /// Far cheaper than `status`, which finds no daemon without this file either.
+    fn may_have_daemon(&self) -> bool {
+        self.env.contains_key("HEADSUP_HOME") || self.state("daemon.lock").exists()
     }
 
     /// What the daemon says of itself. `status` goes without it if the answer takes 2 s.
@@ -79,6 +87,9 @@ impl Sandbox {
 /// A daemon that was started on demand is nobody's child.
 impl Drop for Sandbox {
     fn drop(&mut self) {
+        if !self.may_have_daemon() {
+            return;
+        }
         let status: Value =
             serde_json::from_str(&self.run(&["status", "--json"]).stdout).unwrap_or_default();
         if let Some(pid) = status["daemon"]["pid"].as_u64() {
