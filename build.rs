@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// The agent waits for these, whose time goes mostly on being loaded.
+/// The agent waits for these programs, and most of their run time is spent loading them.
 const QUICK_PROGRAMS: [&str; 2] = ["headsup-hook", "headsup-statusline"];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -40,9 +40,9 @@ fn linux_arguments() -> Result<Vec<String>, Box<dyn Error>> {
 
     // Cargo can link the C library statically only for a whole build, and the daemon needs the
     // system's to look up host names. So for these programs, scripts stand in for the shared
-    // libraries. Not in a debug build, into which tests preload a clock.
+    // libraries. Every profile is linked this way, so that the tests run what ships.
     let archives = ["libc.a", "libm.a", "libgcc.a", "libgcc_eh.a"];
-    if env::var("PROFILE")? == "release" && archives.into_iter().all(is_installed) {
+    if archives.into_iter().all(is_installed) {
         let dir = PathBuf::from(env::var("OUT_DIR")?);
         let group = archives.map(|archive| format!("-l:{archive}")).join(" ");
         for library in ["c", "m", "gcc_s", "pthread", "dl", "rt", "util"] {

@@ -21,6 +21,23 @@ fn feed_whole(agent: &Agent, payload: &[u8]) -> Ran {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn the_hook_and_the_status_line_are_static_wherever_the_c_library_allows() {
+    let sandbox = Sandbox::new();
+    let is_installed = |archive: &str| {
+        let found = sandbox.command("cc").arg(format!("-print-file-name={archive}")).output();
+        Ran::from(found.unwrap()).success().starts_with('/')
+    };
+    let can_be_static = ["libc.a", "libm.a", "libgcc_eh.a"].into_iter().all(is_installed);
+    for program in [HOOK, env!("CARGO_BIN_EXE_headsup-statusline")] {
+        sandbox.no_start_on_demand();
+        // Only the dynamic loader reads this, and it complains of the missing file.
+        let ran = feed(sandbox.command(program).env("LD_PRELOAD", "missing.so"), b"{}");
+        assert_eq!(ran.stderr.is_empty(), can_be_static, "{program}: {ran:?}");
+    }
+}
+
+#[test]
 fn bad_payloads_and_arguments_are_dropped_in_silence() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("api", vec![]);

@@ -12,6 +12,7 @@ use std::path::Path;
 use chrono::Utc;
 
 use crate::agents::{self, Caller, DECODERS, Decoder};
+use crate::platform::clock;
 use crate::platform::files::decode_text;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
@@ -46,7 +47,7 @@ pub unsafe fn main(count: c_int, arguments: *const *const c_char) {
 }
 
 fn report(agent: Option<&dyn Decoder>) -> Option<()> {
-    let at = Utc::now();
+    let at = Utc::now() + clock::offset();
     // Read first, whatever follows: an agent must never find the pipe closed.
     let payload = read_payload()?;
     let agent = agent?;

@@ -1,9 +1,11 @@
-//! The hooks through which tests control time. With their variables unset, they change nothing.
+//! How tests control time. With their variables unset, nothing here has any effect.
 
 use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::sync::LazyLock;
 use std::time::Duration;
+
+use chrono::TimeDelta;
 
 static SPEED: LazyLock<u32> = LazyLock::new(|| speed_from("HEADSUP_TEST_SPEED"));
 
@@ -11,6 +13,12 @@ static SPEED: LazyLock<u32> = LazyLock::new(|| speed_from("HEADSUP_TEST_SPEED"))
 /// would then miss.
 pub fn scaled(interval: Duration) -> Duration {
     interval / *SPEED
+}
+
+/// Added to the hook's clock. The fault run moves the other programs' clocks with a
+/// preloaded library, which the statically linked hook does not load.
+pub fn offset() -> TimeDelta {
+    TimeDelta::seconds(number_from::<i32>("HEADSUP_TEST_CLOCK_OFFSET").unwrap_or(0).into())
 }
 
 pub fn speed_from(variable: &str) -> u32 {

@@ -42,12 +42,11 @@ pub struct Machine<'a> {
     sandbox: &'a Sandbox,
     /// Seconds by which the programs' clock is ahead.
     offset: AtomicI64,
-    preload: Vec<(&'static str, String)>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        let preload = vec![
+        let preload = [
             ("LD_PRELOAD", libfaketime().display().to_string()),
             ("FAKETIME_TIMESTAMP_FILE", sandbox.scratch("clock").display().to_string()),
             ("FAKETIME_NO_CACHE", "1".into()),
@@ -63,7 +62,7 @@ impl<'a> Machine<'a> {
         let copied = sandbox.command("cp").arg(HOOK).arg(sandbox.scratch("bin")).output();
         Ran::from(copied.unwrap()).success();
 
-        let machine = Self { sandbox, offset: AtomicI64::new(0), preload };
+        let machine = Self { sandbox, offset: AtomicI64::new(0) };
         machine.set_clock(0);
         if may_mount() {
             fs::create_dir_all(machine.disk()).unwrap();
@@ -74,9 +73,10 @@ impl<'a> Machine<'a> {
         machine
     }
 
+    /// The hook is linked statically, so no clock can be preloaded into it.
     pub fn hook(&self) -> Command {
         let mut hook = self.sandbox.command(self.sandbox.scratch("bin/headsup-hook"));
-        hook.envs(self.preload.clone());
+        hook.env("HEADSUP_TEST_CLOCK_OFFSET", self.offset.load(Ordering::SeqCst).to_string());
         hook
     }
 
@@ -85,7 +85,12 @@ impl<'a> Machine<'a> {
     }
 
     pub fn set_clock(&self, offset: i64) {
-        self.offset.store(offset, Ordering::SeqCst);
+        let jump = TimeDelta::seconds(offset - self.offset.swap(offset, Ordering::SeqCst));
+        // The hook compares this file's time with the real clock, so the file makes the jump.
+        let _ = File::open(self.sandbox.state("last-start")).and_then(|file| {
+            let written = chrono::DateTime::<Utc>::from(file.metadata()?.modified()?);
+            file.set_modified((written - jump).into())
+        });
         self.sandbox.write(self.sandbox.scratch("clock"), format!("{offset:+}\n"));
     }
 
