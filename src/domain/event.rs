@@ -1,5 +1,7 @@
 //! What can happen to a session, whichever agent runs it.
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A new, cleared or resumed conversation.
@@ -59,7 +61,7 @@ pub struct Tool {
     pub subagent: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialog {
     pub request: Request,
     pub tool: Option<String>,
@@ -67,7 +69,8 @@ pub struct Dialog {
 }
 
 /// What a dialog wants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Request {
     Permission,
     Question,
@@ -78,12 +81,15 @@ pub enum Request {
     Startup,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Activity {
     Busy,
-    Dialog(Request),
     Free,
+    #[serde(rename = "shell")]
     FreeWithShell,
+    #[serde(untagged)]
+    Dialog(Request),
 }
 
 impl Request {

@@ -6,6 +6,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Activity, Dialog, Event, Request, State, Tool};
 use crate::domain::text::counted;
 
@@ -17,7 +19,8 @@ pub struct Rules {
     pub background_shell_is_work: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Turn {
     /// The session was already running when it was found.
     #[default]

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
 
 use super::evidence::{Ignored, STRAY};
 use super::{Activity, Event, Evidence, Request, Rules, State, Time};
@@ -17,9 +18,11 @@ const ALERT_BEFORE: TimeDelta = TimeDelta::seconds(3);
 const HISTORY_LENGTH: usize = 30;
 
 /// How far the user has been told of the present wait.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Attention {
     Due,
+    #[default]
     Raised,
     Seen,
 }

@@ -13,7 +13,8 @@ use crate::platform::paths::{Paths, sibling_program};
 use crate::protocol::launch::daemon_environment;
 use crate::settings::Loaded;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Manager {
     Launchd,
     Systemd,
@@ -28,10 +29,7 @@ impl Manager {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Launchd => "launchd",
-            Self::Systemd => "systemd",
-        }
+        self.into()
     }
 
     pub async fn is_loaded(self) -> bool {

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::source::Source;
 use crate::domain::{
-    Activity, Attention, Dialog, Evidence, Lifecycle, Outcome, PaneId, Request, Session, State,
-    Time, Turn,
+    Activity, Attention, Dialog, Evidence, Lifecycle, Outcome, PaneId, Session, State, Time, Turn,
 };
 use crate::hosts::local::registry::{Key, Label, SessionRegistry};
 use crate::hosts::{PaneSearch, Role, SessionEntry, SessionInfo};
@@ -67,12 +67,16 @@ struct SavedSession {
     since: Time,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_redated: bool,
-    attention: String,
-    published: Option<String>,
-    turn: String,
+    #[serde(default, deserialize_with = "or_default")]
+    attention: Attention,
+    #[serde(default, deserialize_with = "or_default")]
+    published: Option<Activity>,
+    #[serde(default, deserialize_with = "or_default")]
+    turn: Turn,
     has_output: bool,
     failure: Option<String>,
-    dialog: Option<SavedDialog>,
+    #[serde(default, deserialize_with = "or_default")]
+    dialog: Option<Dialog>,
     tools_in_flight: BTreeSet<String>,
     background_agents: BTreeSet<String>,
     background_shells: usize,
@@ -85,58 +89,18 @@ struct SavedSession {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SavedDialog {
-    request: String,
-    tool: Option<String>,
-    subagent: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
 struct SavedSearch {
     title_mark: Option<String>,
     #[serde(default, deserialize_with = "address::deserialize")]
     near: Option<PaneId>,
 }
 
-/// The stored name of each value. A name that is not known reads as the first.
-struct Names<T: 'static>(&'static [(T, &'static str)]);
-
-impl<T: Copy + PartialEq> Names<T> {
-    fn name(&self, value: T) -> String {
-        self.0.iter().find(|entry| entry.0 == value).unwrap_or(&self.0[0]).1.to_owned()
-    }
-
-    fn value(&self, name: &str) -> T {
-        self.0.iter().find(|entry| entry.1 == name).unwrap_or(&self.0[0]).0
-    }
+/// A name that a later version has added must not make the whole file unreadable.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    input: D,
+) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(Deserialize::deserialize(input)?).unwrap_or_default())
 }
-
-const ATTENTION: Names<Attention> =
-    Names(&[(Attention::Raised, "raised"), (Attention::Due, "due"), (Attention::Seen, "seen")]);
-const TURNS: Names<Turn> = Names(&[
-    (Turn::Unknown, "unknown"),
-    (Turn::Free, "free"),
-    (Turn::Starting, "starting"),
-    (Turn::Running, "running"),
-    (Turn::Compacting, "compacting"),
-]);
-const REQUESTS: Names<Request> = Names(&[
-    (Request::Permission, "permission"),
-    (Request::Question, "question"),
-    (Request::Plan, "plan"),
-    (Request::Menu, "menu"),
-    (Request::Startup, "startup"),
-]);
-const ACTIVITIES: Names<Activity> = Names(&[
-    (Activity::Free, "free"),
-    (Activity::FreeWithShell, "shell"),
-    (Activity::Busy, "busy"),
-    (Activity::Dialog(Request::Permission), "permission"),
-    (Activity::Dialog(Request::Question), "question"),
-    (Activity::Dialog(Request::Plan), "plan"),
-    (Activity::Dialog(Request::Menu), "menu"),
-    (Activity::Dialog(Request::Startup), "startup"),
-]);
 
 impl Checkpoint {
     pub fn of(
@@ -203,16 +167,12 @@ impl SavedSession {
             state: entry.session.state().name().to_owned(),
             since: entry.session.since(),
             is_redated: entry.session.is_redated(),
-            attention: ATTENTION.name(entry.session.attention()),
-            published: evidence.published.map(|activity| ACTIVITIES.name(activity)),
-            turn: TURNS.name(evidence.turn),
+            attention: entry.session.attention(),
+            published: evidence.published,
+            turn: evidence.turn,
             has_output: evidence.outcome == Outcome::Output,
             failure: if let Outcome::Failure(kind) = evidence.outcome { Some(kind) } else { None },
-            dialog: evidence.dialog.map(|Dialog { request, tool, subagent }| SavedDialog {
-                request: REQUESTS.name(request),
-                tool,
-                subagent,
-            }),
+            dialog: evidence.dialog,
             tools_in_flight: evidence.tools_in_flight,
             background_agents: evidence.background_agents,
             background_shells: evidence.background_shells,
@@ -240,18 +200,14 @@ impl SavedSession {
             note: self.note,
         };
         let evidence = Evidence {
-            published: self.published.map(|name| ACTIVITIES.value(&name)),
-            turn: TURNS.value(&self.turn),
+            published: self.published,
+            turn: self.turn,
             outcome: match self.failure {
                 Some(kind) => Outcome::Failure(kind),
                 None if self.has_output => Outcome::Output,
                 None => Outcome::Nothing,
             },
-            dialog: self.dialog.map(|SavedDialog { request, tool, subagent }| Dialog {
-                request: REQUESTS.value(&request),
-                tool,
-                subagent,
-            }),
+            dialog: self.dialog,
             tools_in_flight: self.tools_in_flight,
             background_agents: self.background_agents,
             background_shells: self.background_shells,
@@ -261,12 +217,36 @@ impl SavedSession {
             is_suspended: self.is_suspended,
         };
         let state = State::named(&self.state).unwrap_or_default();
-        let attention = ATTENTION.value(&self.attention);
-        let session = Session::restored(evidence, state, self.since, self.is_redated, attention);
+        let session =
+            Session::restored(evidence, state, self.since, self.is_redated, self.attention);
         let process = ProcessId { pid: self.pid, started: self.started };
         let id = Key::new(process, info.thread.as_deref()).session_id();
         let mut entry = SessionEntry::new(id, process, info, session);
         entry.lifecycle = self.lifecycle;
         entry
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{json, to_value};
+
+    use super::*;
+    use crate::domain::Request::{Menu, Permission, Plan, Question, Startup};
+
+    #[test]
+    fn stored_names_never_change_and_an_unknown_one_reads_as_the_default() {
+        fn check<T: Serialize + DeserializeOwned>(values: &[T], names: &str) {
+            let names = json!(Vec::from_iter(names.split(' ')));
+            assert_eq!(to_value(values).unwrap(), names);
+            assert_eq!(to_value(Vec::<T>::deserialize(&names).unwrap()).unwrap(), names);
+        }
+        check(&[Attention::Due, Attention::Raised, Attention::Seen], "due raised seen");
+        let turns = [Turn::Unknown, Turn::Free, Turn::Starting, Turn::Running, Turn::Compacting];
+        check(&turns, "unknown free starting running compacting");
+        check(&[Activity::Busy, Activity::Free, Activity::FreeWithShell], "busy free shell");
+        let dialogs = [Permission, Question, Plan, Menu, Startup].map(Activity::Dialog);
+        check(&dialogs, "permission question plan menu startup");
+        assert_eq!(or_default::<_, Attention>(json!("novel")).unwrap(), Attention::Raised);
     }
 }
