@@ -46,22 +46,22 @@ fn variable<T: FromStr<Err = String>>(name: &str) -> Result<Option<T>, String> {
     value.map(|value| value.parse().map_err(|why| format!("{name}: {why}"))).transpose()
 }
 
-/// A fault in one entry costs that agent alone.
+/// An invalid entry is reported and skipped, and the others are still read.
 pub fn declared_agents(paths: &Paths, problems: &mut Vec<String>) -> Vec<Declared> {
     let named = env_path("HEADROOM_AGENTS_CONFIG").map(|path| paths.expand(&path));
     let path = named.unwrap_or_else(|| paths.home.join(".headroom/agents.json"));
-    let mut complain = |why: String| problems.push(format!("{}: {why}", paths.abbreviate(&path)));
+    let mut report = |why: String| problems.push(format!("{}: {why}", paths.abbreviate(&path)));
     let entries = value_in(&path, "agents").and_then(|agents| match agents {
         None => Ok(Vec::new()),
         Some(Value::Array(entries)) => Ok(entries),
         Some(_) => bail!("it needs a list of \"agents\""),
     });
-    let entries = entries.map_err(|error| complain(error.to_string())).unwrap_or_default();
+    let entries = entries.map_err(|error| report(error.to_string())).unwrap_or_default();
     let declared = |(number, entry): (usize, &Value)| {
         let name = entry["name"].as_str().map_or(number.to_string(), str::to_owned);
-        let mut complain = |why: String| complain(format!("agent {name}: {why}"));
-        let agent = Declared::from_json(entry, |key| complain(format!("{key}: no such key")));
-        agent.map_err(complain).ok()
+        let mut report = |why: String| report(format!("agent {name}: {why}"));
+        let agent = Declared::from_json(entry, |key| report(format!("{key}: no such key")));
+        agent.map_err(report).ok()
     };
     (1..).zip(&entries).filter_map(declared).collect()
 }

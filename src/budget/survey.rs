@@ -1,4 +1,4 @@
-//! What each agent has been asked lately, whether we know it or the user has described it.
+//! Gathers the last week's prompts of every agent, built in or declared by the user.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ pub struct Survey {
     pub week: Week,
     pub source: SpentSource,
     pub agents: Vec<Habits>,
-    /// Those that are no single agent's.
+    /// Problems that belong to no single agent.
     pub problems: Vec<String>,
 }
 
@@ -54,7 +54,8 @@ impl Survey {
         settings: &Settings,
         now: Millis,
     ) -> Result<Self> {
-        let (paths, week) = (sources.paths, Week { zone: super::zone(settings), now });
+        let paths = sources.paths;
+        let week = Week { zone: super::zone(settings), now };
         let mut problems = Vec::from_iter(headroom::import(paths, ledger)?);
         let source = headroom::spent_source(&settings.budget).unwrap_or_else(|problem| {
             problems.push(problem);

@@ -46,14 +46,10 @@ struct Entry<'a> {
 pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let loaded = Loaded::read(paths);
     let survey = budget::survey(paths, &loaded.settings)?;
+    let settings_error = loaded.error.iter().map(ToString::to_string);
     let report = Report {
         agents: survey.agents.iter().map(|agent| entry(agent, &survey, paths)).collect(),
-        problems: loaded
-            .error
-            .iter()
-            .map(ToString::to_string)
-            .chain(survey.problems.clone())
-            .collect(),
+        problems: settings_error.chain(survey.problems.clone()).collect(),
     };
     if args.json {
         output::json(out, &report)?;

@@ -43,7 +43,7 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
     let pane = terminals::current_pane();
     let report = Report {
         kind,
-        // Apart from the commands of the same shell.
+        // A thread of its own keeps it separate from the same shell's commands.
         thread: Some(format!(
             "script-{pid}-{}",
             pane.as_ref().map(PaneId::to_string).unwrap_or_default()
@@ -57,8 +57,8 @@ pub fn run(args: Args, paths: &Paths) -> Result<()> {
         .context("cannot write the journal")
 }
 
-/// A script's last word has to outlast the script, so it belongs to the topmost process on this
-/// terminal that can be watched. With no terminal, it belongs to the caller.
+/// A script's last state must stay after the script ends, so it belongs to the topmost process on
+/// this terminal that can be watched. With no terminal, it belongs to the caller.
 fn owner() -> u32 {
     let caller = std::os::unix::process::parent_id();
     let Some(tty) = process::tty(caller) else { return caller };

@@ -16,7 +16,7 @@ use crate::protocol::report::Session;
 use crate::settings::Loaded;
 
 /// After this long, `next` starts again from the most urgent.
-const ROUND_LASTS: TimeDelta = TimeDelta::seconds(60);
+const ROUND_DURATION: TimeDelta = TimeDelta::seconds(60);
 
 /// The waits visited in this round. A position would not do: each visit changes the order.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,13 +33,13 @@ impl Stored for Round {
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     let mut waiting = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
     waiting.retain(|session| {
-        let is_old_news = session.agent == shell::NAME && session.seen;
+        let is_seen_command = session.agent == shell::NAME && session.seen;
         session.address.is_some()
             && State::named(&session.state).is_some_and(State::is_wait)
-            && !is_old_news
+            && !is_seen_command
     });
     let mut round = Round::load(&paths.state_dir)?;
-    if Utc::now() - round.at > ROUND_LASTS {
+    if Utc::now() - round.at > ROUND_DURATION {
         round.visited.clear();
     }
     let Some(session) = round.choose(&waiting) else {

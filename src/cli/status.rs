@@ -168,7 +168,7 @@ fn daemon_line(daemon: Option<&Daemon>) -> Line {
             (BAD, format!("pid {pid} is not answering; run `headsup restart`"))
         }
         Some(Daemon { pid, version, health: Some(health) }) => {
-            let (up, beat) = (age(health.started), age(health.heartbeat));
+            let [up, beat] = [health.started, health.heartbeat].map(age);
             (GOOD, format!("running: pid {pid}, version {version}, up {up}, heartbeat {beat} ago"))
         }
     };

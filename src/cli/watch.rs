@@ -16,7 +16,7 @@ use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
 use crate::settings::Span;
 
-/// As `timeout` exits.
+/// The exit status of `timeout`.
 const TIMED_OUT: u8 = 124;
 
 #[derive(clap::Args)]
@@ -39,7 +39,8 @@ pub struct WaitArgs {
 }
 
 pub async fn watch(args: WatchArgs, paths: &Paths, out: &mut Out) -> Result<()> {
-    let (mut feed, mut transitions) = (Feed::new(paths), Transitions::default());
+    let mut feed = Feed::new(paths);
+    let mut transitions = Transitions::default();
     loop {
         for transition in transitions.take(feed.next().await.sessions) {
             if args.json {
@@ -52,19 +53,19 @@ pub async fn watch(args: WatchArgs, paths: &Paths, out: &mut Out) -> Result<()> 
 }
 
 pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
-    // One look is always taken, so that a timeout of zero asks how things are now.
-    let (mut feed, mut transitions) = (Feed::new(paths), Transitions::default());
+    // The status is always read once, so that a timeout of zero tests the present state.
+    let mut feed = Feed::new(paths);
+    let mut transitions = Transitions::default();
     let timeout = tokio::time::sleep(args.timeout.unwrap_or(Duration::MAX));
     let mut status = feed.next().await;
     tokio::pin!(timeout);
     if let Some(name) =
         args.name.as_ref().filter(|name| sessions::called(status.sessions.clone(), name).is_empty())
     {
-        writeln!(
-            anstream::stderr(),
-            "headsup: no session is called {name:?} yet; waiting for one"
-        )?;
+        let notice = format!("no session is called {name:?} yet; waiting for one");
+        writeln!(anstream::stderr(), "headsup: {notice}")?;
     }
+    let wanted = args.until.join(" or ");
     let mut followed = None;
     loop {
         match &args.name {
@@ -77,34 +78,27 @@ pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCo
         let is_last = status.sessions.is_empty() && args.name.is_some();
         for transition in transitions.take(status.sessions) {
             let is_wait = State::named(&transition.to).is_some_and(State::is_wait);
-            if args
-                .until
-                .iter()
-                .any(|state| *state == transition.to || (state == "waiting" && is_wait))
-            {
+            let is_wanted = |it: &String| *it == transition.to || (it == "waiting" && is_wait);
+            if args.until.iter().any(is_wanted) {
                 describe(&transition, out)?;
                 return Ok(ExitCode::SUCCESS);
             }
             if transition.to == ENDED && is_last {
-                bail!(
-                    "{} ended before it was {}",
-                    transition.session.label,
-                    args.until.join(" or ")
-                );
+                bail!("{} ended before it was {wanted}", transition.session.label);
             }
         }
         status = tokio::select! {
             status = feed.next() => status,
             () = &mut timeout => {
-                writeln!(anstream::stderr(), "headsup: timed out waiting for {}", args.until.join(" or "))?;
+                writeln!(anstream::stderr(), "headsup: timed out waiting for {wanted}")?;
                 return Ok(TIMED_OUT.into());
             }
         };
     }
 }
 
-/// The one session that `name` stands for. Once there is one, a namesake that starts later does not
-/// count, unless it takes over the pane.
+/// The one session that `name` stands for. Once there is one, a later session of that name
+/// is ignored, unless it takes over the pane.
 fn follow(name: &str, last: Option<&Session>, mut all: Vec<Session>) -> Result<Option<Session>> {
     if let Some(last) = last {
         if let Some(same) = all.iter().find(|session| session.id == last.id) {

@@ -63,10 +63,10 @@ pub async fn play(part: &str, with_dashboard: bool, paths: &Paths, out: &mut Out
     if part == GUIDE {
         return guide(with_dashboard, paths, out).await;
     }
-    let (_, beats) =
+    let (_, steps) =
         SCRIPTS.iter().find(|(name, _)| *name == part).context("the demo has no such part")?;
     writeln!(out, "{DIM}A scripted stand-in for an agent working on \"{part}\".{DIM:#}\n")?;
-    for (event, line, seconds) in beats.iter().cycle() {
+    for (event, line, seconds) in steps.iter().cycle() {
         writeln!(out, "{line}  {DIM}[{event}]{DIM:#}")?;
         let payload = json!({"hook_event_name": event, "cwd": paths.home.join(part), "tool_name": "Bash", "error": "rate_limit"});
         probe::run_hook(agents::DEFAULT, &payload)?;

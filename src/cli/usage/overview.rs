@@ -59,10 +59,10 @@ impl Overview {
         args: &Args,
     ) -> Result<Self> {
         let Context { prices, now, .. } = context;
-        let facts = QuotaInputs { ledger, prices, readings, settings, now: *now };
+        let inputs = QuotaInputs { ledger, prices, readings, settings, now: *now };
         let mut accounts = Vec::new();
         for account in context.sources.accounts() {
-            let standings = facts.standings(&account)?;
+            let standings = inputs.standings(&account)?;
             let is_of_interest = |it: &Standing| {
                 let awaits_reading = it.level == Level::Unread && account.subscribes;
                 it.percent().is_some() || it.totals.calls > 0 || awaits_reading
@@ -201,7 +201,7 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
     output::note(out, "          ", &facts.join(" · "))
 }
 
-/// A bar for `share` of `width` columns. Anything above nothing shows.
+/// A bar for `share` of `width` columns. Any share above zero is visible.
 fn eighths(share: f64, width: usize) -> String {
     let eighths = (share * 8.0 * width as f64).ceil() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
