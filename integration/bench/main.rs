@@ -7,6 +7,7 @@
 mod support;
 
 mod dashboard;
+mod inbox;
 mod live;
 mod measure;
 mod peak;
@@ -24,6 +25,7 @@ const PARTS: &[Part] = &[
     ("hook", live::hook_and_colour),
     ("tmux", live::tmux),
     ("recovery", recovery::iterm2),
+    ("inbox", inbox::request_and_answer),
     ("scale", live::cpu_for_an_event),
     ("idle", live::idle),
     ("dashboard", dashboard::hook_to_page),

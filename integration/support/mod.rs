@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod agent;
+pub mod asking;
 pub mod collector;
 pub mod corpus;
 pub mod daemon;

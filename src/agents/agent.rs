@@ -54,6 +54,11 @@ pub trait Agent: Decoder {
         Vec::new()
     }
 
+    /// The last reply in these lines, which end a session's history.
+    fn last_reply(&self, _lines: &str) -> Option<String> {
+        None
+    }
+
     /// Tells from its terminal title what it is doing.
     fn title_reader(&self) -> Option<fn(&str) -> Option<Activity>> {
         None
@@ -110,7 +115,7 @@ pub trait DefaultAgent: Agent + Discovery {
     fn current_home(&self, paths: &Paths) -> PathBuf;
     fn settings_file(&self, home: &Path) -> PathBuf;
     fn hook_events(&self, version: Option<&Version>) -> Vec<&'static str>;
-    fn hook_entry(&self, hook: &str, version: Option<&Version>) -> Value;
+    fn hook_entry(&self, hook: &str, event: &str, version: Option<&Version>) -> Value;
     /// The setting that stops all hooks when it is true.
     fn hooks_off_key(&self) -> &'static str;
 }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::domain::Answer;
 use crate::platform::paths::Paths;
+use crate::protocol::inbox::Content;
 use crate::protocol::journal::record::Report;
 
 /// This is apart from `Agent` because a program links every method of each trait object that it
@@ -16,6 +18,16 @@ pub trait Decoder: Sync {
 
     /// Turns a hook's payload into a report. `None` if it says nothing about the session.
     fn decode(&self, _payload: &str, _caller: &Caller) -> Option<Report> {
+        None
+    }
+
+    /// The words in a payload that the inbox shows: what a dialog asks, or a turn's last reply.
+    fn content(&self, _payload: &str, _report: &Report, _caller: &Caller) -> Option<Content> {
+        None
+    }
+
+    /// What a waiting hook prints, to give the agent this answer to the request in `payload`.
+    fn encode_answer(&self, _payload: &str, _answer: &Answer) -> Option<String> {
         None
     }
 

@@ -9,15 +9,18 @@ const HOOK_PROGRAM: &str = "headsup-hook";
 
 pub type Json = Map<String, Value>;
 
-/// Leaves `entry` exactly once on each of `events`, and nothing else of ours. An entry that is
+/// Leaves its `entry` exactly once on each of `events`, and nothing else of ours. An entry that is
 /// already right stays where it is, and a new one goes last: Codex ties its trust to positions.
-pub fn wire(settings: &mut Json, events: &[&str], entry: &Value) -> Result<()> {
+pub fn wire(settings: &mut Json, events: &[&str], entry: impl Fn(&str) -> Value) -> Result<()> {
     let mut missing = events.to_vec();
     take_entries(settings, |event, found| {
-        let first = missing.iter().position(|name| *name == event).filter(|_| found == entry);
+        let first =
+            missing.iter().position(|name| *name == event).filter(|_| *found == entry(event));
         is_ours(found) && first.map(|index| missing.remove(index)).is_none()
     });
-    missing.into_iter().try_for_each(|event| add_group(settings, event, json!({"hooks": [entry]})))
+    missing
+        .into_iter()
+        .try_for_each(|event| add_group(settings, event, json!({"hooks": [entry(event)]})))
 }
 
 pub fn unwire(settings: &mut Json) {

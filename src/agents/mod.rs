@@ -17,6 +17,7 @@ mod opencode;
 pub mod plain;
 pub mod probe;
 pub mod shell;
+mod tool_text;
 pub mod vitals;
 pub mod wiring;
 mod workbuddy;

@@ -12,6 +12,7 @@ mod emit;
 mod explain;
 mod feed;
 mod focus;
+mod inbox;
 mod install;
 mod label;
 mod lifecycle;
@@ -51,6 +52,12 @@ struct Cli {
 enum Command {
     /// Show the daemon's health and every session
     Status(status::Args),
+    /// List what waits for you: each command, question, plan, error or reply
+    Inbox(inbox::ListArgs),
+    /// Answer a request from `inbox`
+    Answer(inbox::AnswerArgs),
+    /// Print a session's last reply
+    Read(inbox::ReadArgs),
     /// Show quotas, tokens and cost
     Usage(usage::Args),
     /// Show your own points left today, for fun
@@ -127,6 +134,9 @@ impl Command {
     async fn run(self, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         match self {
             Self::Status(args) => status::run(args, paths, out).await?,
+            Self::Inbox(args) => inbox::list(args, paths, out).await?,
+            Self::Answer(args) => inbox::answer(args, paths).await?,
+            Self::Read(args) => inbox::read(args, paths, out).await?,
             Self::Top => top::run(paths, out).await?,
             Self::Next => next::run(paths, out).await?,
             Self::Watch(args) => watch::watch(args, paths, out).await?,

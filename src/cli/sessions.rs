@@ -5,12 +5,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use crate::daemon::instance;
 use crate::domain::PaneId;
 use crate::domain::text::plain;
-use crate::hosts;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::report::{Daemon, Session, Status};
 use crate::settings::Settings;
-use crate::terminals;
+use crate::{hosts, terminals};
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     let status = read_status(paths, settings).await;

@@ -13,11 +13,12 @@ use tokio::time::{sleep, timeout};
 
 use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
+use super::inbox::InboxHandle;
 use super::iterm::Link;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use super::{dashboard, host, instance, settings, tmux};
-use crate::domain::PaneId;
+use crate::domain::{PaneId, text};
 use crate::hosts::{self, SessionEntry, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
@@ -46,6 +47,8 @@ pub struct Setup {
     pub link: watch::Receiver<Link>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
     pub terminals: Terminals,
+    pub inbox: InboxHandle,
+    pub inbox_changes: watch::Receiver<()>,
     pub settings: Mailbox<settings::Look>,
     pub dashboard: Mailbox<dashboard::Message>,
 }
@@ -112,7 +115,7 @@ impl Setup {
     async fn serve(self, mut stream: UnixStream) -> Result<Served> {
         let reply = match read_request(&mut stream).await {
             Ok(Request::Subscribe) => return Ok(Served::Subscriber(stream)),
-            Ok(request) => self.answer(request).await,
+            Ok(request) => self.answer(request, &stream).await,
             Err(error) => Err(error),
         };
         let reply = reply.map_err(|error| format!("{error:#}"));
@@ -123,20 +126,35 @@ impl Setup {
     async fn send_changes(mut self, mut stream: UnixStream) -> Result<()> {
         loop {
             self.views.mark_unchanged();
+            self.inbox_changes.mark_unchanged();
             stream.write_all((serde_json::to_string(&self.status())? + "\n").as_bytes()).await?;
-            self.views.changed().await?;
+            tokio::select! {
+                changed = self.views.changed() => changed?,
+                changed = self.inbox_changes.changed() => changed?,
+            }
             // Debounce for 10 ms, so that terminals paint first.
             sleep(Duration::from_millis(10)).await;
         }
     }
 
-    async fn answer(&self, request: Request) -> Result<Value> {
+    async fn answer(&self, request: Request, client: &UnixStream) -> Result<Value> {
         match request {
             Request::Status | Request::Subscribe => {
-                // So that a script which has just sent an event finds it in the answer.
-                let _ = timeout(SYNC_DEADLINE, self.host.ask(host::Message::Sync)).await;
+                self.catch_up().await;
                 return Ok(to_value(self.status())?);
             }
+            Request::Inbox => {
+                self.catch_up().await;
+                let mut items = self.inbox.items().await?;
+                items.iter_mut().for_each(|item| self.add_terminal_facts(&mut item.session));
+                return Ok(to_value(items)?);
+            }
+            Request::Answer { id, answer, surface } => {
+                self.catch_up().await;
+                self.refuse_agents(client)?;
+                self.inbox.answer(id, answer, &text::fit(&text::plain(&surface), 20)).await?;
+            }
+            Request::LastReply(session) => return Ok(self.inbox.last_reply(session).await?.into()),
             Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
             Request::ShownColor(pane) => {
                 return Ok(to_value(
@@ -163,16 +181,28 @@ impl Setup {
         Ok(Value::Null)
     }
 
+    /// So that a script which has just sent an event finds it in the answer.
+    async fn catch_up(&self) {
+        let _ = timeout(SYNC_DEADLINE, self.host.ask(host::Message::Sync)).await;
+    }
+
+    fn refuse_agents(&self, client: &UnixStream) -> Result<()> {
+        let pid = client.peer_cred()?.pid().and_then(|pid| u32::try_from(pid).ok());
+        let pid = pid.filter(|&pid| pid > 0).context("cannot tell which program is answering")?;
+        hosts::inbox::refuse_agents(&self.snapshots.borrow(), pid)
+    }
+
+    fn add_terminal_facts(&self, session: &mut report::Session) {
+        let Some(pane) = &session.address else { return };
+        session.watched = self.watched.borrow().contains(pane);
+        session.tty_fallback = self.link.borrow().fallback_reason(pane);
+    }
+
     fn status(&self) -> Status {
         let (snapshots, link, readings) =
             (self.snapshots.borrow(), self.link.borrow(), self.health.readings());
         let mut sessions = hosts::list(&snapshots);
-        for session in &mut sessions {
-            session.watched =
-                session.address.as_ref().is_some_and(|pane| self.watched.borrow().contains(pane));
-            session.tty_fallback =
-                session.address.as_ref().and_then(|pane| link.fallback_reason(pane));
-        }
+        sessions.iter_mut().for_each(|session| self.add_terminal_facts(session));
         let servers = self.tmux_servers.borrow();
         let tmux = servers.iter().map(|(server, problem)| TmuxConnection {
             socket: server.socket.clone(),

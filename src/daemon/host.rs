@@ -16,14 +16,15 @@ use crate::domain::{PaneId, Rules};
 use crate::hosts::{Host, TargetSessions};
 use crate::terminals::Titles;
 
+type IsLabelNeeded = Box<dyn Fn(&PaneId, &str) -> bool + Send>;
+
 pub enum Message {
     Poll,
     /// From a session actor.
     Confirm(TargetSessions),
     Titles(Titles),
     Reconcile,
-    /// With the test for a label that must stay.
-    Expire(Box<dyn Fn(&PaneId, &str) -> bool + Send>),
+    Expire(IsLabelNeeded),
     Labels(oneshot::Sender<BTreeMap<PaneId, String>>),
     /// Answers once all that has happened so far has reached the session actors.
     Sync(oneshot::Sender<()>),

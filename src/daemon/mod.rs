@@ -8,6 +8,7 @@ mod exports;
 mod gc;
 mod health;
 mod host;
+mod inbox;
 pub mod instance;
 mod iterm;
 mod logging;
@@ -101,7 +102,10 @@ pub async fn run(paths: &Paths) -> Result<()> {
             tracing::warn!("the state folder was deleted, and has been made anew");
             daemon_lock.renew(reclaimed);
             reopen();
-        } else if !(paths.wake_pipe().exists() && paths.control_socket().exists()) {
+        } else if !([paths.wake_pipe(), paths.control_socket(), paths.inbox_socket()]
+            .iter()
+            .all(|it| it.exists()))
+        {
             // A deletion that was still running has also removed the new pipe or socket.
             reopen();
         }

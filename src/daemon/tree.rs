@@ -16,6 +16,7 @@ use super::exports;
 use super::gc::{self, Gc};
 use super::health::Health;
 use super::host::{self, HostActor};
+use super::inbox::{self, InboxActor, InboxHandle};
 use super::instance::DaemonLock;
 use super::iterm::{self, ITermConnection, Link, Shells};
 use super::metrics::{self, Metrics};
@@ -65,6 +66,7 @@ pub fn assemble(
     let mut children = Vec::from_iter(wiring.metrics());
     children.extend(wiring.sources(host)?);
     children.extend(wiring.terminals());
+    children.push(wiring.inbox());
     children.extend(wiring.notifications(&restored));
     children.extend(wiring.usage());
     children.extend(wiring.front_ends());
@@ -73,9 +75,10 @@ pub fn assemble(
     children.push(wiring.control());
 
     let sessions = Box::new(wiring.sessions());
-    let Mailboxes { root, host, control, .. } = wiring.to;
+    let Mailboxes { root, host, inbox, control, .. } = wiring.to;
     let reopen = move || {
         host.send(host::Message::Reopen);
+        inbox.send(inbox::Message::Reopen);
         control.send(control::Reopen);
     };
     Ok((Tree::new(root, children, sessions, restored, health.clone()), reopen))
@@ -100,6 +103,7 @@ struct Shared {
     link: watch::Sender<Link>,
     host_terminals: watch::Sender<HostTerminals>,
     tmux_servers: watch::Sender<tmux::Servers>,
+    inbox_changes: watch::Sender<()>,
     ledger_is_current: watch::Sender<bool>,
 }
 
@@ -109,6 +113,7 @@ struct Mailboxes {
     settings: Mailbox<settings::Look>,
     host: Mailbox<host::Message>,
     terminals: Terminals,
+    inbox: Mailbox<inbox::Message>,
     notifier: Mailbox<notifier::Message>,
     quota_alerts: Mailbox<quota_alerts::Message>,
     statusline: Mailbox<statusline::Message>,
@@ -117,6 +122,10 @@ struct Mailboxes {
 }
 
 impl Mailboxes {
+    fn inbox_handle(&self) -> InboxHandle {
+        InboxHandle { inbox: self.inbox.clone(), host: self.host.clone() }
+    }
+
     /// Passes each wake-up from a short-lived program on to the actors that it is for.
     fn on_wake_up(&self) -> impl Fn(Topic) + use<> {
         let to = self.clone();
@@ -220,6 +229,17 @@ impl Wiring {
         children.push(Child::new::<TitleReader>("titles", titles, &Mailbox::default()));
         children.push(Child::new::<TtyPainter>("tty", tty, &to.terminals.tty));
         children
+    }
+
+    fn inbox(&self) -> Child {
+        let inbox = inbox::Setup {
+            paths: self.paths.clone(),
+            snapshots: self.shared.snapshots.subscribe(),
+            active_settings: self.active_settings.subscribe(),
+            host: self.to.host.clone(),
+            changes: self.shared.inbox_changes.clone(),
+        };
+        Child::new::<InboxActor>("inbox", inbox, &self.to.inbox)
     }
 
     fn notifications(&self, restored: &[Update]) -> [Child; 2] {
@@ -335,6 +355,8 @@ impl Wiring {
             link: shared.link.subscribe(),
             tmux_servers: shared.tmux_servers.subscribe(),
             terminals: to.terminals.clone(),
+            inbox: to.inbox_handle(),
+            inbox_changes: shared.inbox_changes.subscribe(),
             settings: to.settings.clone(),
             dashboard: to.dashboard.clone(),
         };

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Time;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A new, cleared or resumed conversation.
@@ -66,7 +68,14 @@ pub struct Dialog {
     pub request: Request,
     pub tool: Option<String>,
     pub subagent: Option<String>,
+    /// Set if its hook has handed the daemon its text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<DialogId>,
 }
+
+/// When the dialog's hook started, which tells it from every other dialog of its session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DialogId(#[serde(with = "chrono::serde::ts_microseconds")] pub Time);
 
 /// What a dialog wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

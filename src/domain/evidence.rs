@@ -91,18 +91,27 @@ impl Evidence {
         })
     }
 
+    /// What the open dialog wants, if there is one. A hook knows that better than the status file.
+    pub fn open_request(&self) -> Option<Request> {
+        match (self.activity(), &self.dialog) {
+            (Activity::Dialog(Request::Menu), _) => Some(Request::Menu),
+            (Activity::Dialog(_), Some(Dialog { request, tool: Some(_), .. })) => Some(*request),
+            (Activity::Dialog(published), _) => Some(published),
+            _ => None,
+        }
+    }
+
     /// A few words beside the state: what is asked, what failed, or what still runs.
     pub fn detail(&self) -> Option<String> {
         match (self.activity(), &self.outcome) {
             _ if self.is_suspended => Some("suspended".into()),
-            (Activity::Dialog(published), _) => Some(match &self.dialog {
-                _ if published == Request::Menu => published.name().to_owned(),
-                Some(Dialog { request: Request::Permission, tool: Some(tool), .. }) => {
-                    format!("permission: {tool}")
-                }
-                Some(Dialog { request, tool: Some(_), .. }) => request.name().to_owned(),
-                _ => published.name().to_owned(),
-            }),
+            (Activity::Dialog(_), _) => {
+                let tool = self.dialog.as_ref().and_then(|dialog| dialog.tool.as_ref());
+                Some(match (self.open_request()?, tool) {
+                    (Request::Permission, Some(tool)) => format!("permission: {tool}"),
+                    (request, _) => request.name().to_owned(),
+                })
+            }
             (Activity::Busy, _) if self.turn == Turn::Compacting => Some("compacting".into()),
             (Activity::Busy, _) => (!self.in_turn() && !self.background_agents.is_empty())
                 .then(|| counted(self.background_agents.len(), "background agent")),
@@ -276,8 +285,11 @@ impl Evidence {
     }
 
     fn open_dialog(&mut self, dialog: Dialog) -> Result<(), Ignored> {
-        if dialog.tool.is_none() && self.dialog.is_some() {
+        if dialog.tool.is_none() && dialog.id.is_none() && self.dialog.is_some() {
             return Err("that dialog is already known");
+        }
+        if dialog.id.is_some() && self.dialog.as_ref().is_some_and(|open| open.id > dialog.id) {
+            return Err("a later dialog is already open");
         }
         if dialog.tool.is_some() && dialog.subagent.is_none() {
             self.turn = Turn::Running;

@@ -8,6 +8,7 @@ mod evidence;
 pub mod figures;
 mod ids;
 mod pane;
+mod request;
 mod session;
 mod state;
 #[cfg(test)]
@@ -15,10 +16,11 @@ mod tests;
 pub mod text;
 mod totals;
 
-pub use event::{Activity, Dialog, Event, Request, Tool};
+pub use event::{Activity, Dialog, DialogId, Event, Request, Tool};
 pub use evidence::{Evidence, Outcome, Rules, Turn};
 pub use ids::{HostId, Lifecycle, SessionId};
 pub use pane::{PaneId, ServerId};
+pub use request::{Answer, ItemKind, MAX_TEXT_BYTES, PendingRequest, Question};
 pub use session::{Attention, Effect, Note, Session};
 pub use state::{State, Urgency};
 pub use totals::{Counts, Totals};

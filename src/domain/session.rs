@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Ignored, STRAY};
-use super::{Activity, Event, Evidence, Request, Rules, State, Time};
+use super::{Activity, Dialog, Event, Evidence, Request, Rules, State, Time};
 
 /// Longer than the gap between chained turns, and than the history's lag behind an interrupt.
 const HOLD: TimeDelta = TimeDelta::milliseconds(400);
@@ -132,10 +132,16 @@ impl Session {
         if let Event::Published(activity) = event {
             self.learn_who_answers(activity, at);
         }
+        // A status from before a dialog's hook ended the dialog before that one.
+        let is_later = |dialog: &Dialog| dialog.id.is_some_and(|id| id.0 > at);
+        let is_busy = event == Event::Published(Some(Activity::Busy));
+        let later_dialog =
+            self.evidence.dialog.clone().filter(|dialog| is_busy && is_later(dialog));
         if let Err(reason) = self.evidence.apply(event) {
             self.strays += u64::from(reason == STRAY);
             return self.note(at, cause, Effect::Ignored(reason));
         }
+        self.evidence.dialog = later_dialog.or(self.evidence.dialog.take());
         let state = self.evidence.state(rules);
         if is_prompt && state == State::Idle {
             // The prompt's event can come just before the agent publishes that it is busy.

@@ -10,7 +10,9 @@ fn event(word: &str) -> Event {
         word.split_once('@').map_or((word, None), |(w, id)| (w, Some(id.to_owned())));
     let (word, name) = word.split_once('/').unwrap_or((word, "Bash"));
     let tool = Tool { id: name.into(), name: Some(name.into()), subagent: subagent.clone() };
-    let ask = |request, tool| Event::Asked(Dialog { request, tool, subagent: subagent.clone() });
+    let ask = |request, tool| {
+        Event::Asked(Dialog { request, tool, subagent: subagent.clone(), id: None })
+    };
     let publish = |activity| Event::Published(Some(activity));
     match word {
         "open" => Event::Opened,

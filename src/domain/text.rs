@@ -14,6 +14,26 @@ pub fn plain(text: &str) -> String {
         .collect()
 }
 
+/// All of `text`, with an escape such as `\u{1b}` in place of each character that a terminal would
+/// obey or a reader could not see.
+pub fn visible(text: &str) -> String {
+    let is_unseen = |c: char| {
+        matches!(
+            c,
+            '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'
+        ) || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{e0000}'..='\u{e007f}')
+    };
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            _ if c.is_control() || is_unseen(c) => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
 /// The columns that `text` takes in a terminal.
 pub fn width(text: &str) -> usize {
     text.width()

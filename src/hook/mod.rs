@@ -1,7 +1,10 @@
 //! `headsup-hook`: turns a payload into a record, appends it to the journal and wakes the daemon.
 //!
 //! The agent waits for this program and shows its failures, and reads its output as instructions.
-//! So it starts no runtime, reads no settings, prints nothing and always exits 0.
+//! So it starts no runtime, reads no settings and always exits 0. It prints nothing, except to pass
+//! on the user's answer to a dialog.
+
+mod inbox;
 
 use std::env;
 use std::ffi::{CStr, OsStr, c_char, c_int};
@@ -12,11 +15,13 @@ use std::path::Path;
 use chrono::Utc;
 
 use crate::agents::{self, Caller, DECODERS, Decoder};
+use crate::domain::DialogId;
 use crate::platform::clock;
 use crate::platform::files::decode_text;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
+use crate::protocol::inbox::{Content, Posted};
 use crate::protocol::journal::record::{Entry, Hook, Record};
 use crate::protocol::{journal, launch};
 use crate::terminals;
@@ -60,8 +65,12 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let variable = |name: &str| env::var(name).ok();
     let arguments = || process::arguments(pid);
     let caller = Caller { paths: &paths, variable: &variable, arguments: &arguments };
-    let mut report = agent.decode(&decode_text(&payload), &caller)?;
+    let payload = decode_text(&payload);
+    let mut report = agent.decode(&payload, &caller)?;
     report.unattended |= agent.is_headless_when_piped() && !process::is_interactive(pid);
+    let (id, thread) = (DialogId(at), report.thread_name().cloned());
+    let content = agent.content(&payload, &report, &caller);
+    report.dialog = matches!(content, Some(Content::Request { .. })).then_some(id);
     let hook = Hook {
         agent: agent.name().into(),
         pid,
@@ -69,7 +78,8 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
         pane: terminals::locate(&variable, &|| process::tty(pid)),
         report,
     };
-    record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()
+    record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()?;
+    inbox::post(&paths, &Posted { pid, started, thread, id, content: content? }, agent, &payload)
 }
 
 /// While headsup is disabled no daemon is started, but the event is kept for when it is enabled.
@@ -96,10 +106,6 @@ fn read_payload() -> Option<Vec<u8>> {
 /// Covers a panic, a daemon that dies as it is woken, a limit on file sizes,
 /// and an input or a disk that never answers.
 fn exit_silently_on_failure() {
-    extern "C" fn leave(_signal: c_int) {
-        // SAFETY: `_exit` may be called anywhere, signal handlers included.
-        unsafe { libc::_exit(0) }
-    }
     std::panic::set_hook(Box::new(|_| leave(0)));
     // SAFETY: the handler only exits.
     unsafe {
@@ -108,4 +114,9 @@ fn exit_silently_on_failure() {
         }
         libc::alarm(GIVE_UP_SECONDS);
     }
+}
+
+extern "C" fn leave(_signal: c_int) {
+    // SAFETY: `_exit` may be called anywhere, signal handlers included.
+    unsafe { libc::_exit(0) }
 }

@@ -55,6 +55,7 @@ pub struct SessionInfo {
     pub project_dir: Option<PathBuf>,
     /// The agent's config folder.
     pub home: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
     /// Tells apart the sessions of one process.
     pub thread: Option<String>,
     /// Set for a session in a shared server, whose pane has to be found.

@@ -3,6 +3,7 @@
 //! the [`TargetView`] that terminals, notifications and the dashboard show.
 
 mod entry;
+pub mod inbox;
 pub mod local;
 mod paint_feed;
 mod report;

@@ -12,7 +12,7 @@ pub fn list(snapshots: &Snapshots) -> Vec<Session> {
     listed.into_iter().map(|(entry, view)| describe(view, entry)).collect()
 }
 
-fn describe(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> Session {
+pub(super) fn describe(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> Session {
     Session {
         id: view.id(),
         pane_advice: view
@@ -34,6 +34,7 @@ fn describe(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> S
         watched: false,
         unattended: view.info.role == Role::Unattended,
         config_dir: view.info.home,
+        transcript: view.info.transcript,
         tty_fallback: None,
         tools_in_flight: session.evidence().tools_in_flight.len(),
         stray_events: session.strays(),

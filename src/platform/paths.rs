@@ -76,6 +76,10 @@ impl Paths {
         self.state("control")
     }
 
+    pub fn inbox_socket(&self) -> PathBuf {
+        self.state("inbox")
+    }
+
     pub fn log_file(&self) -> PathBuf {
         self.state("headsup.log")
     }

@@ -15,6 +15,11 @@ pub async fn connect(path: &Path) -> io::Result<UnixStream> {
     UnixStream::connect(address).await
 }
 
+pub fn connect_blocking(path: &Path) -> io::Result<std::os::unix::net::UnixStream> {
+    let (address, _link) = short_address(path)?;
+    std::os::unix::net::UnixStream::connect(address)
+}
+
 pub fn listen(path: &Path) -> io::Result<UnixListener> {
     super::files::remove(path)?;
     let (address, _link) = short_address(path)?;

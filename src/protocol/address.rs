@@ -72,7 +72,8 @@ pub fn deserialize_required<'de, D: Deserializer<'de>>(from: D) -> Result<PaneId
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{json, value::Serializer};
+    use serde_json::json;
+    use serde_json::value::Serializer;
 
     use super::*;
 

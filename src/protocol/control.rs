@@ -10,19 +10,29 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::UnixStream;
 
-use crate::domain::{PaneId, ServerId};
+use crate::domain::{Answer, PaneId, ServerId};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::protocol::report::Status;
 use crate::settings::language::Language;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     /// Answered with a [`Status`].
     Status,
     /// Answered with a line of [`Status`] now and at each change, for some seconds.
     Subscribe,
+    /// Answered with a list of [`Item`](super::inbox::Item).
+    Inbox,
+    /// Succeeds once the agent has the answer to the item `id`. `surface` is for the log.
+    Answer {
+        id: String,
+        answer: Answer,
+        surface: String,
+    },
+    /// Answered with the last reply of the session with this id, or null.
+    LastReply(String),
     /// Reads the settings and the switches now.
     Reload,
     Repaint,
@@ -65,6 +75,7 @@ pub enum Focused {
 pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
     let timeout = Duration::from_secs(match request {
         Request::Focus(_) | Request::ShownColor(_) | Request::Text(_) => 10,
+        Request::Answer { .. } => 14,
         Request::StartDashboard { .. } | Request::StopDashboard => 10,
         _ => 2,
     });

@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod control;
+pub mod inbox;
 pub mod journal;
 pub mod launch;
 pub mod report;

@@ -105,6 +105,8 @@ pub struct Session {
     pub watched: bool,
     pub unattended: bool,
     pub config_dir: Option<PathBuf>,
+    /// The agent's own record of the conversation.
+    pub transcript: Option<PathBuf>,
     /// Why escape sequences are used instead of iTerm2's API.
     pub tty_fallback: Option<String>,
     /// For a session in a shared server whose pane has not been found: what would help.

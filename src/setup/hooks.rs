@@ -52,8 +52,10 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
         import::headsup::is_its_hook(hook_list::command(entry))
     });
     let events = DEFAULT.hook_events(client.as_ref());
-    hook_list::wire(&mut file.json, &events, &DEFAULT.hook_entry(&hook, client.as_ref()))
-        .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;
+    hook_list::wire(&mut file.json, &events, |event| {
+        DEFAULT.hook_entry(&hook, event, client.as_ref())
+    })
+    .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;
     let off = DEFAULT.hooks_off_key();
     if file.json.get(off) == Some(&true.into()) {
         run.console.warn(&format!("{} has {off} on, so no hook will run", run.short(&file.path)));

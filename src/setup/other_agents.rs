@@ -52,7 +52,7 @@ fn wire(
             hook_list::wire(
                 &mut file.json,
                 events,
-                &json!({"type": "command", "command": command, "timeout": timeout}),
+                |_| json!({"type": "command", "command": command, "timeout": timeout}),
             )?;
             if !file.is_changed() || !run.change(step) {
                 return Ok(false);

@@ -23,6 +23,7 @@ const WORKING_FILES: &[&str] = &[
     "headsup.log",
     "headsup.log.1",
     "install-copy.json",
+    "inbox",
     "install.json",
     "iterm2.json",
     "journal",

@@ -56,6 +56,10 @@ impl Agent for Claude {
         transcript::events(lines, launched)
     }
 
+    fn last_reply(&self, lines: &str) -> Option<String> {
+        super::dialogs::last_reply(lines)
+    }
+
     fn discovery(&self) -> Option<&dyn Discovery> {
         Some(self)
     }

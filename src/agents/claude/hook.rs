@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Claude, NAME, error_kind, homes, is_headless};
+use super::{Claude, NAME, dialogs, error_kind, homes, is_headless};
 use crate::agents::decoder::{Caller, Decoder, with_length};
 use crate::agents::hook_payload::{Part, Payload};
+use crate::domain::Answer;
+use crate::protocol::inbox::Content;
 use crate::protocol::journal::record::{Kind, Report};
 
 const MAX_BACKGROUND_AGENTS: usize = 100;
@@ -16,6 +18,15 @@ impl Decoder for Claude {
 
     fn title(&self) -> &'static str {
         "Claude"
+    }
+
+    fn content(&self, payload: &str, report: &Report, caller: &Caller) -> Option<Content> {
+        // Clients from before this variable may hide a dialog until its hooks have exited.
+        dialogs::content(payload, report, (caller.variable)("CLAUDE_PID").is_some())
+    }
+
+    fn encode_answer(&self, payload: &str, answer: &Answer) -> Option<String> {
+        dialogs::encode_answer(payload, answer)
     }
 
     fn pid_variable(&self) -> Option<&'static str> {

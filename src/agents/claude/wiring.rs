@@ -13,6 +13,8 @@ use crate::platform::files::read_json;
 use crate::platform::paths::Paths;
 
 const TIMEOUT_SECONDS: u32 = 5;
+/// The hook of a dialog waits for an answer for as long as the dialog is open.
+const DIALOG_TIMEOUT_SECONDS: u32 = 86_400;
 
 /// The oldest client that we have recorded. It takes `args`, which runs a hook with no shell.
 const RECORDED: Version = Version::new(2, 1, 327);
@@ -59,9 +61,11 @@ impl DefaultAgent for Claude {
         EVENTS.iter().filter(|(_, since)| *since <= client).map(|(name, _)| *name).collect()
     }
 
-    fn hook_entry(&self, hook: &str, client: Option<&Version>) -> Value {
+    fn hook_entry(&self, hook: &str, event: &str, client: Option<&Version>) -> Value {
         if client.is_none_or(|client| *client >= RECORDED) {
-            json!({"type": "command", "command": hook, "args": [], "timeout": TIMEOUT_SECONDS})
+            let timeout =
+                if event == "PermissionRequest" { DIALOG_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
+            json!({"type": "command", "command": hook, "args": [], "timeout": timeout})
         } else {
             json!({"type": "command", "command": shell_word(hook), "timeout": TIMEOUT_SECONDS})
         }

@@ -230,11 +230,12 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
 }
 
 /// Gives each session what the ledger holds of it so far. It reads no transcript.
-pub fn add_spending(paths: &Paths, sessions: &mut [Session]) {
-    let ledger = (!sessions.is_empty()).then(|| Ledger::open_existing(&paths.state_dir));
+pub fn add_spending<'a>(paths: &Paths, sessions: impl IntoIterator<Item = &'a mut Session>) {
+    let mut sessions = sessions.into_iter().peekable();
+    let ledger = sessions.peek().map(|_| Ledger::open_existing(&paths.state_dir));
     let Some(ledger) = ledger.flatten() else { return };
     let (prices, _) = Prices::load(paths);
-    for session in sessions.iter_mut().filter(|session| session.session_id.is_some()) {
+    for session in sessions.filter(|session| session.session_id.is_some()) {
         let filter = Filter { session: session.session_id.as_deref(), ..Filter::ALL };
         let mut totals = Totals::default();
         let read = ledger.read(&filter, &prices, |spend| totals.add(&spend));

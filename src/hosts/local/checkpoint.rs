@@ -127,8 +127,8 @@ impl Checkpoint {
     pub fn into_parts(self) -> (SessionRegistry, BTreeMap<Key, Source>, Position) {
         let mut registry = SessionRegistry::default();
         let mut sources = BTreeMap::new();
-        for mut saved in self.sessions {
-            let history = saved.history.take();
+        for saved in self.sessions {
+            let history = saved.history.clone();
             let entry = saved.into_entry();
             let key = Key::of(&entry);
             sources.insert(key, Source::restored(entry.session.evidence().published, history));
@@ -193,6 +193,7 @@ impl SavedSession {
             cwd: self.cwd,
             project_dir: self.project_dir,
             home: self.home,
+            transcript: self.history.map(|(path, _)| path),
             thread: self.thread,
             search: self
                 .search

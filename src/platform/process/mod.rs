@@ -103,6 +103,13 @@ pub fn environment(pid: u32, wanted: &[&str]) -> HashMap<String, String> {
         .collect()
 }
 
+/// `pid`, its parent, and so on up to the first process.
+pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |&pid| {
+        Some(os::info(pid)?.parent).filter(|&parent| parent > 0)
+    })
+}
+
 /// Whether both its input and its output are a terminal.
 pub fn is_interactive(pid: u32) -> bool {
     let is_terminal = |path: &str| path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::{Dialog, Event, PaneId, Request, Time, Tool};
+use crate::domain::{Dialog, DialogId, Event, PaneId, Request, Time, Tool};
 use crate::protocol::address;
 
 /// Version 1 differs only in the form of a pane.
@@ -80,6 +80,8 @@ pub struct Report {
     pub tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<DialogId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -165,7 +167,12 @@ impl Report {
             subagent: subagent(),
         };
         let asked = |request| {
-            Event::Asked(Dialog { request, tool: self.tool.clone(), subagent: subagent() })
+            Event::Asked(Dialog {
+                request,
+                tool: self.tool.clone(),
+                subagent: subagent(),
+                id: self.dialog,
+            })
         };
         Some(vec![match self.kind {
             Kind::Closed | Kind::Unknown => return None,

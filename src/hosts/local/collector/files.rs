@@ -11,7 +11,6 @@ use chrono::TimeDelta;
 use tracing::trace_span;
 
 use super::Collector;
-use crate::agents;
 use crate::agents::discovery::{Discovery, StatusFile};
 use crate::domain::{Activity, Event, Request, State, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
@@ -20,7 +19,7 @@ use crate::hosts::{Role, SessionInfo};
 use crate::platform::files::Stamp;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
-use crate::terminals;
+use crate::{agents, terminals};
 
 /// A session's files can trail its hooks by this long.
 const FILE_LAG: TimeDelta = TimeDelta::seconds(3);
@@ -163,7 +162,8 @@ impl Collector {
         if !status.has_status && agent.may_open_a_picker(&process::arguments(process.pid)) {
             (source.startup_dialog, source.last_active) = (Some(Request::Menu), written);
         }
-        registry.update(key, written, |slot| *slot = info);
+        let transcript = source.history.clone().map(|(path, _)| path);
+        registry.update(key, written, |slot| *slot = SessionInfo { transcript, ..info });
         self.sources.insert(key, source);
         self.checks_due.insert(key);
     }
@@ -199,9 +199,12 @@ impl Collector {
         if let Some((id, home)) = new_id.zip(info.home.as_ref())
             && let Some(agent) = agents::discovery(&info.agent)
         {
-            source.history = Some((agent.history_file(home, &info.cwd, &id), 0));
+            let transcript = agent.history_file(home, &info.cwd, &id);
+            source.history = Some((transcript.clone(), 0));
             history = source.unread_history();
-            registry.update(key, now, |info| info.session_id = Some(id));
+            registry.update(key, now, |info| {
+                (info.session_id, info.transcript) = (Some(id), Some(transcript))
+            });
             registry.queue(key, Event::Opened, Cause::untraced(now));
         }
         if activity != source.published {

@@ -116,6 +116,7 @@ fn update_info(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
     }
     info.session_id = report.session_id.or(info.session_id.take());
     info.home = report.home;
+    info.transcript = report.history.map(|(path, _)| path).or(info.transcript.take());
     info.note = report.note.or(info.note.take()).filter(|note| !note.is_empty());
     if let Some(cwd) = report.cwd {
         (info.cwd, info.project_dir) = (cwd, report.project_dir);

@@ -89,7 +89,7 @@ fn corrections(state: State, title: Activity) -> Vec<Event> {
             vec![Event::Output, Event::Interrupted]
         }
         (State::Working, Activity::Dialog(request)) => {
-            vec![Event::Asked(Dialog { request, tool: None, subagent: None })]
+            vec![Event::Asked(Dialog { request, tool: None, subagent: None, id: None })]
         }
         _ => Vec::new(),
     }
