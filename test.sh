@@ -24,7 +24,7 @@ lack() {
 
 survey() {
     packages='' left_out='' can_run=yes
-    in_browser="dashboard::page dashboard::gallery dashboard::card"
+    in_browser="dashboard::page dashboard::gallery dashboard::card dashboard::panes dashboard::today dashboard::usage dashboard::firefox"
     has tmux || lack tmux
     has git || lack git
     has python3 || lack python3
@@ -35,6 +35,7 @@ survey() {
         has node || lack node "$in_browser" other_agents::opencode
         has "${CHROMIUM:-}" chromium "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" ||
             lack google-chrome "$in_browser"
+        has "${FIREFOX:-}" firefox /Applications/Firefox.app/Contents/MacOS/firefox || lack firefox dashboard::firefox
         return
     fi
     has ps || lack procps
@@ -42,6 +43,7 @@ survey() {
     has node || lack nodejs "$in_browser" other_agents::opencode
     has npm || lack npm "$in_browser"
     has "${CHROMIUM:-}" chromium chromium-browser google-chrome || lack chromium "$in_browser"
+    has "${FIREFOX:-}" firefox-esr firefox || lack firefox-esr dashboard::firefox
     has dbus-daemon || lack dbus a_real_server tray::
     has dunstctl || lack dunst a_real_server
     has Xvfb || lack xvfb a_real_server kitty::

@@ -1,14 +1,18 @@
-// Headless Chromium for the Rust tests. Each line on stdin is `[command, ...arguments]`, and each
+// A headless browser for the Rust tests. Each line on stdin is `[command, ...arguments]`, and each
 // gets one line on stdout: `{"value": …}` or `{"error": "…"}`.
 
+import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
+// An older Playwright, since the later one sends a command that Firefox ESR does not have yet.
+import { firefox } from "playwright-for-firefox";
 
-const [executablePath, patience] = process.argv.slice(2);
-const browser = await chromium.launch({
-  executablePath,
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const [kind, executablePath, patience] = process.argv.slice(2);
+const isFirefox = kind === "firefox";
+// This channel drives an ordinary Firefox, through WebDriver BiDi.
+const browser = await (isFirefox
+  ? firefox.launch({ executablePath, channel: "moz-firefox" })
+  : chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] }));
 const problems = [];
 let page;
 
@@ -16,7 +20,8 @@ const commands = {
   async open(url, options) {
     await page?.context().close();
     const permissions = ["clipboard-read", "clipboard-write"];
-    const usual = { viewport: { width: 1440, height: 900 }, locale: "en-US", permissions };
+    const viewport = { width: 1440, height: 900 };
+    const usual = isFirefox ? { viewport } : { viewport, locale: "en-US", permissions };
     page = await (await browser.newContext({ ...usual, ...options })).newPage();
     page.setDefaultTimeout(Number(patience));
     page.on("pageerror", (error) => problems.push(String(error)));
@@ -46,6 +51,17 @@ const commands = {
   type: (text) => page.keyboard.insertText(text),
   evaluate: (expression) => page.evaluate(expression),
   screenshot: async (path) => void (await page.screenshot({ path, fullPage: true })),
+  mouse: (method, ...rest) => page.mouse[method](...rest),
+  // What axe-core rates as serious or worse.
+  async accessibility() {
+    await page.evaluate(
+      await readFile(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8"),
+    );
+    const violations = await page.evaluate("axe.run({preload: false}).then((it) => it.violations)");
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.target}: ${it.failureSummary}`));
+  },
   problems: () => problems,
 };
 

@@ -69,7 +69,9 @@ pub enum Basis {
 }
 
 pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
-    Ok(survey(paths, settings)?.budget())
+    let mut budget = survey(paths, settings)?.budget();
+    budget.problems.extend(scoring::Report::read(paths, settings).problem);
+    Ok(budget)
 }
 
 /// Catches up with every agent's history first.

@@ -182,7 +182,7 @@ impl Setup {
     }
 
     /// So that a script which has just sent an event finds it in the answer.
-    async fn catch_up(&self) {
+    pub async fn catch_up(&self) {
         let _ = timeout(SYNC_DEADLINE, self.host.ask(host::Message::Sync)).await;
     }
 
@@ -198,7 +198,7 @@ impl Setup {
         session.tty_fallback = self.link.borrow().fallback_reason(pane);
     }
 
-    fn status(&self) -> Status {
+    pub fn status(&self) -> Status {
         let (snapshots, link, readings) =
             (self.snapshots.borrow(), self.link.borrow(), self.health.readings());
         let mut sessions = hosts::list(&snapshots);

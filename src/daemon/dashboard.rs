@@ -5,12 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
 use super::actor::{Mailbox, Task, Worker};
-use super::host;
-use super::iterm::Link;
 use super::settings::ActiveSettings;
 use crate::domain::ServerId;
 use crate::hosts::Views;
@@ -19,7 +16,7 @@ use crate::platform::stored::Stored;
 use crate::settings::Settings;
 use crate::settings::language::Language;
 use crate::web::timeline::Timeline;
-use crate::web::{Address, Feeds, Server, Switch};
+use crate::web::{Address, Daemon, Feeds, Server, Switch};
 
 /// How often a port that has been taken since the last daemon is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
@@ -45,9 +42,8 @@ pub struct Setup {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
     pub active_settings: watch::Receiver<ActiveSettings>,
-    pub link: watch::Receiver<Link>,
-    pub host: Mailbox<host::Message>,
-    pub timeline: Arc<Mutex<Timeline>>,
+    pub timeline: watch::Receiver<Timeline>,
+    pub daemon: Arc<dyn Daemon>,
 }
 
 pub struct Dashboard {
@@ -147,17 +143,16 @@ impl Dashboard {
     }
 
     fn serve(&self, address: Address, tmux_servers: BTreeSet<ServerId>) -> Result<Serving> {
-        let Setup { paths, views, active_settings, link, host, timeline } = self.setup.clone();
-        let (settings, tmux_servers) =
-            (watch::Sender::new(self.settings()), watch::Sender::new(tmux_servers));
+        let Setup { paths, views, active_settings, timeline, daemon } = self.setup.clone();
+        let settings = watch::Sender::new(self.settings());
+        let tmux_servers = watch::Sender::new(tmux_servers);
         let feeds = Feeds {
             paths,
             views,
             settings: settings.subscribe(),
             timeline,
             tmux_servers: tmux_servers.subscribe(),
-            ask_for_labels: Arc::new(move |reply| host.send(host::Message::Labels(reply))),
-            is_iterm2_connected: Arc::new(move || matches!(*link.borrow(), Link::Connected { .. })),
+            daemon,
         };
         let me = self.me.clone();
         let server = Server::start(address, feeds, move || me.send(Message::ServerFailed))?;

@@ -30,6 +30,7 @@ mod tmux;
 mod tree;
 mod tty;
 mod waits;
+mod web_access;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;

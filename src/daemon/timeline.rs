@@ -1,5 +1,6 @@
-//! The actor that notes when sessions work and wait, for the dashboard's timeline.
+//! The actor that records each session's transitions, for the dashboard's Today, Debug and bell.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,32 +9,48 @@ use anyhow::Result;
 use chrono::Utc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
+use tokio::task::spawn_blocking;
 
 use super::actor::{Mailbox, Task, Worker};
-use crate::hosts::Views;
+use super::settings::ActiveSettings;
+use crate::hosts::{DisplayTarget, Snapshots, Update, Views, ViewsCursor};
 use crate::platform::background;
-use crate::platform::stored::Stored;
-use crate::web::timeline::Timeline;
+use crate::web::timeline::{self, Logged, Timeline};
 
-/// A crash loses at most this much of the record.
-const SAVE_DELAY: Duration = Duration::from_secs(60);
+/// Terminals are woken by the same change, and paint first.
+const DEBOUNCE: Duration = Duration::from_millis(10);
+/// How long the log grows before the whole timeline is saved in its place.
+const COMPACT_DELAY: Duration = Duration::from_secs(600);
 
 pub enum Message {
-    Look,
-    Save,
+    ViewsChanged,
+    /// A session actor has applied events. Those that it has ignored change no view.
+    Applied(DisplayTarget),
+    Record,
+    /// The bell's entry of one session, or of all.
+    Dismiss(Option<String>),
+    Compact,
 }
 
 #[derive(Clone)]
 pub struct Setup {
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
-    pub timeline: Arc<Mutex<Timeline>>,
+    pub snapshots: watch::Receiver<Snapshots>,
+    pub active_settings: watch::Receiver<ActiveSettings>,
+    /// The sessions as the daemon found them at its start, until they have been recorded.
+    pub restored: Arc<Mutex<Option<Vec<Update>>>>,
+    pub timeline: watch::Sender<Timeline>,
 }
 
 pub struct TimelineRecorder {
     setup: Setup,
     me: Mailbox<Message>,
-    save_due: Option<Task>,
+    cursor: ViewsCursor,
+    changed: BTreeSet<DisplayTarget>,
+    unlogged: Vec<Logged>,
+    record_due: Option<Task>,
+    compaction_due: Option<Task>,
     _views: Task,
 }
 
@@ -42,30 +59,47 @@ impl Worker for TimelineRecorder {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
-        *setup.timeline.lock() = Timeline::load(&setup.state_dir)?;
+        let mut unlogged = Vec::new();
+        if setup.restored.lock().is_some() {
+            let mut timeline = timeline::restore(&setup.state_dir)?;
+            unlogged = timeline.resume(&setup.restored.lock().take().unwrap_or_default());
+            timeline.expire(Utc::now());
+            setup.timeline.send_replace(timeline);
+        }
         Ok(Self {
-            _views: me.follow_all_sessions(&setup.views, || Message::Look),
+            _views: me.follow(&setup.views, || Message::ViewsChanged),
             setup,
             me,
-            save_due: None,
+            cursor: ViewsCursor::default(),
+            changed: BTreeSet::new(),
+            unlogged,
+            record_due: None,
+            compaction_due: None,
         })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         match message {
-            Message::Look => {
-                // The terminals have been woken by the same change, and go first.
-                tokio::task::yield_now().await;
-                let Setup { timeline, views, .. } = &self.setup;
-                if timeline.lock().update(views.borrow().sessions(), Utc::now()) {
-                    self.save_due.get_or_insert_with(|| self.me.after(SAVE_DELAY, Message::Save));
-                }
+            Message::ViewsChanged => self.record_soon(),
+            Message::Applied(target) => {
+                self.changed.insert(target);
+                self.record_soon();
             }
-            Message::Save => {
-                self.save_due = None;
-                let (timeline, state_dir) = (self.as_of_now(), self.setup.state_dir.clone());
-                tokio::task::spawn_blocking(move || timeline.save_or_log(&state_dir)).await?;
-                // The copy and its text are each as large as the whole day.
+            Message::Record => {
+                self.record_due = None;
+                self.observe_changes();
+                self.log().await?;
+            }
+            Message::Dismiss(id) => {
+                self.setup
+                    .timeline
+                    .send_modify(|it| self.unlogged.push(it.dismiss(id, Utc::now())));
+                self.log().await?;
+            }
+            Message::Compact => {
+                self.compaction_due = None;
+                spawn_blocking(self.compaction()).await?;
+                // The file's text is as large as the whole day.
                 background::return_freed_memory();
             }
         }
@@ -73,12 +107,60 @@ impl Worker for TimelineRecorder {
     }
 
     async fn stop(&mut self) {
-        self.as_of_now().save_or_log(&self.setup.state_dir);
+        self.observe_changes();
+        self.compaction()();
     }
 }
 
 impl TimelineRecorder {
-    fn as_of_now(&self) -> Timeline {
-        self.setup.timeline.lock().closed(Utc::now())
+    fn record_soon(&mut self) {
+        self.record_due.get_or_insert_with(|| self.me.after(DEBOUNCE, Message::Record));
+    }
+
+    fn observe_changes(&mut self) {
+        let Setup { views, snapshots, active_settings, timeline, .. } = &self.setup;
+        let snapshots = snapshots.borrow();
+        match views.borrow().changed_since(&mut self.cursor) {
+            Some(targets) => self.changed.extend(targets.into_iter().cloned()),
+            None => {
+                self.changed.extend(snapshots.keys().cloned());
+                self.changed.extend(timeline.borrow().known_targets().cloned());
+            }
+        }
+        // While headsup is disabled there are no views, so nothing would tell of a session's end.
+        let is_enabled = !active_settings.borrow().disabled;
+        timeline.send_if_modified(|timeline| {
+            for target in std::mem::take(&mut self.changed) {
+                let sessions = snapshots.get(&target).filter(|_| is_enabled);
+                self.unlogged.extend(timeline.observe(&target, sessions, Utc::now()));
+            }
+            !self.unlogged.is_empty()
+        });
+    }
+
+    async fn log(&mut self) -> Result<()> {
+        let changes = std::mem::take(&mut self.unlogged);
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let state_dir = self.setup.state_dir.clone();
+        let appended = spawn_blocking(move || timeline::append(&state_dir, &changes)).await?;
+        if self.compaction_due.is_none() {
+            self.compaction_due = Some(self.me.after(COMPACT_DELAY, Message::Compact));
+            // Only here, so that a full disk does not bring a warning for every event.
+            appended.unwrap_or_else(|error| tracing::warn!("{error:#}"));
+        }
+        Ok(())
+    }
+
+    /// Returns the part that writes to the disk.
+    fn compaction(&self) -> impl FnOnce() + use<> {
+        self.setup.timeline.send_modify(|timeline| timeline.expire(Utc::now()));
+        let state_dir = self.setup.state_dir.clone();
+        let copy = self.setup.timeline.borrow().clone();
+        move || {
+            timeline::compact(&state_dir, &copy)
+                .unwrap_or_else(|error| tracing::warn!("{error:#}"));
+        }
     }
 }

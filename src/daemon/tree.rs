@@ -36,9 +36,10 @@ use super::titles::{self, TitleReader};
 use super::tmux::{self, TmuxConnection};
 use super::tty::{self, TtyPainter};
 use super::waits::{self, WaitNotifier};
+use super::web_access::WebAccess;
 use crate::domain::PaneId;
 use crate::hosts::local::LocalHost;
-use crate::hosts::{Host, Snapshots, Update, Views};
+use crate::hosts::{Host, Snapshots, TargetSessions, Update, Views};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
 use crate::terminals::{self, HostTerminals};
@@ -69,10 +70,10 @@ pub fn assemble(
     children.push(wiring.inbox());
     children.extend(wiring.notifications(&restored));
     children.extend(wiring.usage());
-    children.extend(wiring.front_ends());
+    children.extend(wiring.front_ends(&restored));
     children.extend(wiring.upkeep());
     // Last, so that a daemon which answers has all of its actors.
-    children.push(wiring.control());
+    children.push(Child::new::<Control>("control", wiring.control(), &wiring.to.control));
 
     let sessions = Box::new(wiring.sessions());
     let Mailboxes { root, host, inbox, control, .. } = wiring.to;
@@ -117,6 +118,7 @@ struct Mailboxes {
     notifier: Mailbox<notifier::Message>,
     quota_alerts: Mailbox<quota_alerts::Message>,
     statusline: Mailbox<statusline::Message>,
+    timeline: Mailbox<timeline::Message>,
     dashboard: Mailbox<dashboard::Message>,
     control: Mailbox<control::Reopen>,
 }
@@ -160,14 +162,20 @@ impl Wiring {
     }
 
     fn sessions(&self) -> SessionActors {
-        let host = self.to.host.clone();
+        let Mailboxes { host, timeline, .. } = self.to.clone();
+        let confirm = move |applied: TargetSessions| {
+            if let Some(entry) = applied.sessions.values().next() {
+                timeline.send(timeline::Message::Applied(entry.target()));
+            }
+            host.send(host::Message::Confirm(applied));
+        };
         SessionActors::new(session::Setup {
             home: self.paths.home.clone(),
             active_settings: self.active_settings.subscribe(),
             watched: self.shared.watched.subscribe(),
             snapshots: self.shared.snapshots.clone(),
             views: self.shared.views.clone(),
-            confirm: Arc::new(move |applied| host.send(host::Message::Confirm(applied))),
+            confirm: Arc::new(confirm),
             terminals: self.to.terminals.clone(),
             daemon_lock: self.daemon_lock.clone(),
         })
@@ -296,20 +304,26 @@ impl Wiring {
         ]
     }
 
-    fn front_ends(&self) -> [Child; 3] {
+    fn front_ends(&self, restored: &[Update]) -> [Child; 3] {
         let Self { paths, active_settings, shared, to, .. } = self;
         let recorder = timeline::Setup {
             state_dir: paths.state_dir.clone(),
             views: shared.views.subscribe(),
-            timeline: Arc::default(),
+            snapshots: shared.snapshots.subscribe(),
+            active_settings: active_settings.subscribe(),
+            restored: Arc::new(Mutex::new(Some(restored.to_vec()))),
+            timeline: watch::Sender::default(),
         };
         let dashboard = dashboard::Setup {
             paths: paths.clone(),
             views: shared.views.subscribe(),
             active_settings: active_settings.subscribe(),
-            link: shared.link.subscribe(),
-            host: to.host.clone(),
-            timeline: Arc::clone(&recorder.timeline),
+            timeline: recorder.timeline.subscribe(),
+            daemon: Arc::new(WebAccess {
+                control: self.control(),
+                active_settings: active_settings.subscribe(),
+                timeline: to.timeline.clone(),
+            }),
         };
         let statusline = statusline::Setup {
             paths: paths.clone(),
@@ -318,7 +332,7 @@ impl Wiring {
             notifier: to.notifier.clone(),
         };
         [
-            Child::new::<TimelineRecorder>("timeline", recorder, &Mailbox::default()),
+            Child::new::<TimelineRecorder>("timeline", recorder, &to.timeline),
             Child::new::<Dashboard>("dashboard", dashboard, &to.dashboard),
             Child::new::<StatuslineFeed>("statusline", statusline, &to.statusline),
         ]
@@ -342,9 +356,9 @@ impl Wiring {
         ]
     }
 
-    fn control(&self) -> Child {
+    fn control(&self) -> control::Setup {
         let Self { paths, health, shared, to, .. } = self;
-        let control = control::Setup {
+        control::Setup {
             paths: paths.clone(),
             root: to.root.clone(),
             host: to.host.clone(),
@@ -359,8 +373,7 @@ impl Wiring {
             inbox_changes: shared.inbox_changes.subscribe(),
             settings: to.settings.clone(),
             dashboard: to.dashboard.clone(),
-        };
-        Child::new::<Control>("control", control, &to.control)
+        }
     }
 
     /// `None` unless the settings ask for metrics.

@@ -16,6 +16,8 @@ const ALERT_AFTER: TimeDelta = TimeDelta::milliseconds(500);
 /// A wait that is first noticed this late is being replayed.
 const ALERT_BEFORE: TimeDelta = TimeDelta::seconds(3);
 const HISTORY_LENGTH: usize = 30;
+/// A replay of the journal keeps more, so that the dashboard's timeline misses no turn.
+const MAX_UNTRIMMED_HISTORY: usize = 4000;
 
 /// How far the user has been told of the present wait.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub struct Note {
     pub at: Time,
     pub cause: &'static str,
     pub effect: Effect,
+    /// For a transition: what is asked, or what has failed.
+    pub detail: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,7 +121,16 @@ impl Session {
 
     /// The latest transitions and ignored events, oldest first.
     pub fn history(&self) -> impl Iterator<Item = &Note> {
+        self.history.range(self.history.len().saturating_sub(HISTORY_LENGTH)..)
+    }
+
+    /// As [`Self::history`], with all the notes that were made since it was last trimmed.
+    pub fn whole_history(&self) -> impl Iterator<Item = &Note> {
         self.history.iter()
+    }
+
+    pub fn trim_history(&mut self) {
+        self.history.drain(..self.history.len().saturating_sub(HISTORY_LENGTH));
     }
 
     pub fn apply(&mut self, event: Event, at: Time, rules: Rules) {
@@ -247,9 +260,10 @@ impl Session {
     }
 
     fn note(&mut self, at: Time, cause: &'static str, effect: Effect) {
-        if self.history.len() == HISTORY_LENGTH {
+        if self.history.len() == MAX_UNTRIMMED_HISTORY {
             self.history.pop_front();
         }
-        self.history.push_back(Note { at, cause, effect });
+        let detail = matches!(effect, Effect::Changed { .. }).then(|| self.detail()).flatten();
+        self.history.push_back(Note { at, cause, effect, detail });
     }
 }

@@ -47,6 +47,7 @@ impl TargetSessions {
                 (it.queued_events(), it.session.state(), it.session.since(), it.session.attention())
             };
             let before = mark(entry);
+            entry.session.trim_history();
             entry.settle(now, rules);
             if is_watched && entry.session.state().is_wait() {
                 entry.session.apply(Event::Seen, now, rules);

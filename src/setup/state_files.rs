@@ -38,6 +38,7 @@ const WORKING_FILES: &[&str] = &[
     "sessions.json",
     "statusline",
     "timeline.json",
+    "timeline.jsonl",
     "tmux-init.json",
     "tmux.json",
     "tray.lock",

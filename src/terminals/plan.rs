@@ -10,6 +10,8 @@ pub struct Window {
     pub id: String,
     pub name: String,
     pub tabs: Vec<Tab>,
+    /// In tmux, the clients that are attached to it.
+    pub client_ttys: Vec<String>,
 }
 
 /// In tmux, a window.
@@ -38,6 +40,18 @@ pub struct Tile {
     pub grid: (u32, u32),
     /// Whether typing into the terminal would land here.
     pub is_focused: bool,
+    /// Whether it would have the focus if its window did.
+    pub is_current: bool,
+    pub copy_of: Option<TmuxCopy>,
+}
+
+/// Under `tmux -CC`, the tmux pane that another terminal's pane stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TmuxCopy {
+    /// Such as `%3`.
+    pub pane: String,
+    /// Empty if it is not known.
+    pub client_tty: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -103,10 +103,6 @@ impl Line {
             .map(|(run, end)| " ".repeat(run.column.saturating_sub(end)) + &run.text)
             .collect()
     }
-
-    pub fn chars(&self) -> impl Iterator<Item = char> {
-        self.runs.iter().flat_map(|run| run.text.chars())
-    }
 }
 
 /// Any other character may come from a font of another width, and would shift its neighbours.
@@ -116,6 +112,10 @@ fn is_in_every_monospace_font(c: char) -> bool {
 
 #[cfg(test)]
 impl Line {
+    pub fn chars(&self) -> impl Iterator<Item = char> {
+        self.runs.iter().flat_map(|run| run.text.chars())
+    }
+
     /// Each run's column and text.
     pub fn placed(&self) -> Vec<(usize, &str)> {
         self.runs.iter().map(|run| (run.column, run.text.as_str())).collect()

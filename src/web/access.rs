@@ -1,11 +1,11 @@
-//! Who may ask. The page shows people's terminals, so every request passes through here.
+//! Which requests are allowed. The page shows people's terminals, so every request passes through here.
 
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
 use super::hub::Hub;
@@ -25,6 +25,9 @@ const HEADERS: [(&str, &str); 6] = [
 pub async fn guard(State(hub): State<Arc<Hub>>, request: Request, next: Next) -> Response {
     let mut response = match check(request.headers(), request.uri(), &hub.token) {
         Ok(()) => next.run(request).await,
+        Err(Refusal(status @ StatusCode::UNAUTHORIZED, _)) if wants_a_page(request.headers()) => {
+            (status, Html(include_str!("assets/expired.html"))).into_response()
+        }
         Err(refusal) => refusal.into_response(),
     };
     for (name, value) in HEADERS {
@@ -34,6 +37,11 @@ pub async fn guard(State(hub): State<Arc<Hub>>, request: Request, next: Next) ->
             .or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// Whether a browser is opening the address, rather than a script calling it.
+fn wants_a_page(headers: &HeaderMap) -> bool {
+    headers.get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/html"))
 }
 
 /// There is no cookie, since a browser would send it to every other port of this machine too.

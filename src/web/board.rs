@@ -1,33 +1,52 @@
-//! Keeps the message that lists the sessions and the notifications current.
+//! Keeps the message that lists the sessions and the notifications current, while a page is open.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
+use axum::extract::ws::Utf8Bytes;
 use chrono::Utc;
 
 use super::hub::{self, Hub};
 use super::wire;
 
-/// Timers stop while the machine sleeps, so a deadline is approached in steps.
+/// Timers stop while the machine sleeps, so a long wait is made of short ones.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 
 /// Returns when the daemon ends.
 pub async fn keep_current(hub: &Hub) {
-    let (mut views, mut settings) = (hub.feeds.views.clone(), hub.feeds.settings.clone());
+    let mut feeds = hub.feeds.clone();
+    let mut audience = hub.audience.subscribe();
     loop {
-        let (now, sessions) = (Utc::now(), hub.sessions());
-        let next_expiry = {
-            let mut notices = hub.notices.lock();
-            let next_expiry = notices.update(&sessions, &settings.borrow().dashboard, now);
-            hub::publish(&hub.board, wire::board(&sessions, &notices, &hub.feeds.paths));
-            next_expiry
+        if audience.borrow_and_update().pages == 0 {
+            // The next page must not be sent an old board first.
+            hub.board.send_replace(Utf8Bytes::default());
+            let _ = audience.changed().await;
+            continue;
+        }
+        let sleep = publish(hub);
+        let changed = tokio::select! {
+            changed = feeds.views.changed() => changed,
+            changed = feeds.settings.changed() => changed,
+            changed = feeds.timeline.changed() => changed,
+            changed = audience.changed() => changed,
+            () = tokio::time::sleep(sleep.unwrap_or_default()), if sleep.is_some() => Ok(()),
         };
-        let sleep =
-            next_expiry.map(|at| (at - now).to_std().unwrap_or_default().min(LONGEST_SLEEP));
-        tokio::select! {
-            changed = views.changed() => if changed.is_err() { return },
-            changed = settings.changed() => if changed.is_err() { return },
-            () = hub.notice_dismissed.notified() => {}
-            () = tokio::time::sleep(sleep.unwrap_or_default()), if sleep.is_some() => {}
+        if changed.is_err() {
+            return;
         }
     }
+}
+
+/// Returns how long it is until a notification expires.
+fn publish(hub: &Hub) -> Option<Duration> {
+    let now = Utc::now();
+    let settings = hub.feeds.settings.borrow().dashboard.clone();
+    let lanes = hub.feeds.timeline.borrow().lanes();
+    let notices = lanes.iter().filter_map(|lane| Some((&**lane, lane.notice.as_ref()?)));
+    let mut notices: Vec<_> = notices.filter(|(_, it)| it.is_listed(&settings, now)).collect();
+    notices.sort_by_key(|(_, notice)| Reverse(notice.status.since));
+    let is_disabled = hub.feeds.daemon.is_disabled();
+    hub::publish(&hub.board, wire::board(&hub.sessions(), &notices, is_disabled, &hub.feeds.paths));
+    let next_expiry = notices.iter().filter_map(|(_, notice)| notice.expiry(&settings)).min()?;
+    Some((next_expiry - now).to_std().unwrap_or_default().min(LONGEST_SLEEP))
 }

@@ -36,11 +36,12 @@ const MEDIA_TYPES: [(&str, &str); 10] = [
 ];
 
 pub async fn budget(State(hub): State<Arc<Hub>>) -> Answer {
-    // The turn is held by the reading itself, which goes on if its page gives up.
-    let turn = Arc::clone(&hub.budget_turn).lock_owned().await;
-    let (paths, settings) = (hub.feeds.paths.clone(), hub.feeds.settings.borrow().clone());
+    // The blocking task holds the lock, since it goes on even if its page gives up.
+    let lock = Arc::clone(&hub.ledger_lock).lock_owned().await;
+    let paths = hub.feeds.paths.clone();
+    let settings = hub.feeds.settings.borrow().clone();
     let reading = spawn_blocking(move || {
-        let _turn = turn;
+        let _lock = lock;
         let budget = budget::today(&paths, &settings);
         background::return_freed_memory();
         anyhow::Ok(serde_json::to_value(budget?)?)
@@ -48,7 +49,7 @@ pub async fn budget(State(hub): State<Arc<Hub>>) -> Answer {
     Ok(Json(reading.await.context("cannot read the budget")??))
 }
 
-/// A folder that cannot be used is no refusal: the card says why, and plays its own sounds.
+/// A folder that cannot be used is not an error: the card says why, and plays its own sounds.
 pub async fn clips(State(hub): State<Arc<Hub>>) -> Answer {
     let Some(folder) = folder(&hub) else { return Ok(Json(json!({"clips": [], "problem": null}))) };
     let name = plain(&hub.feeds.paths.abbreviate(&folder));
@@ -77,7 +78,8 @@ pub async fn clip(
 }
 
 fn folder(hub: &Hub) -> Option<PathBuf> {
-    let (paths, settings) = (&hub.feeds.paths, hub.feeds.settings.borrow());
+    let paths = &hub.feeds.paths;
+    let settings = hub.feeds.settings.borrow();
     let is_set = !settings.card.clips.as_os_str().is_empty();
     is_set.then(|| paths.config_dir.join(paths.expand(&settings.card.clips)))
 }

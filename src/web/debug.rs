@@ -1,5 +1,7 @@
-//! `GET /api/debug/…`: what `headsup status --json` and `explain --json` know, over HTTP.
+//! `GET /api/debug/…`, which has what `headsup status --json` and `explain --json` print, and what
+//! the Debug view shows.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -7,34 +9,57 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::hub::Hub;
 use super::mirror::names_pane;
 use super::routes::{Answer, Refusal};
-use crate::protocol::control::{self, Request};
-use crate::protocol::report::Status;
+use super::timeline::Lane;
+use super::wire;
+use crate::protocol::report::{Session, Status};
 
 #[derive(Deserialize)]
 pub struct Limits {
     max_history: Option<usize>,
 }
 
-async fn status(hub: &Hub, limits: Limits) -> Result<Status, Refusal> {
-    let mut status: Status = control::ask(&hub.feeds.paths, &Request::Status).await?;
-    for history in status.sessions.iter_mut().map(|session| &mut session.history) {
-        history.drain(..history.len().saturating_sub(limits.max_history.unwrap_or(usize::MAX)));
+impl Limits {
+    /// `history` is there even when it is empty.
+    fn apply(&self, session: &Session) -> Value {
+        let dropped = session.history.len().saturating_sub(self.max_history.unwrap_or(usize::MAX));
+        let mut limited = json!(session);
+        limited["history"] = json!(session.history[dropped..]);
+        limited
     }
-    Ok(status)
+}
+
+fn counters(hub: &Hub) -> Value {
+    json!({
+        "pages": hub.audience.borrow().pages,
+        "screens_fetched": hub.screens_fetched.load(Ordering::Relaxed),
+    })
 }
 
 pub async fn states(State(hub): State<Arc<Hub>>, Query(limits): Query<Limits>) -> Answer {
-    let Status { daemon, sessions, .. } = status(&hub, limits).await?;
-    let dashboard = json!({
-        "pages": hub.audience.borrow().pages,
-        "screens_fetched": hub.screens_fetched.load(Ordering::Relaxed),
-    });
-    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": dashboard})))
+    let Status { daemon, sessions, .. } = hub.feeds.daemon.status().await;
+    let sessions: Value = sessions.iter().map(|session| limits.apply(session)).collect();
+    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": counters(&hub)})))
+}
+
+/// The day's sessions come from the timeline: the live ones, and then the last to have ended.
+pub async fn view(State(hub): State<Arc<Hub>>) -> Answer {
+    let daemon = hub.feeds.daemon.status().await.daemon;
+    let mut lanes = hub.feeds.timeline.borrow().lanes();
+    lanes.retain(|lane| lane.status.is_some() || !lane.steps.is_empty());
+    lanes.sort_by_key(|lane| lane.status.is_none().then(|| Reverse(lane.last_active())));
+    let describe = |lane: &Arc<Lane>| {
+        let mut row = wire::lane_name(lane, &hub.feeds.paths);
+        row["state"] = json!(lane.status.as_ref().map(|status| &status.state));
+        row["steps"] = json!(lane.steps);
+        row
+    };
+    let sessions: Value = lanes.iter().map(describe).collect();
+    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": counters(&hub)})))
 }
 
 /// Of several sessions in the pane that `id` names, the most urgent.
@@ -43,7 +68,7 @@ pub async fn state(
     Path(id): Path<String>,
     Query(limits): Query<Limits>,
 ) -> Answer {
-    let mut named = status(&hub, limits).await?.sessions;
+    let mut named = hub.feeds.daemon.status().await.sessions;
     named.retain(|session| {
         session.id == id
             || session.pid.to_string() == id
@@ -58,5 +83,5 @@ pub async fn state(
         let why = format!("that name is ambiguous; use one of {}", ids.join(", "));
         return Err(Refusal::new(StatusCode::CONFLICT, why));
     }
-    Ok(Json(json!(first)))
+    Ok(Json(limits.apply(first)))
 }

@@ -1,4 +1,4 @@
-//! Which panes `[dashboard] exclude` keeps off the page.
+//! Which panes stay off the page: those that `[dashboard] exclude` names, and second copies.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use super::hub::Labels;
 use crate::domain::PaneId;
 use crate::hosts::SessionView;
 use crate::settings::Dashboard;
-use crate::terminals::plan::{Tile, Window};
+use crate::terminals::plan::{Tile, TmuxCopy, Window};
 
 pub struct Exclusion {
     panes: BTreeSet<PaneId>,
@@ -17,7 +17,7 @@ pub struct Exclusion {
 impl Exclusion {
     pub fn new<'a>(
         settings: &Dashboard,
-        windows: impl Iterator<Item = &'a Window>,
+        windows: impl Iterator<Item = &'a Window> + Clone,
         labels: &Labels,
         sessions: &[SessionView],
     ) -> Self {
@@ -26,7 +26,7 @@ impl Exclusion {
         let by_project = sessions.iter().filter(|session| settings.excludes(&session.label));
         let panes = labelled.map(|(pane, _)| pane).chain(by_project.filter_map(SessionView::pane));
         let mut panes: BTreeSet<PaneId> = panes.cloned().collect();
-        for window in windows {
+        for window in windows.clone() {
             for tab in &window.tabs {
                 let is_named = |tile: &&Tile| {
                     [&window.name, &tab.name, &tile.title].iter().any(|it| settings.excludes(it))
@@ -36,10 +36,20 @@ impl Exclusion {
         }
         let is_in_tmux =
             |pane: &PaneId| pane.server.as_ref().is_some_and(|server| server.is_running());
-        Self { hides_tmux_clients: panes.iter().any(is_in_tmux), panes }
+        let in_tmux: BTreeSet<_> =
+            panes.iter().filter(|it| is_in_tmux(it)).map(|it| it.id.clone()).collect();
+        let is_unwanted = |TmuxCopy { pane, client_tty }: &TmuxCopy| {
+            let is_mirrored = windows.clone().any(|it| it.client_ttys.contains(client_tty));
+            // The copy's server may not be known, so an excluded id in any server hides it.
+            in_tmux.contains(pane) || is_mirrored
+        };
+        let tiles = windows.clone().flat_map(Window::tiles);
+        let copies = tiles.filter(|tile| tile.copy_of.as_ref().is_some_and(is_unwanted));
+        panes.extend(copies.map(|tile| tile.pane.clone()));
+        Self { hides_tmux_clients: !in_tmux.is_empty(), panes }
     }
 
-    /// `windows` without what is excluded, or covered by a maximised pane.
+    /// `windows` without what is excluded.
     pub fn apply(&self, windows: &[Window]) -> Vec<Window> {
         let is_excluded = |tile: &Tile| {
             self.panes.contains(&tile.pane)
@@ -48,8 +58,8 @@ impl Exclusion {
         let mut windows = windows.to_vec();
         windows.retain_mut(|window| {
             window.tabs.retain_mut(|tab| {
-                tab.tiles.retain(|tile| tile.frame.is_some() && !is_excluded(tile));
-                !tab.tiles.is_empty()
+                tab.tiles.retain(|tile| !is_excluded(tile));
+                tab.tiles.iter().any(|tile| tile.frame.is_some())
             });
             !window.tabs.is_empty()
         });

@@ -12,6 +12,7 @@ use super::hub::Hub;
 use super::mirror::{MirrorCommand, names_pane};
 use super::routes::{self, Answer, Body, Refusal};
 use crate::agents::{AGENTS, shell};
+use crate::hosts::{Role, SessionView};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Report};
@@ -27,16 +28,27 @@ pub struct Posted {
 }
 
 pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) -> Answer {
+    if hub.feeds.daemon.is_disabled() {
+        let why = "headsup is disabled; run `headsup enable`";
+        return Err(Refusal::new(StatusCode::CONFLICT, why));
+    }
+    if (&*posted.source, &*posted.event) == ("shell", "command_end") && posted.exit_code().is_none()
+    {
+        return Err(Refusal::new(StatusCode::BAD_REQUEST, "exit_code must be a whole number"));
+    }
     let (agent, mut report) = posted.reduce(&hub.feeds.paths).ok_or_else(|| {
         let why = "headsup has no use for that source and event; see docs/dashboard.md";
         Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, why)
     })?;
+    // This brings the views up to date with the events that were posted just before.
+    hub.feeds.daemon.status().await;
+    let sessions = hub.sessions();
     // An agent that is already known there must not be listed twice.
-    let mut known = hub.sessions();
+    let mut known = Vec::from_iter(&sessions);
     known.retain(|it| {
         it.info.agent == agent && it.pane().is_some_and(|pane| names_pane(&posted.pane_id, pane))
     });
-    let (ProcessId { pid, started }, pane) = match known.as_slice() {
+    let (process, pane) = match known.as_slice() {
         [session] => {
             report.home.clone_from(&session.info.home);
             report.thread.clone_from(&session.info.thread);
@@ -57,25 +69,37 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
             (process.ok_or_else(dead)?, Some(tile.pane))
         }
     };
-    let hook = Hook { agent: agent.into(), pid, started, pane, report };
-    routes::append(&hub, Entry::Hook(Box::new(hook)))?;
+    let ProcessId { pid, started } = process;
+    // A session is known by its process, which a posted agent shares with its pane's shell.
+    let would_replace = |it: &SessionView| {
+        (it.process, &it.info.thread) == (process, &report.thread) && it.info.role != Role::Shell
+    };
+    if posted.source != "shell" || !sessions.iter().any(would_replace) {
+        let hook = Hook { agent: agent.into(), pid, started, pane, report };
+        routes::append(&hub, Entry::Hook(Box::new(hook)))?;
+    }
     Ok(Json(json!({"success": true, "pid": pid})))
 }
 
 impl Posted {
+    /// A missing one is 0, and digits in a string are a number too.
+    fn exit_code(&self) -> Option<i32> {
+        match self.data.as_ref().and_then(|data| data.get("exit_code")) {
+            None | Some(Value::Null) => Some(0),
+            Some(code) => code.to_string().trim_matches('"').parse().ok(),
+        }
+    }
+
     /// The agent's name, and what it reports.
     fn reduce(&self, paths: &Paths) -> Option<(&'static str, Report)> {
         let data = self.data.clone().unwrap_or_default();
         match self.source.as_str() {
             "shell" => {
-                let report = match (self.event.as_str(), data.get("exit_code")) {
-                    ("command_start", _) => shell::started(
+                let report = match self.event.as_str() {
+                    "command_start" => shell::started(
                         data.get("command").and_then(Value::as_str).unwrap_or_default(),
                     ),
-                    ("command_end", None | Some(Value::Null)) => shell::ended(0),
-                    ("command_end", Some(code)) => {
-                        shell::ended(code.to_string().trim_matches('"').parse().ok()?)
-                    }
+                    "command_end" => shell::ended(self.exit_code()?),
                     _ => return None,
                 };
                 Some((shell::NAME, report))

@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use anyhow::Result;
+use async_trait::async_trait;
 use axum::extract::ws::Utf8Bytes;
-use parking_lot::Mutex;
-use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::sync::{Mutex, mpsc, watch};
 
 use super::mirror::MirrorCommand;
-use super::notices::Notices;
 use super::timeline::Timeline;
 use crate::domain::{PaneId, ServerId};
 use crate::hosts::{SessionView, Views};
 use crate::platform::paths::Paths;
+use crate::protocol::control::Focused;
+use crate::protocol::report::Status;
 use crate::settings::Settings;
 
 /// Requests that may wait for a terminal at one time.
@@ -21,18 +23,35 @@ const MAX_COMMANDS: usize = 32;
 
 pub type Labels = BTreeMap<PaneId, String>;
 
-/// What the daemon tells the dashboard. All else is asked for as a command would ask.
+/// What the dashboard can ask of the daemon that it runs in.
+#[async_trait]
+pub trait Daemon: Send + Sync {
+    /// Once it has returned, the views too include every event that was sent before the call.
+    async fn status(&self) -> Status;
+
+    async fn focus(&self, pane: PaneId) -> Result<Focused>;
+
+    /// It includes every label that was set before the call.
+    async fn labels(&self) -> Result<Labels>;
+
+    /// Dismisses the notification of one session, or all of them.
+    fn dismiss(&self, id: Option<String>);
+
+    fn is_iterm2_connected(&self) -> bool;
+
+    fn is_disabled(&self) -> bool;
+}
+
+/// What the daemon gives the dashboard.
 #[derive(Clone)]
 pub struct Feeds {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
     pub settings: watch::Receiver<Settings>,
-    pub timeline: Arc<Mutex<Timeline>>,
+    pub timeline: watch::Receiver<Timeline>,
     /// Servers to mirror besides those that hold a session.
     pub tmux_servers: watch::Receiver<BTreeSet<ServerId>>,
-    /// The answer has every label that was set before the question.
-    pub ask_for_labels: Arc<dyn Fn(oneshot::Sender<Labels>) + Send + Sync>,
-    pub is_iterm2_connected: Arc<dyn Fn() -> bool + Send + Sync>,
+    pub daemon: Arc<dyn Daemon>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -50,12 +69,10 @@ pub struct Hub {
     pub board: watch::Sender<Utf8Bytes>,
     pub layout: watch::Sender<Utf8Bytes>,
     pub screens: watch::Sender<BTreeMap<String, Utf8Bytes>>,
-    pub notices: Mutex<Notices>,
-    pub notice_dismissed: Notify,
     pub commands: mpsc::Sender<MirrorCommand>,
     pub screens_fetched: AtomicU64,
-    /// One reading of the budget at a time, however many cards are open.
-    pub budget_turn: Arc<tokio::sync::Mutex<()>>,
+    /// Allows one reading of the ledger at a time, however many pages are open.
+    pub ledger_lock: Arc<Mutex<()>>,
 }
 
 impl Hub {
@@ -68,11 +85,9 @@ impl Hub {
             board: watch::Sender::default(),
             layout: watch::Sender::default(),
             screens: watch::Sender::default(),
-            notices: Mutex::default(),
-            notice_dismissed: Notify::new(),
             commands,
             screens_fetched: AtomicU64::new(0),
-            budget_turn: Arc::default(),
+            ledger_lock: Arc::default(),
         };
         (hub, inbox)
     }

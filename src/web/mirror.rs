@@ -1,21 +1,21 @@
-//! The task that looks at the terminals while a page is open, and runs errands in them.
+//! The task that reads the terminals while a page is open, and runs the page's commands in them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::join_all;
 use tokio::sync::{mpsc, oneshot};
 
-use super::changes::Changes;
 use super::exclusion::Exclusion;
-use super::hub::{self, Hub};
+use super::hub::{self, Hub, Labels};
 use super::sources::{Source, pane_key};
 use super::wire;
 use crate::domain::{PaneId, ServerId};
 use crate::hosts::SessionView;
 use crate::terminals::plan::{Level, Preset, Tile, Window};
+use crate::terminals::screen::Screen;
 use crate::terminals::{self, Instance};
 
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -43,13 +43,15 @@ pub enum MirrorCommand {
 #[derive(Default)]
 struct Mirror {
     sources: BTreeMap<Instance, Source>,
-    changes: BTreeMap<String, Changes>,
+    /// The latest that were sent, by pane key.
+    screens: BTreeMap<String, Screen>,
     /// A server stays in view after its last agent has gone.
     tmux_servers: BTreeSet<ServerId>,
 }
 
 pub async fn keep_current(hub: &Hub, mut commands: mpsc::Receiver<MirrorCommand>) {
-    let (mut mirror, mut audience) = (Mirror::default(), hub.audience.subscribe());
+    let mut mirror = Mirror::default();
+    let mut audience = hub.audience.subscribe();
     loop {
         let has_viewers = audience.borrow_and_update().viewers > 0;
         if has_viewers {
@@ -60,7 +62,7 @@ pub async fn keep_current(hub: &Hub, mut commands: mpsc::Receiver<MirrorCommand>
             Some(command) = commands.recv() => mirror.run(command, hub).await,
             _ = audience.changed() => {}
             () = tokio::time::sleep(INTERVAL), if has_viewers => {}
-            () = tokio::time::sleep(LINGER), if !has_viewers && !mirror.sources.is_empty() => mirror.rest(hub),
+            () = tokio::time::sleep(LINGER), if !has_viewers && !mirror.sources.is_empty() => mirror.disconnect(hub),
         }
     }
 }
@@ -71,7 +73,8 @@ impl Mirror {
         let server_of = |session: &SessionView| session.pane()?.server.clone();
         self.tmux_servers.extend(hub.sessions().iter().filter_map(server_of));
         self.tmux_servers.retain(ServerId::is_running);
-        let terminals = Instance::listable(&self.tmux_servers, (hub.feeds.is_iterm2_connected)());
+        let terminals =
+            Instance::listable(&self.tmux_servers, hub.feeds.daemon.is_iterm2_connected());
         let mut before = std::mem::take(&mut self.sources);
         self.sources =
             terminals.map(|it| (it.clone(), before.remove(&it).unwrap_or_default())).collect();
@@ -82,33 +85,38 @@ impl Mirror {
 
     /// Publishes the layout, and then the screens that have changed.
     async fn show(&mut self, hub: &Hub) {
-        let Some(shown) = self.in_view(hub).await else { return };
+        let Some((shown, labels)) = self.in_view(hub).await else { return };
         let problems = self.sources.values().filter_map(|source| source.problem.as_deref());
-        hub::publish(&hub.layout, wire::layout(&shown, problems.collect(), &hub.feeds.paths));
+        hub::publish(
+            &hub.layout,
+            wire::layout(&shown, &labels, problems.collect(), &hub.feeds.paths),
+        );
 
         let tiles: Vec<Vec<&Tile>> = shown
             .iter()
-            .map(|(_, windows)| windows.iter().flat_map(Window::tiles).collect())
+            .map(|(_, windows)| {
+                windows.iter().flat_map(Window::tiles).filter(|tile| tile.frame.is_some()).collect()
+            })
             .collect();
         let fetches =
             self.sources.values_mut().zip(&tiles).map(|(source, tiles)| source.screens(tiles));
-        let (fetched, now) = (join_all(fetches).await, Instant::now());
-        for (pane, screen) in fetched.into_iter().flatten() {
-            hub.screens_fetched.fetch_add(1, Ordering::Relaxed);
-            self.changes.entry(pane_key(&pane)).or_default().observe(screen, now);
-        }
+        let fetched: Vec<_> = join_all(fetches).await.into_iter().flatten().collect();
+        hub.screens_fetched.fetch_add(fetched.len() as u64, Ordering::Relaxed);
         // A pane may have been labelled, and have printed a secret, while its screen was on the way.
-        let shown = self.in_view(hub).await.unwrap_or_default();
+        let (shown, _) = self.in_view(hub).await.unwrap_or_default();
         let tiles = shown.iter().flat_map(|(_, windows)| windows).flat_map(Window::tiles);
-        let keys: BTreeSet<_> = tiles.map(|tile| pane_key(&tile.pane)).collect();
-        self.changes.retain(|key, _| keys.contains(key));
-        hub.screens.send_if_modified(|screens| {
-            let count = screens.len();
-            screens.retain(|key, _| keys.contains(key));
-            let mut is_modified = screens.len() != count;
-            for (key, changes) in &mut self.changes {
-                if let Some(screen) = changes.take_due(now) {
-                    screens.insert(key.clone(), wire::screen(key, screen));
+        let uncovered = tiles.filter(|tile| tile.frame.is_some());
+        let keys: BTreeSet<_> = uncovered.map(|tile| pane_key(&tile.pane)).collect();
+        self.screens.retain(|key, _| keys.contains(key));
+        hub.screens.send_if_modified(|messages| {
+            let count = messages.len();
+            messages.retain(|key, _| keys.contains(key));
+            let mut is_modified = messages.len() != count;
+            for (pane, screen) in fetched {
+                let key = pane_key(&pane);
+                if keys.contains(&key) && self.screens.get(&key) != Some(&screen) {
+                    messages.insert(key.clone(), wire::screen(&key, &screen));
+                    self.screens.insert(key, screen);
                     is_modified = true;
                 }
             }
@@ -116,24 +124,22 @@ impl Mirror {
         });
     }
 
-    /// What may be shown of each terminal. `None` if the daemon does not say which labels are set.
-    async fn in_view(&mut self, hub: &Hub) -> Option<Vec<(Instance, Vec<Window>)>> {
-        let (reply, labels) = oneshot::channel();
-        (hub.feeds.ask_for_labels)(reply);
-        let labels = labels.await.ok()?;
+    /// What may be shown of each terminal, and the labels. `None` if the daemon does not give those.
+    async fn in_view(&mut self, hub: &Hub) -> Option<(Vec<(Instance, Vec<Window>)>, Labels)> {
+        let labels = hub.feeds.daemon.labels().await.ok()?;
         let settings = hub.feeds.settings.borrow().dashboard.clone();
         let windows = self.sources.values().flat_map(|source| &source.windows);
         let exclusion = Exclusion::new(&settings, windows, &labels, &hub.sessions());
         let shown = |(terminal, source): (&Instance, &Source)| {
             (terminal.clone(), exclusion.apply(&source.windows))
         };
-        Some(self.sources.iter().map(shown).collect())
+        Some((self.sources.iter().map(shown).collect(), labels))
     }
 
-    /// Lets go of the connections, and of all that was read through them.
-    fn rest(&mut self, hub: &Hub) {
+    /// Drops the connections, and all that was read through them.
+    fn disconnect(&mut self, hub: &Hub) {
         self.sources.clear();
-        self.changes.clear();
+        self.screens.clear();
         hub.layout.send_replace(Default::default());
         hub.screens.send_replace(BTreeMap::new());
     }
@@ -160,7 +166,8 @@ impl Mirror {
         let tiles =
             self.sources.values().flat_map(|source| &source.windows).flat_map(Window::tiles);
         let mut found = tiles.filter(|tile| names_pane(id, &tile.pane));
-        let tile = found.next().context("there is no such pane")?;
+        let tile = found.next().context("no mirrored terminal has that pane. A tmux server is mirrored only if it holds an agent, \
+             or if `headsup dashboard` was run in it")?;
         ensure!(
             found.next().is_none(),
             "several tmux servers have that pane; write tmux:SERVER_PID:{id}"
@@ -185,11 +192,11 @@ impl Mirror {
         bail!("that window, tab or pane is gone")
     }
 
-    /// It starts in the folder of the window's focused pane, or else of its last.
+    /// It starts in the folder of the window's current pane, or else of its last.
     async fn new_tab(&mut self, key: &str, preset: Preset) -> Result<()> {
         for (terminal, source) in &mut self.sources {
             if let Some(window) = source.windows.iter().find(|it| terminal.key(&it.id) == key) {
-                let beside = window.tiles().max_by_key(|tile| tile.is_focused);
+                let beside = window.tiles().max_by_key(|tile| tile.is_current);
                 let (id, directory) = (window.id.clone(), beside.map(|tile| tile.path.clone()));
                 return source.mirror()?.new_tab(&id, &directory.unwrap_or_default(), preset).await;
             }

@@ -19,15 +19,13 @@ use tokio::sync::oneshot;
 use super::hub::Hub;
 use super::mirror::MirrorCommand;
 use super::sources::pane_key;
-use super::timeline::{Lane, Phase};
-use super::{access, assets, card, debug, hook, socket, usage};
+use super::{access, assets, card, debug, hook, socket, today, usage};
 use crate::domain::text;
-use crate::protocol::control::{self, Focused};
+use crate::protocol::control::Focused;
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::launch;
 use crate::terminals;
 use crate::terminals::plan::Preset;
-use crate::usage::calendar::{self, Zone};
 
 const MAX_BODY_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 100;
@@ -47,7 +45,8 @@ pub fn router(hub: Arc<Hub>) -> Router {
         .route("/page/clips", get(card::clips))
         .route("/page/clips/{name}", get(card::clip))
         .route("/page/usage", get(usage::report))
-        .route("/page/timeline", get(timeline))
+        .route("/page/timeline", get(today::report))
+        .route("/page/debug", get(debug::view))
         .route("/page/focus", post(focus))
         .route("/page/rename", post(rename))
         .route("/page/new-tab", post(new_tab))
@@ -61,7 +60,7 @@ pub fn router(hub: Arc<Hub>) -> Router {
 
 /// An answer of the form `{"error": "why"}`.
 #[derive(Debug)]
-pub struct Refusal(StatusCode, String);
+pub struct Refusal(pub StatusCode, pub String);
 
 impl Refusal {
     pub fn new(status: StatusCode, why: impl Into<String>) -> Self {
@@ -120,7 +119,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     }
 }
 
-/// Has the mirror run an errand. If that fails, the refusal has the status `on_failure`.
+/// Has the mirror run a command. If that fails, the refusal has the status `on_failure`.
 pub async fn ask<T>(
     hub: &Hub,
     on_failure: StatusCode,
@@ -156,8 +155,8 @@ async fn focus(State(hub): State<Arc<Hub>>, Body(Focus { key }): Body<Focus>) ->
             ask(&hub, StatusCode::NOT_FOUND, |reply| MirrorCommand::Find(key, reply)).await?.pane
         }
     };
-    let focused = control::ask(&hub.feeds.paths, &control::Request::Focus(pane.clone())).await;
-    let focused: Focused =
+    let focused = hub.feeds.daemon.focus(pane.clone()).await;
+    let focused =
         focused.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
     let _ = hub.commands.try_send(MirrorCommand::Look);
     let attach =
@@ -206,25 +205,6 @@ struct Dismiss {
 }
 
 async fn dismiss(State(hub): State<Arc<Hub>>, Body(Dismiss { id }): Body<Dismiss>) -> Answer {
-    hub.notices.lock().dismiss(id.as_deref());
-    hub.notice_dismissed.notify_one();
+    hub.feeds.daemon.dismiss(id);
     Ok(Json(json!({})))
-}
-
-async fn timeline(State(hub): State<Arc<Hub>>) -> Answer {
-    const QUARTER: i64 = calendar::HOUR / 4;
-    let (zone, now) = (Zone::local(), calendar::now());
-    // Zones differ by quarters of an hour, and a change of the clocks can skip midnight itself.
-    let quarters = (0..).map(|count| (now / QUARTER - count) * QUARTER);
-    let today = quarters.take_while(|&at| zone.date(at) == zone.date(now)).last().unwrap_or(now);
-    let lanes = hub.feeds.timeline.lock().between(calendar::instant(today), calendar::instant(now));
-    let lane = |lane: &Lane| {
-        let [worked, waited] =
-            [Phase::Working, Phase::Waiting].map(|it| lane.total(it).num_milliseconds());
-        json!({
-            "agent": lane.agent, "label": lane.label, "spans": lane.spans,
-            "worked": worked, "waited": waited,
-        })
-    };
-    Ok(Json(json!({"now": now, "lanes": lanes.iter().map(lane).collect::<Value>()})))
 }

@@ -82,7 +82,7 @@ async fn accept(listener: TcpListener, router: Router) {
     let mut connections = JoinSet::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
-            // Most likely out of descriptors, which passes.
+            // Most likely the process is out of file descriptors for the moment.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };

@@ -20,7 +20,7 @@ const MAX_MESSAGE_BYTES: usize = 1024;
 const SEND_DEADLINE: Duration = Duration::from_secs(10);
 const TICK_INTERVAL: Duration = Duration::from_secs(10);
 
-/// All that a page can say.
+/// The only message that a page sends.
 #[derive(Deserialize)]
 struct PageRequest {
     screens: bool,
@@ -43,7 +43,7 @@ pub async fn open(
         .on_upgrade(async |socket| _ = page.serve(socket).await))
 }
 
-/// Counts in the audience for as long as it exists.
+/// It is counted among the open pages until it is dropped.
 struct Page {
     hub: Arc<Hub>,
     is_viewer: bool,
@@ -82,7 +82,7 @@ impl Page {
                 received = socket.recv() => {
                     if let Message::Text(text) = received?.ok()? {
                         self.set_viewer(serde_json::from_str::<PageRequest>(&text).ok()?.screens);
-                        // It may have dropped screens while it was not looking.
+                        // The page may have discarded screens while it showed another view.
                         sent.clear();
                         screens.mark_changed();
                     }

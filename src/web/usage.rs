@@ -13,16 +13,21 @@ use serde_json::{Value, json};
 use super::hub::Hub;
 use super::routes::Answer;
 use super::wire;
+use crate::agents;
 use crate::agents::histories::Sources;
+use crate::domain::figures;
 use crate::domain::text::plain;
+use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::settings::Settings;
+use crate::settings::{Loaded, Settings};
 use crate::usage::calendar::{self, Zone};
-use crate::usage::ledger::Ledger;
+use crate::usage::call::Millis;
+use crate::usage::ledger::{self, Ledger, LedgerHandle};
 use crate::usage::prices::Prices;
+use crate::usage::quota::forecast::Forecast;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
+use crate::usage::quota::standing::{self, Level, QuotaInputs, Standing};
 use crate::usage::report::{self, Grouping, Key, Report};
 use crate::usage::totals::Totals;
 
@@ -32,37 +37,61 @@ pub struct Period {
 }
 
 pub async fn report(State(hub): State<Arc<Hub>>, Query(Period { days }): Query<Period>) -> Answer {
-    let (paths, settings) = (hub.feeds.paths.clone(), hub.feeds.settings.borrow().clone());
-    let reading = tokio::task::spawn_blocking(move || read(&paths, &settings, days.max(1)));
+    let lock = Arc::clone(&hub.ledger_lock).lock_owned().await;
+    let paths = hub.feeds.paths.clone();
+    let settings = hub.feeds.settings.borrow().clone();
+    let reading = tokio::task::spawn_blocking(move || {
+        let _lock = lock;
+        let usage = read(&paths, &settings, days.max(1));
+        background::return_freed_memory();
+        usage
+    });
     Ok(Json(reading.await.context("cannot read the usage ledger")??))
 }
 
-/// The daemon keeps the ledger current, so no transcript is read here.
+/// Reads as `headsup usage` does, and so has the same warnings and errors.
 fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
-    let Some(ledger) = Ledger::open_existing(&paths.state_dir) else {
-        return Ok(
-            json!({"accounts": [], "days": [], "models": [], "projects": [], "total": part("", &Totals::default())}),
-        );
-    };
-    let ((prices, _), readings) = (Prices::load(paths), Readings::load(&paths.state_dir)?);
-    let sources = Sources::all(paths);
-    let (homes, zone, now) = (sources.homes(&ledger)?, Zone::local(), calendar::now());
+    let (prices, price_problem) = Prices::load(paths);
+    let mut handle = LedgerHandle::new(&paths.state_dir);
+    let ((mut usage, unread), unsaved) = handle.with_or_in_memory(|ledger| {
+        ledger.check_totals()?;
+        let sources = Sources::all(paths);
+        let unread = sources.catch_up(ledger, None, |_, _| {})?.problems;
+        Ok((describe(ledger, &sources, &prices, settings, days)?, unread))
+    })?;
+    let warnings = (price_problem.into_iter())
+        .chain(Loaded::read(paths).error.map(|error| error.to_string()))
+        .chain(ledger::notices(&paths.state_dir))
+        .chain(unsaved)
+        .chain(unread.into_iter().map(|problem| problem.message));
+    usage["warnings"] = warnings.collect();
+    Ok(usage)
+}
 
-    let inputs = QuotaInputs {
-        ledger: &ledger,
-        prices: &prices,
-        readings: &readings,
-        settings: &settings.quota,
-        now,
-    };
+fn describe(
+    ledger: &Ledger,
+    sources: &Sources,
+    prices: &Prices,
+    settings: &Settings,
+    days: u8,
+) -> Result<Value> {
+    let paths = sources.paths;
+    let readings = Readings::load(&paths.state_dir)?;
+    let homes = sources.homes(ledger)?;
+    let zone = Zone::local();
+    let now = calendar::now();
+
+    let inputs =
+        QuotaInputs { ledger, prices, readings: &readings, settings: &settings.quota, now };
     let mut accounts = Vec::new();
     for account in sources.accounts() {
         let standings = inputs.standings(&account)?;
-        let quotas: Vec<_> = standings.iter().filter_map(quota).collect();
-        let awaits_reading =
-            account.subscribes && standings.iter().any(|it| it.level == Level::Unread);
-        if !quotas.is_empty() || awaits_reading {
-            accounts.push(json!({"name": account.name(paths), "quotas": quotas}));
+        let quotas: Vec<_> = standings.iter().filter_map(|it| quota(it, zone, now)).collect();
+        let lacks_reading = account.subscribes && standing::lacks_reading(&standings);
+        let agent = agents::named(account.agent).filter(|_| lacks_reading);
+        let advice = agent.map(|agent| agent.quota_advice());
+        if !quotas.is_empty() || advice.is_some() {
+            accounts.push(json!({"name": account.name(paths), "quotas": quotas, "advice": advice}));
         }
     }
 
@@ -70,12 +99,13 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     let first = today - Days::new(u64::from(days) - 1);
     let grouped = |grouping| {
         Report::read(
-            &ledger,
-            &prices,
+            ledger,
+            prices,
             &report::Query { grouping, days: first..=today, zone, homes: &homes },
         )
     };
-    let (daily, by_project) = (grouped(Grouping::Day)?, grouped(Grouping::Project)?);
+    let daily = grouped(Grouping::Day)?;
+    let by_project = grouped(Grouping::Project)?;
     let days = first.iter_days().take(days.into()).map(|date| {
         let row = daily.rows.iter().find(|row| row.key == Key::Date(date));
         part(&date.to_string(), &row.map(|row| row.totals).unwrap_or_default())
@@ -92,6 +122,11 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
         "models": models.collect::<Value>(),
         "projects": projects.collect::<Value>(),
         "total": part("", &daily.totals),
+        "prices": {
+            "date": prices.date,
+            "file": paths.abbreviate(&Prices::file(paths)),
+            "unpriced": plain(&daily.models.unpriced().join(", ")),
+        },
     }))
 }
 
@@ -100,26 +135,26 @@ fn part(name: &str, totals: &Totals) -> Value {
         "name": plain(name),
         "tokens": totals.counts.tokens(),
         "cost": totals.dollars,
-        "unpriced": totals.unpriced_calls > 0,
+        "text": {"tokens": figures::compact(totals.counts.tokens()), "cost": totals.cost_text()},
     })
 }
 
-fn quota(standing: &Standing) -> Option<Value> {
-    let forecast = match standing.level {
-        Level::Read { forecast, .. } => Some(forecast),
-        _ => None,
+fn quota(standing: &Standing, zone: Zone, now: Millis) -> Option<Value> {
+    let (read_at, forecast) = match standing.level {
+        Level::Read { at, forecast, .. } => (Some(at), forecast),
+        _ => (None, Forecast::default()),
     };
     let (count, unit) = standing.window.span();
     Some(json!({
-        "window": standing.window.id(),
         "count": count,
         "unit": unit,
         "model": standing.window.model(),
         "percent": standing.percent()?,
-        "estimated": forecast.is_none(),
-        "startsAt": standing.period.start,
-        "resetsAt": standing.period.end,
-        "fullAt": forecast.and_then(|forecast| forecast.full_at),
-        "pace": forecast.and_then(|forecast| forecast.pace),
+        "text": standing.percent_text(),
+        "severity": standing.severity(),
+        "readAt": read_at,
+        "resets": zone.upcoming(standing.period.end, now),
+        "fullAt": forecast.full_at.map(|at| zone.upcoming(at, now)),
+        "pace": forecast.pace.map(|pace| format!("{pace:.1}")),
     }))
 }

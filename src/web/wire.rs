@@ -7,21 +7,24 @@ use axum::extract::ws::Utf8Bytes;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::notices::Notices;
+use super::hub::Labels;
 use super::sources::pane_key;
+use super::timeline::{Lane, Notice};
 use crate::domain::text::plain;
 use crate::hosts::SessionView;
 use crate::platform::paths::Paths;
 use crate::terminals::Instance;
 use crate::terminals::plan::{Tab, Tile, Window};
 use crate::terminals::screen::{Ink, Run, Screen};
+use crate::usage::calendar::{self, Zone};
 
 /// Not a `Value`, since it is built on the way from every event to the page.
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "board")]
+#[serde(tag = "type", rename = "board", rename_all = "camelCase")]
 struct Board<'a> {
     sessions: Vec<Session<'a>>,
     notices: Vec<Session<'a>>,
+    is_disabled: bool,
 }
 
 #[derive(Serialize)]
@@ -31,7 +34,7 @@ struct Session<'a> {
     label: &'a str,
     path: String,
     pane: Option<String>,
-    state: &'static str,
+    state: &'a str,
     detail: Option<&'a str>,
     since: i64,
     /// Whether it belongs under "Needs you".
@@ -52,6 +55,31 @@ impl<'a> Session<'a> {
             waits: view.is_waiting(),
         }
     }
+
+    fn of_notice(lane: &'a Lane, notice: &'a Notice, paths: &Paths) -> Self {
+        Self {
+            id: lane.id.0.clone(),
+            agent: &lane.name.agent,
+            label: &lane.name.label,
+            path: folder(&lane.name.cwd, paths),
+            pane: lane.name.pane.clone(),
+            state: &notice.status.state,
+            detail: notice.status.detail.as_deref(),
+            since: notice.status.since.timestamp_millis(),
+            waits: notice.settled_at.is_none(),
+        }
+    }
+}
+
+/// What tells a session's row from the others, in Today and in Debug.
+pub fn lane_name(Lane { id: (id, started), name, .. }: &Lane, paths: &Paths) -> Value {
+    json!({
+        "key": format!("{id} {started}"),
+        "id": id,
+        "label": name.label,
+        "agent": name.agent,
+        "folder": folder(&name.cwd, paths),
+    })
 }
 
 pub fn folder(path: &Path, paths: &Paths) -> String {
@@ -63,18 +91,22 @@ fn message(value: &impl Serialize) -> Utf8Bytes {
     serde_json::to_string(value).unwrap_or_default().into()
 }
 
-pub fn board(sessions: &[SessionView], notices: &Notices, paths: &Paths) -> Utf8Bytes {
-    let notices = notices.newest_first().into_iter();
+pub fn board(
+    sessions: &[SessionView],
+    notices: &[(&Lane, &Notice)],
+    is_disabled: bool,
+    paths: &Paths,
+) -> Utf8Bytes {
     message(&Board {
         sessions: sessions.iter().map(|session| Session::of(session, paths)).collect(),
-        notices: notices
-            .map(|it| Session { waits: it.settled_at.is_none(), ..Session::of(&it.session, paths) })
-            .collect(),
+        notices: notices.iter().map(|(lane, it)| Session::of_notice(lane, it, paths)).collect(),
+        is_disabled,
     })
 }
 
 pub fn layout(
     terminals: &[(Instance, Vec<Window>)],
+    labels: &Labels,
     problems: Vec<&str>,
     paths: &Paths,
 ) -> Utf8Bytes {
@@ -82,6 +114,7 @@ pub fn layout(
         json!({
             "key": pane_key(&tile.pane),
             "id": tile.pane.to_string(),
+            "label": labels.get(&tile.pane).map(|label| plain(label)),
             "title": plain(&tile.title),
             "path": folder(Path::new(&tile.path), paths),
             "command": plain(&tile.command),
@@ -93,8 +126,14 @@ pub fn layout(
     };
     let windows = terminals.iter().flat_map(|(terminal, windows)| {
         let tab = move |tab: &Tab| {
-            let panes: Value = tab.tiles.iter().map(pane).collect();
-            json!({"key": terminal.key(&tab.id), "name": plain(&tab.name), "size": tab.size, "panes": panes})
+            let (shown, covered): (Vec<_>, _) = tab.tiles.iter().partition(|it| it.frame.is_some());
+            json!({
+                "key": terminal.key(&tab.id),
+                "name": plain(&tab.name),
+                "size": tab.size,
+                "panes": shown.into_iter().map(pane).collect::<Value>(),
+                "covered": covered.iter().map(|tile| pane_key(&tile.pane)).collect::<Value>(),
+            })
         };
         windows.iter().map(move |window| {
             json!({
@@ -130,8 +169,10 @@ pub fn screen(key: &str, screen: &Screen) -> Utf8Bytes {
     message(&json!({"type": "screen", "pane": key, "lines": lines.collect::<Value>()}))
 }
 
-/// Lets the page tell a quiet server from a dead tunnel, and its own clock from ours.
+/// Lets the page tell a quiet server from a dead tunnel, and gives it our clock and zone.
 pub fn tick() -> Utf8Bytes {
-    let now = chrono::Utc::now().timestamp_millis();
-    message(&json!({"type": "pulse", "now": now, "version": env!("CARGO_PKG_VERSION")}))
+    let now = calendar::now();
+    let offset = Zone::local().time(now).and_utc().timestamp_millis() - now;
+    let version = env!("CARGO_PKG_VERSION");
+    message(&json!({"type": "tick", "now": now, "utcOffset": offset, "version": version}))
 }

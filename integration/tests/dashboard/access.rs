@@ -11,7 +11,7 @@ use crate::support::pty::Pty;
 use crate::support::sandbox::{HEADSUP, Running, Sandbox};
 use crate::support::wait;
 
-const ROUTES: [&str; 17] = [
+const ROUTES: [&str; 18] = [
     "GET /",
     "GET /card",
     "GET /api/budget",
@@ -24,6 +24,7 @@ const ROUTES: [&str; 17] = [
     "POST /api/hook",
     "GET /page/usage",
     "GET /page/timeline",
+    "GET /page/debug",
     "POST /page/focus",
     "POST /page/rename",
     "POST /page/new-tab",

@@ -1,4 +1,4 @@
-//! Headless Chromium, driven through `integration/web/browser.js`.
+//! Headless Chromium or Firefox, driven through `integration/web/browser.js`.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -15,29 +15,44 @@ const WEB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/integration/web");
 /// Several browsers at once would starve the other tests on a small machine.
 static TURN: Mutex<()> = Mutex::new(());
 
+pub fn pane(id: &str) -> String {
+    format!(".pane[data-id='{id}']")
+}
+
 pub struct Browser {
     driver: Child,
     answers: BufReader<ChildStdout>,
     _turn: MutexGuard<'static, ()>,
 }
 
-fn chromium() -> PathBuf {
-    let on_macos = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
-    let names = ["chromium", "chromium-browser", "google-chrome", on_macos];
-    let found = std::env::var("CHROMIUM")
-        .into_iter()
-        .chain(names.map(String::from))
-        .find_map(|name| which::which(name).ok());
-    found.expect("the dashboard's tests need Chromium on PATH, or its path in CHROMIUM")
+/// The program that `variable` names, or else the first of `names` that exists.
+fn find(variable: &str, names: &[&str]) -> PathBuf {
+    let chosen = std::env::var(variable).ok();
+    let found = chosen.as_deref().iter().chain(names).find_map(|name| which::which(name).ok());
+    found.unwrap_or_else(|| {
+        panic!("these tests need {} on PATH, or its path in {variable}", names[0])
+    })
 }
 
 impl Browser {
     pub fn start(sandbox: &Sandbox) -> Self {
+        let on_macos = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+        let names = ["chromium", "chromium-browser", "google-chrome", on_macos];
+        Self::launch(sandbox, "chromium", &find("CHROMIUM", &names))
+    }
+
+    pub fn firefox(sandbox: &Sandbox) -> Self {
+        let names = ["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"];
+        Self::launch(sandbox, "firefox", &find("FIREFOX", &names))
+    }
+
+    fn launch(sandbox: &Sandbox, kind: &str, program: &Path) -> Self {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         Ran::from(Command::new(format!("{WEB}/tools.sh")).output().unwrap()).success();
         let mut node = sandbox.command("node");
         node.arg(format!("{WEB}/browser.js"))
-            .arg(chromium())
+            .arg(kind)
+            .arg(program)
             .arg(wait::PATIENCE.as_millis().to_string());
         node.env("HOME", sandbox.scratch("browser"));
         let mut driver = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -88,9 +103,15 @@ impl Browser {
         keys.split(' ').for_each(|key| drop(self.call(json!(["press", key]))));
     }
 
-    /// Answers the dialog that asks for a name.
+    /// Answers the dialog that asks for a name, and waits until the name has been accepted.
     #[track_caller]
     pub fn enter_name(&mut self, name: &str) {
+        self.submit_name(name);
+        self.await_texts("dialog", &[]);
+    }
+
+    #[track_caller]
+    pub fn submit_name(&mut self, name: &str) {
         self.see("dialog input:focus");
         self.call(json!(["type", name]));
         self.press("Enter");
@@ -110,6 +131,22 @@ impl Browser {
         let share = |size| of(&inner, size) / of(&outer, size);
         [offset("x", "width"), offset("y", "height"), share("width"), share("height")]
             .map(|fraction| (fraction * 100.0).round() as i64)
+    }
+
+    /// Moves the pointer to the middle of an element, and returns that point.
+    #[track_caller]
+    pub fn point_at(&mut self, selector: &str) -> [f64; 2] {
+        let area = self.on(selector, "boundingBox");
+        let middle = |at, size| area[at].as_f64().unwrap() + area[size].as_f64().unwrap() / 2.0;
+        let [x, y] = [middle("x", "width"), middle("y", "height")];
+        self.call(json!(["mouse", "move", x, y]));
+        [x, y]
+    }
+
+    #[track_caller]
+    pub fn assert_accessible(&mut self, what: &str) {
+        let violations = self.call(json!(["accessibility"]));
+        assert!(violations == json!([]), "{what}: {violations:#}");
     }
 
     pub fn screenshot(&mut self, path: &Path) {

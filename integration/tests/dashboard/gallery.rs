@@ -62,8 +62,15 @@ const SCENES: [(&str, &str, &str); 8] = [
     ("billing", "SessionStart", "\x1b[1mA new session\x1b[0m in ~/billing\n\n> \x1b[7m \x1b[0m"),
 ];
 
+const LOOKS: [(u32, &str, &str); 4] = [
+    (1280, "dark", "en-US"),
+    (1280, "light", "en-US"),
+    (390, "dark", "en-US"),
+    (390, "light", "zh-CN"),
+];
+
 #[test]
-fn nothing_overflows_with_1_8_or_40_panes() {
+fn nothing_overflows_or_is_inaccessible_with_1_8_or_40_panes() {
     let sandbox = Sandbox::new();
     let mut browser = Browser::start(&sandbox);
     let tmux = sandbox.tmux("tmux");
@@ -122,17 +129,23 @@ fn nothing_overflows_with_1_8_or_40_panes() {
         match index + 1 {
             1 => open(&mut browser, 1, 1280, "light", "en-US"),
             8 => {
-                for (width, scheme, locale) in [(1280, "dark", "en-US"), (390, "light", "zh-CN")] {
+                for (width, scheme, locale) in LOOKS {
                     open(&mut browser, 8, width, scheme, locale);
-                    for control in ["#bell", "#settings", ".new-tab"] {
+                    browser.assert_accessible("panes");
+                    for control in ["#bell", "#settings", ".new-tab", ".enlarge"] {
                         browser.click(control);
-                        shoot(&mut browser, &format!("{}-{width}", &control[1..]));
+                        shoot(&mut browser, &format!("{}-{width}-{scheme}", &control[1..]));
+                        browser.assert_accessible(control);
                         browser.press("Escape");
                     }
                     for view in ["usage", "timeline", "debug"] {
                         browser.click(&format!("a[href='#{view}']"));
                         browser.see(&format!("#{view} .panel"));
-                        shoot(&mut browser, &format!("{view}-{width}"));
+                        if view == "usage" {
+                            browser.see(".budget[data-mood]");
+                        }
+                        shoot(&mut browser, &format!("{view}-{width}-{scheme}"));
+                        browser.assert_accessible(view);
                     }
                 }
             }

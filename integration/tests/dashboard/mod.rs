@@ -3,7 +3,11 @@
 mod access;
 mod browser;
 mod card;
+mod firefox;
 mod gallery;
 mod page;
+mod panes;
 mod prompts;
 mod routes;
+mod today;
+mod usage;

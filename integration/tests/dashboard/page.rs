@@ -2,16 +2,12 @@
 
 use serde_json::json;
 
-use super::browser::Browser;
+use super::browser::{Browser, pane};
 use crate::support::sandbox::Sandbox;
 use crate::support::spending::{minutes_ago, now, payload, reply};
 use crate::support::wait;
 
 const MARKUP: &str = r#"<img src=x onerror="alert(1)">"#;
-
-fn pane(id: &str) -> String {
-    format!(".pane[data-id='{id}']")
-}
 
 #[test]
 fn tmux_is_mirrored_and_answers_the_pointer() {
@@ -41,7 +37,7 @@ fn tmux_is_mirrored_and_answers_the_pointer() {
     browser.await_texts(".badge b", &["Running"]);
     api.hooks("Stop");
     web.hooks("UserPromptSubmit PermissionRequest");
-    browser.await_texts("#needs .wish", &["Wants permission to use Bash", "Has finished"]);
+    browser.await_texts("#needs .request", &["Wants permission to use Bash", "Has finished"]);
     browser.await_texts(".badge b", &["Done", "Needs input"]);
     assert_eq!(browser.evaluate("document.title"), "(2) headsup");
     assert!(
@@ -112,7 +108,7 @@ fn iterm2_is_mirrored_and_answers_the_keyboard() {
     browser.await_texts(".screen text", &["日", "本", " ", "RED", " <b>"]);
     browser.await_texts(".screen text[fill='#f0716c']", &["RED"]);
     agent.hooks("UserPromptSubmit StopFailure");
-    browser.await_texts(".badge b, #needs .wish", &["Has hit a rate limit", "Failed"]);
+    browser.await_texts(".badge b, #needs .request", &["Has hit a rate limit", "Failed"]);
 
     browser.on(&format!("{} .go", pane("A")), "focus");
     browser.press("ArrowRight");
@@ -143,9 +139,12 @@ fn iterm2_is_mirrored_and_answers_the_keyboard() {
     browser.await_texts(".tab h3", &[name, "Tab 3"]);
     browser.on(&format!("{} .go", pane("NEW4")), "focus");
     browser.press("m ArrowUp Enter");
-    browser.await_texts("#hidden:focus", &["Hidden: 2"]);
+    browser.see(&format!("{} .go:focus", pane("NEW3")));
+    browser.await_texts("#hidden", &["Hidden: 2"]);
+    browser.on("#hidden", "focus");
     browser.press("Enter Enter");
     browser.await_texts(".tab h3", &[name, "Tab 2", "Tab 3"]);
+    browser.see(&format!("{} .go:focus", pane("B")));
 
     browser.on("#settings", "focus");
     browser.press("Enter ArrowRight");
@@ -184,6 +183,9 @@ fn the_page_heals_after_a_restart_and_says_when_its_token_is_gone() {
         dashboard.host.rsplit(':').next().unwrap(),
     ]);
     browser.see("#connection :text('此地址已失效')");
+    browser.call(json!(["reload"]));
+    browser.see("h1:text('This address has expired')");
+    browser.see("code:text('headsup dashboard')");
 }
 
 #[test]
@@ -231,11 +233,11 @@ fn usage_the_timeline_and_the_debug_view_show_the_daemons_figures() {
     browser.open(&format!("file://{}", sandbox.state("dashboard.html").display()), json!({}));
     browser.click("a:text('Usage')");
     browser.await_texts(".quota h3", &["5-hour limit"]);
-    browser.await_texts(".quota strong, #by-day b", &["80%", "$2.00"]);
+    browser.await_texts(".quota strong, #by-day header b", &["80%", "$2.00"]);
     browser.see(".quota :text('At this rate, full at')");
-    browser.await_texts(".ranking span", &["claude-opus-5", "/home/dev/api"]);
+    browser.await_texts(".pair .ranking span", &["claude-opus-5", "/home/dev/api"]);
     browser.click("input[value=tokens]");
-    browser.await_texts("#by-model b", &["80K"]);
+    browser.await_texts("#by-model b", &["80k"]);
 
     agent.hooks("UserPromptSubmit");
     browser.click("a:text('Today')");

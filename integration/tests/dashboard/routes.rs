@@ -46,9 +46,63 @@ fn posted_events_colour_a_pane_and_can_be_traced() {
     iterm.await_tab("B", ORANGE);
     assert_eq!(dashboard.get("/api/debug/states")["sessions"].as_array().unwrap().len(), 3);
 
-    assert_eq!(post("shell", "command_start", "%9", json!({})).status, 404);
+    assert_eq!(dashboard.get("/api/debug/state/A?max_history=0")["history"], json!([]));
+
+    let unmirrored = post("shell", "command_start", "%9", json!({}));
+    assert!(unmirrored.status == 404 && unmirrored.body.contains("is mirrored only"));
+    let bad_code = post("shell", "command_end", "%0", json!({"exit_code": "bad"}));
+    assert!(bad_code.status == 400 && bad_code.body.contains("exit_code"));
     assert_eq!(post("shell", "nonsense", "%0", json!({})).status, 422);
     assert_eq!(dashboard.send("GET /api/debug/state/nobody", "").status, 404);
+}
+
+#[test]
+fn a_posted_shell_event_leaves_the_agent_in_its_pane_alone() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let _daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&tmux.env("%0"));
+    for (source, event) in [("claude-code", "PermissionRequest"), ("shell", "command_start")] {
+        let data = json!({"tool_name": "Bash"});
+        let body = json!({"source": source, "event": event, "pane_id": "%0", "data": data});
+        dashboard.post("/api/hook", body).json();
+    }
+    let session = dashboard.get("/api/debug/state/%250");
+    assert_eq!([&session["agent"], &session["state"]], ["claude", "needs_input"]);
+}
+
+#[test]
+fn the_dashboard_needs_no_control_socket() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let second = tmux.split("%0");
+    let daemon = sandbox.daemon();
+    let dashboard = sandbox.dashboard(&tmux.env("%0"));
+    std::fs::remove_file(sandbox.state("control")).unwrap();
+    assert_eq!(dashboard.get("/api/debug/states")["daemon"]["pid"], daemon.pid());
+    dashboard.post("/page/focus", json!({"key": second})).json();
+    tmux.await_format(&second, "#{pane_active}", "1");
+}
+
+#[test]
+fn a_pane_of_tmux_in_control_mode_shows_once_and_a_label_hides_its_copy() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("dashboard.exclude = ['secret']");
+    let (tmux, iterm) = (sandbox.tmux("tmux"), sandbox.iterm());
+    let secret = tmux.new_window();
+    let (pty, _client) = tmux.attach_with(&["-CC"]);
+    iterm.tab_on("GATE", pty.name());
+    iterm.app().open_tmux_pane("COPY", "GATE", "%0");
+    iterm.app().open_tmux_pane("HIDDEN", "GATE", &secret);
+    let _daemon = sandbox.daemon();
+    sandbox.run_in(&tmux.env(&secret), &["label", "secret"]).success();
+
+    // With no agent in it, the server itself is not mirrored yet.
+    let mut page = sandbox.dashboard(&Vec::new()).page(true);
+    assert!(!page.next_with("layout", "COPY").contains("HIDDEN"));
+    sandbox.dashboard(&tmux.env("%0"));
+    let layout = page.next_with("layout", ":%0");
+    assert!(!layout.contains("COPY") && !layout.contains("HIDDEN"), "{layout}");
 }
 
 #[test]
@@ -71,7 +125,7 @@ fn screens_are_fetched_only_for_a_page_that_shows_them() {
     page.next("screen");
     drop(page);
     dashboard.await_pages(1);
-    // An errand waits for any fetch that is under way.
+    // A command waits for any fetch that is under way.
     assert_eq!(dashboard.post("/page/focus", json!({"key": "none"})).status, 404);
     let before = fetched();
     assert!(before.0 > 0 && before.1 > 0);
@@ -82,13 +136,12 @@ fn screens_are_fetched_only_for_a_page_that_shows_them() {
 }
 
 #[test]
-fn a_spinner_does_not_stream_and_an_excluded_pane_is_never_read() {
+fn a_change_beside_a_spinner_is_sent_and_an_excluded_pane_is_never_read() {
     let sandbox = Sandbox::new();
     sandbox.configure("dashboard.exclude = ['vault']");
     let tmux = sandbox.tmux("tmux");
-    // No frame comes twice, so none can look settled.
-    let spinner = r"for a in 240 241 242 243; do for b in $(seq 200 277 | grep -v '[89]'); do
-        [ -e go ] && break 2; printf '\r\342\'$a'\'$b' Thinking'; sleep 0.1; done; done; echo Finished";
+    let spinner = r"for n in $(seq 9999); do [ -e go ] && set -- ❌ 40 || set -- ✅ 0;
+        printf '\r%s Downloading %s%% %s ' $1 $2 $n; sleep 0.1; done";
     tmux.play("%0", spinner);
     let secret = tmux.new_window();
     tmux.run(&["rename-window", "-t", &secret, "My Vault"]);
@@ -97,11 +150,13 @@ fn a_spinner_does_not_stream_and_an_excluded_pane_is_never_read() {
     let dashboard = sandbox.dashboard(&tmux.env("%0"));
     let mut page = dashboard.page(true);
     assert!(!page.next("layout").contains("Vault"));
-    page.next_with("screen", "Thinking");
+    page.next_with("screen", "✅");
     let read = || tmux.run(&["show", "-gqv", "@read"]);
-    wait::until("more looks at the spinner", || read().matches("%0").count() >= 5);
     sandbox.write("go", "");
-    assert!(page.next("screen").contains("Finished"));
+    // One screen may have been on its way, and another read just before the change.
+    let next = std::iter::repeat_with(|| page.next("screen")).take(3).find(|it| it.contains("❌"));
+    assert!(next.unwrap().contains("Downloading 40%"));
+    assert!(read().contains("%0"));
     assert!(!read().contains(&secret), "{}", read());
 }
 
@@ -192,8 +247,5 @@ fn the_timeline_is_kept_while_the_dashboard_is_off_and_across_a_restart() {
     let spans = lane["spans"].as_array().unwrap();
     let phases: Vec<_> = spans.iter().map(|span| span["phase"].as_str().unwrap()).collect();
     assert_eq!(phases, ["working", "waiting", "working"]);
-    assert_eq!(
-        lane["waited"],
-        spans[2]["from"].as_i64().unwrap() - spans[0]["to"].as_i64().unwrap()
-    );
+    assert_eq!([&spans[1]["from"], &spans[1]["to"]], [&spans[0]["to"], &spans[2]["from"]]);
 }

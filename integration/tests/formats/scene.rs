@@ -104,6 +104,7 @@ pub fn play_into(dir: PathBuf) -> Fixture {
     let daemon = sandbox.daemon();
     others[0].hooks("Stop");
     others[0].await_state("done");
+    wait::until("the timeline's log", || sandbox.state("timeline.jsonl").exists());
     sandbox.headsup(&["next"]);
     agent.hooks("PermissionRequest");
     iterm.await_tab("A", ORANGE);

@@ -13,7 +13,7 @@ use super::spenders::{self, Spender};
 use super::{Args, Context, export, table};
 use crate::agents;
 use crate::cli::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
-use crate::domain::figures::{compact, percent};
+use crate::domain::figures::compact;
 use crate::domain::text;
 use crate::protocol::report::Session;
 use crate::settings::quota::Quota;
@@ -21,7 +21,7 @@ use crate::usage::calendar::{MINUTE, rfc3339};
 use crate::usage::ledger::Ledger;
 use crate::usage::quota::forecast::Forecast;
 use crate::usage::quota::readings::Readings;
-use crate::usage::quota::standing::{Level, QuotaInputs, Standing};
+use crate::usage::quota::standing::{self, Level, QuotaInputs, Severity, Standing};
 use crate::usage::quota::{Account, Window};
 use crate::usage::report::{Grouping, Key, Report};
 use crate::usage::totals::Totals;
@@ -43,9 +43,7 @@ struct AccountView {
 impl AccountView {
     /// How to get a reading, for a plan that has none.
     fn advice(&self) -> Option<&'static str> {
-        let is_read = |it: &Standing| matches!(it.level, Level::Read { .. });
-        let lacks_reading = self.standings.iter().any(|it| it.level == Level::Unread)
-            && !self.standings.iter().any(is_read);
+        let lacks_reading = standing::lacks_reading(&self.standings);
         agents::named(self.account.agent).filter(|_| lacks_reading).map(|it| it.quota_advice())
     }
 }
@@ -157,7 +155,7 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
     if window.model().is_some() && totals.calls == 0 {
         facts.clear();
     }
-    let (mark, forecast) = match *level {
+    let forecast = match *level {
         Level::Unread | Level::Unmetered => {
             facts.extend((*level == Level::Unread).then(|| "no reading yet".into()));
             let name = if *window == Window::FIVE_HOUR { "Last 5 hours" } else { "Last 7 days" };
@@ -166,7 +164,7 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
         Level::Estimated { limit } => {
             let (output, limit) = (compact(totals.counts.output), compact(limit as i64));
             facts.push(format!("estimated from {output} of {limit} output tokens"));
-            ("~", Forecast::default())
+            Forecast::default()
         }
         Level::Read { at, forecast, .. } => {
             facts.extend(forecast.pace.map(|pace| format!("{pace:.1}× an even pace")));
@@ -176,7 +174,7 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
                     format!("read {} ago", text::short_duration(Duration::from_millis(age as u64)))
                 }
             });
-            ("", forecast)
+            forecast
         }
     };
     let name = match (level, *window) {
@@ -185,17 +183,17 @@ fn print_standing(out: &mut Out, context: &Context, standing: &Standing) -> io::
         _ => window.name(),
     };
     let used = standing.percent().unwrap_or_default();
-    let style = match used {
-        90.0.. => BAD,
-        _ if used >= 70.0 || forecast.full_at.is_some() => WARNING,
-        _ => GOOD,
+    let style = match standing.severity() {
+        Severity::Good => GOOD,
+        Severity::Warning => WARNING,
+        Severity::Bad => BAD,
     };
     let outlook = forecast.outlook(period.end, context.zone, context.now);
     let extra_width = text::width(&name).saturating_sub(6);
     let columns = output::columns().unwrap_or(usize::MAX).saturating_sub(extra_width);
     let width = columns.saturating_sub(54).clamp(5, 26);
     let bar = output::bar(used, width, style);
-    let used = format!("{mark}{}", percent(used));
+    let used = standing.percent_text();
     let outlook = text::fit(&outlook, columns.saturating_sub(width + 17));
     writeln!(out, "  {name:6}  {bar} {used:>4}  {outlook}")?;
     output::note(out, "          ", &facts.join(" · "))

@@ -16,7 +16,7 @@ use super::wire::{self, reply, request};
 use super::{Client, connect, geometry};
 use crate::domain::PaneId;
 use crate::terminals::escapes::literal;
-use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
+use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, TmuxCopy, Window};
 use crate::terminals::screen::Screen;
 
 const SCREEN_CHANGED: i32 = 2;
@@ -29,6 +29,8 @@ pub struct Mirror {
     variables: BTreeMap<String, (Instant, Vec<Value>)>,
     /// The sessions whose screens have been fetched since their variables were read.
     captured: BTreeSet<String>,
+    /// By `tmux -CC` connection.
+    client_ttys: BTreeMap<String, String>,
 }
 
 impl Mirror {
@@ -44,17 +46,22 @@ impl Mirror {
             ..Default::default()
         };
         client.call(request::Body::Subscribe(subscribe)).await?;
-        Ok(Self { client, variables: BTreeMap::new(), captured: BTreeSet::new() })
+        Ok(Self {
+            client,
+            variables: BTreeMap::new(),
+            captured: BTreeSet::new(),
+            client_ttys: BTreeMap::new(),
+        })
     }
 
     async fn tile(
         &mut self,
         session: &wire::Summary,
         frame: Option<Frame>,
-        is_focused: bool,
+        client_tty: &str,
     ) -> Result<Tile> {
-        let names = ["path", "jobName", "pid"];
-        let [path, command, pid] = self.read(Level::Pane, session.id(), names).await?;
+        let names = ["path", "jobName", "pid", "tmuxWindowPane"];
+        let [path, command, pid, tmux_pane] = self.read(Level::Pane, session.id(), names).await?;
         Ok(Tile {
             pane: super::pane(session.id()),
             title: session.title().into(),
@@ -63,8 +70,24 @@ impl Mirror {
             pid: pid.parse().ok(),
             frame,
             grid: geometry::extent(session.grid_size),
-            is_focused,
+            is_focused: false,
+            is_current: false,
+            copy_of: (!tmux_pane.is_empty())
+                .then(|| TmuxCopy { pane: format!("%{tmux_pane}"), client_tty: client_tty.into() }),
         })
+    }
+
+    /// Where the `tmux -CC` client of a tab runs. It is empty for an ordinary tab.
+    async fn client_tty(&mut self, connection: Option<&String>) -> Result<String> {
+        let Some(connection) = connection else { return Ok(String::new()) };
+        if !self.client_ttys.contains_key(connection) {
+            let Some(gateway) = self.client.tmux_gateways().await?.remove(connection) else {
+                return Ok(String::new());
+            };
+            let [tty] = self.client.variables(&gateway, ["tty"]).await?;
+            self.client_ttys.insert(connection.clone(), tty.as_str().unwrap_or_default().into());
+        }
+        Ok(self.client_ttys[connection].clone())
     }
 
     /// Variables as text, which is empty for one that is not set.
@@ -111,7 +134,7 @@ impl crate::terminals::Mirror for Mirror {
         };
         let has =
             |change: Change| focus.changes.iter().any(|it| it.change.as_ref() == Some(&change));
-        let is_current = |window: &str| {
+        let is_in_front = |window: &str| {
             const RESIGNED: i32 = 2;
             focus.changes.iter().any(|focus| {
                 matches!(&focus.change, Some(Change::Window(it)) if it.id() == window && it.status() != RESIGNED)
@@ -122,22 +145,24 @@ impl crate::terminals::Mirror for Mirror {
         for window in &tree.windows {
             let mut tabs = Vec::new();
             for tab in &window.tabs {
-                let is_in_front =
-                    is_current(window.id()) && has(Change::SelectedTab(tab.id().into()));
+                let is_selected = has(Change::SelectedTab(tab.id().into()));
+                let client_tty = self.client_tty(tab.tmux_connection_id.as_ref()).await?;
                 let (size, placed) = tab.root.as_ref().map(geometry::place).unwrap_or_default();
                 let shown = placed.into_iter().map(|(session, frame)| (session, Some(frame)));
                 let sessions: Vec<_> =
                     shown.chain(tab.minimized.iter().map(|it| (it, None))).collect();
                 let mut tiles = Vec::new();
                 for (session, frame) in sessions {
-                    let is_focused = is_in_front && has(Change::ActiveSession(session.id().into()));
-                    tiles.push(self.tile(session, frame, is_focused).await?);
+                    let is_current = is_selected && has(Change::ActiveSession(session.id().into()));
+                    let is_focused = is_current && is_in_front(window.id());
+                    let tile = self.tile(session, frame, &client_tty).await?;
+                    tiles.push(Tile { is_focused, is_current, ..tile });
                 }
                 let [name] = self.read(Level::Tab, tab.id(), ["title"]).await?;
                 tabs.push(Tab { id: tab.id().into(), name, size, tiles });
             }
             let [name] = self.read(Level::Window, window.id(), ["titleOverride"]).await?;
-            windows.push(Window { id: window.id().into(), name, tabs });
+            windows.push(Window { id: window.id().into(), name, tabs, client_ttys: Vec::new() });
         }
         Ok(windows)
     }

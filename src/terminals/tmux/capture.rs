@@ -1,7 +1,7 @@
 //! The output of `capture-pane -e`, as a screen.
 
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use vte::ansi::{Attr, CharsetIndex, Color, Handler, Processor, StandardCharset};
 
 use crate::terminals::screen::{Ink, Line, MAX_CELLS, Screen, Style};
@@ -9,9 +9,42 @@ use crate::terminals::screen::{Ink, Line, MAX_CELLS, Screen, Style};
 const TAB_STOP: usize = 8;
 const MAX_CELL_BYTES: usize = 32;
 
+/// How tmux counts the cells of a character that has several code points. A capture does not say.
+#[derive(Clone, Copy, Default)]
+pub enum Widths {
+    /// An emoji takes two cells, whatever follows it.
+    #[default]
+    ByCharacter,
+    /// Before tmux 3.4 a variation selector adds no cell, and a skin tone has two of its own.
+    ByCodePoint,
+}
+
+impl Widths {
+    pub fn of_version(version: &str) -> Self {
+        let mut numbers = version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
+        // OpenBSD's is named after its release, such as 7.6.
+        match numbers.next().zip(numbers.next()) {
+            Some(version) if version < (3, 4) => Self::ByCodePoint,
+            _ => Self::ByCharacter,
+        }
+    }
+
+    fn cells(self, glyph: &str) -> usize {
+        const JOINER: char = '\u{200d}';
+        let before = [' '].into_iter().chain(glyph.chars());
+        let unjoined = glyph.chars().zip(before).filter(|&(_, before)| before != JOINER);
+        match self {
+            Self::ByCharacter => glyph.width().min(2),
+            Self::ByCodePoint => {
+                unjoined.filter_map(|(c, _)| c.width()).sum::<usize>().min(TAB_STOP)
+            }
+        }
+    }
+}
+
 /// Styles carry over the ends of lines, so a capture is read as one stream.
-pub fn parse(capture: &str) -> Screen {
-    let mut pen = Pen::default();
+pub fn parse(capture: &str, widths: Widths) -> Screen {
+    let mut pen = Pen { widths, ..Pen::default() };
     <Processor>::new().advance(&mut pen, capture.as_bytes());
     pen.linefeed();
     while pen.screen.lines.pop_if(|line| line.runs.is_empty()).is_some() {}
@@ -26,12 +59,13 @@ struct Pen {
     text: String,
     style: Style,
     charset: StandardCharset,
+    widths: Widths,
 }
 
 impl Pen {
     fn flush(&mut self) {
         for glyph in self.text.graphemes(true) {
-            let cells = glyph.width().min(2);
+            let cells = self.widths.cells(glyph);
             if cells > 0 && self.line.end() < MAX_CELLS {
                 self.line.push(glyph, cells, self.style);
             }
@@ -105,6 +139,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    fn parse(capture: &str) -> Screen {
+        super::parse(capture, Widths::default())
+    }
+
+    #[test]
+    fn emoji_are_as_wide_as_that_tmux_counts_them() {
+        let ends = |version| {
+            ["❤\u{fe0f}", "👍🏽", "👩\u{200d}💻", "日"]
+                .map(|glyph| super::parse(glyph, Widths::of_version(version)).lines[0].end())
+        };
+        assert_eq!(ends("3.3a"), [1, 4, 2, 2]);
+        assert_eq!([ends("3.4"), ends("next-3.10"), ends("master")], [[2; 4]; 3]);
+    }
 
     #[test]
     fn every_character_is_in_its_column() {

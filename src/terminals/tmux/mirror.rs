@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use async_trait::async_trait;
 use chrono::Utc;
 
-use super::capture;
+use super::capture::{self, Widths};
 use super::client::{Client, words};
 use crate::domain::{PaneId, ServerId};
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
@@ -15,7 +15,7 @@ use crate::terminals::screen::Screen;
 
 /// A cell is about twice as tall as it is wide.
 const CELL_HEIGHT: u32 = 2;
-const TEXTS: [&str; 9] = [
+const TEXTS: [&str; 11] = [
     "session_id",
     "session_name",
     "window_id",
@@ -25,6 +25,8 @@ const TEXTS: [&str; 9] = [
     "host",
     "pane_current_path",
     "pane_current_command",
+    "session_attached_list",
+    "version",
 ];
 const NUMBERS: [&str; 13] = [
     "pid",
@@ -49,6 +51,7 @@ pub struct Mirror {
     /// When each pane's window last had output, in seconds since 1970.
     activity: BTreeMap<String, i64>,
     captured: BTreeMap<PaneId, Captured>,
+    widths: Widths,
 }
 
 struct Captured {
@@ -60,8 +63,8 @@ struct Captured {
 impl Mirror {
     pub fn new(server: ServerId) -> Self {
         let mark = format!("<{:x}>", RandomState::new().hash_one(server.pid));
-        let (activity, captured) = Default::default();
-        Self { client: Client::new(server), mark, activity, captured }
+        let (activity, captured, widths) = Default::default();
+        Self { client: Client::new(server), mark, activity, captured, widths }
     }
 
     /// Activity is told in whole seconds, so a capture in the same second may have missed some.
@@ -96,6 +99,7 @@ impl crate::terminals::Mirror for Mirror {
         ensure!(rows.iter().all(is_ours), "the tmux server has been replaced");
         let activity =
             |row: &Row| (row.text("pane_id").into(), row.number("window_activity").into());
+        self.widths = Widths::of_version(rows.first().map_or("", |row| row.text("version")));
         self.activity = rows.iter().map(activity).collect();
         self.captured.retain(|pane, _| self.activity.contains_key(&pane.to_string()));
         Ok(arrange(&rows, server))
@@ -115,12 +119,13 @@ impl crate::terminals::Mirror for Mirror {
         let mut screens = Vec::new();
         for (Tile { pane, grid, pid, .. }, capture) in stale.into_iter().zip(printed.split(&end)) {
             self.captured.insert(pane.clone(), Captured { at, grid: *grid, pid: *pid });
-            screens.push((pane.clone(), capture::parse(capture)));
+            screens.push((pane.clone(), capture::parse(capture, self.widths)));
         }
         Ok(screens)
     }
 
     async fn rename(&mut self, level: Level, id: &str, name: &str) -> Result<()> {
+        ensure!(level != Level::Window || !name.is_empty(), "a tmux session needs a name");
         let name = literal(name);
         let command = match level {
             Level::Window => words(["rename-session", "-t", id, "--", &name]),
@@ -130,7 +135,12 @@ impl crate::terminals::Mirror for Mirror {
             Level::Tab => words(["rename-window", "-t", id, "--", &name]),
             Level::Pane => words(["select-pane", "-t", id, "-T", &name]),
         };
-        self.client.run(vec![command]).await.map(drop)
+        match self.client.run(vec![command]).await {
+            Err(error) if format!("{error:#}").contains("duplicate session") => {
+                Err(anyhow!("another tmux session has that name"))
+            }
+            result => result.map(drop),
+        }
     }
 
     async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()> {
@@ -153,6 +163,11 @@ impl crate::terminals::Mirror for Mirror {
 fn literal(text: &str) -> String {
     // tmux leaves `##[` doubled, for a style's sake, unless an empty format parts them.
     text.replace('#', "##").replace("#[", "##{?,,}[")
+}
+
+/// A session's or a window's name as it was given. tmux stores it with `\` and `$` escaped.
+fn unescaped(name: &str) -> String {
+    Vec::from_iter(name.split(r"\\").map(|part| part.replace(r"\$", "$"))).join(r"\")
 }
 
 /// One pane's fields, in the order of `TEXTS` and then `NUMBERS`.
@@ -208,6 +223,8 @@ impl<'a> Row<'a> {
             frame: (!is_covered).then_some(Frame { left, top, width, height }),
             grid: (self.cells("pane_width"), self.cells("pane_height")),
             is_focused,
+            is_current: self.is("pane_active") && self.is("window_active"),
+            copy_of: None,
         }
     }
 }
@@ -228,13 +245,18 @@ fn arrange(rows: &[Row], server: &ServerId) -> Vec<Window> {
     let tile = |row: &&Row| row.tile(server, focused.contains(row.text("pane_id")));
     let tab = |rows: &[&Row]| Tab {
         id: rows[0].text("window_id").into(),
-        name: rows[0].text("window_name").into(),
+        name: unescaped(rows[0].text("window_name")),
         size: rows[0].extent("window_width", "window_height"),
         tiles: rows.iter().map(tile).collect(),
     };
     let window = |rows: &[&Row]| Window {
         id: rows[0].text("session_id").into(),
-        name: rows[0].text("session_name").into(),
+        name: unescaped(rows[0].text("session_name")),
+        client_ttys: rows[0]
+            .text("session_attached_list")
+            .split_terminator(',')
+            .map(String::from)
+            .collect(),
         tabs: rows.chunk_by(|a, b| a.text("window_id") == b.text("window_id")).map(tab).collect(),
     };
     rows.chunk_by(|a, b| a.text("session_id") == b.text("session_id")).map(window).collect()
@@ -275,7 +297,7 @@ mod tests {
 
     #[test]
     fn fuzz_tmux_layouts() {
-        let row = "$0<m>main<m>@1<m>api<m>%1<m>title<m>host<m>/src<m>sh<m>7<m>1<m>1<m>0<m>1798214327<m>100<m>24<m>1<m>9<m>0<m>12<m>50<m>11<m>\n";
+        let row = "$0<m>main<m>@1<m>api<m>%1<m>title<m>host<m>/src<m>sh<m>/dev/pts/1<m>3.3a<m>7<m>1<m>1<m>0<m>1798214327<m>100<m>24<m>1<m>9<m>0<m>12<m>50<m>11<m>\n";
         let samples = [row.to_owned() + &row.replace("%1", "%2"), row.replace("100", "4294967295")];
         crate::fuzz::text(&samples, |printed| {
             let rows = Row::all(printed, "<m>");

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::forecast::Forecast;
 use super::readings::Readings;
 use super::{Account, Window, estimate};
+use crate::domain::figures;
 use crate::settings::quota::Quota;
 use crate::usage::calendar::MINUTE;
 use crate::usage::call::Millis;
@@ -27,6 +29,14 @@ pub enum Level {
     Unread,
     /// There is no limit to speak of, and the period simply ends now.
     Unmetered,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Good,
+    Warning,
+    Bad,
 }
 
 pub struct Standing {
@@ -101,7 +111,28 @@ impl QuotaInputs<'_> {
     }
 }
 
+/// Whether an account's plan has limits, and the server has given a figure for none of them.
+pub fn lacks_reading(standings: &[Standing]) -> bool {
+    standings.iter().any(|it| it.level == Level::Unread)
+        && !standings.iter().any(|it| matches!(it.level, Level::Read { .. }))
+}
+
 impl Standing {
+    /// `42%`, or `~42%` for an estimate.
+    pub fn percent_text(&self) -> String {
+        let mark = if matches!(self.level, Level::Estimated { .. }) { "~" } else { "" };
+        format!("{mark}{}", figures::percent(self.percent().unwrap_or_default()))
+    }
+
+    pub fn severity(&self) -> Severity {
+        match (self.percent().unwrap_or_default(), self.level) {
+            (90.0.., _) => Severity::Bad,
+            (70.0.., _) => Severity::Warning,
+            (_, Level::Read { forecast, .. }) if forecast.full_at.is_some() => Severity::Warning,
+            _ => Severity::Good,
+        }
+    }
+
     pub fn percent(&self) -> Option<f64> {
         match self.level {
             Level::Read { percent, .. } => Some(percent),

@@ -48,7 +48,7 @@ export const dismiss = (id) => act("dismiss", { id });
  * @returns {Item[]}
  */
 export function renameAndHide(key, name) {
-  const rename = () => askForName(name, (name) => act("rename", { key, name }));
+  const rename = () => askForName(name, (name) => ask("/page/rename", { key, name }));
   return [
     { label: t("rename"), shortcut: "r", run: rename },
     { label: t("hide"), shortcut: "h", run: () => choose({ hidden: [...prefs.hidden, key] }) },

@@ -1,7 +1,7 @@
 // Requests to the daemon.
 
-import { emptyState, fill } from "./dom.js";
-import { t } from "./i18n.js";
+import { h, patch } from "./dom.js";
+import { t, translate } from "./i18n.js";
 import { follow, isInSight, store } from "./store.js";
 
 /** @import { VIEWS } from "./store.js" */
@@ -29,7 +29,7 @@ export async function ask(path, body) {
     () => Promise.reject(new Error(t("unreachable"))),
   );
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw new Error(translate(answer.error));
   return answer;
 }
 
@@ -53,9 +53,9 @@ export function keepFresh({ view, path, every, isLive, problem, show }) {
       [isAsking, isStale] = [true, false];
       try {
         show(await ask(path()));
-        fill(problem);
+        patch(problem);
       } catch (error) {
-        fill(problem, emptyState(/** @type {Error} */ (error).message));
+        patch(problem, h("p", { class: "problem" }, /** @type {Error} */ (error).message));
       }
       isAsking = false;
     }

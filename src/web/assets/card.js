@@ -1,14 +1,14 @@
 // The card: how much of your own day is left.
 
 import { ask } from "./api.js";
-import { button, fill, h, percent, set, styled } from "./dom.js";
-import { clock } from "./format.js";
+import { button, fill, h, patch, percent, set, styled } from "./dom.js";
+import { duration } from "./format.js";
 import { locale, t } from "./i18n.js";
 import { icon } from "./icons.js";
 import { mascot } from "./mascot.js";
 import { createPlayer } from "./player.js";
 import { choose, prefs } from "./prefs.js";
-import { follow } from "./store.js";
+import { follow, serverNow } from "./store.js";
 
 /** @import { Budget, Clip, Share } from "./types.js" */
 
@@ -53,7 +53,7 @@ export function budgetCard(isInSight, ...tools) {
       const budget = await ask("/api/budget");
       set(card, { "data-mood": budget.mood, "data-stale": false });
       stage.show(budget.mood);
-      fill(figures, ...describe(budget));
+      patch(figures, ...describe(budget));
       fill(problem);
     } catch (error) {
       set(card, { "data-stale": true });
@@ -147,7 +147,7 @@ function muteButton() {
 }
 
 /** @param {Budget} budget */
-function describe({ cap, spent, percent_left, mood, resets_at, agents, problems }) {
+function describe({ cap, spent, percent_left, mood, resets_at, busiest_day, agents, problems }) {
   // Rounded down, so that the figure never contradicts the mood.
   const left = Math.floor(percent_left + 1e-9);
   const shares = agents
@@ -164,14 +164,14 @@ function describe({ cap, spent, percent_left, mood, resets_at, agents, problems 
       "header",
       {},
       h("h2", {}, h("strong", {}, `${left}%`), " ", t("leftToday")),
-      h("p", { class: "saying" }, t(`${mood}Saying`)),
+      h("p", { class: "saying" }, t(busiest_day ? `${mood}Saying` : "noHistory")),
     ),
     h("div", meter, styled(h("i"), { width: percent(percent_left / 100) })),
     h(
       "p",
       { class: "tally" },
       h("span", {}, t("pointsUsed", points.format(spent), points.format(cap))),
-      h("small", {}, t("resets", clock(Date.parse(resets_at)))),
+      h("small", {}, t("resetsIn", duration(Date.parse(resets_at) - serverNow()))),
     ),
     shares.length > 0
       ? h("ol", { class: "shares" }, ...shares.map((agent) => share(agent, spent)))

@@ -1,40 +1,36 @@
 // The daemon's view of itself: its actors, its queue, and why each session is in its state.
 
 import { keepFresh } from "./api.js";
-import { fill, h, list, set, stats } from "./dom.js";
-import { clock, duration } from "./format.js";
-import { t } from "./i18n.js";
+import { fill, h, list, patch, set, stats } from "./dom.js";
+import { clock, duration, zoneNote } from "./format.js";
+import { t, translate } from "./i18n.js";
 import { icon } from "./icons.js";
 import { serverNow } from "./store.js";
 
 /** @import { Part } from "./dom.js" */
-/** @import { Diagnostics, Step, Traced } from "./types.js" */
+/** @import { Diagnostics, History, Step } from "./types.js" */
 
 /** @param {HTMLElement} root */
 export function mountDebug(root) {
-  const [problem, figures, tree, sessions] = [h("div"), h("div"), h("div"), h("div")];
-  const none = h("p", { class: "quiet" }, t("noSessions"));
-  const showSessions = list(
-    sessions,
-    ({ pid, session_id }) => `${pid} ${session_id}`,
-    createHistory,
+  const [problem, figures, tree] = [h("div"), h("div"), h("div")];
+  const [histories, notes] = [h("div"), h("div")];
+  const showHistories = list(histories, (history) => history.key, createHistory);
+  /** @type {(title: string, ...body: Element[]) => Element} */
+  const panel = (title, ...body) =>
+    h("article", { class: "panel" }, h("header", {}, h("h3", {}, title)), ...body);
+  // Hidden until the daemon has answered, since empty panels would claim that nothing runs.
+  const panels = h(
+    "div",
+    { class: "pair uneven", hidden: true },
+    panel(t("transitions"), histories, notes),
+    panel(t("tree"), tree),
   );
-  const panels = [
-    h("article", { class: "panel" }, h("header", {}, h("h3", {}, t("tree"))), tree),
-    h(
-      "article",
-      { class: "panel" },
-      h("header", {}, h("h3", {}, t("transitions"))),
-      sessions,
-      none,
-    ),
-  ];
-  fill(root, problem, figures, h("div", { class: "pair uneven" }, ...panels));
+  fill(root, problem, figures, panels);
   keepFresh({
     view: "debug",
-    path: () => "/api/debug/states",
+    path: () => "/page/debug",
     every: 2000,
-    isLive: true,
+    isLive: false,
     problem,
     /** @param {Diagnostics} report */
     show({ daemon, dashboard, sessions }) {
@@ -56,43 +52,63 @@ export function mountDebug(root) {
           h("small", {}, t("restarts", count)),
         ),
       );
-      fill(figures, tiles);
-      fill(
+      patch(figures, tiles);
+      patch(
         tree,
         h("code", {}, `headsup ${daemon.version} · pid ${daemon.pid}`),
         h("ul", { class: "tree" }, ...actors),
       );
-      showSessions(sessions.sort((a, b) => a.pid - b.pid));
-      none.hidden = sessions.length > 0;
+      showHistories(sessions);
+      patch(notes, sessions.length > 0 ? zoneNote() : h("p", { class: "quiet" }, t("noSessions")));
+      panels.hidden = false;
     },
   });
 }
 
-/** @returns {Part<Traced>} */
-function createHistory() {
-  const [summary, steps] = [h("summary"), h("ol", { class: "steps" })];
-  let drawn = "";
+/**
+ * @param {History} history
+ * @returns {Part<History>}
+ */
+function createHistory(history) {
+  const [summary, steps] = [h("summary"), h("ol", { class: "steps", tabindex: 0 })];
+  const element = h("details", { open: history.state !== null }, summary, steps);
+  const showSteps = list(steps, (/** @type {Step & {key: string}} */ it) => it.key, createStep);
+  function drawSteps() {
+    const shown = element.open ? history.steps : [];
+    const keyed = new Map(shown.map((step) => [`${step.at} ${step.event}`, step]));
+    showSteps([...keyed].map(([key, step]) => ({ ...step, key })).reverse());
+  }
+  element.addEventListener("toggle", drawSteps);
   return {
-    element: h("details", { open: true }, summary, steps),
-    update({ label, pid, pane, state, history = [] }) {
-      const latest = JSON.stringify([label, state, history]);
-      if (latest === drawn) return;
-      drawn = latest;
-      const where = h("small", {}, [`pid ${pid}`, pane].filter(Boolean).join(" · "));
-      const pill = h("span", { class: "pill" }, icon(state), t(state));
-      fill(set(summary, { "data-state": state }), h("b", {}, label), pill, where);
-      fill(steps, ...history.map(stepRow).reverse());
+    element,
+    update(latest) {
+      history = latest;
+      const { label, agent, id, folder, state } = history;
+      patch(
+        set(summary, { "data-state": state }),
+        h("b", {}, label),
+        h("span", { class: "pill" }, state && icon(state), t(state ?? "ended")),
+        h("small", {}, [translate(agent), id, folder].filter(Boolean).join(" · ")),
+      );
+      set(steps, { "aria-label": label });
+      drawSteps();
     },
   };
 }
 
-/** @param {Step} step */
-function stepRow({ at, event, from, to, ignored }) {
-  return h(
-    "li",
-    { class: ignored && "ignored" },
-    h("time", {}, clock(Date.parse(at), { second: "2-digit" })),
-    h("span", {}, event),
-    h("span", {}, from && to ? `${t(from)} → ${t(to)}` : t("ignored", ignored ?? "")),
-  );
+/** @returns {Part<Step>} */
+function createStep() {
+  const element = h("li");
+  /** @param {Step} step */
+  function update({ at, event, from, to, ignored, detail }) {
+    const when = /** @type {const} */ ({ month: "short", day: "numeric", second: "2-digit" });
+    const effect = from && to ? `${t(from)} → ${t(to)}` : t("ignored", translate(ignored ?? ""));
+    patch(
+      set(element, { class: ignored && "ignored" }),
+      h("time", {}, clock(Date.parse(at), when)),
+      h("span", {}, translate(event), detail && ` · ${translate(detail)}`),
+      h("span", {}, effect),
+    );
+  }
+  return { element, update };
 }

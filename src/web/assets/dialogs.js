@@ -19,7 +19,7 @@ export function toast(text) {
  * @param {string} title
  * @param {Child[]} contents
  */
-function open(title, ...contents) {
+export function openDialog(title, ...contents) {
   const dialog = h("dialog", { "aria-label": title, closedby: "any" }, h("h2", {}, title));
   dialog.append(h("div", {}, ...contents));
   dialog.addEventListener("close", () => dialog.remove());
@@ -30,19 +30,22 @@ function open(title, ...contents) {
 
 /**
  * @param {string} current
- * @param {(name: string) => void} onName
+ * @param {(name: string) => Promise<unknown>} onName If it fails, the dialog stays and says why.
  */
 export function askForName(current, onName) {
   const input = h("input", { value: current, maxlength: 100, "aria-label": t("name") });
   const cancel = button({ class: "button" }, () => dialog.close(), t("cancel"));
   const submit = h("button", { class: "button primary" }, t("rename"));
-  const form = h("form", {}, input, h("footer", {}, cancel, submit));
-  const dialog = open(t("renameIt", current), form);
+  const refusal = h("p", { class: "refusal", role: "alert" });
+  const form = h("form", {}, input, refusal, h("footer", {}, cancel, submit));
+  const dialog = openDialog(t("renameIt", current), form);
   input.select();
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    dialog.close();
-    onName(input.value);
+    onName(input.value).then(
+      () => dialog.close(),
+      (error) => fill(refusal, error.message),
+    );
   });
 }
 
@@ -74,6 +77,7 @@ export function openSettings() {
   const keys = Object.entries({
     "← ↑ ↓ →": t("move"),
     Enter: t("goTo"),
+    Z: t("enlarge"),
     C: t("copyId"),
     R: t("rename"),
     H: t("hide"),
@@ -81,7 +85,7 @@ export function openSettings() {
   }).flatMap(([key, does]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, does)]);
   const counts = [..."123456"].map((count) => [count, count]);
   const close = button({ class: "button" }, () => dialog.close(), t("close"));
-  const dialog = open(
+  const dialog = openDialog(
     t("settings"),
     setting("columns", counts),
     setting("theme", [

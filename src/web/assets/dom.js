@@ -27,6 +27,35 @@ export function fill(element, ...children) {
 }
 
 /**
+ * As `fill`, but it changes only what differs, so that selected text, the focus and opened
+ * `details` survive a refresh. The children must have no listeners, since old elements are kept.
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function patch(element, ...children) {
+  const wanted = children
+    .flatMap((it) => it || [])
+    .map((it) => (it instanceof Node ? it : new Text(it)));
+  wanted.forEach((node, index) => {
+    const old = element.childNodes[index];
+    if (!old) element.append(node);
+    else if (old.isEqualNode(node)) return;
+    else if (
+      old instanceof HTMLElement &&
+      node instanceof HTMLElement &&
+      old.tagName === node.tagName
+    ) {
+      for (const name of new Set([...old.getAttributeNames(), ...node.getAttributeNames()])) {
+        if (name === "style") old.style.cssText = node.style.cssText;
+        else if (name !== "open") set(old, { [name]: node.getAttribute(name) });
+      }
+      patch(old, ...node.childNodes);
+    } else old.replaceWith(node);
+  });
+  while (element.childNodes.length > wanted.length) element.lastChild?.remove();
+}
+
+/**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
  * @param {Attributes} attributes

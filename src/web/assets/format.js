@@ -1,8 +1,8 @@
 // Values as people read them.
 
 import { h } from "./dom.js";
-import { locale, t } from "./i18n.js";
-import { serverNow } from "./store.js";
+import { locale, t, translate } from "./i18n.js";
+import { serverNow, store } from "./store.js";
 
 /** @import { Session } from "./types.js" */
 
@@ -12,6 +12,15 @@ export function duration(milliseconds) {
   if (seconds < 60) return t("seconds", seconds);
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? t("minutes", minutes) : t("hours", Math.floor(minutes / 60), minutes % 60);
+}
+
+/**
+ * To the second, for figures that must add up.
+ * @param {number} seconds
+ */
+export function exactDuration(seconds) {
+  const rest = seconds >= 60 ? ` ${t("seconds", seconds % 60)}` : "";
+  return duration(seconds * 1000) + rest;
 }
 
 /**
@@ -30,12 +39,22 @@ export function refreshAges() {
 }
 
 /**
+ * In the daemon's time zone.
  * @param {number} at
  * @param {Intl.DateTimeFormatOptions} more
  */
 export function clock(at, more = {}) {
   const options = /** @type {const} */ ({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-  return new Date(at).toLocaleString(locale, { ...options, ...more });
+  const shifted = new Date(at + store.utcOffset);
+  return shifted.toLocaleString(locale, { ...options, ...more, timeZone: "UTC" });
+}
+
+/** Names the daemon's time zone, if it is not the browser's. */
+export function zoneNote() {
+  const hours = store.utcOffset / 3_600_000;
+  const isForeign = hours !== -new Date().getTimezoneOffset() / 60;
+  const name = `UTC${hours < 0 ? "" : "+"}${hours}`;
+  return isForeign && h("small", { class: "zone" }, t("daemonZone", name));
 }
 
 /**
@@ -51,8 +70,9 @@ export function prose(text) {
  * What a waiting session wants of its user.
  * @param {Session} session
  */
-export function wish({ state, detail }) {
-  if (state === "done") return [t("hasFinished"), detail].filter(Boolean).join(" · ");
+export function request({ state, detail }) {
+  if (state === "done")
+    return [t("hasFinished"), detail && translate(detail)].filter(Boolean).join(" · ");
   if (state === "error") {
     return detail === "rate limit" ? t("hitLimit") : t("failedWith", detail ?? "?");
   }
@@ -61,5 +81,5 @@ export function wish({ state, detail }) {
   if (detail === "permission") return t("wantsPermission");
   if (detail === "question") return t("wantsAnswer");
   if (detail === "plan approval") return t("wantsPlan");
-  return detail === "menu" ? t("hasMenu") : (detail ?? t(state));
+  return detail === "menu" ? t("hasMenu") : translate(detail ?? t(state));
 }

@@ -2,7 +2,7 @@
 
 import { choose, prefs } from "./prefs.js";
 import { en } from "./words-en.js";
-import { zh } from "./words-zh.js";
+import { zh, zhPhrases } from "./words-zh.js";
 
 /** @typedef {keyof typeof en} Word */
 
@@ -41,4 +41,17 @@ export function switchLanguage(choice) {
 export function t(word, ...values) {
   const words = language === "zh" ? zh : en;
   return words[word].replace(/\{(\d)\}/g, (_, index) => String(values[index]));
+}
+
+/**
+ * Text that the server has worded in English. What is not known stays as it is.
+ * @param {string} text
+ */
+export function translate(text) {
+  if (language !== "zh") return text;
+  for (const [english, chinese] of zhPhrases) {
+    if (english === text) return chinese;
+    if (english instanceof RegExp && english.test(text)) return text.replace(english, chinese);
+  }
+  return text;
 }

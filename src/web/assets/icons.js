@@ -13,6 +13,7 @@ const PATHS = {
   error: "M4 4l8 8M12 4l-8 8",
   close: "M4.5 4.5l7 7M11.5 4.5l-7 7",
   more: "M3 8h.6M7.7 8h.6M12.4 8h.6",
+  enlarge: "M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9",
   plus: "M8 3v10M3 8h10",
   bell: "M3 11.5h10l-1.2-2V6.3a3.8 3.8 0 0 0-7.6 0v3.2ZM6.7 13.8h2.6",
   settings: "M2 4.5h12M2 11.5h12M6 2.5v4M10 9.5v4",

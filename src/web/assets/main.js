@@ -52,6 +52,9 @@ follow(["connection"], () => {
   fill(byId("connection"), sign, h("b", {}, t(connection)), prose(t(`${connection}Advice`)));
 });
 
+fill(byId("disabled"), prose(t("disabled")));
+follow(["board"], () => (byId("disabled").hidden = !store.isDisabled));
+
 mountNeeds(byId("needs"));
 mountMirror(byId("panes"));
 mountUsage(byId("usage"));

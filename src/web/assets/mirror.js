@@ -1,6 +1,7 @@
 // The windows and tabs, each tab in its true proportions.
 
 import { newTab, renameAndHide } from "./actions.js";
+import { guardClicks } from "./clicks.js";
 import { button, emptyState, fill, h, list, set, styled } from "./dom.js";
 import { prose } from "./format.js";
 import { t } from "./i18n.js";
@@ -37,17 +38,23 @@ export function mountMirror(root) {
 
   const show = () => showWindows(namedWindows().filter(isShown));
   follow(["layout", "prefs"], () => {
-    const [count, hadFocus] = [hiddenItems().length, root.contains(document.activeElement)];
+    const count = hiddenItems().length;
+    const focused = document.activeElement;
+    const panes = [...root.querySelectorAll(".go")];
+    const isLater = (/** @type {Element} */ pane) =>
+      (focused?.compareDocumentPosition(pane) ?? 0) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const candidates = root.contains(focused) ? [...panes.filter(isLater), ...panes.reverse()] : [];
     fill(hiddenList, icon("hidden"), t("hiddenCount", count)).hidden = count === 0;
     styled(root, {
       "--columns": columns(),
       "--narrowest": prefs.columns === "auto" ? "300px" : "180px",
     });
     fill(notes, ...explanations());
-    show();
-    // Hiding takes away the very element that had the focus.
-    if (hadFocus && !root.contains(document.activeElement)) {
-      hiddenList.focus({ preventScroll: true });
+    guardClicks(show);
+    // Hiding removes the element that had the focus, so the nearest pane takes it.
+    if (focused && !focused.isConnected && candidates.length > 0) {
+      const next = candidates.find((pane) => pane.isConnected) ?? hiddenList;
+      if (next instanceof HTMLElement) next.focus();
     }
   });
   follow(["board", "screen"], show);
@@ -77,23 +84,40 @@ function explanations() {
   return [...problems, emptyState(t("noPanes"), ...advice)];
 }
 
+/** Each has its own key, and then those of what holds it. */
 function hiddenItems() {
   const all = namedWindows().flatMap((window) => [
-    window,
+    { keys: [window.key], name: window.name },
     ...window.tabs.flatMap((tab) => [
-      { key: tab.key, name: `${window.name} › ${tab.name}` },
-      ...tab.panes.map((pane) => ({ key: pane.key, name: `${tab.name} › ${nameOf(pane)}` })),
+      { keys: [tab.key, window.key], name: `${window.name} › ${tab.name}` },
+      ...tab.panes.map((pane) => ({
+        keys: [pane.key, tab.key, window.key],
+        name: `${tab.name} › ${nameOf(pane)}`,
+      })),
     ]),
   ]);
-  return all.filter((item) => !isShown(item));
+  return all.filter(({ keys: [key = ""] }) => !isShown({ key }));
 }
 
 function waysToShow() {
-  const each = hiddenItems().map(({ key, name }) => ({
-    label: t("show", name),
-    run: () => choose({ hidden: prefs.hidden.filter((other) => other !== key) }),
-  }));
-  return [...each, { label: t("showAll"), run: () => choose({ hidden: [] }) }];
+  const items = hiddenItems();
+  /** @param {string[]} keys */
+  const show = (keys) => {
+    choose({ hidden: prefs.hidden.filter((key) => !keys.includes(key)) });
+    focusOn(keys[0]);
+  };
+  const each = items.map(({ keys, name }) => ({ label: t("show", name), run: () => show(keys) }));
+  return [...each, { label: t("showAll"), run: () => show(items.flatMap(({ keys }) => keys)) }];
+}
+
+/**
+ * Brings a window, a tab or a pane into sight, with the focus on its first pane.
+ * @param {string} key
+ */
+function focusOn(key = "") {
+  const element = document.querySelector(`#panes [data-key="${CSS.escape(key)}"]`);
+  const target = element?.querySelector(".go") ?? element?.querySelector("button");
+  if (target instanceof HTMLElement) target.focus();
 }
 
 /**
@@ -119,10 +143,15 @@ function heading(level, current) {
  */
 function createWindow(window) {
   const [header, tabs] = [heading("h2", () => window), h("div", { class: "tabs" })];
+  /** @type {string[] | undefined} Set while a new tab is awaited. */
+  let tabsBefore;
   const presets = PRESETS.map((preset) => ({
     label: t(preset),
     icon: preset,
-    run: () => newTab(window.key, preset),
+    async run() {
+      tabsBefore = window.tabs.map(keyOf);
+      if (!(await newTab(window.key, preset))) tabsBefore = undefined;
+    },
   }));
   const attributes = { class: "button new-tab", "aria-haspopup": "menu" };
   const add = button(attributes, () => openMenu(add, presets), icon("plus"), t("newTab"));
@@ -130,12 +159,17 @@ function createWindow(window) {
   header.element.append(add);
   const showTabs = list(tabs, keyOf, createTab);
   return {
-    element: h("section", { class: "window" }, header.element, tabs),
+    element: h("section", { class: "window", "data-key": window.key }, header.element, tabs),
     update(latest) {
       window = latest;
       header.update();
       set(add, { "aria-label": t("newTabIn", window.name) });
       showTabs(window.tabs.filter(isShown));
+      const added = window.tabs.find(({ key }) => tabsBefore?.includes(key) === false);
+      if (!added) return;
+      tabsBefore = undefined;
+      // After `list` has put the focus back where it was.
+      queueMicrotask(() => focusOn(added.key));
     },
   };
 }
@@ -147,13 +181,13 @@ function createWindow(window) {
 function createTab(tab) {
   const [header, splits] = [heading("h3", () => tab), h("div", { class: "splits" })];
   const showPanes = list(splits, keyOf, createPane);
-  const element = h("article", { class: "tab" }, header.element, splits);
+  const element = h("article", { class: "tab", "data-key": tab.key }, header.element, splits);
   return {
     element,
     update(latest) {
       tab = latest;
       header.update();
-      const keys = tab.panes.map(keyOf);
+      const keys = [...tab.panes.map(keyOf), ...tab.covered];
       const mostUrgent = store.sessions.find(({ pane }) => pane && keys.includes(pane));
       set(element, { "data-state": mostUrgent?.state });
       styled(splits, { "aspect-ratio": tab.size.join(" / ") });

@@ -1,10 +1,11 @@
 // The notifications panel. The server decides what is in it.
 
 import { dismiss } from "./actions.js";
+import { guardClicks } from "./clicks.js";
 import { button, fill, h, list, set } from "./dom.js";
 import { t } from "./i18n.js";
 import { icon } from "./icons.js";
-import { createCard } from "./needs.js";
+import { createCard, waitKey } from "./needs.js";
 import { follow, store } from "./store.js";
 
 /** @import { Session } from "./types.js" */
@@ -23,14 +24,15 @@ export function mountNotices(panel) {
   );
   const clear = button({ class: "button" }, () => dismiss(null), t("dismissAll"));
   const empty = h("p", { class: "quiet" }, t("noNotices"));
-  const showEntries = list(entries, (notice) => notice.id, createEntry);
+  const showEntries = list(entries, waitKey, createEntry);
   fill(panel, h("header", {}, h("h2", {}, t("notifications")), clear), entries, empty);
 
   follow(["board"], () => {
     const { length } = store.notices;
-    showEntries(store.notices);
-    fill(count, length > 0 && String(length));
-    set(bell, { "aria-label": `${t("notifications")}: ${length}`, title: t("notifications") });
+    const waiting = store.notices.filter((notice) => notice.waits).length;
+    guardClicks(() => showEntries(store.notices));
+    fill(count, waiting > 0 && String(waiting));
+    set(bell, { "aria-label": `${t("notifications")}: ${waiting}`, title: t("notifications") });
     [clear.hidden, empty.hidden] = [length === 0, length > 0];
   });
   return bell;

@@ -1,20 +1,21 @@
 // One pane of the mirror: its screen, its state, and what a pointer or a key does to it.
 
 import { copyId, goTo, renameAndHide } from "./actions.js";
-import { byId, fill, h, percent, set, styled, svg } from "./dom.js";
+import { openDialog } from "./dialogs.js";
+import { button, byId, fill, h, percent, set, styled, svg } from "./dom.js";
 import { age } from "./format.js";
 import { t } from "./i18n.js";
 import { icon } from "./icons.js";
 import { moveByArrow } from "./keyboard.js";
 import { menuButton, openMenu, place, runShortcut } from "./menu.js";
 import { draw } from "./screen.js";
-import { store } from "./store.js";
+import { follow, store } from "./store.js";
 
 /** @import { Part } from "./dom.js" */
 /** @import { Pane } from "./types.js" */
 /** @typedef {Pane & {within: [number, number]}} Placed With the size of its tab. */
 
-/** Going to the pane takes the browser's focus, so a click waits to see if it has a twin. */
+/** Going to the pane takes the browser's focus, so a click waits to see if a second one follows. */
 const DOUBLE_CLICK = 260;
 const HOVER = 350;
 
@@ -22,24 +23,37 @@ const HOVER = 350;
 export const sessionIn = (pane) => store.sessions.find((session) => session.pane === pane.key);
 
 /** @param {Pane} pane */
-export const nameOf = (pane) => sessionIn(pane)?.label || pane.title || pane.command || pane.id;
+export const nameOf = (pane) =>
+  pane.label || sessionIn(pane)?.label || pane.title || pane.command || pane.id;
 
 /**
  * @param {Placed} pane
  * @returns {Part<Placed>}
  */
 export function createPane(pane) {
-  const picture = svg("svg", { class: "screen", preserveAspectRatio: "xMinYMin meet" });
+  const picture = svg("svg", {
+    class: "screen",
+    "aria-hidden": "true",
+    preserveAspectRatio: "xMinYMin meet",
+  });
   const go = h("button", { type: "button", class: "go", "aria-describedby": "tooltip" });
   const [badge, mark] = [h("div", { class: "badge" }), h("div", { class: "mark" }, icon("focus"))];
-  const element = h("div", { class: "pane", "data-id": pane.id });
+  const element = h("div", { class: "pane", "data-id": pane.id, "data-key": pane.key });
   const items = () => [
     { label: t("goTo"), run: () => goTo(pane.key) },
+    { label: t("enlarge"), shortcut: "z", run: enlarge },
     { label: t("copyId"), shortcut: "c", run: () => copyId(pane.id) },
     ...renameAndHide(pane.key, nameOf(pane)),
   ];
   const more = set(menuButton(element, items), { tabindex: -1 });
-  fill(element, picture, go, badge, mark, more);
+  const enlarger = button({ class: "tool enlarge", tabindex: -1 }, enlarge, icon("enlarge"));
+  fill(element, picture, go, badge, h("div", { class: "corner" }, enlarger, more, mark));
+
+  function enlarge() {
+    // The dialog gives the focus back to where it was.
+    go.focus({ preventScroll: true });
+    openEnlarged(pane);
+  }
 
   let clickTimer = 0;
   go.addEventListener("click", ({ detail: clicks }) => {
@@ -78,6 +92,7 @@ export function createPane(pane) {
     const facts = [name, session && t(session.state), pane.focused && t("focused")];
     set(go, { "aria-label": facts.filter(Boolean).join(", ") });
     set(more, { "aria-label": t("menuOf", name) });
+    set(enlarger, { "aria-label": t("enlargeIt", name), title: t("enlarge") });
     fill(
       badge,
       session && h("b", {}, icon(session.state), h("span", {}, t(session.state))),
@@ -86,6 +101,32 @@ export function createPane(pane) {
     );
   }
   return { element, update };
+}
+
+/**
+ * Shows a pane's screen at a readable size, and keeps it current.
+ * @param {Pane} pane
+ */
+function openEnlarged(pane) {
+  const { key } = pane;
+  const name = nameOf(pane);
+  const picture = svg("svg", { class: "screen" });
+  const attributes = { class: "enlarged", tabindex: 0, role: "region", "aria-label": name };
+  const area = h("div", attributes, picture);
+  const go = button({ class: "button" }, () => goTo(key), t("goTo"));
+  const close = button({ class: "button" }, () => dialog.close(), t("close"));
+  const dialog = openDialog(name, area, h("footer", {}, go, close));
+  const stop = follow(["layout", "screen"], () => {
+    const tabs = store.layout?.windows.flatMap(({ tabs }) => tabs);
+    const pane = tabs?.flatMap(({ panes }) => panes).find((pane) => pane.key === key);
+    if (!pane) return dialog.close();
+    draw(picture, store.screens.get(key) ?? [], pane.grid);
+    styled(area, { "--across": pane.grid[0], "--down": pane.grid[1] });
+  });
+  // A terminal's latest output is on its last line.
+  picture.lastElementChild?.scrollIntoView({ block: "nearest" });
+  area.scrollLeft = 0;
+  dialog.addEventListener("close", stop);
 }
 
 export function hideTooltip() {

@@ -12,6 +12,8 @@ const DEFAULTS = {
   theme: "auto",
   language: "auto",
   muted: false,
+  period: "30",
+  measure: "cost",
   /** @type {string[]} The keys of windows, tabs and panes. */
   hidden: [],
 };

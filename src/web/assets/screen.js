@@ -25,30 +25,44 @@ function color(ink, usual) {
   return `rgb(${parts.join(" ")})`;
 }
 
+/** @type {WeakMap<Element, string>} What each row was drawn from. */
+const drawn = new WeakMap();
+
 /**
+ * Only rows that have changed are drawn again, so a spinner costs little and clears no selection.
  * @param {Element} picture An `svg` element.
  * @param {Run[][]} lines
  * @param {[number, number]} grid
  */
 export function draw(picture, lines, [columns, rows]) {
-  const [backs, texts] = [svg("g", { "shape-rendering": "crispEdges" }), svg("g")];
-  lines.forEach((runs, row) => {
-    for (const [column, cells, text, fore, back, flags] of runs) {
-      const isInverse = flags.includes("r");
-      const colors = [color(fore, FOREGROUND), color(back, BACKGROUND)];
-      const [ink, paper] = isInverse ? colors.reverse() : colors;
-      const [x, y, width] = [column * WIDTH, row * HEIGHT, cells * WIDTH];
-      if (isInverse || back !== null) {
-        backs.append(svg("rect", { x, y, width, height: HEIGHT, fill: paper }));
-      }
-      const look = { y: y + BASELINE, fill: ink, class: [...flags].join(" ") || null };
-      const isOneGlyph = text.length !== cells || cells === 1;
-      const fit = isOneGlyph
-        ? { x: x + width / 2, "text-anchor": "middle" }
-        : { x, textLength: width, lengthAdjust: "spacingAndGlyphs" };
-      texts.append(svg("text", { ...look, ...fit }, text));
-    }
-  });
   set(picture, { viewBox: `0 0 ${columns * WIDTH} ${rows * HEIGHT}` });
-  fill(picture, backs, texts);
+  lines.forEach((runs, row) => {
+    const group = picture.children[row] ?? picture.appendChild(svg("g"));
+    const source = JSON.stringify(runs);
+    if (drawn.get(group) === source) return;
+    drawn.set(group, source);
+    fill(group, ...runs.flatMap((run) => shapes(run, row * HEIGHT)));
+  });
+  while (picture.children.length > lines.length) picture.lastChild?.remove();
+}
+
+/**
+ * @param {Run} run
+ * @param {number} y
+ */
+function shapes([column, cells, text, fore, back, flags], y) {
+  const isInverse = flags.includes("r");
+  const colors = [color(fore, FOREGROUND), color(back, BACKGROUND)];
+  const [ink, paper] = isInverse ? colors.reverse() : colors;
+  const [x, width] = [column * WIDTH, cells * WIDTH];
+  const look = { y: y + BASELINE, fill: ink, class: [...flags].join(" ") || null };
+  const isOneGlyph =
+    text.length !== cells || cells === 1 || /\p{Emoji_Presentation}|\p{M}/u.test(text);
+  const fit = isOneGlyph
+    ? { x: x + width / 2, "text-anchor": "middle" }
+    : { x, textLength: width, lengthAdjust: "spacingAndGlyphs" };
+  return [
+    (isInverse || back !== null) && svg("rect", { x, y, width, height: HEIGHT, fill: paper }),
+    svg("text", { ...look, ...fit }, text),
+  ];
 }

@@ -1,4 +1,4 @@
-// The connection to the daemon, which mends itself.
+// The connection to the daemon, which reconnects by itself.
 
 import { send, token } from "./api.js";
 import { announce, follow, isInSight, store } from "./store.js";
@@ -7,7 +7,7 @@ import { announce, follow, isInSight, store } from "./store.js";
 
 const FIRST_DELAY = 200;
 const LONGEST_DELAY = 3000;
-/** The server sends a pulse every ten seconds. */
+/** The server sends a tick every ten seconds. */
 const SILENCE = 25_000;
 
 /** @type {WebSocket | undefined} */
@@ -74,7 +74,8 @@ function setConnection(state) {
 /** @param {Message} message */
 function take(message) {
   switch (message.type) {
-    case "pulse":
+    case "tick":
+      store.utcOffset = message.utcOffset;
       store.skew = message.now - Date.now();
       // A daemon that has been upgraded has a new page.
       if ((version ??= message.version) !== message.version) location.reload();
@@ -82,6 +83,7 @@ function take(message) {
     case "board":
       store.sessions = message.sessions;
       store.notices = message.notices;
+      store.isDisabled = message.isDisabled;
       break;
     case "layout": {
       store.layout = message;

@@ -15,6 +15,9 @@ export const store = {
   connection: "connecting",
   /** How far the server's clock is ahead of ours, which matters through a tunnel. */
   skew: 0,
+  /** How far the server's time zone is ahead of UTC. Its days are the ones that are counted. */
+  utcOffset: -new Date().getTimezoneOffset() * 60_000,
+  isDisabled: false,
 };
 
 /** @typedef {"board" | "layout" | "screen" | "connection" | "prefs" | "view"} Topic */
@@ -27,13 +30,15 @@ export function announce(topic) {
 }
 
 /**
- * Calls `listener` now, and after each announcement of one of the topics.
+ * Calls `listener` now, and after each announcement of one of the topics. Returns a function that
+ * ends this.
  * @param {Topic[]} topics
  * @param {() => void} listener
  */
 export function follow(topics, listener) {
   for (const topic of topics) events.addEventListener(topic, listener);
   listener();
+  return () => topics.forEach((topic) => events.removeEventListener(topic, listener));
 }
 
 export const serverNow = () => Date.now() + store.skew;

@@ -1,9 +1,10 @@
 // Today: a lane for each session, working against waiting.
 
 import { keepFresh } from "./api.js";
-import { emptyState, fill, h, percent, stats, styled } from "./dom.js";
-import { clock, duration, prose } from "./format.js";
+import { emptyState, fill, h, patch, percent, stats, styled } from "./dom.js";
+import { clock, exactDuration, prose, zoneNote } from "./format.js";
 import { t } from "./i18n.js";
+import { store } from "./store.js";
 
 /** @import { Lane, Timeline } from "./types.js" */
 
@@ -20,7 +21,7 @@ export function mountTimeline(root) {
     every: 5000,
     isLive: true,
     problem,
-    show: (/** @type {Timeline} */ timeline) => fill(body, ...picture(timeline)),
+    show: (/** @type {Timeline} */ timeline) => patch(body, ...picture(timeline)),
   });
 }
 
@@ -28,13 +29,12 @@ export function mountTimeline(root) {
 function picture({ now, lanes }) {
   if (lanes.length === 0) return [emptyState(t("noLanes"), prose(t("noLanesAdvice")))];
   const total = (/** @type {"worked" | "waited"} */ of) =>
-    duration(lanes.reduce((sum, lane) => sum + lane[of], 0));
+    exactDuration(lanes.reduce((sum, lane) => sum + lane[of], 0));
   const first = Math.min(now - MINUTE, ...lanes.map(({ spans }) => spans[0]?.from ?? now));
   const mostTicks = innerWidth < 700 ? 3 : 8;
   const step = STEPS.find((step) => (now - first) / step <= mostTicks) ?? 720 * MINUTE;
-  // Ticks fall on round times of the local clock.
-  const offset = new Date(now).getTimezoneOffset() * MINUTE;
-  const start = Math.floor((first - offset) / step) * step + offset;
+  // Ticks fall on round times of the daemon's clock.
+  const start = Math.floor((first + store.utcOffset) / step) * step - store.utcOffset;
   const share = (/** @type {number} */ length) => percent(length / (now - start));
 
   const ticks = [];
@@ -42,7 +42,7 @@ function picture({ now, lanes }) {
     ticks.push(styled(h("small", {}, clock(at)), { left: share(at - start) }));
   }
   /** @param {Lane} lane */
-  const row = ({ label, agent, spans, worked, waited }) => {
+  const row = ({ label, agent, id, folder, spans, worked, waited }) => {
     const bars = spans.map(({ phase, from, to }) => {
       const title = `${t(phase === "working" ? "worked" : "waited")} ${clock(from)}–${clock(to)}`;
       return styled(h("i", { class: phase, title }), {
@@ -53,10 +53,15 @@ function picture({ now, lanes }) {
     return h(
       "tr",
       {},
-      h("th", { scope: "row", title: `${label} · ${agent}` }, label),
+      h(
+        "th",
+        { scope: "row" },
+        label,
+        h("small", {}, [agent, id, folder].filter(Boolean).join(" · ")),
+      ),
       h("td", {}, h("div", { class: "track" }, ...bars)),
-      h("td", {}, duration(worked)),
-      h("td", {}, duration(waited)),
+      h("td", {}, exactDuration(worked)),
+      h("td", {}, exactDuration(waited)),
     );
   };
   const head = h(
@@ -79,6 +84,6 @@ function picture({ now, lanes }) {
       [t("workedForYou"), total("worked")],
       [t("sessions"), String(lanes.length)],
     ]),
-    h("article", { class: "panel" }, table),
+    h("article", { class: "panel" }, table, zoneNote()),
   ];
 }
