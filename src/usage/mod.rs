@@ -11,3 +11,4 @@ pub mod quota;
 pub mod report;
 pub mod scan;
 pub mod totals;
+pub mod worktrees;

@@ -12,6 +12,7 @@ use super::call::{Millis, Origin};
 use super::ledger::{Filter, Ledger, Spend};
 use super::prices::Prices;
 use super::totals::{Breakdown, Totals};
+use super::worktrees::Worktrees;
 
 pub const BLOCK: Millis = 5 * HOUR;
 
@@ -112,12 +113,39 @@ impl Report {
         }
         Ok(report)
     }
+
+    /// For a report by project: adds each worktree's row to that of its repository.
+    pub fn merge_worktrees(&mut self, worktrees: &Worktrees) {
+        let mut merged: BTreeMap<String, Row> = BTreeMap::new();
+        for row in self.rows.drain(..) {
+            let project = worktrees.main_folder(&row.project);
+            if let Some(main) = merged.get_mut(&project) {
+                main.merge(row);
+            } else {
+                merged.insert(
+                    project.clone(),
+                    Row { key: Key::Name(project.clone()), project, ..row },
+                );
+            }
+        }
+        self.rows = merged.into_values().collect();
+        self.rows.sort_by(|a, b| b.totals.dollars.total_cmp(&a.totals.dollars));
+    }
 }
 
 impl Row {
     fn new(key: Key, project: String, &Spend { first_at, last_at, .. }: &Spend) -> Self {
         let (totals, models) = Default::default();
         Self { key, project, first_at, last_at, totals, models }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.first_at = self.first_at.min(other.first_at);
+        self.last_at = self.last_at.max(other.last_at);
+        self.totals.merge(&other.totals);
+        for (model, totals) in other.models.0 {
+            self.models.0.entry(model).or_default().merge(&totals);
+        }
     }
 
     fn add(&mut self, spend: &Spend) {

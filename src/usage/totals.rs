@@ -14,6 +14,13 @@ impl Totals {
             None => self.unpriced_calls += spend.calls,
         }
     }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.calls += other.calls;
+        self.counts += other.counts;
+        self.dollars += other.dollars;
+        self.unpriced_calls += other.unpriced_calls;
+    }
 }
 
 /// Totals for each of some names, such as models or sessions.

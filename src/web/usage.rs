@@ -30,6 +30,7 @@ use crate::usage::quota::readings::Readings;
 use crate::usage::quota::standing::{self, Level, QuotaInputs, Standing};
 use crate::usage::report::{self, Grouping, Key, Report};
 use crate::usage::totals::Totals;
+use crate::usage::worktrees::Worktrees;
 
 #[derive(Deserialize)]
 pub struct Period {
@@ -105,7 +106,9 @@ fn describe(
         )
     };
     let daily = grouped(Grouping::Day)?;
-    let by_project = grouped(Grouping::Project)?;
+    let mut by_project = grouped(Grouping::Project)?;
+    let may_open_projects = !cfg!(target_os = "macos");
+    by_project.merge_worktrees(&Worktrees { home: &paths.home, may_open_projects });
     let days = first.iter_days().take(days.into()).map(|date| {
         let row = daily.rows.iter().find(|row| row.key == Key::Date(date));
         part(&date.to_string(), &row.map(|row| row.totals).unwrap_or_default())

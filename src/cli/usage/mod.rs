@@ -31,6 +31,7 @@ use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
 use crate::usage::scan::Problem;
 use crate::usage::totals::Totals;
+use crate::usage::worktrees::Worktrees;
 use overview::Overview;
 
 #[derive(clap::Args)]
@@ -80,7 +81,7 @@ enum Kind {
     Monthly,
     /// For each session, with its subagents
     Session,
-    /// For each project
+    /// For each project, with its worktrees
     Project,
     /// For each model
     Model,
@@ -142,7 +143,11 @@ impl Context<'_> {
         days: RangeInclusive<NaiveDate>,
     ) -> Result<Report> {
         let query = Query { grouping, days, zone: self.zone, homes: &self.sources.homes(ledger)? };
-        Report::read(ledger, &self.prices, &query)
+        let mut report = Report::read(ledger, &self.prices, &query)?;
+        if grouping == Grouping::Project {
+            report.merge_worktrees(&Worktrees { home: &self.paths.home, may_open_projects: true });
+        }
+        Ok(report)
     }
 }
 

@@ -13,6 +13,9 @@ use crate::usage::prices::{Prices, bare_model};
 use crate::usage::report::{BLOCK, Grouping, Key, Report, Row};
 use crate::usage::totals::Totals;
 
+/// Room for the cost column and the gap before it.
+const COST_WIDTH: usize = 14;
+
 /// One column, with its cell of the total row last.
 struct Field {
     column: Column,
@@ -29,7 +32,7 @@ impl Field {
 
     /// The narrowest width at which the column is still useful.
     fn least_width(&self) -> usize {
-        self.width().min(16)
+        if matches!(self.column, Column::Word(_)) { self.width() } else { self.width().min(16) }
     }
 }
 
@@ -95,12 +98,15 @@ fn fields(
     let mut fields = vec![text(name, 9, "Total", &|row| match (&row.key, grouping) {
         (Key::Date(date), Grouping::Month) => date.format("%Y-%m").to_string(),
         (Key::Date(date), _) => date.to_string(),
-        (Key::Name(id), Grouping::Session) => short_id(id).to_owned(),
         (Key::Name(_), Grouping::Project) => short_path(&context.paths.abbreviate(&project(row))),
-        (Key::Name(model), _) => model.clone(),
+        (Key::Name(name), _) => name.clone(),
         (&Key::Start(start), _) => time(start),
     })];
     if grouping == Grouping::Session {
+        // An agent resumes a session only by its whole id, so that is cut only to keep the cost.
+        if output::columns().is_none_or(|columns| fields[0].width() + COST_WIDTH <= columns) {
+            fields[0].column = Column::Word(name);
+        }
         let folder = |row: &Row| project(row).file_name().unwrap_or_default().display().to_string();
         fields.push(text("Project", 7, "", &folder));
         fields.push(text("Last call", 5, "", &|row| time(row.last_at)));
@@ -127,16 +133,6 @@ fn fields(
         }));
     }
     fields
-}
-
-/// The start of a UUID, and any other id whole. Version 7 starts with the time, in two parts.
-fn short_id(id: &str) -> &str {
-    match Vec::from_iter(id.split('-'))[..] {
-        [first, _, version, _, _] if id.len() == 36 && first.len() == 8 => {
-            id.get(..13).filter(|_| version.starts_with('7')).unwrap_or(first)
-        }
-        _ => id,
-    }
 }
 
 /// A long path by its last two folders, since a table cuts text at its end.
