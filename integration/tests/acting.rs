@@ -190,7 +190,7 @@ fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     ["May I", "topic", "42%", "██████████░░░░░░░░░░  50%"].into_iter().for_each(shows);
     ["~/.codex 30-day", "~/.codex Spark 5-hour"].into_iter().for_each(shows);
     viewer.run(&["resize-window", "-t", &top, "-x", "53"]);
-    shows("FOR PROJECT       DETAIL");
+    shows("FOR SESSION          DETAIL");
     viewer.run(&["resize-window", "-t", &top, "-x", "100"]);
     drop(daemon);
     shows("the daemon is not running");

@@ -24,6 +24,7 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manners;
+mod names;
 mod notifications;
 mod other_agents;
 mod other_terminals;

@@ -10,7 +10,7 @@ use super::Decoder;
 use super::discovery::Discovery;
 use super::hook_list::Json;
 use super::wiring::Wiring;
-use crate::domain::{Activity, Event, Time};
+use crate::domain::{Activity, Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
 use crate::protocol::report::Session;
@@ -53,6 +53,9 @@ pub trait Agent: Decoder {
     fn read_history(&self, _lines: &str, _launched: Option<Time>) -> Vec<Event> {
         Vec::new()
     }
+
+    /// Updates a live session's title, branch and usage limit from new lines of its history.
+    fn describe(&self, _description: &mut Description, _lines: &str, _project_dir: &Path) {}
 
     /// The last reply in these lines, which end a session's history.
     fn last_reply(&self, _lines: &str) -> Option<String> {

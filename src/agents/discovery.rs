@@ -38,6 +38,9 @@ pub struct StatusFile {
     /// False until the first prompt is drawn.
     pub has_status: bool,
     pub session_id: Option<String>,
+    /// The name that the user gave the conversation.
+    pub given_title: Option<String>,
+    pub own_title: Option<String>,
     pub cwd: Option<PathBuf>,
     pub launched: Option<Time>,
     pub process_start: Option<String>,

@@ -13,7 +13,7 @@ use crate::settings::Loaded;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A pane, or a session's label or pid; by default, this pane
+    /// A pane, or a session's name or pid; by default, this pane
     pane: Option<String>,
     /// Print JSON
     #[arg(long)]
@@ -28,8 +28,8 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     }
     for session in sessions {
         let detail = session.detail.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
-        let Session { label, pid, state, .. } = &session;
-        writeln!(out, "{BOLD}{label}{BOLD:#}, pid {pid}: {state}{detail}")?;
+        let Session { name, pid, state, .. } = &session;
+        writeln!(out, "{BOLD}{name}{BOLD:#}, pid {pid}: {state}{detail}")?;
         if session.history.is_empty() {
             writeln!(out, "Nothing has changed since the daemon started.")?;
             continue;

@@ -14,7 +14,7 @@ use crate::terminals;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A session's label, pid or pane
+    /// A session's name, pid or pane
     name: String,
 }
 

@@ -75,6 +75,7 @@ pub async fn list(args: ListArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     let mut items = items(paths, &Loaded::read(paths).settings).await?;
     if args.json {
         items.iter_mut().for_each(|item| item.session.history.clear());
+        sessions::add_branches(items.iter_mut().map(|item| &mut item.session));
         super::usage::add_spending(paths, items.iter_mut().map(|item| &mut item.session));
         return output::json(out, &Report { items });
     }
@@ -92,11 +93,12 @@ fn print(out: &mut Out, item: &Item) -> Result<()> {
     let Item { id, kind, session, .. } = item;
     let what =
         item.tool.iter().fold(kind.name().to_owned(), |kind, tool| format!("{kind}: {tool}"));
-    let (name, place) = (plain(&session.label), plain(session.pane.as_deref().unwrap_or_default()));
+    let (name, place) = (plain(&session.name), plain(session.place_or_pane().unwrap_or_default()));
+    let task = session.task().map(|task| format!("  {}", plain(task))).unwrap_or_default();
     let since = age(session.since);
     writeln!(
         out,
-        "{BOLD}{name}{BOLD:#}  {WARNING}{}{WARNING:#}  {DIM}{since}  {place}{DIM:#}",
+        "{BOLD}{name}{BOLD:#}{task}  {WARNING}{}{WARNING:#}  {DIM}{since}  {place}{DIM:#}",
         plain(&what)
     )?;
     let text = visible(&item.text);
@@ -138,6 +140,6 @@ pub async fn read(args: ReadArgs, paths: &Paths, out: &mut Out) -> Result<()> {
         control::ask(paths, &Request::LastReply(session.id.clone())).await.unwrap_or_default();
     let reply = held.or_else(|| inbox::stored_reply(&session));
     let reply =
-        reply.with_context(|| format!("{} has no reply to read yet", plain(&session.label)))?;
+        reply.with_context(|| format!("{} has no reply to read yet", plain(&session.name)))?;
     Ok(writeln!(out, "{}", visible(reply.trim_end()))?)
 }

@@ -12,6 +12,7 @@ use crate::hosts::local;
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::launch;
+use crate::protocol::report::Session;
 use crate::settings::Loaded;
 
 const MAX_CHARS: usize = 100;
@@ -20,16 +21,27 @@ const MAX_CHARS: usize = 100;
 pub struct Args {
     /// The name; with none, the present one is shown
     text: Vec<String>,
+    /// Name this session's pane instead of the one that you are in
+    #[arg(long, short, value_name = "NAME")]
+    session: Option<String>,
     /// Go back to the project's name
     #[arg(long, conflicts_with = "text")]
     clear: bool,
 }
 
-pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
-    let pane = sessions::this_pane()?;
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
+    let (pane, subject) = match &args.session {
+        Some(name) => {
+            let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
+            let Session { name, address, .. } = sessions::select(all, Some(name))?.remove(0);
+            (address.with_context(|| format!("{name} has no pane to label"))?, name)
+        }
+        None => (sessions::this_pane()?, "This pane".into()),
+    };
     if args.text.is_empty() && !args.clear {
         let registry = local::read(paths, Loaded::read(paths).settings.sessions.rules())?;
-        let label = registry.labels.get(&pane).map_or("This pane has no label.", |it| &it.text);
+        let label = registry.labels.get(&pane).map(|it| it.text.clone());
+        let label = label.unwrap_or_else(|| format!("{subject} has no label."));
         return Ok(writeln!(out, "{label}")?);
     }
     let text = Some(plain(&args.text.join(" ")).trim().to_owned()).filter(|text| !text.is_empty());
@@ -41,8 +53,8 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     launch::deliver(paths, &Record::new(Utc::now(), Entry::Label { pane, text: text.clone() }))
         .context("cannot write the journal")?;
     match text {
-        Some(text) => writeln!(out, "This pane is now \"{text}\".")?,
-        None => writeln!(out, "This pane goes by its project's name.")?,
+        Some(text) => writeln!(out, "{subject} is now \"{text}\".")?,
+        None => writeln!(out, "{subject} goes by its project's name.")?,
     }
     Ok(())
 }

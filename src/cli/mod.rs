@@ -148,7 +148,7 @@ impl Command {
             Self::Dashboard(args) => dashboard::run(args, paths, out).await?,
             Self::Card(args) => dashboard::show("/card", args, paths, out).await?,
             Self::Tray(args) => tray::run(args, paths, out).await?,
-            Self::Label(args) => label::run(args, paths, out)?,
+            Self::Label(args) => label::run(args, paths, out).await?,
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,
             Self::Config(args) => config::run(args, paths, out)?,

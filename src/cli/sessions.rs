@@ -40,7 +40,7 @@ pub fn this_pane() -> Result<PaneId> {
         .context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
 }
 
-/// The sessions with this pid, pane, label or session id; with no name, those in this pane.
+/// The sessions that are [`called`] `name`; with no name, those in this pane.
 /// Several are an error, unless they share one pane.
 pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Session>> {
     let Some(name) = name else {
@@ -64,28 +64,47 @@ pub fn select(mut sessions: Vec<Session>, name: Option<&str>) -> Result<Vec<Sess
     Ok(named)
 }
 
-/// The sessions that match `name`. An id names its own session alone.
+/// The sessions that match `name` best. An id or a unique name stands for its own session alone.
 pub fn called(mut sessions: Vec<Session>, name: &str) -> Vec<Session> {
-    let is_an_id = sessions.iter().any(|session| session.id == name);
-    sessions.retain(|session| if is_an_id { session.id == name } else { is_called(session, name) });
+    let best = sessions.iter().filter_map(|session| match_rank(session, name)).min();
+    sessions.retain(|session| best.is_some() && match_rank(session, name) == best);
     sessions
+}
+
+/// The transcript tells a branch only at each message, and only some agents' do. The daemon may
+/// not open a project on macOS, but a command that runs in a terminal may.
+pub fn add_branches<'a>(sessions: impl IntoIterator<Item = &'a mut Session>) {
+    for session in sessions.into_iter().filter(|it| it.host.is_none() && it.cwd.is_absolute()) {
+        session.branch = crate::statusline::branch_of(&session.cwd).or(session.branch.take());
+    }
 }
 
 pub fn ambiguity(name: &str, candidates: &[Session]) -> anyhow::Error {
     let line = |session: &Session| {
-        let Session { id, state, agent, cwd, .. } = session;
-        let pane = session.pane.as_deref().unwrap_or("no pane");
-        format!("\n  {}", plain(&format!("{id}  {state}  {agent}  {pane}  {}", cwd.display())))
+        let Session { id, name, state, agent, cwd, .. } = session;
+        let pane = session.place_or_pane().unwrap_or("no pane");
+        format!(
+            "\n  {}",
+            plain(&format!("{id}  {state}  {name}  {agent}  {pane}  {}", cwd.display()))
+        )
     };
     let lines: String = candidates.iter().map(line).collect();
-    anyhow!("{name:?} is ambiguous; name one of these sessions by its first column:{lines}")
+    anyhow!("{name:?} is ambiguous; name one of these sessions by its id or name:{lines}")
 }
 
-fn is_called(session: &Session, name: &str) -> bool {
-    // `ITERM_SESSION_ID` has the pane's position before its id.
-    let pane = name.rsplit(':').next();
-    session.pid.to_string() == name
-        || session.pane.as_deref() == pane
-        || session.label.to_lowercase() == name.to_lowercase()
+/// Lower is better.
+fn match_rank(session: &Session, name: &str) -> Option<usize> {
+    let is = |text: &str| text.to_lowercase() == name.to_lowercase();
+    let place = session.place.as_deref();
+    // `ITERM_SESSION_ID` has the pane's position before its id, as in `w0t1p0:ID`.
+    let position_and_id = name.split_once(':').filter(|(_, id)| id.parse::<u32>().is_err());
+    let pane = position_and_id.map_or(name, |(_, id)| id);
+    let is_other_match = session.pid.to_string() == name
+        || session.pane.as_deref() == Some(pane)
         || session.session_id.as_deref() == Some(name)
+        || is(&session.label)
+        || session.title.as_deref().is_some_and(is)
+        || place.and_then(|it| it.rsplit_once('.')).is_some_and(|(window, _)| is(window));
+    let matches = [session.id == name, is(&session.name), place.is_some_and(is), is_other_match];
+    matches.iter().position(|&it| it)
 }

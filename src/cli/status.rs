@@ -63,6 +63,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let loaded = Loaded::read(paths);
     let mut status = sessions::status(paths, &loaded.settings).await;
     status.sessions.iter_mut().for_each(|session| session.history.clear());
+    super::sessions::add_branches(&mut status.sessions);
     super::usage::add_spending(paths, &mut status.sessions);
     let report = Report {
         status,
@@ -195,9 +196,8 @@ fn connection_lines(health: &Health, sessions: &[Session], paths: &Paths) -> Vec
             Some(problem) => ("tmux", BAD, format!("{socket}: {problem}")),
         });
     }
-    let by_tty = sessions
-        .iter()
-        .filter_map(|session| Some((&session.label, session.tty_fallback.as_ref()?)));
+    let by_tty =
+        sessions.iter().filter_map(|session| Some((&session.name, session.tty_fallback.as_ref()?)));
     lines.extend(by_tty.map(|(label, why)| {
         ("tty", WARNING, format!("{label} is painted by escape sequence: {why}"))
     }));
@@ -242,15 +242,16 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
             Cell::styled(&session.state, style),
             age(session.since).into(),
             if session.agent == agents::DEFAULT.name() {
-                session.label.as_str().into()
+                session.name.as_str().into()
             } else {
-                format!("{} ({})", session.label, session.agent).into()
+                format!("{} ({})", session.name, session.agent).into()
             },
+            session.task().unwrap_or_default().into(),
             session.detail.as_deref().unwrap_or_default().into(),
             spent.map(|it| compact(it.counts.tokens())).unwrap_or_default().into(),
             spent.map(|it| it.cost_text()).unwrap_or_default().into(),
             session.pid.to_string().into(),
-            Cell::styled(session.pane.as_deref().unwrap_or(no_pane), DIM),
+            Cell::styled(session.place_or_pane().unwrap_or(no_pane), DIM),
         ]
     };
     use Column::{Number, Text};
@@ -258,6 +259,7 @@ pub fn table(out: &mut Out, sessions: &[Session], settings: &Settings) -> Result
         Column::Word("STATE"),
         Number("FOR"),
         Text("SESSION"),
+        Text("TITLE"),
         Text("DETAIL"),
         Number("TOKENS"),
         Number("COST"),

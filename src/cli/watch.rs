@@ -28,7 +28,7 @@ pub struct WatchArgs {
 
 #[derive(clap::Args)]
 pub struct WaitArgs {
-    /// A session's label, pid or pane; by default, any agent's
+    /// A session's name, pid or pane; by default, any agent's
     name: Option<String>,
     /// States, with commas between them; also `waiting` for any that needs you, and `ended`
     #[arg(long, value_name = "STATE", required = true, value_delimiter = ',', value_parser = wanted_state)]
@@ -84,7 +84,7 @@ pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCo
                 return Ok(ExitCode::SUCCESS);
             }
             if transition.to == ENDED && is_last {
-                bail!("{} ended before it was {wanted}", transition.session.label);
+                bail!("{} ended before it was {wanted}", transition.session.name);
             }
         }
         status = tokio::select! {
@@ -124,7 +124,7 @@ fn describe(
         .filter(|_| *to == session.state)
         .map(|detail| format!(" ({detail})"));
     let time = at.with_timezone(&Local).format("%H:%M:%S");
-    writeln!(out, "{DIM}{time}{DIM:#} {}: {from}{to}{}", session.label, detail.unwrap_or_default())
+    writeln!(out, "{DIM}{time}{DIM:#} {}: {from}{to}{}", session.name, detail.unwrap_or_default())
 }
 
 fn wanted_state(text: &str) -> Result<String> {

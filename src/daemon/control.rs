@@ -1,6 +1,6 @@
 //! The actor that answers commands.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -43,6 +43,7 @@ pub struct Setup {
     pub snapshots: watch::Receiver<Snapshots>,
     pub views: watch::Receiver<Views>,
     pub watched: watch::Receiver<BTreeSet<PaneId>>,
+    pub places: watch::Receiver<BTreeMap<PaneId, String>>,
     pub health: Health,
     pub link: watch::Receiver<Link>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
@@ -194,6 +195,7 @@ impl Setup {
 
     fn add_terminal_facts(&self, session: &mut report::Session) {
         let Some(pane) = &session.address else { return };
+        session.place = self.places.borrow().get(pane).cloned();
         session.watched = self.watched.borrow().contains(pane);
         session.tty_fallback = self.link.borrow().fallback_reason(pane);
     }

@@ -1,6 +1,6 @@
-//! The actor that warns of quotas. It needs no ledger, so no scan holds it up.
+//! The actor that warns of quotas. It only reads the ledger, so no scan holds it up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,9 +19,13 @@ use crate::platform::stored::Stored;
 use crate::settings::quota::Quota;
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
+use crate::usage::ledger::Ledger;
+use crate::usage::prices::Prices;
 use crate::usage::quota::Account;
 use crate::usage::quota::alerts::{Alert, Alerted};
 use crate::usage::quota::readings::Readings;
+use crate::usage::quota::spenders::compare;
+use crate::usage::quota::standing::QuotaInputs;
 
 /// Timers stop while the machine sleeps, so a far reset is approached in steps.
 const LONGEST_WAIT: Millis = 10_000;
@@ -88,9 +92,12 @@ impl Worker for QuotaAlerts {
             self.stopped = stopped.clone();
             let Setup { paths, active_settings, notifier, .. } = self.setup.clone();
             let settings = active_settings.borrow().settings().quota.clone();
+            let names = self.names();
             // An account's file can have megabytes.
             let reviewed = tokio::task::spawn_blocking(move || {
-                review(&paths, &settings, &stopped, |it| notifier.send(notifier::Message::Post(it)))
+                review(&paths, &settings, &stopped, &names, |it| {
+                    notifier.send(notifier::Message::Post(it))
+                })
             });
             self.next_reset = reviewed.await?.unwrap_or_else(|error| {
                 tracing::warn!("no quota alerts: {error:#}");
@@ -106,6 +113,12 @@ impl Worker for QuotaAlerts {
 }
 
 impl QuotaAlerts {
+    /// The name of each live session, by the agent's id for it.
+    fn names(&self) -> BTreeMap<String, String> {
+        let named = |it: &SessionView| Some((it.info.session_id.clone()?, it.name.clone()));
+        self.setup.views.borrow().sessions().filter_map(named).collect()
+    }
+
     fn stopped_homes(&self) -> BTreeSet<PathBuf> {
         let Setup { paths, views, .. } = &self.setup;
         let home = |it: &SessionView| {
@@ -120,6 +133,7 @@ fn review(
     paths: &Paths,
     settings: &Quota,
     stopped: &BTreeSet<PathBuf>,
+    names: &BTreeMap<String, String>,
     post: impl Fn(Notice),
 ) -> Result<Option<Millis>> {
     let (readings, before) = (Readings::load(&paths.state_dir)?, Alerted::load(&paths.state_dir)?);
@@ -127,7 +141,17 @@ fn review(
     for account in Sources::all(paths).accounts() {
         let alerts =
             alerted.review(&account, stopped.contains(&account.home), &readings, settings, now);
-        notices.extend(alerts.iter().map(|alert| notice(alert, &account, paths, now)));
+        let top_spender = |window| {
+            let ledger = &Ledger::open_existing(&paths.state_dir)?;
+            let prices = &Prices::load(paths).0;
+            let inputs = QuotaInputs { ledger, prices, readings: &readings, settings, now };
+            let standing = inputs.standing(&account, window).ok()?;
+            let spenders = names.iter().filter(|(id, _)| standing.sessions.0.contains_key(*id));
+            spenders.max_by(|a, b| compare(&standing, a.0, b.0)).map(|it| it.1.as_str())
+        };
+        for alert in alerts {
+            notices.push(notice(&alert, &account, top_spender(alert.window), paths, now));
+        }
     }
     alerted.tidy(now);
     // Saved first, since an alert that cannot be remembered would come with every reading.
@@ -138,12 +162,18 @@ fn review(
     Ok(alerted.next_reset(now))
 }
 
-fn notice(alert: &Alert, account: &Account, paths: &Paths, now: Millis) -> Notice {
+fn notice(
+    alert: &Alert,
+    account: &Account,
+    top_spender: Option<&str>,
+    paths: &Paths,
+    now: Millis,
+) -> Notice {
     let (name, window) = (account.name(paths), alert.window.id());
     Notice {
         id: format!("quota/{window}/{name}"),
         title: alert.title(),
-        body: alert.body(&name, Zone::local(), now),
+        body: alert.body(&name, top_spender, Zone::local(), now),
         info: vec![("KIND", alert.kind().into()), ("WINDOW", window), ("ACCOUNT", name)],
     }
 }

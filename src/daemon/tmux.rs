@@ -35,6 +35,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub watched: watch::Sender<BTreeSet<PaneId>>,
+    pub places: watch::Sender<BTreeMap<PaneId, String>>,
     pub servers: watch::Sender<Servers>,
     pub host_terminals: watch::Sender<HostTerminals>,
     pub visibility: watch::Receiver<TmuxVisibility>,
@@ -134,6 +135,7 @@ impl TmuxConnection {
         let id = batch.id.clone();
         self.batches.remove(&id);
         if let Some(new) = self.painter.finish(batch, result, Utc::now()) {
+            self.setup.places.send_replace(self.painter.places());
             self.setup.host_terminals.send_if_modified(|hosts| {
                 let old: HostTerminals = hosts.extract_if(.., |_, it| it.server == id).collect();
                 let has_changed = old != new;

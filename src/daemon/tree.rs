@@ -1,6 +1,6 @@
 //! Which actors there are, and what each may reach.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -103,6 +103,7 @@ struct Shared {
     watched: watch::Sender<BTreeSet<PaneId>>,
     link: watch::Sender<Link>,
     host_terminals: watch::Sender<HostTerminals>,
+    places: watch::Sender<BTreeMap<PaneId, String>>,
     tmux_servers: watch::Sender<tmux::Servers>,
     inbox_changes: watch::Sender<()>,
     ledger_is_current: watch::Sender<bool>,
@@ -189,6 +190,7 @@ impl Wiring {
             views: shared.views.subscribe(),
             active_settings: active_settings.subscribe(),
             watched: shared.watched.clone(),
+            places: shared.places.clone(),
             servers: shared.tmux_servers.clone(),
             host_terminals: shared.host_terminals.clone(),
             visibility: visibility.subscribe(),
@@ -359,6 +361,7 @@ impl Wiring {
     fn control(&self) -> control::Setup {
         let Self { paths, health, shared, to, .. } = self;
         control::Setup {
+            places: shared.places.subscribe(),
             paths: paths.clone(),
             root: to.root.clone(),
             host: to.host.clone(),

@@ -3,6 +3,7 @@
 //! Nothing here reads a clock or a file, or knows an actor, a terminal or an agent's name.
 //! [`Evidence`] says what is true; [`Session`] says what to show, and when to alert.
 
+mod description;
 mod event;
 mod evidence;
 pub mod figures;
@@ -16,6 +17,7 @@ mod tests;
 pub mod text;
 mod totals;
 
+pub use description::Description;
 pub use event::{Activity, Dialog, DialogId, Event, Request, Tool};
 pub use evidence::{Evidence, Outcome, Rules, Turn};
 pub use ids::{HostId, Lifecycle, SessionId};

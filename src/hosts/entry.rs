@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tracing::trace_span;
 
-use crate::domain::{Event, Lifecycle, PaneId, Rules, Session, SessionId, Time, text};
+use crate::domain::{
+    Description, Event, Lifecycle, PaneId, Rules, Session, SessionId, State, Time, text,
+};
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 
@@ -52,6 +54,7 @@ pub struct SessionInfo {
     /// The agent's own id for the conversation.
     pub session_id: Option<String>,
     pub cwd: PathBuf,
+    /// Where the agent started. A shell or a script has none, and goes by its `cwd`.
     pub project_dir: Option<PathBuf>,
     /// The agent's config folder.
     pub home: Option<PathBuf>,
@@ -62,6 +65,7 @@ pub struct SessionInfo {
     pub search: Option<PaneSearch>,
     /// What a script or a shell says that it is doing.
     pub note: Option<String>,
+    pub description: Description,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +86,18 @@ impl SessionInfo {
         text::plain(&dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy())
     }
 
+    /// The pane's label, or else the project's name.
+    pub fn label(&self, pane_label: Option<&str>) -> String {
+        pane_label.map_or_else(|| self.project(), text::plain)
+    }
+
+    /// Another conversation in the same process has another title.
+    pub fn set_session_id(&mut self, id: String) {
+        if self.session_id.replace(id).is_some_and(|old| Some(old) != self.session_id) {
+            (self.description.given_title, self.description.own_title) = (None, None);
+        }
+    }
+
     /// The pane that it paints.
     pub fn painted_pane(&self) -> Option<&PaneId> {
         self.pane.as_ref().filter(|_| self.role != Role::Unattended)
@@ -95,6 +111,10 @@ pub struct SessionEntry {
     pub process: ProcessId,
     pub lifecycle: Lifecycle,
     pub info: SessionInfo,
+    /// Its unique name, which the host fills in as it sends an update.
+    pub name: Option<String>,
+    /// Ends its name if nothing else tells it from another session.
+    pub number: Option<u32>,
     pub session: Session,
     /// How many events have been applied to `session`. The next ones are in `queue`.
     applied: usize,
@@ -105,13 +125,19 @@ pub struct SessionEntry {
 
 impl SessionEntry {
     pub fn new(id: SessionId, process: ProcessId, info: SessionInfo, session: Session) -> Self {
-        let (lifecycle, applied, queue, changed_by) = Default::default();
-        Self { id, process, lifecycle, info, session, applied, queue, changed_by }
+        let (lifecycle, name, number, applied, queue, changed_by) = Default::default();
+        Self { id, process, lifecycle, info, name, number, session, applied, queue, changed_by }
     }
 
     pub fn target(&self) -> DisplayTarget {
         let pane = self.info.painted_pane().cloned();
         pane.map_or_else(|| DisplayTarget::Alone(self.id.clone()), DisplayTarget::Pane)
+    }
+
+    /// When the usage limit at which it stands ends.
+    pub fn limited_until(&self) -> Option<Time> {
+        let has_failed = self.session.state() == State::Error;
+        self.info.description.limited_until.filter(|&at| has_failed && at > self.session.since())
     }
 
     pub fn push(&mut self, event: Event, cause: Cause) {

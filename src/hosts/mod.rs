@@ -5,6 +5,7 @@
 mod entry;
 pub mod inbox;
 pub mod local;
+mod names;
 mod paint_feed;
 mod report;
 mod state_counts;

@@ -12,7 +12,8 @@ pub fn list(snapshots: &Snapshots) -> Vec<Session> {
     listed.into_iter().map(|(entry, view)| describe(view, entry)).collect()
 }
 
-pub(super) fn describe(view: SessionView, SessionEntry { session, .. }: &SessionEntry) -> Session {
+pub(super) fn describe(view: SessionView, entry: &SessionEntry) -> Session {
+    let session = &entry.session;
     Session {
         id: view.id(),
         pane_advice: view
@@ -27,7 +28,13 @@ pub(super) fn describe(view: SessionView, SessionEntry { session, .. }: &Session
         session_id: view.info.session_id,
         state: view.state.name().to_owned(),
         since: view.since.timestamp(),
+        name: view.name,
         label: view.label,
+        title: view.title,
+        branch: view.info.description.branch,
+        host: Some(entry.id.host.clone()).filter(|host| !host.is_local()),
+        place: None,
+        limited_until: entry.limited_until().map(|at| at.timestamp()),
         cwd: view.info.cwd,
         detail: view.detail,
         seen: view.seen,

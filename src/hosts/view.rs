@@ -6,11 +6,13 @@ use std::path::Path;
 
 use super::{DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Views};
 use crate::agents::{self, Agent};
+use crate::domain::text::plain;
 use crate::domain::{PaneId, State, Time, Urgency};
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 use crate::settings::{Settings, TemplateValues};
 use crate::terminals::Paint;
+use crate::usage::calendar::{self, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionView {
@@ -18,6 +20,10 @@ pub struct SessionView {
     pub info: SessionInfo,
     /// The pane's label, or else the project's name.
     pub label: String,
+    /// What every surface calls it: the label, and whatever makes that unique.
+    pub name: String,
+    /// The pane's label, or else the conversation's title.
+    pub title: Option<String>,
     pub state: State,
     pub since: Time,
     pub is_redated: bool,
@@ -28,10 +34,15 @@ pub struct SessionView {
 impl SessionView {
     pub fn of(entry: &SessionEntry, label: Option<&str>) -> Self {
         let SessionEntry { process, info, session, .. } = entry;
+        let time = |at: Time| Zone::local().upcoming(at.timestamp_millis(), calendar::now());
+        let until = entry.limited_until().map(|at| format!(" until {}", time(at)));
+        let until = until.unwrap_or_default();
         Self {
             process: *process,
             info: info.clone(),
-            label: label.map_or_else(|| info.project(), crate::domain::text::plain),
+            label: info.label(label),
+            name: entry.name.clone().unwrap_or_else(|| info.label(label)),
+            title: label.map(plain).or_else(|| info.description.title().cloned()),
             state: session.state(),
             since: session.since(),
             is_redated: session.is_redated(),
@@ -39,13 +50,13 @@ impl SessionView {
                 (Some(note), Some(detail)) if info.role == Role::Shell => {
                     Some(format!("{note}: {detail}"))
                 }
-                (note, detail) => note.clone().or(detail),
+                (note, detail) => note.clone().or_else(|| Some(detail? + &until)),
             },
             seen: session.seen(),
         }
     }
 
-    /// The name that commands print and take. It is unique among the live sessions.
+    /// Unique among the live sessions and, unlike the name, the same for all of a session's life.
     pub fn id(&self) -> String {
         let hash = |thread| BuildHasherDefault::<DefaultHasher>::new().hash_one(thread) as u32;
         match self.info.thread.as_deref() {
@@ -92,6 +103,7 @@ impl SessionView {
         let state = if is_cleared { State::Idle } else { self.state };
         let values = TemplateValues {
             agent: self.agent_title(),
+            name: &self.name,
             label: &self.label,
             project: &self.info.project(),
             state: state.name(),
@@ -108,7 +120,9 @@ impl SessionView {
             color: settings.color(state, &self.info.cwd, home),
             badge: settings.tab.badge.render(&values),
             title: settings.tab.title.render(&values).filter(|_| !is_title_read),
+            name: self.name.clone(),
             label: self.label.clone(),
+            task: self.title.clone().filter(|title| *title != self.label),
             detail: self.detail.clone(),
             agent: self.info.agent.clone(),
             pid: self.process.pid,

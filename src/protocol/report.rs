@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Effect, Note, PaneId, Time, Totals};
+use crate::domain::{Effect, HostId, Note, PaneId, Time, Totals};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Status {
@@ -91,7 +91,18 @@ pub struct Session {
     pub session_id: Option<String>,
     pub state: String,
     pub since: i64,
+    /// Unique among the live sessions. Empty only from an older daemon.
+    #[serde(default)]
+    pub name: String,
     pub label: String,
+    pub title: Option<String>,
+    pub branch: Option<String>,
+    /// `None` for this machine.
+    pub host: Option<HostId>,
+    /// Where the pane is, as its user would go there: `work:3`.
+    pub place: Option<String>,
+    /// When the usage limit at which it stands ends.
+    pub limited_until: Option<i64>,
     pub cwd: PathBuf,
     /// iTerm2's session id, tmux's pane id, or a tty.
     pub pane: Option<String>,
@@ -119,6 +130,17 @@ pub struct Session {
     /// Oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<Step>,
+}
+
+impl Session {
+    /// The title, unless the name says it already.
+    pub fn task(&self) -> Option<&str> {
+        self.title.as_deref().filter(|title| *title != self.label)
+    }
+
+    pub fn place_or_pane(&self) -> Option<&str> {
+        self.place.as_deref().or(self.pane.as_deref())
+    }
 }
 
 /// A transition, or an event that was ignored.

@@ -9,9 +9,9 @@ use crate::domain::Rules;
 #[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Tab {
-    #[default(Template("{label}".into()))]
+    #[default(Template("{name}".into()))]
     pub badge: Template,
-    #[default(Template("{agent} · {label}".into()))]
+    #[default(Template("{agent} · {name}".into()))]
     pub title: Template,
     #[default(true)]
     pub attention: bool,
@@ -44,6 +44,7 @@ pub struct Template(String);
 #[derive(Default)]
 pub struct TemplateValues<'a> {
     pub agent: &'a str,
+    pub name: &'a str,
     pub label: &'a str,
     pub project: &'a str,
     pub state: &'a str,
@@ -76,13 +77,14 @@ fn fill(template: &str, values: &TemplateValues) -> Result<String, String> {
         filled += before;
         filled += match name.trim().to_lowercase().as_str() {
             "agent" => values.agent,
+            "name" => values.name,
             "label" => values.label,
             "project" => values.project,
             "state" => values.state,
             "detail" => values.detail,
             _ => {
                 return Err(format!(
-                    "{{{name}}} is not one of {{agent}}, {{label}}, {{project}}, {{state}}, {{detail}}"
+                    "{{{name}}} is not one of {{agent}}, {{name}}, {{label}}, {{project}}, {{state}}, {{detail}}"
                 ));
             }
         };

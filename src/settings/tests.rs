@@ -125,7 +125,7 @@ fn durations_take_units_or_bare_minutes() {
 
 #[test]
 fn a_value_that_looks_like_a_placeholder_stays() {
-    let values = TemplateValues { agent: "Claude", label: "{state}", ..Default::default() };
+    let values = TemplateValues { agent: "Claude", name: "{state}", ..Default::default() };
     assert_eq!(Tab::default().title.render(&values).unwrap(), "Claude · {state}");
 }
 

@@ -86,7 +86,7 @@ impl Follower {
 
     fn alert(&self, percent: u8, view: Option<&SessionView>) -> Notice {
         let name = |dir: &Path| text::plain(&dir.file_name().unwrap_or_default().to_string_lossy());
-        let label = view.map(|view| view.label.clone()).or(self.context.dir.as_deref().map(name));
+        let label = view.map(|view| view.name.clone()).or(self.context.dir.as_deref().map(name));
         let label = label.unwrap_or("A session".into());
         Notice {
             id: format!("context/{}", name(&self.dir)),

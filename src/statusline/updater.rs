@@ -76,7 +76,7 @@ fn waiting(sessions: &[SessionView]) -> Waiting {
     let waiter = |view: &SessionView| Waiter {
         pid: view.process.pid,
         session_id: view.info.session_id.clone(),
-        label: view.label.clone(),
+        label: view.name.clone(),
     };
     Waiting { sessions: waiters.map(waiter).collect() }
 }

@@ -17,7 +17,10 @@ pub struct Paint {
     /// `None` leaves the user's own.
     pub badge: Option<String>,
     pub title: Option<String>,
+    pub name: String,
     pub label: String,
+    /// The conversation's title.
+    pub task: Option<String>,
     pub detail: Option<String>,
     pub agent: String,
     pub pid: u32,
@@ -46,7 +49,9 @@ impl Paint {
             color: crate::settings::Colors::default().of(state),
             badge: Some("api".into()),
             title: Some("Claude · api".into()),
+            name: "api".into(),
             label: "api".into(),
+            task: None,
             detail: None,
             agent: "claude".into(),
             pid: 16,

@@ -68,7 +68,7 @@ impl Terminal for Wezterm {
 
 fn sequences(paint: Option<&Paint>, _: Texts<'_>) -> String {
     let values = paint
-        .map(|paint| [paint.state.name().into(), format!("#{}", paint.color), paint.label.clone()]);
+        .map(|paint| [paint.state.name().into(), format!("#{}", paint.color), paint.name.clone()]);
     let names = ["headsup_state", "headsup_color", "headsup_label"];
     names
         .into_iter()

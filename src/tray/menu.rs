@@ -109,7 +109,8 @@ impl MenuInputs<'_> {
         // Seconds, and the tool that runs now, would redraw an open menu all the time.
         let waited = u64::try_from(self.now.timestamp() - session.since).unwrap_or(0);
         let label = parts([
-            Some(format!("{sign} {}", short(&session.label))),
+            Some(format!("{sign} {}", short(&session.name))),
+            session.task().map(short),
             Some(self.words.state(state).into()),
             session.detail.as_deref().filter(|_| state.is_wait()).map(short),
             (state.is_wait() && waited >= 60).then(|| short_duration(Duration::from_secs(waited))),

@@ -20,6 +20,7 @@ const ORANGE: [u8; 3] = [0xe6, 0x7e, 0x22];
 fn session(state: &str, more: Value) -> Session {
     let mut session = json!({
         "id": "7", "agent": "claude", "pid": 7, "state": state, "since": NOON, "label": "api",
+        "name": "api",
         "cwd": "/", "address": {"iterm2": "A"}, "seen": false, "watched": false,
         "unattended": false, "tools_in_flight": 0, "stray_events": 0,
     });
@@ -141,7 +142,7 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
 #[test]
 fn names_are_one_short_line_and_a_long_list_is_cut() {
     let label = format!("{{}}\n\x1b[1m\0\u{202e}{}", "长".repeat(500));
-    let menu = of(&vec![session("done", json!({"label": label})); 1000]);
+    let menu = of(&vec![session("done", json!({"name": label})); 1000]);
     assert_eq!(lines(&menu)[1], format!("✓ {{}} [1m{}… · done", "长".repeat(12)));
     let more = Row::Entry { label: "980 more…".into(), action: Some(Action::Dashboard) };
     assert_eq!(menu.rows[21], more);

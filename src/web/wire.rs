@@ -46,7 +46,7 @@ impl<'a> Session<'a> {
         Self {
             id: view.id(),
             agent: view.agent_title(),
-            label: &view.label,
+            label: &view.name,
             path: folder(&view.info.cwd, paths),
             pane: view.pane().map(pane_key),
             state: view.state.name(),

@@ -11,7 +11,7 @@ use super::{
 use crate::agents::discovery::{Discovery, StatusFile};
 use crate::agents::hook_list::Json;
 use crate::agents::{Agent, Caller, Decoder, Finding};
-use crate::domain::{Event, Time};
+use crate::domain::{Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
 use crate::protocol::report::Session;
@@ -56,6 +56,10 @@ impl Agent for Claude {
         transcript::events(lines, launched)
     }
 
+    fn describe(&self, description: &mut Description, lines: &str, project_dir: &Path) {
+        super::description::update(description, lines, project_dir);
+    }
+
     fn last_reply(&self, lines: &str) -> Option<String> {
         super::dialogs::last_reply(lines)
     }
@@ -82,7 +86,9 @@ impl Agent for Claude {
     }
 
     fn exhausted_home(&self, paths: &Paths, home: Option<&Path>, detail: &str) -> Option<PathBuf> {
-        (detail == "rate limit").then(|| history::normal(home.unwrap_or(&homes::default(paths))))
+        detail
+            .starts_with("rate limit")
+            .then(|| history::normal(home.unwrap_or(&homes::default(paths))))
     }
 
     fn quota_advice(&self) -> &'static str {

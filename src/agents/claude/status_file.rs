@@ -15,6 +15,8 @@ struct Wire {
     status: Lenient<String>,
     waiting_for: Lenient<String>,
     session_id: Lenient<String>,
+    name: Lenient<String>,
+    name_source: Lenient<String>,
     cwd: Lenient<String>,
     started_at: Lenient<i64>,
     proc_start: Lenient<String>,
@@ -40,6 +42,9 @@ pub fn parse(text: &str) -> Option<StatusFile> {
         activity,
         has_status: wire.status.0.is_some(),
         session_id: wire.session_id.name(),
+        // A `derived` name is only the folder's, with random letters after it.
+        given_title: wire.name.name().filter(|_| matches!(wire.name_source.as_str(), "user" | "")),
+        own_title: wire.name.name().filter(|_| wire.name_source.as_str() == "auto"),
         cwd: wire.cwd.path(),
         launched: wire.started_at.0.and_then(Time::from_timestamp_millis),
         process_start: wire.proc_start.name(),

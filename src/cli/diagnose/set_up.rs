@@ -58,7 +58,7 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
         if let Some(advice) = session.pane_advice {
             let lost = format!(
                 "{} in {} runs in a shared server, and its pane is unknown",
-                session.agent, session.label
+                session.agent, session.name
             );
             steps.note("panes", Verdict::Warning, format!("{lost}; {advice}"));
         }

@@ -21,7 +21,7 @@ const COLUMNS: [(&str, Constraint, u16); 8] = [
     ("STATE", Length(11), 0),
     ("  FOR", Length(5), 0),
     ("AGENT", Length(8), 76),
-    ("PROJECT", Fill(2), 0),
+    ("SESSION", Fill(3), 0),
     ("BRANCH", Fill(2), 76),
     ("DETAIL", Fill(3), 0),
     (" CTX", Length(4), 60),
@@ -90,12 +90,13 @@ fn table(listed: &[&Session], model: &Model, width: u16) -> Table<'static> {
         let right = |text: String| Cell::from(Line::from(text).right_aligned());
         let context = extra.and_then(|it| it.context_percent).map(|percent| format!("{percent}%"));
         let cost = session.usage.filter(|usage| usage.calls > 0).map(|usage| usage.cost_text());
+        let task = session.task().map(|task| format!(" {task}")).unwrap_or_default();
         let cells = [
             Cell::from(Span::styled(session.state.clone(), style)),
             right(age(session.since)),
             session.agent.clone().into(),
-            session.label.clone().bold().into(),
-            extra.and_then(|extra| extra.branch.clone()).unwrap_or_default().into(),
+            Line::from_iter([session.name.clone().bold(), task.dim()]).into(),
+            session.branch.clone().unwrap_or_default().into(),
             session.detail.clone().unwrap_or_default().into(),
             right(context.unwrap_or_default()),
             right(cost.unwrap_or_default()),

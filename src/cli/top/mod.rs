@@ -97,6 +97,7 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
             let status = statuses.borrow();
             let mut sessions = status.sessions.clone();
             let settings = Loaded::read(paths).settings;
+            super::sessions::add_branches(&mut sessions);
             usage::add_spending(paths, &mut sessions);
             model.gauges = gauges(paths, &settings.quota).unwrap_or_default();
             model.colors = settings.colors;
@@ -125,7 +126,7 @@ fn gauges(paths: &Paths, settings: &Quota) -> Option<Vec<(String, Gauge)>> {
 
 fn extra(paths: &Paths, session: &Session) -> Extra {
     let context = session.session_id.as_ref().and_then(|id| statusline::context_percent(paths, id));
-    Extra { branch: statusline::branch_of(&session.cwd), context_percent: context }
+    Extra { context_percent: context }
 }
 
 fn previews(paths: Paths) -> (watch::Sender<Option<PaneId>>, watch::Receiver<String>) {

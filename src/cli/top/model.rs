@@ -16,7 +16,6 @@ pub enum Outcome {
 
 /// What is known of a session from outside the daemon.
 pub struct Extra {
-    pub branch: Option<String>,
     pub context_percent: Option<u8>,
 }
 
@@ -38,9 +37,10 @@ impl Model {
     pub fn listed(&self) -> Vec<&Session> {
         let filter = self.filter.to_lowercase();
         let matches = |session: &&Session| {
-            let Session { label, agent, state, detail, cwd, .. } = session;
+            let Session { name, agent, state, detail, cwd, .. } = session;
             let detail = detail.as_deref().unwrap_or_default();
-            let text = format!("{label} {agent} {state} {detail} {}", cwd.display());
+            let task = session.task().unwrap_or_default();
+            let text = format!("{name} {task} {agent} {state} {detail} {}", cwd.display());
             filter.split_whitespace().all(|word| text.to_lowercase().contains(word))
         };
         self.sessions.iter().filter(matches).collect()

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::cli::output::{self, Cell, Column, DIM, Out};
 use crate::domain::figures::{compact, percent};
 use crate::protocol::report::Session;
+use crate::usage::quota::spenders::compare;
 use crate::usage::quota::standing::Standing;
 use crate::usage::totals::Totals;
 
@@ -14,6 +15,7 @@ use crate::usage::totals::Totals;
 #[serde(rename_all = "camelCase")]
 pub struct Spender<'a> {
     session_id: &'a str,
+    name: &'a str,
     label: &'a str,
     pid: u32,
     pane: Option<&'a str>,
@@ -23,6 +25,8 @@ pub struct Spender<'a> {
     recent_cost: Option<f64>,
     #[serde(flatten)]
     totals: Totals,
+    #[serde(skip)]
+    place: Option<&'a str>,
     #[serde(skip)]
     recent: Totals,
 }
@@ -36,6 +40,8 @@ pub fn of<'a>(standing: &Standing, live: &'a [Session]) -> Vec<Spender<'a>> {
         let recent = standing.recent.0.get(session_id).copied().unwrap_or_default();
         Some(Spender {
             session_id,
+            name: &session.name,
+            place: session.place_or_pane(),
             label: &session.label,
             pid: session.pid,
             pane: session.pane.as_deref(),
@@ -47,9 +53,7 @@ pub fn of<'a>(standing: &Standing, live: &'a [Session]) -> Vec<Spender<'a>> {
         })
     };
     let mut spenders: Vec<_> = live.iter().filter_map(spender).collect();
-    spenders.sort_by(|a, b| {
-        weight(&b.recent).total_cmp(&weight(&a.recent)).then(b.share.total_cmp(&a.share))
-    });
+    spenders.sort_by(|a, b| compare(standing, b.session_id, a.session_id));
     spenders
 }
 
@@ -68,13 +72,13 @@ pub fn print(out: &mut Out, spenders: &[Spender]) -> io::Result<()> {
     let count = (output::columns().unwrap_or(usize::MAX) / 11).clamp(3, columns.len());
     let row = |spender: &Spender| {
         let cells = [
-            spender.label.into(),
+            spender.name.into(),
             spender.recent.cost_text().into(),
             percent(100.0 * spender.share).into(),
             spender.totals.cost_text().into(),
             compact(spender.totals.counts.tokens()).into(),
             spender.state.into(),
-            Cell::styled(spender.pane.unwrap_or_default(), DIM),
+            Cell::styled(spender.place.unwrap_or_default(), DIM),
         ];
         cells.into_iter().take(count).collect()
     };

@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::source::Source;
 use crate::domain::{
-    Activity, Attention, Dialog, Evidence, Lifecycle, Outcome, PaneId, Session, State, Time, Turn,
+    Activity, Attention, Description, Dialog, Evidence, Lifecycle, Outcome, PaneId, Session, State,
+    Time, Turn,
 };
 use crate::hosts::local::registry::{Key, Label, SessionRegistry};
 use crate::hosts::{PaneSearch, Role, SessionEntry, SessionInfo};
@@ -62,6 +63,9 @@ struct SavedSession {
     thread: Option<String>,
     search: Option<SavedSearch>,
     note: Option<String>,
+    #[serde(default, skip_serializing_if = "Description::is_empty")]
+    description: Description,
+    number: Option<u32>,
     history: Option<(PathBuf, u64)>,
     state: String,
     since: Time,
@@ -127,6 +131,9 @@ impl Checkpoint {
     pub fn into_parts(self) -> (SessionRegistry, BTreeMap<Key, Source>, Position) {
         let mut registry = SessionRegistry::default();
         let mut sources = BTreeMap::new();
+        for SavedLabel { pane, text, last_used } in self.labels {
+            registry.labels.insert(pane, Label { text, last_used });
+        }
         for saved in self.sessions {
             let history = saved.history.clone();
             let entry = saved.into_entry();
@@ -135,9 +142,6 @@ impl Checkpoint {
             registry.insert(key, entry);
         }
         registry.ended.extend(self.ended.into_iter().map(SavedSession::into_entry));
-        for SavedLabel { pane, text, last_used } in self.labels {
-            registry.labels.insert(pane, Label { text, last_used });
-        }
         (registry, sources, self.journal)
     }
 }
@@ -163,6 +167,8 @@ impl SavedSession {
                 .search
                 .map(|PaneSearch { title_mark, near }| SavedSearch { title_mark, near }),
             note: info.note,
+            description: info.description,
+            number: entry.number,
             history,
             state: entry.session.state().name().to_owned(),
             since: entry.session.since(),
@@ -199,6 +205,7 @@ impl SavedSession {
                 .search
                 .map(|SavedSearch { title_mark, near }| PaneSearch { title_mark, near }),
             note: self.note,
+            description: self.description,
         };
         let evidence = Evidence {
             published: self.published,
@@ -224,6 +231,7 @@ impl SavedSession {
         let id = Key::new(process, info.thread.as_deref()).session_id();
         let mut entry = SessionEntry::new(id, process, info, session);
         entry.lifecycle = self.lifecycle;
+        entry.number = self.number;
         entry
     }
 }

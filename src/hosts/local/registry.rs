@@ -7,6 +7,7 @@ use chrono::{TimeDelta, Utc};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::domain::{Event, HostId, Lifecycle, PaneId, Rules, Session, SessionId, Time};
+use crate::hosts::names::Names;
 use crate::hosts::{
     DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Update,
 };
@@ -57,6 +58,7 @@ pub struct SessionRegistry {
     /// The oldest first.
     pub ended: VecDeque<SessionEntry>,
     pub labels: BTreeMap<PaneId, Label>,
+    names: Names<Key>,
     by_target: BTreeMap<DisplayTarget, BTreeSet<Key>>,
     /// The targets that are owed an update.
     changed: BTreeSet<DisplayTarget>,
@@ -68,11 +70,14 @@ impl SessionRegistry {
     }
 
     fn target(&self, target: &DisplayTarget) -> TargetSessions {
-        let entries =
-            self.by_target.get(target).into_iter().flatten().map(|key| &self.sessions[key]);
+        let named = |&key: &Key| {
+            let mut entry = self.sessions[&key].clone();
+            entry.name = self.names.name(key);
+            (entry.id.clone(), entry)
+        };
         TargetSessions {
             label: target.pane().and_then(|pane| Some(self.labels.get(pane)?.text.clone())),
-            sessions: entries.map(|entry| (entry.id.clone(), entry.clone())).collect(),
+            sessions: self.by_target.get(target).into_iter().flatten().map(named).collect(),
         }
     }
 
@@ -142,6 +147,22 @@ impl SessionRegistry {
         self.by_target.entry(entry.target()).or_default().insert(key);
         self.changed.insert(entry.target());
         self.sessions.insert(key, entry);
+        self.update_name(key);
+    }
+
+    fn update_name(&mut self, key: Key) {
+        if let Some(entry) = self.sessions.get_mut(&key).filter(|it| it.info.role != Role::Probe) {
+            let label = entry.info.painted_pane().and_then(|pane| self.labels.get(pane));
+            let label = entry.info.label(label.map(|it| it.text.as_str()));
+            entry.number = Some(self.names.set(key, label, &entry.info, entry.number));
+        }
+        self.update_renamed_targets();
+    }
+
+    fn update_renamed_targets(&mut self) {
+        let renamed = self.names.take_maybe_renamed();
+        let entries = renamed.iter().filter_map(|key| self.sessions.get(key));
+        self.changed.extend(entries.map(SessionEntry::target));
     }
 
     pub fn queue(&mut self, key: Key, event: Event, cause: Cause) {
@@ -171,14 +192,20 @@ impl SessionRegistry {
             self.by_target.remove(&target);
         }
         self.changed.insert(target);
+        self.names.remove(key);
+        self.update_renamed_targets();
         Some(entry)
     }
 
     pub fn set_label(&mut self, pane: PaneId, text: Option<String>, at: Time) {
-        self.changed.insert(DisplayTarget::Pane(pane.clone()));
+        let target = DisplayTarget::Pane(pane.clone());
         match text {
             Some(text) => self.labels.insert(pane, Label { text, last_used: at }),
             None => self.labels.remove(&pane),
         };
+        for key in self.by_target.get(&target).cloned().unwrap_or_default() {
+            self.update_name(key);
+        }
+        self.changed.insert(target);
     }
 }

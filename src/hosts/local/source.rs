@@ -14,6 +14,8 @@ use crate::platform::process::{self, ProcessId};
 
 /// Only the end of a history bears on the state, so a check never reads more than this.
 const HISTORY_WINDOW_BYTES: u64 = 256 << 10;
+/// The title and the branch are written again and again, so this much of a history has them.
+const DESCRIPTION_WINDOW_BYTES: u64 = 64 << 10;
 /// A real status file is under a kilobyte.
 const MAX_STATUS_BYTES: u64 = 1 << 20;
 /// A status file that says nothing for longer than this is held up by a dialog.
@@ -29,6 +31,8 @@ pub struct Source {
     id: Option<String>,
     /// The history file, and how much of it has been dealt with.
     pub history: Option<(PathBuf, u64)>,
+    /// The same for the session's description, for which no hook makes earlier lines obsolete.
+    described: (PathBuf, u64),
     /// When the session last did anything.
     pub last_active: Time,
     /// The agent has said that it is exiting, so its files are ignored.
@@ -120,15 +124,31 @@ impl Source {
     /// The events in the new lines that the history had at `stamp`.
     pub fn read_history(&mut self, agent: &dyn Agent, stamp: Stamp) -> Option<Vec<Event>> {
         let (path, offset) = self.history.as_mut()?;
-        // A file that has shrunk was rewritten, and holds nothing new.
-        *offset = (*offset).clamp(stamp.len.saturating_sub(HISTORY_WINDOW_BYTES), stamp.len);
-        let mut bytes = vec![0; (stamp.len - *offset) as usize];
-        File::open(&*path).ok()?.read_exact_at(&mut bytes, *offset).ok()?;
-        let whole = memchr::memrchr(b'\n', &bytes)? + 1;
-        *offset += whole as u64;
+        let lines = read_lines(path, offset, stamp.len, HISTORY_WINDOW_BYTES)?;
         let launched = self.status.as_ref().and_then(|status| status.launched);
-        Some(agent.read_history(&decode_text(&bytes[..whole]), launched))
+        Some(agent.read_history(&lines, launched))
     }
+
+    /// The lines that the history has gained since the last call.
+    pub fn read_undescribed_history(&mut self) -> Option<String> {
+        let (path, _) = self.history.as_ref()?;
+        if self.described.0 != *path {
+            self.described = (path.clone(), 0);
+        }
+        let length = Stamp::of(path)?.len;
+        read_lines(path, &mut self.described.1, length, DESCRIPTION_WINDOW_BYTES)
+    }
+}
+
+/// The whole lines from `offset` to `length`, or the last `window` bytes of them. Moves `offset` on.
+fn read_lines(path: &Path, offset: &mut u64, length: u64, window: u64) -> Option<String> {
+    // A file that has shrunk was rewritten, and holds nothing new.
+    *offset = (*offset).clamp(length.saturating_sub(window), length);
+    let mut bytes = vec![0; Some(length - *offset).filter(|&count| count > 0)? as usize];
+    File::open(path).ok()?.read_exact_at(&mut bytes, *offset).ok()?;
+    let whole = memchr::memrchr(b'\n', &bytes)? + 1;
+    *offset += whole as u64;
+    Some(decode_text(&bytes[..whole]).to_string())
 }
 
 #[cfg(test)]

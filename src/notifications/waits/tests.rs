@@ -17,6 +17,8 @@ fn waiting(pid: u32, state: State, since: i64) -> SessionView {
         process: ProcessId { pid, started: 1 },
         info: SessionInfo { agent: "claude".into(), ..SessionInfo::default() },
         label: format!("p{pid}"),
+        name: format!("p{pid}"),
+        title: None,
         state,
         since: at(since),
         is_redated: false,

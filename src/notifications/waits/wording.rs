@@ -25,11 +25,13 @@ pub fn notice(session: &SessionView, now: Time) -> Notice {
     };
     Notice {
         id: format!("{SESSION_PREFIX}{}", session.id()),
-        title: session.label.clone(),
+        title: session.name.clone(),
         body: format!("{} {wanted}{detail}{age}", session.agent_title()),
         info: vec![
             ("STATE", session.state.name().into()),
             ("DETAIL", session.detail.clone().unwrap_or_default()),
+            ("NAME", session.name.clone()),
+            ("SESSION_TITLE", session.title.clone().unwrap_or_default()),
             ("LABEL", session.label.clone()),
             ("PROJECT", session.info.project()),
             ("CWD", session.info.cwd.display().to_string()),
@@ -44,7 +46,7 @@ pub fn notice(session: &SessionView, now: Time) -> Notice {
 
 /// `sessions` come with the most urgent first.
 pub fn summary(sessions: &[&SessionView]) -> Notice {
-    let part = |session: &&SessionView| format!("{} {}", session.label, wanted(session.state));
+    let part = |session: &&SessionView| format!("{} {}", session.name, wanted(session.state));
     let parts: Vec<String> = sessions.iter().map(part).collect();
     Notice {
         id: "summary".into(),

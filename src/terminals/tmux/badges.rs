@@ -2,7 +2,8 @@
 //! The names are those of tmux-claude-status, so that its users' tmux.conf keeps working.
 
 use super::options::{
-    PANE_AGE, PANE_STATUS, SPINNER_FRAME, SUMMARY, WINDOW_AGE, WINDOW_STATUS, WINDOW_WAIT,
+    PANE_AGE, PANE_STATUS, READ, SPINNER_FRAME, SUMMARY, WINDOW_AGE, WINDOW_NAME, WINDOW_STATUS,
+    WINDOW_WAIT,
 };
 
 pub const FRAMES: &str = "@claude_spinner_frames";
@@ -17,6 +18,7 @@ pub const STYLES: &[(&str, &str)] = &[
     ("@claude_status_icon_waiting", "●"),
     ("@claude_status_icon_waiting_old", "•"),
     ("@claude_status_icon_waiting_stale", "·"),
+    ("@claude_status_icon_read", "○"),
     ("@claude_status_icon_error", "✗"),
     (OLD_SECONDS, "300"),
     (STALE_SECONDS, "1800"),
@@ -42,7 +44,9 @@ pub fn formats() -> [(&'static str, String); 3] {
 
 /// What setting a server up adds to its status line.
 pub fn added_formats() -> [(&'static str, String); 2] {
-    let badge = format!("{BACKGROUND}{}#[default] ", window_mark());
+    // tmux names a window after its program, unless the user has named it.
+    let name = when("automatic-rename", &format!("#{{{WINDOW_NAME}}} "), "");
+    let badge = format!("{BACKGROUND}{}#[default] {name}", window_mark());
     let summary = format!("{BACKGROUND} #{{E:@claude_badge_summary}}#[default] ");
     [(WINDOW_LIST, when(WINDOW_STATUS, &badge, "")), (STATUS_RIGHT, when(SUMMARY, &summary, ""))]
 }
@@ -59,6 +63,7 @@ fn mark(status: &str, age: &str) -> String {
     let stale = format!("#[dim]{}#[nodim]", icon("waiting_stale"));
     let waiting =
         when_is(age, "stale", &stale, &when_is(age, "old", &icon("waiting_old"), &icon("waiting")));
+    let waiting = when_is(age, READ, &format!("#[dim]{}#[nodim]", icon("read")), &waiting);
     let chosen = [
         ("working", or(SPINNER_FRAME, &icon("working"))),
         ("need_input", icon("need_input")),

@@ -21,13 +21,19 @@ const FLAVOR: &str = "@claude_pane_flavor";
 const STATE: &str = "@headsup_state";
 pub const COLOR: &str = "@headsup_color";
 const LABEL: &str = "@headsup_label";
+const NAME: &str = "@headsup_name";
+const TITLE: &str = "@headsup_title";
 pub const PANE_AGE: &str = "@headsup_pane_age";
-pub const PANE: &[&str] = &[PANE_STATUS, SINCE, PID, FLAVOR, STATE, COLOR, LABEL, PANE_AGE];
+pub const PANE: &[&str] =
+    &[PANE_STATUS, SINCE, PID, FLAVOR, STATE, COLOR, LABEL, NAME, TITLE, PANE_AGE];
 
 pub const WINDOW_STATUS: &str = "@claude_win_status";
 pub const WINDOW_WAIT: &str = "@claude_win_wait";
 pub const WINDOW_AGE: &str = "@headsup_win_age";
-pub const WINDOW: &[&str] = &[WINDOW_STATUS, WINDOW_WAIT, WINDOW_AGE];
+pub const WINDOW_NAME: &str = "@headsup_win_name";
+pub const WINDOW: &[&str] = &[WINDOW_STATUS, WINDOW_WAIT, WINDOW_AGE, WINDOW_NAME];
+/// Takes the place of an age where a `waiting` session has nothing new to read.
+pub const READ: &str = "read";
 
 pub const SUMMARY: &str = "@claude_status_summary";
 pub const SPINNER_FRAME: &str = "@claude_spinner_frame";
@@ -43,6 +49,7 @@ const HOOKS: &[&str] = &[
     "client-focus-in[77]",
     "client-focus-out[77]",
     "client-session-changed[77]",
+    "session-renamed[77]",
     "session-window-changed[77]",
     "window-layout-changed[77]",
     "window-linked[77]",
@@ -172,10 +179,11 @@ fn count(snapshot: &Snapshot, status: &str) -> usize {
         .windows
         .values()
         .filter(|options| options.get(WINDOW_STATUS).is_some_and(|own| own == status))
+        .filter(|options| options.get(WINDOW_AGE).is_none_or(|age| age != READ))
         .count()
 }
 
-/// `?1 ✗1 ✱3 ●2`, counted by window.
+/// `?1 ✗1 ✱3 ●2`, counted by window. One with nothing to read does not count.
 fn summary(snapshot: &Snapshot) -> Option<String> {
     let icon = |status| {
         snapshot
@@ -209,14 +217,21 @@ fn window_options(paints: &[&Paint], globals: &Options, now: Time) -> Options {
         .and_then(|wait| wait.to_std().ok())
         .filter(|wait| wait.as_secs() >= 60)
         .map(short_duration);
-    let age = leading.max_by_key(|paint| paint.since).and_then(|paint| age(paint, globals, now));
-    let options =
-        [(WINDOW_STATUS, Some(STATUSES[rank].to_owned())), (WINDOW_WAIT, wait), (WINDOW_AGE, age)];
+    let latest = leading.max_by_key(|paint| (paint.wants_attention, paint.since));
+    let options = [
+        (WINDOW_STATUS, Some(STATUSES[rank].to_owned())),
+        (WINDOW_WAIT, wait),
+        (WINDOW_AGE, latest.and_then(|paint| age(paint, globals, now))),
+        (WINDOW_NAME, latest.map(|paint| as_text(&paint.name)).filter(|name| !name.is_empty())),
+    ];
     options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
-/// For a session that has been `waiting` past one of the user's thresholds.
+/// For a `waiting` session that has been read, or is unread past one of the user's thresholds.
 fn age(paint: &Paint, globals: &Options, now: Time) -> Option<String> {
+    if status_rank(paint.state) == 0 && !paint.wants_attention {
+        return Some(READ.into());
+    }
     let is_past = |name: &str| {
         globals
             .get(name)
@@ -239,10 +254,16 @@ fn pane_options(paint: &Paint) -> Options {
         (FLAVOR, crate::domain::text::plain(home.to_string_lossy().trim_start_matches('.'))),
         (STATE, paint.state.name().to_owned()),
         (COLOR, format!("#{}", paint.color)),
-        // Doubled, so that `#{@headsup_label}` and `#{E:@headsup_label}` both show it as text.
-        (LABEL, paint.label.replace('#', "##")),
+        (LABEL, as_text(&paint.label)),
+        (NAME, as_text(&paint.name)),
+        (TITLE, as_text(paint.task.as_deref().unwrap_or_default())),
     ];
     options.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+}
+
+/// Doubles each `#`, so that `#{@option}` and `#{E:@option}` both show the value as text.
+fn as_text(value: &str) -> String {
+    value.replace('#', "##")
 }
 
 /// `-q` passes over a pane that has just vanished, which would otherwise cancel the whole batch.
@@ -321,7 +342,8 @@ mod tests {
             (State::NeedsInput, 3000, Some("50m"), None),
             (State::Done, 299, None, None),
             (State::Done, 300, None, Some("old")),
-            (State::Idle, 1800, None, Some("stale")),
+            (State::Done, 1800, None, Some("stale")),
+            (State::Idle, 1800, None, Some(READ)),
         ] {
             let mut snapshot = two_panes();
             update(

@@ -39,6 +39,8 @@ struct ServerState {
     is_spinning: bool,
     error: Option<String>,
     presence: Presence,
+    /// By pane id.
+    places: BTreeMap<String, String>,
 }
 
 pub struct Batch {
@@ -113,6 +115,16 @@ impl Painter {
         self.servers.values_mut().for_each(|state| state.is_audit_due = true);
     }
 
+    /// Where each pane was when its server was last read.
+    pub fn places(&self) -> BTreeMap<PaneId, String> {
+        let mut places = BTreeMap::new();
+        for (server, state) in &self.servers {
+            places
+                .extend(state.places.iter().map(|(id, it)| (super::pane(server, id), it.clone())));
+        }
+        places
+    }
+
     pub fn is_spinning(&self) -> bool {
         self.servers.values().any(|state| state.is_spinning)
     }
@@ -185,6 +197,8 @@ impl Painter {
         let hosts = match batch.server.snapshot() {
             Some(snapshot) if was_read => {
                 state.presence.observe(snapshot, now);
+                state.places =
+                    snapshot.panes.iter().map(|(id, it)| (id.clone(), it.place.clone())).collect();
                 Some(HostTerminal::all(&id, snapshot, &state.paints()).collect())
             }
             Some(_) => None,

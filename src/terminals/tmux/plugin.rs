@@ -41,9 +41,14 @@ const REPORT_FOCUS: &str = "\x1b[?1004h";
 const STOCK_RIGHT_ENDING: &str = "\"#{=21:pane_title}\" %H:%M %d-%b-%y";
 /// Names [`badges::STATUS_RIGHT`].
 const SUMMARY: &str = "#{E:@headsup_summary}";
-const TREE: &str = "#{?pane_format,#{E:@claude_badge_pane}#{pane_current_command} #{@headsup_label},\
-                    #{?window_format,#{E:@claude_badge_win}#{window_name}#{window_flags},\
+/// A window's row sees the options of its active pane, whose title may be another session's.
+const TREE: &str = "#{?pane_format,#{E:@claude_badge_pane}#{pane_current_command} #{@headsup_name} #{@headsup_title},\
+                    #{?window_format,#{E:@claude_badge_win}#{window_name}#{window_flags} #{@headsup_win_name}\
+                    #{?#{==:#{@headsup_name},#{@headsup_win_name}}, #{@headsup_title},},\
                     #{session_windows} windows#{?session_attached, (attached),}}}";
+/// Tells our tree from one of the user's, whichever version has bound it.
+const TREE_START: &str =
+    "#{?pane_format,#{E:@claude_badge_pane}#{pane_current_command} #{@headsup_";
 
 /// Who has set a server up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -194,7 +199,7 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
 }
 
 fn is_ours(binding: &str) -> bool {
-    binding.contains(JUMP) || binding.contains(TREE)
+    binding.contains(JUMP) || binding.contains(TREE_START)
 }
 
 fn replace(config: &ServerConfig, undo: &mut Undo, name: &str, value: &str) -> Command {

@@ -8,7 +8,11 @@ use super::client::{Client, words};
 use super::options::{self, Options};
 use super::plugin;
 use crate::domain::PaneId;
+use crate::domain::text::plain;
 use crate::terminals::{self, iterm2};
+
+/// The inside of a format.
+const PLACE: &str = "?#{==:#{window_panes},1},#S:#I,#S:#I.#P";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
@@ -23,6 +27,8 @@ pub struct PaneRow {
     /// A window can be linked into several.
     pub sessions: Vec<String>,
     pub window: String,
+    /// As a user would go there: `work:3`, or `work:3.1` in a split window.
+    pub place: String,
     pub options: Options,
 }
 
@@ -43,7 +49,7 @@ pub struct Viewer {
 
 impl Snapshot {
     pub(super) async fn read(client: &mut Client) -> Result<Self> {
-        let pane = ["pane_id", "session_id", "window_id"];
+        let pane = ["pane_id", "session_id", "window_id", PLACE];
         let viewer = [
             "client_tty",
             "session_id",
@@ -86,7 +92,7 @@ impl Snapshot {
         let (mut snapshot, mut pid) = (Self::default(), None);
         for line in printed.lines() {
             match line.split('\t').collect::<Vec<_>>().as_slice() {
-                ["pane", id, session, window, values @ ..]
+                ["pane", id, session, window, place, values @ ..]
                     if values.len() >= options::PANE.len() =>
                 {
                     let (of_pane, of_window) = values.split_at(options::PANE.len());
@@ -94,6 +100,9 @@ impl Snapshot {
                     let pane = snapshot.panes.entry(id.to_string()).or_default();
                     (pane.window, pane.options) =
                         (window.to_string(), named(options::PANE, of_pane));
+                    if pane.sessions.is_empty() {
+                        pane.place = plain(place);
+                    }
                     pane.sessions.push(session.to_string());
                 }
                 ["viewer", tty, session, pane, flags, control, activity, pid, terminal] => {
@@ -145,7 +154,7 @@ mod tests {
 
         let globals = options::global_names();
         let printed = format!(
-            "pane\t%1\t$0\t@1\twaiting\t179\t31\tclaude\tdone\t#e67e22\tapi\t\twaiting\t3m\told\n\
+            "pane\t%1\t$0\t@1\twork:3\twaiting\t179\t31\tclaude\tdone\t#e67e22\tapi\tapi\t\t\twaiting\t3m\told\tapi\n\
              viewer\t/dev/pts/1\t$0\t%1\tattached,focused\t0\t179\t0\tiTerm2 3.5\nserver\t7{}\n",
             "\t300".repeat(globals.len())
         );

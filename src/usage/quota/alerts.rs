@@ -57,11 +57,21 @@ impl Alert {
         }
     }
 
-    pub fn body(&self, account: &str, zone: Zone, now: Millis) -> String {
+    /// It does not repeat a figure that the title has.
+    pub fn body(
+        &self,
+        account: &str,
+        top_spender: Option<&str>,
+        zone: Zone,
+        now: Millis,
+    ) -> String {
         match self.occasion {
-            Occasion::Rising { percent, resets_at, forecast, .. } => {
+            Occasion::Rising { percent, resets_at, forecast, passed_threshold } => {
                 let outlook = forecast.outlook(resets_at, zone, now);
-                format!("{account}: {} used, {outlook}", figures::percent(percent))
+                let used = format!("{} used, ", figures::percent(percent));
+                let used = if passed_threshold { "" } else { &used };
+                let spender = top_spender.map(|name| format!("; {name} is spending the most"));
+                format!("{account}: {used}{outlook}{}", spender.unwrap_or_default())
             }
             Occasion::Reset => format!("{account}: the sessions that it stopped can go on"),
         }

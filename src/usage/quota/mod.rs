@@ -7,6 +7,7 @@ pub mod gauge;
 pub mod readings;
 #[cfg(test)]
 mod simulation;
+pub mod spenders;
 pub mod standing;
 mod window;
 

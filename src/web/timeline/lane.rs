@@ -105,7 +105,7 @@ impl LaneUpdate {
     pub fn of(id: LaneId, entry: &SessionEntry, view: SessionView, lane: &Lane) -> Option<Self> {
         let name = Name {
             agent: view.agent_title().into(),
-            label: view.label.clone(),
+            label: view.name.clone(),
             role: view.info.role,
             cwd: view.info.cwd.clone(),
             pane: view.pane().map(pane_key),

@@ -47,6 +47,7 @@ impl Collector {
     pub fn schedule_all_checks(&mut self) {
         self.is_search_due = true;
         self.checks_due.extend(self.sources.keys());
+        self.descriptions_due.extend(self.sources.keys());
     }
 
     /// Schedules a check of one status file, which is named after its process.
@@ -58,7 +59,12 @@ impl Collector {
             Some((_, source)) if source.status.as_ref().is_some_and(|it| it.job.is_some()) => {
                 self.schedule_all_checks();
             }
-            Some((key, _)) => drop(self.checks_due.insert(key)),
+            Some((key, source)) => {
+                // `/rename` changes this file alone. A busy session has periodic checks.
+                let is_free = source.published.is_none_or(|it| it == Activity::Free);
+                self.descriptions_due.extend(is_free.then_some(key));
+                self.checks_due.insert(key);
+            }
             None => self.is_search_due |= key.is_some(),
         }
     }
@@ -75,6 +81,7 @@ impl Collector {
             .map(|(key, _)| *key)
             .collect();
         self.checks_due.extend(&active);
+        self.descriptions_due.extend(&active);
         !active.is_empty()
     }
 
@@ -165,6 +172,7 @@ impl Collector {
         let transcript = source.history.clone().map(|(path, _)| path);
         registry.update(key, written, |slot| *slot = SessionInfo { transcript, ..info });
         self.sources.insert(key, source);
+        self.descriptions_due.insert(key);
         self.checks_due.insert(key);
     }
 
@@ -203,7 +211,8 @@ impl Collector {
             source.history = Some((transcript.clone(), 0));
             history = source.unread_history();
             registry.update(key, now, |info| {
-                (info.session_id, info.transcript) = (Some(id), Some(transcript))
+                info.set_session_id(id);
+                info.transcript = Some(transcript);
             });
             registry.queue(key, Event::Opened, Cause::untraced(now));
         }

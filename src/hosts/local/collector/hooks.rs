@@ -4,6 +4,7 @@ use chrono::TimeDelta;
 use tracing::trace_span;
 
 use super::Collector;
+use crate::agents::plain::Script;
 use crate::agents::probe::Probe;
 use crate::agents::{self, Decoder, shell};
 use crate::domain::{Event, Time};
@@ -104,6 +105,8 @@ fn update_info(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
     // After `exec`, the shell's process is the agent's.
     if std::mem::replace(&mut info.agent, agent) != info.agent {
         info.note = None;
+        info.project_dir = None;
+        info.cwd = report.cwd.clone().unwrap_or(std::mem::take(&mut info.cwd));
     }
     info.thread = thread;
     if report.shared {
@@ -114,11 +117,16 @@ fn update_info(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
         info.pane = pane;
         info.tty = info.tty.take().or_else(|| process::tty(pid));
     }
-    info.session_id = report.session_id.or(info.session_id.take());
+    report.session_id.into_iter().for_each(|id| info.set_session_id(id));
     info.home = report.home;
     info.transcript = report.history.map(|(path, _)| path).or(info.transcript.take());
     info.note = report.note.or(info.note.take()).filter(|note| !note.is_empty());
     if let Some(cwd) = report.cwd {
-        (info.cwd, info.project_dir) = (cwd, report.project_dir);
+        let earlier = std::mem::replace(&mut info.cwd, cwd);
+        // One shell runs commands and scripts in any project, whereas an agent belongs to one.
+        if info.role != Role::Shell && info.agent != Script.name() {
+            let first = if earlier.as_os_str().is_empty() { info.cwd.clone() } else { earlier };
+            info.project_dir.get_or_insert(report.project_dir.unwrap_or(first));
+        }
     }
 }

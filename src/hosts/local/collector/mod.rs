@@ -1,5 +1,6 @@
 //! Gathers the journal, status files, histories and titles into the session registry.
 
+mod descriptions;
 mod files;
 mod hooks;
 mod processes;
@@ -47,6 +48,7 @@ pub struct Collector {
     checks_due: BTreeSet<Key>,
     /// Whether to search then for the status files of sessions that we do not know.
     is_search_due: bool,
+    descriptions_due: BTreeSet<Key>,
     foreground: ForegroundScan,
 }
 
@@ -63,6 +65,7 @@ impl Collector {
             is_full: false,
             checks_due: BTreeSet::new(),
             is_search_due: false,
+            descriptions_due: BTreeSet::new(),
             foreground: ForegroundScan::default(),
         };
         collector.reload_homes();
@@ -72,6 +75,8 @@ impl Collector {
         // Again, for the sessions that the journal and the files have brought.
         collector.check_every_process(&mut registry, Utc::now());
         collector.catch_up(&mut registry, rules);
+        collector.descriptions_due.extend(collector.sources.keys());
+        collector.read_due_descriptions(&mut registry, Utc::now());
         Ok((collector, registry))
     }
 
@@ -85,7 +90,11 @@ impl Collector {
     /// Reads the next of the journal's records or, at its end, the files that are due for a check.
     /// Returns whether there is more to do already.
     pub fn read_journal(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
-        self.read_records(registry, now) || self.run_due_checks(registry, now)
+        let has_more = self.read_records(registry, now) || self.run_due_checks(registry, now);
+        if !has_more {
+            self.read_due_descriptions(registry, now);
+        }
+        has_more
     }
 
     pub fn position(&self) -> Position {

@@ -1,0 +1,40 @@
+//! Titles, branches and usage limits, from status files and histories.
+//!
+//! A hook never causes a read. These are read at the periodic checks, so that no colour waits.
+//! No file of a project is opened, since macOS would ask the user to allow that.
+
+use super::Collector;
+use crate::agents;
+use crate::domain::Time;
+use crate::hosts::local::registry::{Key, SessionRegistry};
+
+impl Collector {
+    pub(super) fn read_due_descriptions(&mut self, registry: &mut SessionRegistry, now: Time) {
+        for key in std::mem::take(&mut self.descriptions_due) {
+            self.read_description(key, registry, now);
+        }
+    }
+
+    fn read_description(
+        &mut self,
+        key: Key,
+        registry: &mut SessionRegistry,
+        now: Time,
+    ) -> Option<()> {
+        let info = registry.info(key)?;
+        let source = self.sources.get_mut(&key)?;
+        let mut description = info.description.clone();
+        if let Some(lines) = source.read_undescribed_history() {
+            agents::named(&info.agent)?.describe(&mut description, &lines, info.project_dir());
+        }
+        // Just after `/clear`, the file may still be about the conversation before.
+        if let Some(status) = source.status.as_ref().filter(|it| it.session_id == info.session_id) {
+            description.given_title = status.given_title.clone().or(description.given_title);
+            description.own_title = status.own_title.clone().or(description.own_title);
+        }
+        if description != info.description {
+            registry.update(key, now, |info| info.description = description);
+        }
+        Some(())
+    }
+}
