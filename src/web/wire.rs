@@ -77,6 +77,7 @@ pub fn lane_name(Lane { id: (id, started), name, .. }: &Lane, paths: &Paths) -> 
         "key": format!("{id} {started}"),
         "id": id,
         "label": name.label,
+        "title": name.title,
         "agent": name.agent,
         "folder": folder(&name.cwd, paths),
     })

@@ -64,6 +64,8 @@ fn a_kill_empties_neither_today_nor_debug_nor_the_bell() {
     docs.hooks("PermissionRequest");
     browser.await_texts("#bell .count", &["2"]);
     docs.hooks("SessionStart");
+    web.write_transcript(json!({"type": "ai-title", "aiTitle": "Fix login"}));
+    browser.see("summary:has-text('Fix login')");
     browser.await_texts("#bell .count", &["1"]);
     drop(api);
     browser.see("summary:has-text('api') :text('Ended')");
@@ -87,6 +89,7 @@ fn a_kill_empties_neither_today_nor_debug_nor_the_bell() {
 
     browser.click("a:text('Today')");
     browser.see(".lanes tr:has(th:has-text('api'):has-text('~/api')) td:text-is('1h 2m 0s')");
+    browser.await_texts(".lanes .title", &["Fix login"]);
     let adds_up = "[[0, 4], [1, 3]].every(([tile, column]) => {
         const seconds = (it) => it.textContent.match(/\\d+/g).reduce((sum, n) => sum * 60 + +n, 0);
         const rows = [...document.querySelectorAll(`.lanes tbody tr > :nth-child(${column})`)];

@@ -44,15 +44,15 @@ impl Widths {
 
 /// Styles carry over the ends of lines, so a capture is read as one stream.
 pub fn parse(capture: &str, widths: Widths) -> Screen {
-    let mut pen = Pen { widths, ..Pen::default() };
-    <Processor>::new().advance(&mut pen, capture.as_bytes());
-    pen.linefeed();
-    while pen.screen.lines.pop_if(|line| line.runs.is_empty()).is_some() {}
-    pen.screen
+    let mut builder = ScreenBuilder { widths, ..ScreenBuilder::default() };
+    <Processor>::new().advance(&mut builder, capture.as_bytes());
+    builder.linefeed();
+    while builder.screen.lines.pop_if(|line| line.runs.is_empty()).is_some() {}
+    builder.screen
 }
 
 #[derive(Default)]
-struct Pen {
+struct ScreenBuilder {
     screen: Screen,
     line: Line,
     /// Text in the present style, held until it can be cut into whole characters.
@@ -62,7 +62,7 @@ struct Pen {
     widths: Widths,
 }
 
-impl Pen {
+impl ScreenBuilder {
     fn flush(&mut self) {
         for glyph in self.text.graphemes(true) {
             let cells = self.widths.cells(glyph);
@@ -74,7 +74,7 @@ impl Pen {
     }
 }
 
-impl Handler for Pen {
+impl Handler for ScreenBuilder {
     fn input(&mut self, c: char) {
         if self.text.len() < MAX_CELLS * MAX_CELL_BYTES {
             self.text.push(self.charset.map(c));

@@ -14,7 +14,7 @@ import { follow, serverNow } from "./store.js";
 
 const REFRESH_INTERVAL = 10_000;
 const points = new Intl.NumberFormat(locale, { maximumFractionDigits: 2 });
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * @param {() => boolean} isInSight It asks for nothing while this is false.
@@ -22,7 +22,7 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
  */
 export function budgetCard(isInSight, ...tools) {
   const figures = h("div", { class: "figures" }, h("p", { class: "quiet" }, t("counting")));
-  const [problem, clipProblem, playProblem] = [trouble(), trouble(), trouble()];
+  const [problem, clipProblem, playProblem] = [problemLine(), problemLine(), problemLine()];
   const stage = createStage(playProblem);
   const again = { class: "tool refresh", "aria-label": t("refresh"), title: t("refresh") };
   const card = h(
@@ -67,7 +67,7 @@ export function budgetCard(isInSight, ...tools) {
   return card;
 }
 
-const trouble = () => h("p", { class: "trouble" });
+const problemLine = () => h("p", { class: "trouble" });
 
 /**
  * The picture, which is a button.
@@ -80,7 +80,7 @@ function createStage(problem) {
   const picture = h("span");
   const element = button(
     { class: "stage", disabled: true, "aria-label": t("budget") },
-    poke,
+    onClick,
     picture,
   );
   const player = createPlayer({
@@ -88,25 +88,25 @@ function createStage(problem) {
       set(element, { "data-playing": name });
       cancelAnimationFrame(frame);
       styled(element, { "--beat": 0, "--sway": 0 });
-      if (name !== null) dance(0);
+      if (name !== null) moveToSound(0);
     },
     onVideo: (video) => element.contains(video) || element.append(video),
     onFailure: (why) => fill(problem, why),
   });
 
   /** @param {number} beat The loudness of late, which rises at once and falls slowly. */
-  function dance(beat) {
+  function moveToSound(beat) {
     frame = requestAnimationFrame((time) => {
-      beat = stillness.matches ? 0 : Math.max(player.loudness(), beat * 0.88);
+      beat = reducedMotion.matches ? 0 : Math.max(player.loudness(), beat * 0.88);
       styled(element, { "--beat": beat, "--sway": beat * Math.sin(time / 110) });
-      dance(beat);
+      moveToSound(beat);
     });
   }
 
-  function poke() {
+  function onClick() {
     fill(problem);
     player.click(clips);
-    if (stillness.matches) return;
+    if (reducedMotion.matches) return;
     picture
       .querySelector(".hopper")
       ?.animate(
@@ -176,7 +176,7 @@ function describe({ cap, spent, percent_left, mood, resets_at, busiest_day, agen
     shares.length > 0
       ? h("ol", { class: "shares" }, ...shares.map((agent) => share(agent, spent)))
       : h("p", { class: "shares quiet" }, t("noPrompts")),
-    ...problems.map((why) => fill(trouble(), why)),
+    ...problems.map((why) => fill(problemLine(), why)),
   ];
 }
 

@@ -83,12 +83,12 @@ function createHistory(history) {
     element,
     update(latest) {
       history = latest;
-      const { label, agent, id, folder, state } = history;
+      const { label, title, agent, id, folder, state } = history;
       patch(
         set(summary, { "data-state": state }),
         h("b", {}, label),
         h("span", { class: "pill" }, state && icon(state), t(state ?? "ended")),
-        h("small", {}, [translate(agent), id, folder].filter(Boolean).join(" · ")),
+        h("small", {}, [title, translate(agent), id, folder].filter(Boolean).join(" · ")),
       );
       set(steps, { "aria-label": label });
       drawSteps();

@@ -1,4 +1,4 @@
-// What a click on the card plays. Nothing sounds, and no audio device is opened, before one.
+// What a click on the card plays. No audio device is opened before the first click.
 
 import { send } from "./api.js";
 import { h } from "./dom.js";
@@ -78,7 +78,7 @@ export function createPlayer({ onChange, onVideo, onFailure }) {
       .finally(end);
   }
 
-  /** Of what plays now, from 0 to 1. */
+  /** The loudness of what is playing, from 0 to 1. */
   function loudness() {
     if (!audio) return 0;
     const { analyser, samples } = audio;

@@ -42,10 +42,10 @@ function picture({ now, lanes }) {
     ticks.push(styled(h("small", {}, clock(at)), { left: share(at - start) }));
   }
   /** @param {Lane} lane */
-  const row = ({ label, agent, id, folder, spans, worked, waited }) => {
+  const row = ({ label, title, agent, id, folder, spans, worked, waited }) => {
     const bars = spans.map(({ phase, from, to }) => {
-      const title = `${t(phase === "working" ? "worked" : "waited")} ${clock(from)}–${clock(to)}`;
-      return styled(h("i", { class: phase, title }), {
+      const times = `${t(phase === "working" ? "worked" : "waited")} ${clock(from)}–${clock(to)}`;
+      return styled(h("i", { class: phase, title: times }), {
         left: share(from - start),
         width: share(to - from),
       });
@@ -57,6 +57,7 @@ function picture({ now, lanes }) {
         "th",
         { scope: "row" },
         label,
+        title && h("span", { class: "title" }, title),
         h("small", {}, [agent, id, folder].filter(Boolean).join(" · ")),
       ),
       h("td", {}, h("div", { class: "track" }, ...bars)),

@@ -72,7 +72,8 @@
  * @typedef {{name: string, isVideo: boolean}} Clip
  *
  * @typedef {{phase: "working" | "waiting", from: number, to: number}} Span
- * @typedef {{key: string, id: string, label: string, agent: string, folder: string}} Named
+ * @typedef {{key: string, id: string, label: string, title: string | null, agent: string,
+ *   folder: string}} Named
  * @typedef {Named & {spans: Span[], worked: number, waited: number}} Lane Totals are in seconds.
  * @typedef {{now: number, lanes: Lane[]}} Timeline
  *

@@ -43,6 +43,7 @@ pub struct Lane {
 pub struct Name {
     pub agent: String,
     pub label: String,
+    pub title: Option<String>,
     pub role: Role,
     pub cwd: PathBuf,
     /// The page's key for its pane.
@@ -106,6 +107,7 @@ impl LaneUpdate {
         let name = Name {
             agent: view.agent_title().into(),
             label: view.name.clone(),
+            title: view.title.clone().filter(|title| *title != view.name),
             role: view.info.role,
             cwd: view.info.cwd.clone(),
             pane: view.pane().map(pane_key),

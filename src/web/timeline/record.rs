@@ -73,7 +73,8 @@ impl Timeline {
         sessions: Option<&TargetSessions>,
         now: Time,
     ) -> Vec<Logged> {
-        let (mut changes, mut present) = (Vec::new(), Vec::new());
+        let mut changes = Vec::new();
+        let mut present = Vec::new();
         let visible = sessions.into_iter().flat_map(TargetSessions::visible);
         for (entry, view) in visible.filter(|(entry, _)| entry.info.role != Role::Probe) {
             let id = (view.id(), view.process.started);
