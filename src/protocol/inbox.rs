@@ -59,6 +59,14 @@ pub struct Item {
     pub session: Session,
 }
 
+impl Item {
+    /// False if all that is known is the session's detail, such as `permission: Bash`.
+    pub fn has_own_text(&self) -> bool {
+        let detail = self.session.detail.as_deref().unwrap_or_default();
+        self.answerable || !(self.text.is_empty() || self.text == detail)
+    }
+}
+
 /// A hook's end of the exchange.
 pub struct Connection(BufReader<UnixStream>);
 

@@ -8,6 +8,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Cell, Paragraph, Row, Table, TableState};
 
 use super::model::Model;
+use super::review::Review;
 use crate::cli::status::age;
 use crate::domain::text::{self, plain};
 use crate::domain::{State, figures};
@@ -28,9 +29,10 @@ const COLUMNS: [(&str, Constraint, u16); 8] = [
     ("   COST", Length(7), 60),
 ];
 
-pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
+pub fn frame(frame: &mut Frame, model: &mut Model, preview: &str) {
     let listed = model.listed();
-    let rows = (listed.len().max(1) + 1).min(usize::from(frame.area().height) / 2 + 1) as u16;
+    let share = if model.review.is_some() { 4 } else { 2 };
+    let rows = (listed.len().max(1) + 1).min(usize::from(frame.area().height) / share + 1) as u16;
     let gauges = model.gauges.len() as u16;
     let [top, list, below, keys] =
         Layout::vertical([Length(gauges + gauges.min(1)), Length(rows), Fill(1), Length(1)])
@@ -46,7 +48,9 @@ pub fn frame(frame: &mut Frame, model: &Model, preview: &str) {
         let mut state = TableState::new().with_selected(model.position());
         frame.render_stateful_widget(table(&listed, model, list.width), list, &mut state);
     }
-    if let Some(session) = model.chosen() {
+    if let Some(review) = &mut model.review {
+        request(frame, below, review);
+    } else if let Some(session) = model.chosen() {
         screen(frame, below, session, preview);
     }
     frame.render_widget(footer(model), keys);
@@ -111,6 +115,40 @@ fn table(listed: &[&Session], model: &Model, width: u16) -> Table<'static> {
         .row_highlight_style(Style::new().bold())
 }
 
+/// The text under a heading, and below it the keys that answer.
+fn request(frame: &mut Frame, area: Rect, review: &mut Review) {
+    let offer_rows = if review.item.questions.is_empty() { 1 } else { 3 };
+    let [heading, body, offer] =
+        Layout::vertical([Length(1), Fill(1), Length(offer_rows)]).areas(area);
+    // The mark keeps an agent's text from passing for ours.
+    let rows = review.pager.show(body.width.saturating_sub(2).into(), body.height.into());
+    let lines = rows.iter().map(|row| {
+        let mark = if row.is_continued { "↳ " } else { "│ " };
+        Line::from(vec![mark.dim(), row.text.as_str().into()])
+    });
+    frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), body);
+
+    let item = &review.item;
+    let tool = item.tool.as_ref().map(|tool| format!(": {tool}")).unwrap_or_default();
+    let title = plain(&format!(" {}  {}{tool} ", item.session.name, item.kind.name()));
+    let position = review.pager.position().map(|rows| format!(" {rows}  Space ↓  b ↑ "));
+    let block = Block::new().borders(Borders::TOP).border_style(Style::new().dim());
+    let position = Line::from(position.unwrap_or_default()).right_aligned();
+    frame.render_widget(block.title(title).title(position), heading);
+
+    let columns = usize::from(offer.width);
+    let keys = review.offer().unwrap_or_default();
+    let mut keys = textwrap::wrap(&keys, columns);
+    let progress = review.progress().map(|question| Line::from(text::fit(&question, columns)));
+    if review.is_typing() {
+        // The end, where the cursor is.
+        let room = usize::from(offer.height).saturating_sub(progress.iter().len());
+        keys.drain(..keys.len().saturating_sub(room));
+    }
+    let lines = progress.into_iter().chain(keys.into_iter().map(|row| Line::from(row).bold()));
+    frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), offer);
+}
+
 /// The end of the screen, where an agent asks its questions.
 fn screen(frame: &mut Frame, area: Rect, session: &Session, text: &str) {
     let title = format!(" {} ", plain(&session.cwd.to_string_lossy()));
@@ -123,6 +161,8 @@ fn screen(frame: &mut Frame, area: Rect, session: &Session, text: &str) {
 fn footer(model: &Model) -> Line<'static> {
     let keys = if model.is_typing {
         format!("/{}▏", model.filter).into()
+    } else if let Some(message) = &model.message {
+        plain(message).yellow()
     } else {
         "↑↓ choose   Enter go there   / filter   q quit".dim()
     };

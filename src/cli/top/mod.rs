@@ -1,7 +1,9 @@
-//! `headsup top`: the sessions by urgency, full screen.
+//! `headsup top`: the sessions by urgency, full screen, with what each one asks.
 
 mod draw;
 mod model;
+mod pager;
+mod review;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -11,15 +13,17 @@ use ratatui::DefaultTerminal;
 use ratatui::crossterm::{cursor, event, execute};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
 
 use super::feed::Feed;
 use super::output::Out;
 use super::{focus, usage};
 use crate::agents::histories::Sources;
-use crate::domain::PaneId;
+use crate::domain::{Answer, PaneId};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
-use crate::protocol::report::Session;
+use crate::protocol::inbox::Item;
+use crate::protocol::report::{Session, Status};
 use crate::settings::Loaded;
 use crate::settings::quota::Quota;
 use crate::statusline;
@@ -71,30 +75,37 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
         move || while event::read().is_ok_and(|input| sender.send(input).is_ok()) {},
     );
 
-    let mut feed = Feed::new(paths);
-    let (sender, mut statuses) = watch::channel(feed.next().await);
-    tokio::spawn(async move { while sender.send(feed.next().await).is_ok() {} });
+    let mut statuses = statuses(paths.clone()).await;
+    let mut answers = JoinSet::new();
     // On a task of its own, so that a terminal which hangs holds up no key.
     let (wanted_preview, mut previews) = previews(paths.clone());
 
     let mut model = Model::default();
     let mut refresh = tokio::time::interval(REFRESH);
-    loop {
+    let chosen = loop {
         let is_stale = tokio::select! {
             _ = refresh.tick() => true,
             _ = statuses.changed() => true,
             _ = previews.changed() => false,
+            Some(message) = answers.join_next() => {
+                model.message = message.ok();
+                false
+            }
             input = inputs.recv() => match input.map_or(Outcome::Quit, |input| model.handle(&input)) {
                 Outcome::Stay => false,
-                Outcome::Quit => return Ok(None),
-                Outcome::Go => return Ok(model.chosen().cloned()),
+                Outcome::Answer(id, given) => {
+                    answers.spawn(answer(paths.clone(), id, given));
+                    false
+                }
+                Outcome::Quit => break None,
+                Outcome::Go => break model.chosen().cloned(),
             },
             _ = terminate.recv() => return Ok(None),
             _ = hangup.recv() => return Ok(None),
             _ = interrupt.recv() => return Ok(None),
         };
         if is_stale {
-            let status = statuses.borrow();
+            let (status, items) = &*statuses.borrow();
             let mut sessions = status.sessions.clone();
             let settings = Loaded::read(paths).settings;
             super::sessions::add_branches(&mut sessions);
@@ -103,13 +114,42 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
             model.colors = settings.colors;
             model.has_daemon = status.daemon.is_some();
             model.extras = sessions.iter().map(|it| (it.id.clone(), extra(paths, it))).collect();
-            model.sessions = sessions;
+            model.update(sessions, items.clone());
         }
         let pane = model.chosen().and_then(|session| session.address.clone());
         wanted_preview
             .send_if_modified(|wanted| std::mem::replace(wanted, pane) != *wanted || is_stale);
-        terminal.draw(|frame| draw::frame(frame, &model, &previews.borrow()))?;
+        // A key that is already waiting was pressed before this frame could be read.
+        if inputs.is_empty() {
+            terminal.draw(|frame| draw::frame(frame, &mut model, &previews.borrow()))?;
+        }
+    };
+    // An answer must not be lost because the next key was `q`.
+    answers.join_all().await;
+    Ok(chosen)
+}
+
+/// Each with the inbox, which is empty without a daemon.
+async fn statuses(paths: Paths) -> watch::Receiver<(Status, Vec<Item>)> {
+    async fn next(feed: &mut Feed, paths: &Paths) -> (Status, Vec<Item>) {
+        let status = feed.next().await;
+        (status, control::ask(paths, &Request::Inbox).await.unwrap_or_default())
     }
+    let mut feed = Feed::new(&paths);
+    let (sender, statuses) = watch::channel(next(&mut feed, &paths).await);
+    tokio::spawn(async move { while sender.send(next(&mut feed, &paths).await).is_ok() {} });
+    statuses
+}
+
+/// Returns what to tell the user.
+async fn answer(paths: Paths, id: String, answer: Answer) -> String {
+    let done = match answer {
+        Answer::Allow => "Allowed.",
+        Answer::Deny(_) => "Denied.",
+        Answer::Text(_) => "Answered.",
+    };
+    let sent = control::ask(&paths, &Request::Answer { id, answer, surface: "top".into() }).await;
+    sent.map_or_else(|error| format!("Not answered: {error:#}"), |()| done.into())
 }
 
 /// Each with its name, which includes the config folder if there are several.

@@ -11,6 +11,7 @@ use super::client::{Client, Command, words};
 use super::options::ANIMATE;
 use super::server_config::ServerConfig;
 use super::{badges, window_format};
+use crate::platform::paths::sibling_program;
 use crate::terminals::tty;
 
 /// Holds the name of an [`Origin`] while the server is set up.
@@ -20,6 +21,9 @@ const JUMP_KEY: &str = "@claude_status_jump_key";
 const USUAL_JUMP_KEY: &str = "C";
 /// The binding expands this option, so its shell command needs no quoting for tmux.
 const JUMP: &str = "@headsup_jump";
+const INBOX_KEY: &str = "A";
+/// Holds the tmux command that opens the inbox, so that the binding outlives a move of the program.
+const INBOX: &str = "@headsup_inbox";
 
 pub const FOCUS_EVENTS: &str = "focus-events";
 pub const WINDOW_FORMATS: [&str; 2] = ["window-status-format", "window-status-current-format"];
@@ -30,6 +34,7 @@ const OPTIONS: &[&str] = &[
     UNDO,
     JUMP_KEY,
     JUMP,
+    INBOX,
     FOCUS_EVENTS,
     WINDOW_FORMATS[0],
     WINDOW_FORMATS[1],
@@ -87,6 +92,8 @@ pub async fn set_up(client: &mut Client, jump: &str, origin: Origin) -> Result<(
     let config = ServerConfig::read(client, OPTIONS).await?;
     let mut undo = Undo::of(&config);
     let mut commands = own_options(&config, jump, origin);
+    let popup = popup()?;
+    commands.extend((config.value(INBOX) != popup).then(|| set(INBOX, &popup)));
     commands.extend(status_line(&config, &mut undo));
     commands.extend(keys(&config, &mut undo));
     // Only once, so that a user who turns it off again has the last word.
@@ -129,10 +136,15 @@ pub async fn undo(client: &mut Client, origin: Origin) -> Result<()> {
             });
         }
     }
-    let own = [badges::WINDOW_LIST, badges::STATUS_RIGHT, JUMP, UNDO, ORIGIN];
+    let own = [badges::WINDOW_LIST, badges::STATUS_RIGHT, JUMP, INBOX, UNDO, ORIGIN];
     let own = (origin == Origin::Init).then_some(ANIMATE).into_iter().chain(own);
     commands.extend(own.map(|name| words(["set", "-gqu", name])));
     client.run(commands).await.map(drop)
+}
+
+fn popup() -> Result<String> {
+    let program = sibling_program("headsup")?.to_string_lossy().replace('\'', r"'\''");
+    Ok(format!("display-popup -E -w 90% -h 80% '{program}' top"))
 }
 
 fn own_options(config: &ServerConfig, jump: &str, origin: Origin) -> Vec<Command> {
@@ -190,6 +202,11 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
     if !key.is_empty() && may_bind {
         wanted.push((key, words(["run-shell", "-b", &format!("#{{{JUMP}}}")])));
     }
+    if key != INBOX_KEY && bound_to(INBOX_KEY).is_none() {
+        // As a string, which a tmux without popups does not parse.
+        let open = format!("run-shell -C '#{{{INBOX}}}'");
+        wanted.push((INBOX_KEY, words(["if-shell", "-F", "#{>=:#{version},3.2}", &open])));
+    }
     let bind = |(key, command): (&str, Command)| {
         let earlier = config.bindings.get(key).map(|binding| binding.definition.clone());
         undo.keys.insert(key.to_owned(), earlier);
@@ -199,7 +216,7 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
 }
 
 fn is_ours(binding: &str) -> bool {
-    binding.contains(JUMP) || binding.contains(TREE_START)
+    binding.contains(JUMP) || binding.contains(INBOX) || binding.contains(TREE_START)
 }
 
 fn replace(config: &ServerConfig, undo: &mut Undo, name: &str, value: &str) -> Command {
