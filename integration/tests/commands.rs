@@ -151,10 +151,18 @@ fn the_demo_shows_sessions_and_leaves_nothing_behind() {
     assert!(sandbox.run(&["demo"]).failure().contains("needs a terminal"));
     let pty = Pty::open();
     let mut demo = Running(pty.control(sandbox.command(HEADSUP).arg("demo")).spawn().unwrap());
-    for text in ["working", "permission: Bash", "✱"] {
+    for text in ["working", "permission: Bash", "✱", "wants to run: cargo test"] {
         pty.await_text(text);
     }
-    pty.type_in("q");
+    for (keys, text) in [("a", "deny"), ("y", "Allowed.")] {
+        pty.type_in(keys);
+        pty.await_text(text);
+    }
+    // The first closes the popup.
+    wait::until("the demo to end", || {
+        pty.type_in("q");
+        demo.0.try_wait().unwrap().is_some()
+    });
     assert!(demo.0.wait().unwrap().success());
     assert_eq!(
         (std::fs::read_dir(&sandbox.home).unwrap().count(), &sandbox.status()["sessions"]),

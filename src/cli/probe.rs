@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -30,16 +30,24 @@ pub fn end() -> Result<()> {
 
 /// Runs the hook as a child of an agent would be run, with this process as the agent.
 pub fn run_hook(agent: &dyn Decoder, payload: &Value) -> Result<()> {
+    let status = start_hook(agent, payload)?.wait()?;
+    ensure!(status.success(), "the hook has failed; install headsup again");
+    Ok(())
+}
+
+/// As [`run_hook`], but it does not wait. A dialog's hook prints the answer, if it is given one.
+pub fn start_hook(agent: &dyn Decoder, payload: &Value) -> Result<Child> {
     let program = sibling_program("headsup-hook")?;
     let mut command = Command::new(&program);
     command.args(["--agent", agent.name()]);
     command.envs(agent.pid_variable().map(|name| (name, std::process::id().to_string())));
     let cannot_run = || format!("cannot run {}; install headsup again", program.display());
-    let mut hook = command.stdin(Stdio::piped()).spawn().with_context(cannot_run)?;
+    let mut hook =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().with_context(cannot_run)?;
     let written = hook
         .stdin
         .take()
         .is_some_and(|mut stdin| stdin.write_all(payload.to_string().as_bytes()).is_ok());
-    ensure!(hook.wait()?.success() && written, cannot_run());
-    Ok(())
+    ensure!(written, cannot_run());
+    Ok(hook)
 }

@@ -20,7 +20,8 @@ const TMUX_CONF: &str = r##"
 set -g mouse on
 set -g status-style 'bg=#1d2330,fg=#c8cdd8'
 set -g status-left ''
-set -g status-right ' Tab: next window   q: quit '
+set -g status-right ' a: answer   Tab: next window   q: quit '
+set -g status-right-length 50
 set -g @claude_status_color '#10131a'
 set -g @claude_status_error_color '#10131a'
 set -g @tab '#{?@headsup_color,#[bg=#{@headsup_color}],} #{E:@claude_badge_win}#{?@headsup_color,#[fg=#10131a],}#W '
@@ -28,6 +29,7 @@ set -g window-status-format '#{E:@tab}'
 set -g window-status-current-format '#[bold,underscore]#{E:@tab}'
 set -g exit-unattached on
 bind -n Tab next-window
+bind -n a if-shell -F 1 "run-shell -C '#{@headsup_inbox}'"
 bind -n q kill-server
 bind -n C-c kill-server
 "##;
