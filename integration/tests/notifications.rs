@@ -261,9 +261,7 @@ mod freedesktop {
         (server, line)
     }
 
-    #[test]
-    fn a_real_server_shows_it_withdraws_it_and_its_click_focuses_the_pane() {
-        let mut sandbox = Sandbox::new();
+    fn desktop(sandbox: &mut Sandbox) -> [Running; 3] {
         let socket = sandbox.scratch("bus");
         let policy = r#"<policy context="default"><allow own="*"/><allow send_type="*"/><allow receive_type="*"/></policy>"#;
         let config = sandbox.write(
@@ -273,53 +271,122 @@ mod freedesktop {
                 socket.display()
             ),
         );
-        let (_bus, address) = serve(
-            &sandbox,
+        let (bus, address) = serve(
+            sandbox,
             "dbus-daemon",
             &["--print-address", "--config-file", config.to_str().unwrap()],
         );
-        let (_screen, display) = serve(&sandbox, "Xvfb", &["-displayfd", "1", "-nolisten", "tcp"]);
+        let (screen, display) = serve(sandbox, "Xvfb", &["-displayfd", "1", "-nolisten", "tcp"]);
         sandbox.env.extend([
             ("DBUS_SESSION_BUS_ADDRESS", address.into()),
             ("DISPLAY", format!(":{display}").into()),
         ]);
-        sandbox.write(".config/dunst/dunstrc", "[global]\nmarkup = full\n");
-        let _dunst = Running(
+        let menu = sandbox.stand_in("menu", r#"tee "$HOME/offered" | grep -f "$HOME/choice""#);
+        let dunstrc = format!("[global]\nmarkup = full\ndmenu = {}\n", menu.display());
+        sandbox.write(".config/dunst/dunstrc", dunstrc);
+        let dunst = Running(
             sandbox
                 .command("dunst")
                 .stderr(Stdio::null())
                 .spawn()
                 .expect("dunst is missing; run ./test.sh"),
         );
-        let dunstctl = |arguments: &[&str]| {
-            Ran::from(sandbox.command("dunstctl").args(arguments).output().unwrap()).stdout
-        };
-        let await_count = |count: &str| {
-            wait::until_eq(|| dunstctl(&["count", "displayed"]).trim().to_owned(), count)
-        };
-        await_count("0");
+        await_count(sandbox, "0");
+        [dunst, screen, bus]
+    }
 
+    fn dunstctl(sandbox: &Sandbox, arguments: &[&str]) -> String {
+        Ran::from(sandbox.command("dunstctl").args(arguments).output().unwrap()).stdout
+    }
+
+    #[track_caller]
+    fn await_count(sandbox: &Sandbox, count: &str) {
+        wait::until_eq(|| dunstctl(sandbox, &["count", "displayed"]).trim().to_owned(), count);
+    }
+
+    #[test]
+    fn a_real_server_shows_it_withdraws_it_and_its_click_focuses_the_pane() {
+        let mut sandbox = Sandbox::new();
+        let _desktop = desktop(&mut sandbox);
         sandbox.configure("notifications.after = 0");
         let tmux = sandbox.tmux("tmux");
         let (hidden, _client) = (tmux.new_window(), tmux.attach());
         let agent = sandbox.agent("api", tmux.env(&hidden));
         let _daemon = sandbox.daemon();
         agent.hook_with("PermissionRequest", serde_json::json!({"tool_name": "<b>"}));
-        await_count("1");
+        await_count(&sandbox, "1");
         agent.hooks("PreToolUse");
-        await_count("0");
-        assert!(dunstctl(&["history"]).contains("Claude needs your input (permission: &lt;b&gt;)"));
+        await_count(&sandbox, "0");
+        assert!(
+            dunstctl(&sandbox, &["history"])
+                .contains("Claude needs your input (permission: &lt;b&gt;)")
+        );
 
         agent.hooks("Stop");
-        await_count("1");
-        dunstctl(&["action"]);
+        await_count(&sandbox, "1");
+        dunstctl(&sandbox, &["action"]);
         tmux.await_format("main", "#{pane_id}", &hidden);
-        await_count("0");
+        await_count(&sandbox, "0");
 
         assert_eq!(
             sandbox.headsup(&["notifications", "test"]),
             "Sent a test notification through the desktop.\n"
         );
-        await_count("1");
+        await_count(&sandbox, "1");
+    }
+
+    #[test]
+    fn a_notification_shows_its_request_and_its_buttons_answer_that_one() {
+        use serde_json::{Value, json};
+
+        let mut sandbox = Sandbox::new();
+        let _desktop = desktop(&mut sandbox);
+        sandbox.configure("notifications = { after = 0, command = 'env >>~/told' }");
+        let (_daemon, agent) = (sandbox.daemon(), sandbox.agent("api", vec![]));
+        let ask = |tool, input| {
+            await_count(&sandbox, "0");
+            let (hook, _) = agent.ask(&sandbox, tool, input);
+            await_count(&sandbox, "1");
+            hook
+        };
+        let press = |label: &str| {
+            sandbox.write("choice", format!("^#{label} "));
+            dunstctl(&sandbox, &["context"]);
+        };
+        let has_shown = |text| dunstctl(&sandbox, &["history"]).contains(text);
+
+        let hook = ask("Bash", json!({"command": "make <secret>"}));
+        press("Allow");
+        assert_eq!(hook.decision(), json!({"behavior": "allow"}));
+        agent.hooks("UserPromptSubmit");
+        wait::until("its withdrawal", || has_shown("Bash: make &lt;secret&gt;"));
+
+        let hook = ask("Bash", json!({"command": "true; ".repeat(40)}));
+        press("Deny");
+        assert_eq!(hook.decision()["behavior"], "deny");
+        assert!(!sandbox.read("offered").contains("Allow"));
+        agent.hooks("UserPromptSubmit");
+
+        // One dialog follows another, with no change of state between them.
+        let replaced = ask("Bash", json!({"command": "replaced"}));
+        let options = json!([{"label": "Red"}, {"label": "Blue"}]);
+        let question = json!({"questions": [{"question": "Colour?", "options": options}]});
+        let (hook, _) = agent.ask(&sandbox, "AskUserQuestion", question);
+        wait::until("its withdrawal", || has_shown("Bash: replaced"));
+        await_count(&sandbox, "1");
+        press("Blue");
+        assert_eq!(hook.decision()["updatedInput"]["answers"], json!({"Colour?": "Blue"}));
+        assert_eq!(replaced.decision(), Value::Null);
+        agent.hooks("UserPromptSubmit");
+
+        let (told, log) = (sandbox.read("told"), sandbox.read(sandbox.state("headsup.log")));
+        assert!(told.contains("HEADSUP_BODY") && !told.contains("secret"));
+        assert!(log.contains("notification") && !log.contains("secret"));
+        sandbox.configure(
+            r#"notifications = { after = 0, command = 'echo "$HEADSUP_TEXT" >~/text' }"#,
+        );
+        sandbox.ask_daemon(json!("reload"));
+        let _hook = ask("Bash", json!({"command": "ls"}));
+        wait::until_eq(|| sandbox.read("text"), "Bash: ls\n");
     }
 }

@@ -63,10 +63,11 @@ impl Server {
             post.body.clone()
         };
         // A wait's notification is for someone who is away, and stays until the wait ends.
-        let (actions, timeout) = match post.id.starts_with(SESSION_PREFIX) {
+        let (mut actions, timeout) = match post.id.starts_with(SESSION_PREFIX) {
             true => (vec!["default", "Go to the session"], NEVER),
             false => (Vec::new(), SERVER_DEFAULT_TIMEOUT),
         };
+        actions.extend(post.buttons.iter().flat_map(|button| [&*button.key, &*button.label]));
         let hints = HashMap::from([match post.sound.as_str() {
             "" => ("suppress-sound", Variant::from(true)),
             _ => ("sound-name", Variant::from("message-new-instant")),
@@ -88,11 +89,13 @@ impl Server {
     fn handle_signal(&mut self, signal: &Message) {
         let (header, body) = (signal.header(), signal.body());
         match header.member().map(|member| member.as_str()) {
-            Some("ActionInvoked") if let Ok((number, _)) = body.deserialize::<(u32, String)>() => {
+            Some("ActionInvoked")
+                if let Ok((number, action)) = body.deserialize::<(u32, String)>() =>
+            {
                 self.shown
                     .iter()
                     .filter(|(_, its)| **its == number)
-                    .for_each(|(id, _)| crate::clicked(id));
+                    .for_each(|(id, _)| crate::clicked(id, &action));
             }
             Some("NotificationClosed")
                 if let Ok((number, _)) = body.deserialize::<(u32, u32)>() =>

@@ -1,5 +1,7 @@
 //! The UserNotifications framework, from inside a signed app bundle.
 
+use std::collections::HashMap;
+use std::ptr::NonNull;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -8,18 +10,22 @@ use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::{AnyObject, Bool, ProtocolObject};
 use objc2::{AnyThread, MainThreadMarker, define_class, msg_send, sel};
 use objc2_app_kit::{NSApplication, NSApplicationActivationPolicy};
-use objc2_foundation::{NSArray, NSBundle, NSError, NSObject, NSObjectProtocol, NSString};
+use objc2_foundation::{NSArray, NSBundle, NSError, NSObject, NSObjectProtocol, NSSet, NSString};
 use objc2_user_notifications::{
-    UNAuthorizationOptions, UNMutableNotificationContent, UNNotification,
+    UNAuthorizationOptions, UNMutableNotificationContent, UNNotification, UNNotificationAction,
+    UNNotificationActionOptions, UNNotificationCategory, UNNotificationCategoryOptions,
     UNNotificationPresentationOptions, UNNotificationRequest, UNNotificationResponse,
     UNNotificationSound, UNUserNotificationCenter, UNUserNotificationCenterDelegate,
 };
 
 use crate::authorization;
-use crate::protocol::{Post, Request};
+use crate::protocol::{Button, Post, Request};
 
 /// A click starts a stopped app with nothing on stdin, and arrives a moment later.
 const LINGER: Duration = Duration::from_secs(10);
+
+/// The buttons of each notification that has some, by its id.
+type Categories = HashMap<String, Retained<UNNotificationCategory>>;
 
 define_class!(
     // SAFETY: NSObject asks nothing of a subclass, and this one has no `Drop`.
@@ -57,7 +63,8 @@ define_class!(
             response: &UNNotificationResponse,
             done: &DynBlock<dyn Fn()>,
         ) {
-            crate::clicked(&response.notification().request().identifier().to_string());
+            let id = response.notification().request().identifier().to_string();
+            crate::clicked(&id, &response.actionIdentifier().to_string());
             done.call(());
         }
     }
@@ -89,19 +96,21 @@ pub fn run() -> Result<()> {
 }
 
 fn work() {
-    crate::requests().for_each(|request| autoreleasepool(|_| handle(request)));
+    let mut categories = Categories::new();
+    crate::requests().for_each(|request| autoreleasepool(|_| handle(request, &mut categories)));
     std::thread::sleep(LINGER);
     std::process::exit(0);
 }
 
-fn handle(request: Request) {
+fn handle(request: Request, categories: &mut Categories) {
     let center = UNUserNotificationCenter::currentNotificationCenter();
     match request {
         Request::Post(post) => {
-            let error = authorize(&center).or_else(|| deliver(&center, &post));
+            let error = authorize(&center).or_else(|| deliver(&center, &post, categories));
             crate::send_receipt(post.id, error);
         }
         Request::Withdraw { id } => {
+            categories.remove(&id);
             center.removeDeliveredNotificationsWithIdentifiers(&NSArray::from_retained_slice(&[
                 NSString::from_str(&id),
             ]));
@@ -126,9 +135,49 @@ fn describe(error: &NSError) -> String {
     format!("{} ({} {})", error.localizedDescription(), error.domain(), error.code())
 }
 
+/// It is named after a button's key, so that no other notification can get these buttons.
+fn category(post: &Post) -> Option<Retained<UNNotificationCategory>> {
+    let action = |button: &Button| {
+        UNNotificationAction::actionWithIdentifier_title_options(
+            &NSString::from_str(&button.key),
+            &NSString::from_str(&button.label),
+            // Nobody answers from the lock screen.
+            UNNotificationActionOptions::AuthenticationRequired,
+        )
+    };
+    let actions: Vec<_> = post.buttons.iter().map(action).collect();
+    Some(UNNotificationCategory::categoryWithIdentifier_actions_intentIdentifiers_options(
+        &NSString::from_str(&post.buttons.first()?.key),
+        &NSArray::from_retained_slice(&actions),
+        &NSArray::new(),
+        UNNotificationCategoryOptions::empty(),
+    ))
+}
+
+/// Reads them back, since registering is asynchronous and must end before a notification names one.
+fn register(center: &UNUserNotificationCenter, categories: &Categories) {
+    let all: Vec<_> = categories.values().cloned().collect();
+    center.setNotificationCategories(&NSSet::from_retained_slice(&all));
+    let (sender, registered) = std::sync::mpsc::channel();
+    let handler = RcBlock::new(move |_: NonNull<NSSet<UNNotificationCategory>>| {
+        let _ = sender.send(());
+    });
+    center.getNotificationCategoriesWithCompletionHandler(&handler);
+    let _ = registered.recv();
+}
+
 /// Returns what went wrong.
-fn deliver(center: &UNUserNotificationCenter, post: &Post) -> Option<String> {
+fn deliver(
+    center: &UNUserNotificationCenter,
+    post: &Post,
+    categories: &mut Categories,
+) -> Option<String> {
     let content = UNMutableNotificationContent::new();
+    if let Some(category) = category(post) {
+        content.setCategoryIdentifier(&category.identifier());
+        categories.insert(post.id.clone(), category);
+        register(center, categories);
+    }
     content.setTitle(&NSString::from_str(&post.title));
     content.setBody(&NSString::from_str(&post.body));
     if !post.sound.is_empty() {

@@ -14,7 +14,7 @@ mod tray;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use protocol::{PROGRAM_VARIABLE, Receipt, SESSION_PREFIX};
+use protocol::{BUTTON_PREFIX, PROGRAM_VARIABLE, Reply, SESSION_PREFIX};
 
 fn main() -> anyhow::Result<()> {
     match std::env::args_os().nth(1) {
@@ -29,13 +29,20 @@ fn requests<T: serde::de::DeserializeOwned>() -> impl Iterator<Item = T> {
 }
 
 fn send_receipt(id: String, error: Option<String>) {
-    if let Ok(line) = serde_json::to_string(&Receipt { id, error }) {
+    send(&Reply::Receipt { id, error });
+}
+
+fn send(reply: &Reply) {
+    if let Ok(line) = serde_json::to_string(reply) {
         let _ = writeln!(io::stdout(), "{line}");
     }
 }
 
-fn clicked(id: &str) {
-    if let (Some(name), Some(program)) =
+/// `action` is a button's key, or the desktop's name for a click on the notification itself.
+fn clicked(id: &str, action: &str) {
+    if action.starts_with(BUTTON_PREFIX) {
+        send(&Reply::Pressed { pressed: action.into() });
+    } else if let (Some(name), Some(program)) =
         (id.strip_prefix(SESSION_PREFIX), std::env::var_os(PROGRAM_VARIABLE))
     {
         let mut focus = Command::new(program);

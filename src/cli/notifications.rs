@@ -87,10 +87,10 @@ async fn test(paths: &Paths, out: &mut Out) -> Result<()> {
         Some(server) => vec![server.clone()],
         _ => tmux::servers_in_use(&paths.state_dir)?,
     };
-    let mut sender = NotificationSender::new(paths.clone());
+    let mut sender = NotificationSender::new(paths.clone(), drop);
     let (route, forwarded) = tokio::join!(
-        sender.post(&notice, &settings, servers),
-        NotificationSender::forward(&notice, &settings)
+        sender.post(&notice, None, &settings, servers),
+        NotificationSender::forward(&notice, None, &settings)
     );
     writeln!(out, "Sent a test notification through {}.", route?)?;
     forwarded

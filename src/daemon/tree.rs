@@ -258,6 +258,7 @@ impl Wiring {
             paths: paths.clone(),
             active_settings: active_settings.subscribe(),
             tmux_servers: shared.tmux_servers.subscribe(),
+            inbox: to.inbox_handle(),
         };
         let restored = restored.iter().flat_map(|(_, target)| target.visible());
         let waiting = restored.map(|(_, view)| view).filter(|view| view.is_waiting());
@@ -268,6 +269,8 @@ impl Wiring {
             notifier: to.notifier.clone(),
             watched: shared.watched.subscribe(),
             host_terminals: shared.host_terminals.subscribe(),
+            inbox: to.inbox_handle(),
+            inbox_changes: shared.inbox_changes.subscribe(),
             // The clock may have stepped back since.
             awake_since: self.health.started.min(Utc::now()),
             restored: Arc::new(Mutex::new(waiting.collect())),

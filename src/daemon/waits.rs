@@ -1,6 +1,6 @@
 //! The actor that tells the user of sessions which have waited too long.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,14 +12,18 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use super::inbox::InboxHandle;
 use super::instance::DaemonLock;
 use super::notifier;
 use super::settings::ActiveSettings;
-use crate::domain::{PaneId, Time};
+use crate::domain::{ItemKind, PaneId, Time};
 use crate::hosts::{SessionView, Views};
+use crate::notifications::preview::Preview;
+use crate::notifications::protocol::SESSION_PREFIX;
 use crate::notifications::waits::{Moment, Posting, SentAlerts, is_owed_a_notice};
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
+use crate::protocol::inbox::Item;
 use crate::terminals::HostTerminals;
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
@@ -31,6 +35,8 @@ const SHORTEST_START: Duration = Duration::from_secs(1);
 /// A restored session that has no view by now has ended.
 const LONGEST_START: Duration = Duration::from_secs(5);
 const START_STEP: Duration = Duration::from_millis(250);
+/// A notice goes without its request rather than wait for an inbox that hangs.
+const INBOX_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub enum Message {
     Look,
@@ -46,6 +52,8 @@ pub struct Setup {
     pub watched: watch::Receiver<BTreeSet<PaneId>>,
     pub host_terminals: watch::Receiver<HostTerminals>,
     pub notifier: Mailbox<notifier::Message>,
+    pub inbox: InboxHandle,
+    pub inbox_changes: watch::Receiver<()>,
     pub awake_since: Time,
     /// The waits that the daemon began with, until the first actor takes them.
     pub restored: Arc<Mutex<Vec<SessionView>>>,
@@ -67,8 +75,10 @@ pub struct WaitNotifier {
     clients: BTreeSet<String>,
     /// `None` when there is reason to try again at once.
     last_try: Option<Instant>,
+    /// The id of the item that each notice shows, by the notice's id.
+    shown_requests: BTreeMap<String, String>,
     _timer: Option<Task>,
-    _following: [Task; 4],
+    _following: [Task; 5],
 }
 
 impl Worker for WaitNotifier {
@@ -80,6 +90,7 @@ impl Worker for WaitNotifier {
             me.follow_all_sessions(&setup.views, || Message::Look),
             me.follow(&setup.active_settings, || Message::Look),
             me.follow(&setup.watched, || Message::Look),
+            me.follow(&setup.inbox_changes, || Message::Look),
             me.follow(&setup.host_terminals, || Message::Look),
         ];
         let saved = SentAlerts::load(&setup.state_dir)?;
@@ -97,6 +108,7 @@ impl Worker for WaitNotifier {
             started: Instant::now(),
             clients: BTreeSet::new(),
             last_try: None,
+            shown_requests: BTreeMap::new(),
             setup,
             me,
             _timer: None,
@@ -112,7 +124,7 @@ impl Worker for WaitNotifier {
         if let Message::Unshown(id) = message {
             self.sent.mark_unshown(&id);
         }
-        let sleep = if self.is_starting() { Some(START_STEP) } else { self.look() };
+        let sleep = if self.is_starting() { Some(START_STEP) } else { self.look().await };
         self._timer = sleep.map(|sleep| self.me.after(sleep, Message::Look));
         Ok(())
     }
@@ -133,7 +145,8 @@ impl WaitNotifier {
     }
 
     /// Posts and withdraws what is due, and returns when to look again.
-    fn look(&mut self) -> Option<Duration> {
+    async fn look(&mut self) -> Option<Duration> {
+        self.withdraw_settled_requests().await;
         let moment = self.moment();
         let plan = {
             let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
@@ -146,19 +159,57 @@ impl WaitNotifier {
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
         for id in plan.withdraw {
+            self.shown_requests.remove(&id);
             self.setup.notifier.send(notifier::Message::Withdraw(id));
         }
         if !plan.post.is_empty() && moment.retries {
             self.last_try = Some(Instant::now());
         }
+        let items = if plan.post.is_empty() { Vec::new() } else { self.items().await };
         for Posting { notice, is_retry } in plan.post {
+            let preview = self.preview(&notice.id, &items);
             let (me, id) = (self.me.clone(), notice.id.clone());
             let on_failure = Box::new(move || me.send(Message::Unshown(id)));
-            self.setup.notifier.send(notifier::Message::PostWait { notice, is_retry, on_failure });
+            self.setup.notifier.send(notifier::Message::PostWait {
+                notice,
+                preview,
+                is_retry,
+                on_failure,
+            });
         }
         let until_due = plan.next_due.map(|due| (due - moment.now).to_std().unwrap_or_default());
         let has_work_left = self.sent.has_unshown() || self.saved.is_none();
         until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
+    }
+
+    async fn items(&self) -> Vec<Item> {
+        let items = tokio::time::timeout(INBOX_TIMEOUT, self.setup.inbox.items()).await;
+        items.ok().and_then(Result::ok).unwrap_or_default()
+    }
+
+    /// Notes which request the notice shows, if it shows one.
+    fn preview(&mut self, notice: &str, items: &[Item]) -> Option<Preview> {
+        let session = notice.strip_prefix(SESSION_PREFIX)?;
+        let item = items.iter().find(|item| item.session.id == session)?;
+        let preview = Preview::of(item)?;
+        if !matches!(item.kind, ItemKind::Done | ItemKind::Error) {
+            self.shown_requests.insert(notice.into(), item.id.clone());
+        }
+        Some(preview)
+    }
+
+    /// One request can follow another with no change of state. The next gets a notice of its own
+    /// after a pause, so that a click which is on its way finds no other button in that place.
+    async fn withdraw_settled_requests(&mut self) {
+        if self.shown_requests.is_empty() {
+            return;
+        }
+        let items = self.items().await;
+        let is_settled = |_: &String, id: &mut String| items.iter().all(|item| item.id != *id);
+        for (notice, _) in self.shown_requests.extract_if(.., is_settled) {
+            self.sent.restart(&notice, Utc::now());
+            self.setup.notifier.send(notifier::Message::Withdraw(notice));
+        }
     }
 
     fn moment(&mut self) -> Moment {

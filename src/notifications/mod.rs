@@ -1,5 +1,6 @@
 //! Notifications: which waits deserve one, and the routes that deliver it.
 
+pub mod preview;
 #[path = "../../notifier-app/src/protocol.rs"]
 pub mod protocol;
 mod sender;

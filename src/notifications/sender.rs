@@ -12,7 +12,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
 use super::Notice;
-use super::protocol::{PROGRAM_VARIABLE, Post, Receipt, Request};
+use super::preview::Preview;
+use super::protocol::{PROGRAM_VARIABLE, Post, Reply, Request};
 use super::tmux_messages::TmuxMessages;
 use crate::domain::ServerId;
 use crate::platform::command;
@@ -22,6 +23,8 @@ use crate::settings::Notifications;
 /// Long enough for a person to answer macOS's permission prompt.
 const RECEIPT_DEADLINE: Duration = Duration::from_secs(120);
 const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
+
+const TEXT_VARIABLE: &str = "HEADSUP_TEXT";
 
 /// The texts are arguments, so none of them is ever read as AppleScript.
 const SCRIPT: [&str; 7] = [
@@ -41,28 +44,38 @@ pub fn notifier_program(paths: &Paths) -> Option<PathBuf> {
     [in_bundle].into_iter().chain(bare).find(|program| program.is_file())
 }
 
+/// Called with the key of a button that the user has pressed.
+type OnPress = Arc<dyn Fn(String) + Send + Sync>;
+
 pub struct NotificationSender {
     paths: Paths,
+    on_press: OnPress,
     /// Started with the first notice, and ended by dropping it.
     notifier: Option<Notifier>,
     tmux_messages: Arc<TmuxMessages>,
 }
 
 impl NotificationSender {
-    pub fn new(paths: Paths) -> Self {
-        Self { paths, notifier: None, tmux_messages: Arc::default() }
+    pub fn new(paths: Paths, on_press: impl Fn(String) + Send + Sync + 'static) -> Self {
+        Self { paths, on_press: Arc::new(on_press), notifier: None, tmux_messages: Arc::default() }
     }
 
     /// Hands the notice over at once, so that a withdrawal cannot overtake it. The future tries the
-    /// other routes if that fails, and names the one that worked.
+    /// other routes if that fails, and names the one that worked. Only our notifier gets `preview`,
+    /// since the other routes would put it in the process list and in tmux's log of messages.
     pub fn post(
         &mut self,
         notice: &Notice,
+        preview: Option<Preview>,
         settings: &Notifications,
         tmux: Vec<ServerId>,
     ) -> impl Future<Output = Result<&'static str>> + use<> {
         let (Notice { id, title, body, .. }, sound) = (notice.clone(), settings.sound.clone());
-        let post = Post { id, title: title.clone(), body: body.clone(), sound: sound.clone() };
+        let (heading, text, buttons) = match preview {
+            Some(Preview { text, buttons }) => (format!("{title}: {body}"), text, buttons),
+            None => (title.clone(), body.clone(), Vec::new()),
+        };
+        let post = Post { id, title: heading, body: text, sound: sound.clone(), buttons };
         let receipt = self.notifier().map(|notifier| notifier.post(post));
         let (notice, tmux_messages) = (notice.clone(), Arc::clone(&self.tmux_messages));
         async move {
@@ -91,6 +104,7 @@ impl NotificationSender {
     /// Runs the user's command, if there is one. The facts reach it only through its environment.
     pub fn forward(
         notice: &Notice,
+        preview: Option<&Preview>,
         settings: &Notifications,
     ) -> impl Future<Output = Result<()>> + use<> {
         let mut shell = command::new("/bin/sh", ["-c", &settings.command]);
@@ -101,6 +115,9 @@ impl NotificationSender {
                 .iter()
                 .map(|(name, value)| (format!("HEADSUP_{name}"), value.replace('\0', ""))),
         );
+        // The command may pass all that it gets to a service, so it has to ask for this by name.
+        let preview = preview.filter(|_| settings.command.contains(TEXT_VARIABLE));
+        shell.envs(preview.map(|preview| (TEXT_VARIABLE, &preview.text)));
         let is_set = !settings.command.trim().is_empty();
         async move {
             if is_set {
@@ -112,7 +129,8 @@ impl NotificationSender {
 
     fn notifier(&mut self) -> Result<&Notifier> {
         let running = self.notifier.take().filter(|notifier| !notifier.orders.is_closed());
-        Ok(self.notifier.insert(running.map_or_else(|| Notifier::start(&self.paths), Ok)?))
+        let start = || Notifier::start(&self.paths, Arc::clone(&self.on_press));
+        Ok(self.notifier.insert(running.map_or_else(start, Ok)?))
     }
 }
 
@@ -124,7 +142,7 @@ struct Notifier {
 }
 
 impl Notifier {
-    fn start(paths: &Paths) -> Result<Self> {
+    fn start(paths: &Paths, on_press: OnPress) -> Result<Self> {
         let program = notifier_program(paths)
             .context("the notifier is not installed (run `headsup install`)")?;
         let mut command = tokio::process::Command::new(program);
@@ -147,9 +165,13 @@ impl Notifier {
             let read = async {
                 let mut lines = BufReader::new(stdout).lines();
                 while let Some(line) = lines.next_line().await? {
-                    let Receipt { id, error } = serde_json::from_str(&line)?;
-                    for caller in waiting.lock().remove(&id).unwrap_or_default() {
-                        let _ = caller.send(error.clone());
+                    match serde_json::from_str(&line)? {
+                        Reply::Pressed { pressed } => on_press(pressed),
+                        Reply::Receipt { id, error } => {
+                            for caller in waiting.lock().remove(&id).unwrap_or_default() {
+                                let _ = caller.send(error.clone());
+                            }
+                        }
                     }
                 }
                 anyhow::Ok(())

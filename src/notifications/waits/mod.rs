@@ -155,6 +155,13 @@ impl SentAlerts {
         }
     }
 
+    /// Starts the wait behind this notice anew, because another request may have taken its place.
+    pub fn restart(&mut self, id: &str, now: Time) {
+        for wait in self.waits.iter_mut().filter(|wait| wait.notice.as_deref() == Some(id)) {
+            (wait.notice, wait.left_at, wait.progress) = (None, Some(now), Progress::Pending);
+        }
+    }
+
     pub fn has_unshown(&self) -> bool {
         self.waits.iter().any(|wait| wait.progress == Progress::Unshown)
     }
