@@ -14,6 +14,7 @@ use crate::domain::{Activity, Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
 use crate::protocol::report::Session;
+use crate::terminals::screen::Screen;
 use crate::usage::quota::Account;
 use crate::usage::scan::Source;
 
@@ -64,6 +65,12 @@ pub trait Agent: Decoder {
 
     /// Tells from its terminal title what it is doing.
     fn title_reader(&self) -> Option<fn(&str) -> Option<Activity>> {
+        None
+    }
+
+    /// Reads what has been typed at its prompt, if the screen shows the prompt. An agent without
+    /// this is never typed into.
+    fn draft_reader(&self) -> Option<fn(&Screen) -> Option<String>> {
         None
     }
 

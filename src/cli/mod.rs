@@ -21,6 +21,7 @@ mod notifications;
 mod output;
 mod probe;
 mod resync;
+mod send;
 mod sessions;
 mod shell_init;
 mod status;
@@ -56,6 +57,8 @@ enum Command {
     Inbox(inbox::ListArgs),
     /// Answer a request from `inbox`
     Answer(inbox::AnswerArgs),
+    /// Submit a prompt to a session that is waiting for one
+    Send(send::Args),
     /// Print a session's last reply
     Read(inbox::ReadArgs),
     /// Show quotas, tokens and cost
@@ -136,6 +139,7 @@ impl Command {
             Self::Status(args) => status::run(args, paths, out).await?,
             Self::Inbox(args) => inbox::list(args, paths, out).await?,
             Self::Answer(args) => inbox::answer(args, paths).await?,
+            Self::Send(args) => send::run(args, paths).await?,
             Self::Read(args) => inbox::read(args, paths, out).await?,
             Self::Top => top::run(paths, out).await?,
             Self::Next => next::run(paths, out).await?,

@@ -15,10 +15,11 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
 use super::inbox::InboxHandle;
 use super::iterm::Link;
+use super::send::PromptSender;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use super::{dashboard, host, instance, settings, tmux};
-use crate::domain::{PaneId, text};
+use crate::domain::{PaneId, Prompt, text};
 use crate::hosts::{self, SessionEntry, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
@@ -154,6 +155,16 @@ impl Setup {
                 self.catch_up().await;
                 self.refuse_agents(client)?;
                 self.inbox.answer(id, answer, &text::fit(&text::plain(&surface), 20)).await?;
+            }
+            Request::Send { session, text } => {
+                let prompt = Prompt::new(&text).map_err(anyhow::Error::msg)?;
+                let Self { snapshots, terminals, .. } = self;
+                let sender = PromptSender { session: &session, snapshots, terminals };
+                self.catch_up().await;
+                if sender.may_meet_a_dialog(&prompt) {
+                    self.refuse_agents(client).context("nothing was typed")?;
+                }
+                sender.submit(&prompt).await?;
             }
             Request::LastReply(session) => return Ok(self.inbox.last_reply(session).await?.into()),
             Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),

@@ -11,6 +11,7 @@ use super::{iterm, painter, tmux, tty};
 use crate::domain::PaneId;
 use crate::protocol::control::Focused;
 use crate::settings::Color;
+use crate::terminals::screen::Screen;
 use crate::terminals::{self, Connections};
 
 #[derive(Clone)]
@@ -79,6 +80,14 @@ impl Connections for Terminals {
 
     async fn session_text(&self, session: &str) -> Result<String> {
         self.iterm.ask(|reply| iterm::Message::Text(session.into(), reply)).await?
+    }
+
+    async fn session_screen(&self, session: &str) -> Result<(Screen, PathBuf)> {
+        self.iterm.ask(|reply| iterm::Message::Screen(session.into(), reply)).await?
+    }
+
+    async fn send_to_session(&self, session: &str, keys: String) -> Result<()> {
+        self.iterm.ask(|reply| iterm::Message::SendText(session.into(), keys, reply)).await?
     }
 
     async fn session_color(&self, session: &str) -> Result<Option<Color>> {

@@ -4,6 +4,7 @@ use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use tokio::io::AsyncWriteExt;
 
 /// Runs `command` to its end, whatever its exit status, or kills it at the deadline.
 pub async fn output(command: Command, deadline: Duration) -> Result<Output> {
@@ -20,12 +21,32 @@ pub async fn output(command: Command, deadline: Duration) -> Result<Output> {
 /// What `command` printed. A failure carries what it wrote to stderr.
 pub async fn stdout(command: Command, deadline: Duration) -> Result<String> {
     let name = command.get_program().display().to_string();
-    let output = output(command, deadline).await?;
+    printed(&name, output(command, deadline).await?)
+}
+
+fn printed(name: &str, output: Output) -> Result<String> {
     if !output.status.success() {
         let stderr = String::from_utf8_lossy(&output.stderr);
         bail!("{name} failed ({}): {}", output.status, stderr.trim());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Runs `command` with `input` on its stdin, which the process list does not show.
+pub async fn feed(command: Command, input: &str, deadline: Duration) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let mut command = tokio::process::Command::from(command);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+    let run = async {
+        let mut child = command.spawn()?;
+        if let Some(mut stdin) = child.stdin.take() {
+            stdin.write_all(input.as_bytes()).await?;
+        }
+        child.wait_with_output().await
+    };
+    let output = tokio::time::timeout(deadline, run).await.ok();
+    let output = output.with_context(|| format!("{name} did not answer within {deadline:?}"))?;
+    printed(&name, output.with_context(|| format!("cannot run {name}"))?).map(drop)
 }
 
 pub fn new<I>(program: impl AsRef<std::ffi::OsStr>, args: I) -> Command

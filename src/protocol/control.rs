@@ -31,6 +31,11 @@ pub enum Request {
         answer: Answer,
         surface: String,
     },
+    /// Succeeds once the session with this id has taken `text` as a prompt.
+    Send {
+        session: String,
+        text: String,
+    },
     /// Answered with the last reply of the session with this id, or null.
     LastReply(String),
     /// Reads the settings and the switches now.
@@ -75,7 +80,7 @@ pub enum Focused {
 pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
     let timeout = Duration::from_secs(match request {
         Request::Focus(_) | Request::ShownColor(_) | Request::Text(_) => 10,
-        Request::Answer { .. } => 14,
+        Request::Answer { .. } | Request::Send { .. } => 14,
         Request::StartDashboard { .. } | Request::StopDashboard => 10,
         _ => 2,
     });

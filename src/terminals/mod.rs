@@ -22,7 +22,9 @@ pub use iterm2::Link;
 pub use list::{Instance, current_pane, locate, of, painters, pane_of_process};
 pub use paint::{Paint, PaintChange};
 pub use repaint::repaint_once;
-pub use terminal::{Check, Connections, LoadPainter, Mirror, Painter, Terminal, Unsupported};
+pub use terminal::{
+    Check, Connections, Input, LoadPainter, Mirror, Painter, Terminal, Unsupported,
+};
 pub use titles::{Title, TitleNeed, Titles};
 pub use tmux::{HostTerminals, TmuxVisibility, with_outer_panes};
 pub use watched::set_watched;

@@ -108,6 +108,20 @@ pub trait Terminal: Sync {
         unsupported(self.title(), "read a pane back")
     }
 
+    /// The pane's screen and tty. It fails if keys would not reach the program there.
+    async fn screen_for_typing(
+        &self,
+        _pane: &PaneId,
+        _: &dyn Connections,
+    ) -> Result<(Screen, PathBuf)> {
+        unsupported(self.title(), "type into a pane")
+    }
+
+    /// Types into this pane alone, even where the user's own keys go to several.
+    async fn type_in(&self, _pane: &PaneId, _input: Input, _: &dyn Connections) -> Result<()> {
+        unsupported(self.title(), "type into a pane")
+    }
+
     /// The colour that the terminal itself says the pane has.
     async fn shown_color(&self, _pane: &PaneId, _: &dyn Connections) -> Result<Option<Color>> {
         unsupported(self.title(), "read a colour back")
@@ -144,6 +158,12 @@ pub trait Painter: Send {
     fn forget_what_is_shown(&mut self);
 }
 
+pub enum Input {
+    /// One paste for each text, which has no control character but line feeds and tabs.
+    Paste(Vec<String>),
+    Enter,
+}
+
 pub enum Check {
     /// `shown_color` can tell.
     ReadBack,
@@ -159,6 +179,8 @@ pub trait Connections: Sync {
     /// Finds a multiplexer's pane by the tty of the client that shows it.
     async fn activate(&self, pane: &PaneId, client_tty: Option<&str>) -> Result<()>;
     async fn session_text(&self, session: &str) -> Result<String>;
+    async fn session_screen(&self, session: &str) -> Result<(Screen, PathBuf)>;
+    async fn send_to_session(&self, session: &str, keys: String) -> Result<()>;
     async fn session_color(&self, session: &str) -> Result<Option<Color>>;
     async fn session_titles(&self) -> Result<Vec<(PaneId, String)>>;
 }

@@ -195,6 +195,9 @@ impl App {
                 reply::Body::GetProfile(self.profile(&request))
             }
             Some(request::Body::Inject(request)) => reply::Body::Inject(self.inject(&request)),
+            Some(request::Body::SendText(request)) => {
+                reply::Body::SendText(status(self.send_text(&request)))
+            }
             Some(request::Body::Activate(request)) => {
                 reply::Body::Activate(status(self.activate(&request)))
             }
@@ -296,6 +299,15 @@ impl App {
             0
         };
         wire::Statuses { status: request.sessions.iter().map(into).collect() }
+    }
+
+    fn send_text(&mut self, request: &wire::SendText) -> i32 {
+        if !request.suppress_broadcast() {
+            self.offences.push("typed text may be broadcast to other sessions".into());
+        }
+        let Some(session) = self.sessions.get_mut(request.session()) else { return NO_SESSION };
+        session.typed += request.text();
+        0
     }
 
     fn activate(&mut self, request: &wire::Activate) -> i32 {

@@ -1,6 +1,7 @@
 //! `inbox`, `answer` and `read`, with the real hook.
 
 mod race;
+mod send;
 mod top;
 
 use serde_json::{Value, json};

@@ -15,6 +15,7 @@ use crate::domain::{Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
 use crate::protocol::report::Session;
+use crate::terminals::screen::Screen;
 use crate::usage::call::project_name;
 use crate::usage::quota::Account;
 use crate::usage::scan::Source;
@@ -58,6 +59,10 @@ impl Agent for Claude {
 
     fn describe(&self, description: &mut Description, lines: &str, project_dir: &Path) {
         super::description::update(description, lines, project_dir);
+    }
+
+    fn draft_reader(&self) -> Option<fn(&Screen) -> Option<String>> {
+        Some(super::prompt_box::draft)
     }
 
     fn last_reply(&self, lines: &str) -> Option<String> {

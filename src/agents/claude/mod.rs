@@ -14,6 +14,7 @@ pub mod homes;
 mod hook;
 mod overrides;
 mod plan_mode;
+mod prompt_box;
 mod prompts;
 mod repeats;
 mod status_file;

@@ -22,6 +22,7 @@ use crate::hosts::{PaintFeed, TargetView, Views};
 use crate::platform::paths::Paths;
 use crate::settings::Color;
 use crate::terminals::iterm2::{self, Client, Hosts, Painter, Refusal};
+use crate::terminals::screen::Screen;
 use crate::terminals::{HostTerminals, TmuxVisibility, escapes, set_watched};
 use connector::Connector;
 
@@ -37,6 +38,9 @@ pub enum Message {
     /// With the tty of the tmux client that shows the pane, if it is tmux's.
     Focus(PaneId, Option<String>, oneshot::Sender<Result<()>>),
     Text(String, oneshot::Sender<Result<String>>),
+    /// Answered with the session's tty too.
+    Screen(String, oneshot::Sender<Result<(Screen, PathBuf)>>),
+    SendText(String, String, oneshot::Sender<Result<()>>),
     ShownColor(String, oneshot::Sender<Result<Option<Color>>>),
 }
 
@@ -119,6 +123,10 @@ impl ITermConnection {
                     .send(titles.map(|(session, title)| (iterm2::pane(session), title)).collect());
             }
             (Message::Text(session, reply), _) => drop(reply.send(self.text(&session).await)),
+            (Message::Screen(session, reply), _) => drop(reply.send(self.screen(&session).await)),
+            (Message::SendText(session, keys, reply), _) => {
+                drop(reply.send(self.send_text(&session, keys).await))
+            }
             (Message::ShownColor(session, reply), _) => {
                 drop(reply.send(self.shown_color(&session).await))
             }

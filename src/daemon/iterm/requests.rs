@@ -1,4 +1,6 @@
-//! What commands ask of iTerm2: to bring a pane forward, or to read one back.
+//! What commands ask of iTerm2: to bring a pane forward, to read one back, or to type into one.
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
@@ -6,6 +8,7 @@ use super::{ITermConnection, Link};
 use crate::domain::PaneId;
 use crate::settings::Color;
 use crate::terminals::iterm2::{Client, Painter};
+use crate::terminals::screen::Screen;
 
 impl ITermConnection {
     pub(super) async fn focus(&mut self, pane: &PaneId, tmux_client: Option<String>) -> Result<()> {
@@ -27,6 +30,18 @@ impl ITermConnection {
         let screen =
             self.connection()?.screen(session).await?.context("that iTerm2 pane is gone")?;
         Ok(screen.lines.iter().map(|line| line.text() + "\n").collect())
+    }
+
+    pub(super) async fn screen(&self, session: &str) -> Result<(Screen, PathBuf)> {
+        let client = self.connection()?;
+        let [tty] = client.variables(session, ["tty"]).await?;
+        let screen = client.screen(session).await?.context("that iTerm2 pane is gone")?;
+        Ok((screen, tty.as_str().unwrap_or_default().into()))
+    }
+
+    pub(super) async fn send_text(&self, session: &str, keys: String) -> Result<()> {
+        ensure!(self.connection()?.send_text(session, keys).await?, "that iTerm2 pane is gone");
+        Ok(())
     }
 
     pub(super) async fn shown_color(&self, session: &str) -> Result<Option<Color>> {

@@ -60,6 +60,13 @@ impl ProcessId {
         os::info(self.pid).filter(|info| info.started == self.started).map(|info| info.is_stopped)
     }
 
+    /// Whether it runs, and its terminal sends keys to it.
+    pub fn is_foreground(self) -> bool {
+        os::info(self.pid).is_some_and(|info| {
+            info.started == self.started && info.is_foreground && !info.is_stopped
+        })
+    }
+
     /// Asks the process to end, and kills it once `timeout` is up. Returns whether it has ended.
     pub async fn end(self, timeout: Duration) -> bool {
         for first in [Signal::TERM, Signal::KILL] {

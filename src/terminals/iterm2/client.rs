@@ -139,6 +139,17 @@ impl Client {
         self.call(request::Body::Inject(request)).await.map(drop)
     }
 
+    /// Types into this session alone, and returns whether it exists.
+    pub async fn send_text(&self, session: &str, text: String) -> Result<bool> {
+        let request = wire::SendText {
+            session: Some(session.into()),
+            text: Some(text),
+            suppress_broadcast: Some(true),
+        };
+        let reply = self.call(request::Body::SendText(request)).await?;
+        Ok(matches!(reply, Some(reply::Body::SendText(reply)) if reply.status() == 0))
+    }
+
     /// Brings the session to the front, and returns whether it exists.
     pub async fn activate(&self, session: &str) -> Result<bool> {
         let request = wire::Activate {

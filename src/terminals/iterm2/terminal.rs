@@ -1,6 +1,6 @@
 //! iTerm2 as a [`Terminal`]. A pane's id is the session's UUID.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +13,8 @@ use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
 use crate::settings::{Color, Settings};
 use crate::terminals::detector::{Detector, Sign};
-use crate::terminals::terminal::{self, Check, Connections, Terminal};
+use crate::terminals::screen::Screen;
+use crate::terminals::terminal::{self, Check, Connections, Input, Terminal};
 use crate::terminals::tty::{Dialect, Texts};
 use crate::terminals::{Paint, PaintChange, escapes};
 
@@ -92,6 +93,24 @@ impl Terminal for Iterm2 {
 
     async fn text(&self, pane: &PaneId, daemon: &dyn Connections) -> Result<String> {
         daemon.session_text(&pane.id).await
+    }
+
+    async fn screen_for_typing(
+        &self,
+        pane: &PaneId,
+        daemon: &dyn Connections,
+    ) -> Result<(Screen, PathBuf)> {
+        daemon.session_screen(&pane.id).await
+    }
+
+    async fn type_in(&self, pane: &PaneId, input: Input, daemon: &dyn Connections) -> Result<()> {
+        let keys = match input {
+            Input::Paste(texts) => {
+                texts.iter().map(|text| format!("\x1b[200~{text}\x1b[201~")).collect()
+            }
+            Input::Enter => "\r".into(),
+        };
+        daemon.send_to_session(&pane.id, keys).await
     }
 
     async fn shown_color(&self, pane: &PaneId, daemon: &dyn Connections) -> Result<Option<Color>> {

@@ -1,5 +1,6 @@
 //! Running tmux commands, with arguments that stay arguments.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -45,6 +46,11 @@ impl Client {
         Ok(printed)
     }
 
+    /// Runs one call that reads `input`.
+    pub async fn feed(&self, arguments: &[&str], input: &str) -> Result<()> {
+        command::feed(self.command(&self.program, arguments), input, DEADLINE).await
+    }
+
     async fn call(&mut self, arguments: &[String]) -> Result<String> {
         let error = match self.call_with(&self.program, arguments).await {
             Ok(printed) => return Ok(printed),
@@ -68,10 +74,14 @@ impl Client {
     }
 
     async fn call_with(&self, program: &Path, arguments: &[String]) -> Result<String> {
+        command::stdout(self.command(program, arguments), DEADLINE).await
+    }
+
+    fn command(&self, program: &Path, arguments: &[impl AsRef<OsStr>]) -> std::process::Command {
         // Without -u, a daemon with no UTF-8 locale gets `_` for tabs and non-ASCII text.
         let mut tmux = command::new(program, ["-u", "-S"]);
         tmux.arg(&self.server.socket).args(arguments);
-        command::stdout(tmux, DEADLINE).await
+        tmux
     }
 }
 

@@ -16,6 +16,7 @@ mod presence;
 mod server_config;
 mod snapshot;
 mod terminal;
+mod typing;
 mod window_format;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,18 +1,19 @@
 //! tmux as a [`Terminal`]. Every server numbers its panes from `%0`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 
-use super::{Mirror, NAME, Painter, Server, client, pane, server_of};
+use super::{Mirror, NAME, Painter, Server, client, pane, server_of, typing};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::command::shell_word;
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
 use crate::settings::{Color, Settings};
 use crate::terminals::detector::{Detector, Sign};
-use crate::terminals::terminal::{self, Check, Connections, Terminal, Unsupported};
+use crate::terminals::screen::Screen;
+use crate::terminals::terminal::{self, Check, Connections, Input, Terminal, Unsupported};
 use crate::terminals::{PaintChange, current_pane, of};
 
 pub const TERMINAL: &dyn Terminal = &Tmux;
@@ -96,6 +97,19 @@ impl Terminal for Tmux {
 
     async fn text(&self, pane: &PaneId, _: &dyn Connections) -> Result<String> {
         Server::new(required(server_of(pane))?).text(&pane.id).await
+    }
+
+    async fn screen_for_typing(
+        &self,
+        pane: &PaneId,
+        _: &dyn Connections,
+    ) -> Result<(Screen, PathBuf)> {
+        typing::screen(&mut client::Client::new(required(server_of(pane))?), &pane.id).await
+    }
+
+    async fn type_in(&self, pane: &PaneId, input: Input, _: &dyn Connections) -> Result<()> {
+        typing::type_in(&mut client::Client::new(required(server_of(pane))?), &pane.id, &input)
+            .await
     }
 
     async fn shown_color(&self, pane: &PaneId, _: &dyn Connections) -> Result<Option<Color>> {

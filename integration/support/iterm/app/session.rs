@@ -16,6 +16,7 @@ const TEMPORARY_NAME_BIT: u64 = 1 << 11;
 pub struct Session {
     pub profile: Profile,
     pub injected: String,
+    pub typed: String,
     pub variables: BTreeMap<&'static str, Value>,
     /// Set once a program has given a title. From then on the stock name no longer replaces it.
     name: Option<String>,
@@ -30,7 +31,7 @@ pub fn stock_profile() -> Profile {
 impl Session {
     pub(super) fn new(id: &str, profile: Profile) -> Self {
         let variables = [("tty", json!(format!("/dev/tty-{id}")))].into();
-        Self { profile, injected: String::new(), variables, name: None }
+        Self { profile, injected: String::new(), typed: String::new(), variables, name: None }
     }
 
     /// What the API answers, which for a key that the profile lacks is that key's default.
