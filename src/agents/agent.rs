@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 use serde_json::Value;
 
-use super::Decoder;
 use super::discovery::Discovery;
 use super::hook_list::Json;
 use super::wiring::Wiring;
+use super::{Decoder, DialogServer};
 use crate::domain::{Activity, Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
@@ -60,6 +60,11 @@ pub trait Agent: Decoder {
 
     /// The last reply in these lines, which end a session's history.
     fn last_reply(&self, _lines: &str) -> Option<String> {
+        None
+    }
+
+    /// The shared server that can answer the dialogs of the session with this history file.
+    fn dialog_server(&self, _history: &Path) -> Option<Box<dyn DialogServer>> {
         None
     }
 

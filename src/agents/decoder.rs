@@ -31,6 +31,11 @@ pub trait Decoder: Sync {
         None
     }
 
+    /// Whether a hook that is about to wait prints an empty line, to say that its record is written.
+    fn wants_notice_of_a_wait(&self) -> bool {
+        false
+    }
+
     /// The variable in which the agent tells its hooks its pid.
     fn pid_variable(&self) -> Option<&'static str> {
         None

@@ -6,6 +6,7 @@ mod antigravity;
 pub mod claude;
 mod codex;
 mod decoder;
+mod dialog_server;
 pub mod discovery;
 mod gemini;
 pub mod histories;
@@ -24,4 +25,5 @@ mod workbuddy;
 
 pub use agent::{Agent, DefaultAgent, Finding};
 pub use decoder::{Caller, Decoder};
+pub use dialog_server::{DialogServer, ServedRequest};
 pub use list::{AGENTS, DECODERS, DEFAULT, decoder, discovery, named};

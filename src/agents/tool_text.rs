@@ -5,8 +5,35 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::loose::Lossy;
-use crate::domain::MAX_TEXT_BYTES;
+use crate::domain::{ItemKind, MAX_TEXT_BYTES, PendingRequest, Question};
 use crate::protocol::inbox::Content;
+
+/// Questions in a form that we do not know are shown as any other input, and have no `questions`.
+pub fn request(kind: ItemKind, tool: Option<String>, input: Map<String, Value>) -> PendingRequest {
+    let asked = input.get("questions").and_then(Value::as_array);
+    let asked = asked.filter(|_| kind == ItemKind::Question);
+    let asked: Option<Vec<_>> = asked.and_then(|all| all.iter().map(question).collect());
+    let Some(asked) = asked else { return PendingRequest::new(kind, tool, describe(input)) };
+    let (questions, texts): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
+    let request = PendingRequest::new(kind, tool, texts.join("\n\n"));
+    PendingRequest { questions: if request.is_cut { Vec::new() } else { questions }, ..request }
+}
+
+/// With the text that shows it.
+fn question(wire: &Value) -> Option<(Question, String)> {
+    let text = wire["question"].as_str()?.to_owned();
+    let (mut options, mut shown) = (Vec::new(), text.clone());
+    for option in wire["options"].as_array().into_iter().flatten() {
+        let label = option["label"].as_str()?;
+        options.push(label.to_owned());
+        shown += &match option["description"].as_str().filter(|it| !it.is_empty()) {
+            Some(description) => format!("\n{}. {label}: {description}", options.len()),
+            None => format!("\n{}. {label}", options.len()),
+        };
+    }
+    let allows_several = wire["multiSelect"] == true || wire["multiple"] == true;
+    Some((Question { text, options, allows_several }, shown))
+}
 
 /// The command, or the file and its diff, and then every other field, since any may matter.
 pub fn describe(mut input: Map<String, Value>) -> String {

@@ -17,8 +17,9 @@ pub struct Wiring {
 pub enum Method {
     /// Entries in a JSON file of the user's. `timeout` is in the agent's own unit.
     Hooks { events: &'static [&'static str], timeout: u32, allows_comments: bool },
-    /// A JavaScript file of our own, in which `"headsup-hook"` becomes the hook's path.
-    Plugin(&'static str),
+    /// A JavaScript file of our own, in which `"headsup-hook"` becomes the hook's path. `companion`
+    /// is the path and the text of a second file, in a folder of its own beside the first.
+    Plugin { source: &'static str, companion: (&'static str, &'static str) },
 }
 
 /// A list in a TOML file that says what the agent's terminal title shows.

@@ -95,6 +95,7 @@ pub struct InboxActor {
     overdue_checks: Vec<Task>,
     sweep: Option<Task>,
     _server: Task,
+    _relays: Task,
     _following: [Task; 2],
 }
 
@@ -105,6 +106,7 @@ impl Worker for InboxActor {
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         Ok(Self {
             _server: listen(&setup, &me)?,
+            _relays: Task::spawn(super::relay::run(setup.paths.clone(), setup.snapshots.clone())),
             _following: [
                 me.follow(&setup.snapshots, || Message::Check),
                 me.follow(&setup.active_settings, || Message::Check),

@@ -18,6 +18,7 @@ mod painter;
 mod quota;
 mod quota_alerts;
 mod reconciler;
+mod relay;
 mod send;
 mod session;
 mod settings;

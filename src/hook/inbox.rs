@@ -14,6 +14,9 @@ pub fn post(paths: &Paths, posted: &Posted, agent: &dyn Decoder, payload: &str) 
     }
     // SAFETY: the handler only exits. The agent sends this signal when the user presses Esc.
     unsafe { libc::signal(libc::SIGTERM, super::leave as *const () as libc::sighandler_t) };
+    if agent.wants_notice_of_a_wait() {
+        writeln!(io::stdout()).ok()?;
+    }
     let mut connection = Connection::post(paths, posted).ok()?;
     connection.is_listed().then_some(())?;
     // SAFETY: it takes no pointer. From here on the daemon decides when the hook ends.

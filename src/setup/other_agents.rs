@@ -65,20 +65,25 @@ fn wire(
                 |_| (),
             )?;
         }
-        Method::Plugin(template) => {
-            let source = template.replacen("\"headsup-hook\"", &serde_json::to_string(&hook)?, 1);
-            if fs::read_to_string(path).is_ok_and(|text| text == source) || !run.change(step) {
+        Method::Plugin { source, companion } => {
+            let source = source.replacen("\"headsup-hook\"", &serde_json::to_string(&hook)?, 1);
+            let parts = [(path, &*source), (&path.with_file_name(companion.0), companion.1)];
+            let is_current = |&(path, source): &(&PathBuf, &str)| {
+                fs::read_to_string(path).is_ok_and(|text| text == source)
+            };
+            if parts.iter().all(is_current) || !run.change(step) {
                 return Ok(false);
             }
-            anyhow::ensure!(
-                !path.exists() || is_our_plugin(path),
-                "{} is not ours",
-                path.display()
-            );
+            for (path, _) in parts {
+                let is_ours = !path.exists() || is_our_plugin(path);
+                anyhow::ensure!(is_ours, "{} is not ours", path.display());
+            }
             manifest.agent_files.insert(path.to_owned(), None);
             manifest.write(&run.paths.state_dir)?;
-            files::replace_durably(path, source.as_bytes(), 0o644)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            for (path, source) in parts {
+                files::replace_durably(path, source.as_bytes(), 0o644)
+                    .with_context(|| format!("cannot write {}", path.display()))?;
+            }
         }
     }
     Ok(true)
@@ -109,12 +114,23 @@ fn unwire(
     wiring: &Wiring,
     path: &Path,
 ) -> Result<bool> {
-    if let Method::Hooks { .. } = wiring.method {
+    let Method::Plugin { companion, .. } = wiring.method else {
         let pristine = manifest.agent_files.remove(path).flatten();
         return reversible::take_out(run, path, pristine, |_| Ok(()));
+    };
+    let companion = path.with_file_name(companion.0);
+    let mut has_changed = false;
+    for part in [path, &companion] {
+        if is_our_plugin(part) && run.change(format!("remove {}", run.short(part))) {
+            super::remove_any(part)?;
+            has_changed = true;
+        }
     }
-    let is_removed = is_our_plugin(path) && run.change(format!("remove {}", run.short(path)));
-    if is_removed { super::remove_any(path).map(|()| true) } else { Ok(false) }
+    if let Some(folder) = companion.parent().filter(|_| has_changed) {
+        // It stays if the user has put something there.
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(has_changed)
 }
 
 /// The folder of each agent that is present, with what keeps our hook from running, if anything.
@@ -131,7 +147,7 @@ pub fn is_wired(wiring: &Wiring) -> bool {
     match wiring.method {
         Method::Hooks { events, allows_comments, .. } => JsonFile::read(&path, allows_comments)
             .is_ok_and(|file| hook_list::unwired(&file.json, events).is_empty()),
-        Method::Plugin(_) => is_our_plugin(&path),
+        Method::Plugin { .. } => is_our_plugin(&path),
     }
 }
 

@@ -1,5 +1,6 @@
 //! `inbox`, `answer` and `read`, with the real hook.
 
+mod other_agents;
 mod race;
 mod send;
 mod top;

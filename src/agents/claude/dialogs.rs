@@ -1,11 +1,11 @@
 //! What Claude Code's dialogs ask, and the hook's output that answers one.
 
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::agents::loose::{self, Lossy, Text};
 use crate::agents::tool_text;
-use crate::domain::{Answer, ItemKind, PendingRequest, Question};
+use crate::domain::{Answer, ItemKind, PendingRequest};
 use crate::protocol::inbox::Content;
 use crate::protocol::journal::record::{Kind, Report};
 
@@ -30,8 +30,11 @@ pub fn content(payload: &str, report: &Report, may_wait: bool) -> Option<Content
     let Dialog { hook_event_name, tool_input, message } = serde_json::from_str(payload).ok()?;
     let (request, can_answer) = match (hook_event_name.as_str(), tool_input) {
         ("Elicitation", _) => (PendingRequest::new(kind, None, message.0?), false),
-        ("PermissionRequest", Value::Object(input)) => {
-            let request = request(kind, report.tool.clone(), input);
+        ("PermissionRequest", Value::Object(mut input)) => {
+            if kind == ItemKind::Plan {
+                input.shift_remove("planFilePath");
+            }
+            let request = tool_text::request(kind, report.tool.clone(), input);
             // A question in a form that we do not know could be given no fitting answer.
             let can_answer = kind != ItemKind::Question || !request.questions.is_empty();
             (request, can_answer)
@@ -41,41 +44,6 @@ pub fn content(payload: &str, report: &Report, may_wait: bool) -> Option<Content
     // A subagent's dialog stays hidden while a hook runs, and `claude -p` would hang.
     let waits = may_wait && can_answer && report.subagent.is_none() && !report.unattended;
     Some(Content::Request { request, waits })
-}
-
-fn request(kind: ItemKind, tool: Option<String>, mut input: Map<String, Value>) -> PendingRequest {
-    let questions = input.get("questions").and_then(Value::as_array);
-    let questions: Option<Vec<_>> = questions.and_then(|all| all.iter().map(question).collect());
-    match (kind, questions) {
-        (ItemKind::Question, Some(asked)) => {
-            let (questions, texts): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
-            let request = PendingRequest::new(kind, tool, texts.join("\n\n"));
-            PendingRequest {
-                questions: if request.is_cut { Vec::new() } else { questions },
-                ..request
-            }
-        }
-        (ItemKind::Plan, _) => {
-            input.shift_remove("planFilePath");
-            PendingRequest::new(kind, tool, tool_text::describe(input))
-        }
-        _ => PendingRequest::new(kind, tool, tool_text::describe(input)),
-    }
-}
-
-/// With the text that shows it.
-fn question(wire: &Value) -> Option<(Question, String)> {
-    let text = wire["question"].as_str()?.to_owned();
-    let (mut options, mut shown) = (Vec::new(), text.clone());
-    for option in wire["options"].as_array().into_iter().flatten() {
-        let label = option["label"].as_str()?;
-        options.push(label.to_owned());
-        shown += &match option["description"].as_str().filter(|it| !it.is_empty()) {
-            Some(description) => format!("\n{}. {label}: {description}", options.len()),
-            None => format!("\n{}. {label}", options.len()),
-        };
-    }
-    Some((Question { text, options, allows_several: wire["multiSelect"] == true }, shown))
 }
 
 pub fn encode_answer(payload: &str, answer: &Answer) -> Option<String> {

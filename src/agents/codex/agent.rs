@@ -1,17 +1,19 @@
 //! Codex as an `Agent`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Codex, NAME, database, review, rollout};
-use crate::agents::Agent;
+use super::server::Server;
+use super::{Codex, NAME, database, dialogs, review, rollout};
 use crate::agents::decoder::{Caller, Decoder, with_length};
 use crate::agents::hook_payload::Payload;
 use crate::agents::loose::Text;
 use crate::agents::wiring::{Method, TitleSetting, Wiring};
+use crate::agents::{Agent, DialogServer};
 use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::paths::{Paths, env_path};
+use crate::protocol::inbox::Content;
 use crate::protocol::journal::record::{Kind, Report};
 use crate::usage::scan::Source;
 
@@ -89,6 +91,10 @@ impl Decoder for Codex {
             ..Report::default()
         })
     }
+
+    fn content(&self, payload: &str, report: &Report, _caller: &Caller) -> Option<Content> {
+        dialogs::content(payload, report)
+    }
 }
 
 impl Agent for Codex {
@@ -132,6 +138,14 @@ impl Agent for Codex {
                 }
             });
         events.collect()
+    }
+
+    fn last_reply(&self, lines: &str) -> Option<String> {
+        dialogs::last_reply(lines)
+    }
+
+    fn dialog_server(&self, history: &Path) -> Option<Box<dyn DialogServer>> {
+        Some(Box::new(Server::of(history)?))
     }
 
     fn title_reader(&self) -> Option<fn(&str) -> Option<Activity>> {

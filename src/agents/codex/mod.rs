@@ -5,11 +5,13 @@
 
 mod agent;
 mod database;
+mod dialogs;
 mod files;
 mod fork;
 mod limits;
 mod review;
 mod rollout;
+mod server;
 
 const NAME: &str = "codex";
 

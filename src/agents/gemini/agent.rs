@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{Gemini, NAME, chats};
+use super::{Gemini, NAME, chats, dialogs};
 use crate::agents::Agent;
 use crate::agents::decoder::{Caller, Decoder, with_length};
 use crate::agents::hook_payload::Payload;
 use crate::agents::wiring::{Method, Wiring};
 use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::paths::{Paths, env_path};
+use crate::protocol::inbox::Content;
 use crate::protocol::journal::record::{Kind, Report};
 use crate::usage::scan::Source;
 
@@ -48,6 +49,8 @@ impl Decoder for Gemini {
                 Kind::Failed
             }
             "AfterAgent" => Kind::Finished,
+            // The notification that follows does not have the question's text.
+            "BeforeTool" if payload.tool_name.as_str() == "ask_user" => Kind::AskedQuestion,
             "BeforeTool" => Kind::ToolStarted,
             "AfterTool" => Kind::ToolFinished,
             "Notification" if details.r#type.as_str() == "ask_user" => Kind::AskedQuestion,
@@ -66,6 +69,10 @@ impl Decoder for Gemini {
             error: (kind == Kind::Failed).then(|| "API error".into()),
             ..Report::default()
         })
+    }
+
+    fn content(&self, payload: &str, report: &Report, _caller: &Caller) -> Option<Content> {
+        dialogs::content(payload, report)
     }
 }
 
@@ -97,6 +104,10 @@ impl Agent for Gemini {
             _ => Vec::new(),
         });
         events.collect()
+    }
+
+    fn last_reply(&self, lines: &str) -> Option<String> {
+        dialogs::last_reply(lines)
     }
 
     fn title_reader(&self) -> Option<fn(&str) -> Option<Activity>> {

@@ -2,6 +2,7 @@
 
 mod agent;
 mod chats;
+mod dialogs;
 
 const NAME: &str = "gemini";
 

@@ -1,9 +1,11 @@
 //! opencode as an `Agent`.
 
-use super::{NAME, Opencode, database};
+use super::{NAME, Opencode, database, dialogs};
 use crate::agents::wiring::{Method, Wiring};
 use crate::agents::{Agent, Caller, Decoder, plain};
+use crate::domain::Answer;
 use crate::platform::paths::{Paths, env_path};
+use crate::protocol::inbox::Content;
 use crate::protocol::journal::record::Report;
 use crate::usage::scan::Source;
 
@@ -28,6 +30,18 @@ impl Decoder for Opencode {
             ..report
         })
     }
+
+    fn content(&self, payload: &str, report: &Report, _caller: &Caller) -> Option<Content> {
+        dialogs::content(payload, report)
+    }
+
+    fn encode_answer(&self, payload: &str, answer: &Answer) -> Option<String> {
+        dialogs::encode_answer(payload, answer)
+    }
+
+    fn wants_notice_of_a_wait(&self) -> bool {
+        true
+    }
 }
 
 impl Agent for Opencode {
@@ -35,7 +49,10 @@ impl Agent for Opencode {
         Some(Wiring {
             home: paths.xdg_config_home().join("opencode"),
             file: "plugins/headsup.js",
-            method: Method::Plugin(include_str!("../../../config/opencode/headsup.js")),
+            method: Method::Plugin {
+                source: include_str!("../../../config/opencode/headsup.js"),
+                companion: ("headsup-tui/tui.js", include_str!("../../../config/opencode/tui.js")),
+            },
             after_install: "opencode loads its plugin at its next start",
             after_uninstall: None,
             title_setting: None,

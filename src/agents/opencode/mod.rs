@@ -3,6 +3,7 @@
 
 mod agent;
 mod database;
+mod dialogs;
 
 const NAME: &str = "opencode";
 

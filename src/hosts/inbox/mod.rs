@@ -14,7 +14,9 @@ use chrono::TimeDelta;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{DisplayTarget, SessionEntry, SessionView, Snapshots, report};
-use crate::domain::{Answer, DialogId, ItemKind, PendingRequest, Request, SessionId, State, Time};
+use crate::domain::{
+    Answer, DialogId, Effect, ItemKind, PendingRequest, Request, SessionId, State, Time,
+};
 use crate::platform::process::ProcessId;
 use crate::protocol::inbox::Item;
 pub use guard::refuse_agents;
@@ -194,6 +196,9 @@ impl<C: Channel> Inbox<C> {
         };
         if view.state != State::NeedsInput {
             let reply = self.reply(entry).filter(|(at, _)| (view.since - *at).abs() < SAME_TURN);
+            // No hook reports some failures, and the previous turn's reply is not their text.
+            let reply =
+                reply.filter(|(at, _)| kind == ItemKind::Done || !has_worked_since(entry, *at));
             let text = reply.map(|(_, text)| text.clone()).unwrap_or_default();
             return Some(PendingRequest::new(kind, None, text));
         }
@@ -227,6 +232,11 @@ impl<C: Channel> Inbox<C> {
 
 fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
     snapshots.values().flat_map(|target| target.sessions.values())
+}
+
+fn has_worked_since(entry: &SessionEntry, time: Time) -> bool {
+    let mut later = entry.session.history().filter(|note| note.at > time);
+    later.any(|note| matches!(note.effect, Effect::Changed { to: State::Working, .. }))
 }
 
 fn dialog_of(entry: &SessionEntry) -> Option<DialogId> {
