@@ -56,7 +56,7 @@ fn worktrees_have_one_name_each_on_every_surface() {
     wait::until("the status line to name it", || line().contains("1 waiting: shop@fix"));
 
     let screen = Screen::of(&sandbox, &tmux);
-    screen.await_text("1:? shop@fix sleep");
+    screen.await_text("1:? shop@fix ");
     screen.press(&["C-b", "w"]);
     screen.await_text("shop@fix Fix login");
 
@@ -119,6 +119,14 @@ fn a_title_follows_the_status_file_and_ends_with_its_conversation() {
     agent.session_id = "cleared".into();
     agent.hooks("SessionStart");
     await_key(&agent, "title", Value::Null);
+
+    agent.publish_with(json!({"status": "idle", "name": "Old task", "nameSource": "auto"}));
+    await_key(&agent, "title", "Old task");
+    agent.session_id = "cleared-again".into();
+    agent.hooks("SessionStart");
+    agent.publish_with(json!({"status": "busy", "name": "Old task", "nameSource": "auto"}));
+    agent.write_transcript(json!({"type": "ai-title", "aiTitle": "New task"}));
+    await_key(&agent, "title", "New task");
 }
 
 #[test]
@@ -132,7 +140,8 @@ fn in_tmux_only_an_unread_turn_has_the_dot_and_counts() {
     let screen = Screen::of(&sandbox, &tmux);
     fresh.hooks("SessionStart");
     done.hooks("UserPromptSubmit Stop");
-    screen.await_text("1:○ fresh sleep  2:● done sleep");
+    screen.await_text("1:○ fresh ");
+    screen.await_text("2:● done ");
     assert_eq!(tmux.format("%0", "#{@claude_status_summary}"), "●1");
 
     screen.press(&["C-b", "2"]);

@@ -33,6 +33,8 @@ pub struct Source {
     pub history: Option<(PathBuf, u64)>,
     /// The same for the session's description, for which no hook makes earlier lines obsolete.
     described: (PathBuf, u64),
+    /// The agent's title in the status file, when that was last read.
+    pub own_title: Option<String>,
     /// When the session last did anything.
     pub last_active: Time,
     /// The agent has said that it is exiting, so its files are ignored.

@@ -30,7 +30,11 @@ impl Collector {
         // Just after `/clear`, the file may still be about the conversation before.
         if let Some(status) = source.status.as_ref().filter(|it| it.session_id == info.session_id) {
             description.given_title = status.given_title.clone().or(description.given_title);
-            description.own_title = status.own_title.clone().or(description.own_title);
+            // The file keeps its title through `/clear`, so that counts only when it is new.
+            let before = std::mem::replace(&mut source.own_title, status.own_title.clone());
+            if before != source.own_title && (before.is_some() || description.own_title.is_none()) {
+                description.own_title.clone_from(&source.own_title);
+            }
         }
         if description != info.description {
             registry.update(key, now, |info| info.description = description);
