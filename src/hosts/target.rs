@@ -12,7 +12,8 @@ pub type Snapshots = BTreeMap<DisplayTarget, TargetSessions>;
 #[derive(Clone, Debug, Default)]
 pub struct TargetSessions {
     pub label: Option<String>,
-    pub sessions: BTreeMap<SessionId, SessionEntry>,
+    /// Boxed, since a map makes room for eleven entries, and most targets have one.
+    pub sessions: BTreeMap<SessionId, Box<SessionEntry>>,
 }
 
 /// What has come of [`TargetSessions::advance`].
@@ -33,7 +34,7 @@ impl TargetSessions {
     pub fn take_in(&mut self, mut update: Self) {
         for (id, own) in std::mem::take(&mut self.sessions) {
             if let Some(entry) = update.sessions.get_mut(&id) {
-                entry.catch_up_with(own);
+                entry.catch_up_with(*own);
             }
         }
         *self = update;
@@ -63,7 +64,7 @@ impl TargetSessions {
     /// Each session with its view, but for a shell whose pane an agent has taken over.
     pub fn visible(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
         let has_agent = self.sessions.values().any(|entry| entry.info.role == Role::Attended);
-        let entries = self.sessions.values();
+        let entries = self.sessions.values().map(Box::as_ref);
         (entries.filter(move |entry| !has_agent || entry.info.role != Role::Shell))
             .map(|entry| (entry, SessionView::of(entry, self.label.as_deref())))
     }

@@ -110,7 +110,9 @@ impl<C: Channel> Inbox<C> {
         let before = self.requests.len();
         self.requests.retain(|id, open| {
             let in_place = snapshots.get(&open.target).and_then(|target| target.sessions.get(id));
-            let entry = in_place.or_else(|| entries(snapshots).find(|entry| entry.id == *id));
+            let entry = in_place
+                .map(Box::as_ref)
+                .or_else(|| entries(snapshots).find(|entry| entry.id == *id));
             entry.is_some_and(|entry| {
                 let is_overdue = (now - open.posted_at).abs() >= SHOWS_WITHIN;
                 dialog_of(entry) == Some(open.dialog)
@@ -231,7 +233,7 @@ impl<C: Channel> Inbox<C> {
 }
 
 fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
-    snapshots.values().flat_map(|target| target.sessions.values())
+    snapshots.values().flat_map(|target| target.sessions.values().map(Box::as_ref))
 }
 
 fn has_worked_since(entry: &SessionEntry, time: Time) -> bool {

@@ -32,7 +32,7 @@ impl Run {
     }
 
     fn snapshots(&self) -> Snapshots {
-        let sessions = [(self.entry.id.clone(), self.entry.clone())].into();
+        let sessions = [(self.entry.id.clone(), self.entry.clone().into())].into();
         [(self.entry.target(), TargetSessions { label: None, sessions })].into()
     }
 

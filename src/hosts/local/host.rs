@@ -181,7 +181,7 @@ impl Host for LocalHost {
     fn confirm(&mut self, applied: TargetSessions) {
         for entry in applied.sessions.into_values() {
             if let Some(own) = self.registry.sessions.get_mut(&Key::of(&entry)) {
-                own.catch_up_with(entry);
+                own.catch_up_with(*entry);
             }
         }
         if self.next_save.is_none() {

@@ -73,7 +73,7 @@ impl SessionRegistry {
         let named = |&key: &Key| {
             let mut entry = self.sessions[&key].clone();
             entry.name = self.names.name(key);
-            (entry.id.clone(), entry)
+            (entry.id.clone(), Box::new(entry))
         };
         TargetSessions {
             label: target.pane().and_then(|pane| Some(self.labels.get(pane)?.text.clone())),

@@ -58,7 +58,7 @@ impl Run {
     }
 
     fn target(&self) -> (DisplayTarget, TargetSessions) {
-        let sessions = [(self.entry.id.clone(), self.entry.clone())].into();
+        let sessions = [(self.entry.id.clone(), self.entry.clone().into())].into();
         (self.entry.target(), TargetSessions { label: None, sessions })
     }
 
