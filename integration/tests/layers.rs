@@ -90,3 +90,55 @@ fn a_terminal_is_one_module_and_one_line_in_a_list() {
     assert!(defined.iter().eq(&listed), "{defined:?} are terminals, but the list has {listed:?}");
     assert_eq!(unused, [], "these exceptions are no longer needed");
 }
+
+/// The modules that `source` imports from, as paths from the crate's root.
+fn imported(source: &str, module: &[String], all: &BTreeSet<&Vec<String>>) -> Vec<Vec<String>> {
+    let product = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let import = regex::Regex::new(r"(?m)^(?:pub )?use ((?:crate|super)[\w:]*)([^;]*);").unwrap();
+    let mut found = Vec::new();
+    for (_, [start, group]) in import.captures_iter(product).map(|it| it.extract()) {
+        for end in group.trim_matches(['{', '}']).split(',') {
+            let mut path = module.to_vec();
+            for word in format!("{start}{}", end.trim()).split("::") {
+                match word {
+                    "crate" => path.clear(),
+                    "super" => drop(path.pop()),
+                    word => path.push(word.split(' ').next().unwrap().into()),
+                }
+            }
+            while !all.contains(&path) && path.pop().is_some() {}
+            // A module's files share what their `mod.rs` holds.
+            found.extend((!module.starts_with(&path)).then_some(path));
+        }
+    }
+    found
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut sources = BTreeMap::<Vec<String>, String>::new();
+    for file in WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {
+        let path = file.strip_prefix(&root).unwrap().to_str().unwrap();
+        if let Some(stem) = path.strip_suffix(".rs") {
+            let module = stem.trim_end_matches("/mod").split('/').map(String::from).collect();
+            sources.insert(module, fs::read_to_string(&file).unwrap());
+        }
+    }
+    let all = sources.keys().collect();
+    let mut left: BTreeMap<_, _> =
+        sources.iter().map(|(module, source)| (module, imported(source, module, &all))).collect();
+    assert!(left.values().flatten().count() > sources.len(), "the imports were not understood");
+    // Take away the files that import none of those left, or that none imports. Circles remain.
+    loop {
+        let before = left.clone();
+        let wanted: BTreeSet<_> = before.values().flatten().collect();
+        left.retain(|module, imports| {
+            wanted.contains(module) && imports.iter().any(|it| before.contains_key(it))
+        });
+        if left.len() == before.len() {
+            break;
+        }
+    }
+    assert_eq!(left.keys().map(|module| module.join("/")).collect::<Vec<_>>(), [""; 0]);
+}

@@ -6,14 +6,18 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
 use crate::platform::lock::{self, Lock};
 use crate::platform::paths::Paths;
+use crate::platform::process::ProcessId;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Time for the daemon to restore each pane's appearance.
+const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
 pub struct Instance(Lock);
 
@@ -84,4 +88,13 @@ impl Holder {
 
 fn lock_path(paths: &Paths) -> PathBuf {
     paths.state("daemon.lock")
+}
+
+/// Asks the daemon to stop, and kills one that does not.
+pub async fn end_daemon(paths: &Paths) -> Result<()> {
+    let Some(daemon) = holder(paths).and_then(|holder| ProcessId::of(holder.pid)) else {
+        return Ok(());
+    };
+    ensure!(daemon.end(STOP_TIMEOUT).await, "cannot stop the daemon (pid {})", daemon.pid);
+    Ok(())
 }

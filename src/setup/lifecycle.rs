@@ -7,17 +7,14 @@ use tokio::time::{Instant, sleep};
 
 use super::Run;
 use super::service::Manager;
-use crate::daemon::instance;
+use crate::daemon::instance::{self, end_daemon};
 use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
-use crate::platform::process::ProcessId;
 use crate::protocol::control::{self, Request};
 use crate::protocol::launch;
 use crate::protocol::report::Status;
 
 const START_TIMEOUT: Duration = Duration::from_secs(12);
-/// Time for the daemon to restore each pane's appearance.
-const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// The pid of a daemon that answers.
 pub async fn answering(paths: &Paths) -> Option<u32> {
@@ -67,15 +64,6 @@ pub async fn restart(paths: &Paths) -> Result<u32> {
     }
     end_daemon(paths).await?;
     start(paths).await
-}
-
-/// Asks the daemon to stop, and kills one that does not.
-pub(super) async fn end_daemon(paths: &Paths) -> Result<()> {
-    let Some(daemon) = instance::holder(paths).and_then(|holder| ProcessId::of(holder.pid)) else {
-        return Ok(());
-    };
-    ensure!(daemon.end(STOP_TIMEOUT).await, "cannot stop the daemon (pid {})", daemon.pid);
-    Ok(())
 }
 
 /// Leaves a current daemon running; or with `--no-service`, none that is out of date.

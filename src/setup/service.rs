@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Run, launchd, lifecycle, systemd};
+use super::{Run, launchd, systemd};
+use crate::daemon::instance;
 use crate::platform::files;
 use crate::platform::paths::{Paths, sibling_program};
 use crate::protocol::launch::daemon_environment;
@@ -130,7 +131,7 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
         if file.exists() {
             let _ = manager.stop().await;
         }
-        lifecycle::end_daemon(paths).await?;
+        instance::end_daemon(paths).await?;
         // Not readable by others: an `OTEL_*` variable can hold a key.
         files::replace_durably(&file, definition.as_bytes(), 0o600)
             .with_context(|| format!("cannot write {}", file.display()))?;

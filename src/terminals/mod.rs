@@ -1,6 +1,7 @@
 //! One module a terminal, behind [`Terminal`]. Nothing here knows an agent or an actor.
 
 mod detector;
+mod dialect;
 pub mod escapes;
 mod ghostty;
 pub mod iterm2;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use async_trait::async_trait;
 
+use super::dialect::Dialect;
 use super::plan::{Level, Preset, Tile, Window};
 use super::screen::Screen;
-use super::tty::Dialect;
 use super::{Paint, PaintChange};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::paths::Paths;

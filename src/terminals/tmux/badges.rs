@@ -1,10 +1,19 @@
 //! The formats that users put in their status line, and the options that style them.
 //! The names are those of tmux-claude-status, so that its users' tmux.conf keeps working.
 
-use super::options::{
-    PANE_AGE, PANE_STATUS, READ, SPINNER_FRAME, SUMMARY, WINDOW_AGE, WINDOW_NAME, WINDOW_STATUS,
-    WINDOW_WAIT,
-};
+// The options that the formats read.
+pub const PANE_STATUS: &str = "@claude_pane_status";
+pub const PANE_AGE: &str = "@headsup_pane_age";
+pub const WINDOW_STATUS: &str = "@claude_win_status";
+pub const WINDOW_WAIT: &str = "@claude_win_wait";
+pub const WINDOW_AGE: &str = "@headsup_win_age";
+pub const WINDOW_NAME: &str = "@headsup_win_name";
+pub const SUMMARY: &str = "@claude_status_summary";
+pub const SPINNER_FRAME: &str = "@claude_spinner_frame";
+/// Takes the place of an age where a `waiting` session has nothing new to read.
+pub const READ: &str = "read";
+/// Set by `headsup tmux init`. Each frame is a full redraw, which nobody should get unasked.
+pub const ANIMATE: &str = "@headsup_animate";
 
 pub const FRAMES: &str = "@claude_spinner_frames";
 pub const OLD_SECONDS: &str = "@claude_status_waiting_old_secs";

@@ -4,6 +4,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::badges::{
+    ANIMATE, PANE_AGE, PANE_STATUS, READ, SPINNER_FRAME, SUMMARY, WINDOW_AGE, WINDOW_NAME,
+    WINDOW_STATUS, WINDOW_WAIT,
+};
 use super::client::{Command, words};
 use super::{Paints, Snapshot, badges, plugin};
 use crate::domain::text::short_duration;
@@ -14,7 +18,6 @@ use crate::terminals::Paint;
 pub type Options = BTreeMap<&'static str, String>;
 
 // Formats fall back from pane to window, so no name is used in both.
-pub const PANE_STATUS: &str = "@claude_pane_status";
 const SINCE: &str = "@claude_pane_status_since";
 const PID: &str = "@claude_pane_pid";
 const FLAVOR: &str = "@claude_pane_flavor";
@@ -23,22 +26,10 @@ pub const COLOR: &str = "@headsup_color";
 const LABEL: &str = "@headsup_label";
 const NAME: &str = "@headsup_name";
 const TITLE: &str = "@headsup_title";
-pub const PANE_AGE: &str = "@headsup_pane_age";
 pub const PANE: &[&str] =
     &[PANE_STATUS, SINCE, PID, FLAVOR, STATE, COLOR, LABEL, NAME, TITLE, PANE_AGE];
 
-pub const WINDOW_STATUS: &str = "@claude_win_status";
-pub const WINDOW_WAIT: &str = "@claude_win_wait";
-pub const WINDOW_AGE: &str = "@headsup_win_age";
-pub const WINDOW_NAME: &str = "@headsup_win_name";
 pub const WINDOW: &[&str] = &[WINDOW_STATUS, WINDOW_WAIT, WINDOW_AGE, WINDOW_NAME];
-/// Takes the place of an age where a `waiting` session has nothing new to read.
-pub const READ: &str = "read";
-
-pub const SUMMARY: &str = "@claude_status_summary";
-pub const SPINNER_FRAME: &str = "@claude_spinner_frame";
-/// Set by `headsup tmux init`. Each frame is a full redraw, which nobody should get unasked.
-pub const ANIMATE: &str = "@headsup_animate";
 
 /// The hooks expand this option, so its shell command needs no quoting for tmux.
 const ON_CHANGE: &str = "@headsup_on_change";

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::badges::ANIMATE;
 use super::client::{Client, Command, words};
-use super::options::ANIMATE;
 use super::server_config::ServerConfig;
 use super::{badges, window_format};
 use crate::platform::paths::sibling_program;

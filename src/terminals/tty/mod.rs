@@ -12,25 +12,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::dialect::{Dialect, Texts};
 use super::{Paint, list};
 use crate::domain::PaneId;
 pub use painter::{Painter, Route};
-
-/// One terminal's escape sequences.
-pub struct Dialect {
-    /// That of its terminal.
-    pub name: &'static str,
-    /// With no paint, those that give the terminal its own look back.
-    pub sequences: fn(Option<&Paint>, Texts<'_>) -> String,
-    /// Whether they have to be sent again every few seconds.
-    pub expires: bool,
-}
-
-/// `None` leaves the user's own, and an empty one clears ours.
-pub struct Texts<'a> {
-    pub badge: Option<&'a str>,
-    pub title: Option<&'a str>,
-}
 
 /// What has been set, and so needs undoing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
