@@ -7,12 +7,14 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use url::{Position, Url};
 
 use super::output::{Out, warn};
 use crate::daemon::instance;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::protocol::control::{self, Request};
+use crate::settings::Loaded;
 use crate::settings::language::Language;
 use crate::setup::lifecycle;
 use crate::terminals;
@@ -22,8 +24,11 @@ use crate::web::{Switch, write_redirect};
 pub struct Args {
     #[command(flatten)]
     page: PageArgs,
-    /// Close the port and forget the token
-    #[arg(long, conflicts_with_all = ["no_open", "port", "lang"])]
+    /// Print a new address that may answer requests; the last such address stops working
+    #[arg(long)]
+    allow_answers: bool,
+    /// Close the port and forget the tokens
+    #[arg(long, conflicts_with_all = ["no_open", "port", "lang", "allow_answers"])]
     stop: bool,
 }
 
@@ -66,17 +71,23 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         let outcome = if was_on { "has stopped" } else { "was not on" };
         return Ok(writeln!(out, "The dashboard {outcome}.")?);
     }
-    show("/", args.page, paths, out).await
+    let PageArgs { no_open, port, language } = args.page;
+    let url = switch_on(paths, port, language.chosen(), args.allow_answers).await?;
+    present(&url, no_open, paths, out)
 }
 
 /// Switches the server on, and prints and opens the address of the page at `route`.
 pub async fn show(route: &str, args: PageArgs, paths: &Paths, out: &mut Out) -> Result<()> {
-    let url = switch_on(paths, args.port, args.language.chosen()).await?;
-    let url = url.replacen("/?", &format!("{route}?"), 1);
+    let url = switch_on(paths, args.port, args.language.chosen(), false).await?;
+    present(&url.replacen("/?", &format!("{route}?"), 1), args.no_open, paths, out)
+}
+
+fn present(url: &str, no_open: bool, paths: &Paths, out: &mut Out) -> Result<()> {
     writeln!(out, "{url}")?;
-    if !args.no_open
-        && let Err(error) = open_browser(&paths.state_dir, &url)
-    {
+    if let Some(public_url) = Loaded::read(paths).settings.dashboard.public_url {
+        writeln!(out, "{}", public_url.join(&Url::parse(url)?[Position::BeforePath..])?)?;
+    }
+    if !no_open && let Err(error) = open_browser(&paths.state_dir, url) {
         warn(&format!("{error}; open the address yourself"));
     }
     Ok(())
@@ -84,15 +95,20 @@ pub async fn show(route: &str, args: PageArgs, paths: &Paths, out: &mut Out) -> 
 
 /// Starts the daemon too, if need be. Returns the dashboard's address.
 pub async fn start(paths: &Paths, port: Option<u16>) -> Result<String> {
-    switch_on(paths, port, Language::from_env()).await
+    switch_on(paths, port, Language::from_env(), false).await
 }
 
-async fn switch_on(paths: &Paths, port: Option<u16>, language: Option<Language>) -> Result<String> {
+async fn switch_on(
+    paths: &Paths,
+    port: Option<u16>,
+    language: Option<Language>,
+    allows_answers: bool,
+) -> Result<String> {
     lifecycle::start(paths).await?;
     // The settings may have been saved a moment ago, to name another port.
     control::reload(paths).await;
     let tmux = terminals::current_pane().and_then(|pane| pane.server);
-    control::ask(paths, &Request::StartDashboard { port, tmux, language }).await
+    control::ask(paths, &Request::StartDashboard { port, tmux, language, allows_answers }).await
 }
 
 /// Opens the page once another process has switched the dashboard on.

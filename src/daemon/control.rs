@@ -20,7 +20,7 @@ use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use super::{dashboard, host, instance, settings, tmux};
 use crate::domain::{PaneId, Prompt, text};
-use crate::hosts::{self, SessionEntry, Snapshots, Views};
+use crate::hosts::{self, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
 use crate::protocol::control::Request;
@@ -173,8 +173,18 @@ impl Setup {
                     self.terminals.shown_color(pane).await?.map(|color| color.to_string()),
                 )?);
             }
-            Request::StartDashboard { port, tmux, language } => {
-                let start = |reply| dashboard::Message::Start { port, tmux, language, reply };
+            Request::StartDashboard { port, tmux, language, allows_answers } => {
+                if allows_answers {
+                    self.catch_up().await;
+                    self.refuse_agents(client)?;
+                }
+                let start = |reply| dashboard::Message::Start {
+                    port,
+                    tmux,
+                    language,
+                    allows_answers,
+                    reply,
+                };
                 return Ok(self.dashboard.ask(start).await??.into());
             }
             Request::StopDashboard => {
@@ -227,7 +237,7 @@ impl Setup {
             heartbeat: readings.heartbeat.timestamp(),
             restarts: readings.restarts,
             queued_events: (snapshots.values().flat_map(|target| target.sessions.values()))
-                .map(SessionEntry::queued_events)
+                .map(|entry| entry.queued_events())
                 .sum(),
             latency_ms: Latency::of(readings.latencies),
             iterm2: link.report(),

@@ -16,7 +16,7 @@ use crate::platform::stored::Stored;
 use crate::settings::Settings;
 use crate::settings::language::Language;
 use crate::web::timeline::Timeline;
-use crate::web::{Address, Daemon, Feeds, Server, Switch};
+use crate::web::{Address, Daemon, Feeds, Server, Switch, random_word};
 
 /// How often a port that has been taken since the last daemon is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
@@ -29,6 +29,7 @@ pub enum Message {
         port: Option<u16>,
         tmux: Option<ServerId>,
         language: Option<Language>,
+        allows_answers: bool,
         reply: oneshot::Sender<Result<String>>,
     },
     /// Answers whether it was on.
@@ -43,6 +44,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub timeline: watch::Receiver<Timeline>,
+    pub inbox_changes: watch::Receiver<()>,
     pub daemon: Arc<dyn Daemon>,
 }
 
@@ -50,6 +52,7 @@ pub struct Dashboard {
     setup: Setup,
     me: Mailbox<Message>,
     serving: Option<Serving>,
+    answer_token: watch::Sender<Option<String>>,
     retry: Option<Task>,
 }
 
@@ -66,7 +69,7 @@ impl Worker for Dashboard {
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         me.send(Message::Resume);
-        Ok(Self { setup, me, serving: None, retry: None })
+        Ok(Self { setup, me, serving: None, answer_token: watch::Sender::default(), retry: None })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
@@ -79,8 +82,8 @@ impl Worker for Dashboard {
                     self.retry = Some(self.me.after(RETRY_INTERVAL, Message::Resume));
                 }
             }
-            Message::Start { port, tmux, language, reply } => {
-                let _ = reply.send(self.switch_on(port, tmux, language));
+            Message::Start { port, tmux, language, allows_answers, reply } => {
+                let _ = reply.send(self.switch_on(port, tmux, language, allows_answers));
             }
             Message::Stop(reply) => {
                 (self.serving, self.retry) = (None, None);
@@ -103,7 +106,9 @@ impl Worker for Dashboard {
 
 impl Dashboard {
     fn resume(&mut self) -> Result<()> {
-        let Switch { on, tmux_servers, .. } = Switch::load(&self.setup.paths.state_dir)?;
+        let Switch { on, tmux_servers, answer_token, .. } =
+            Switch::load(&self.setup.paths.state_dir)?;
+        self.answer_token.send_replace(answer_token);
         if let Some(address) = on.filter(|_| self.serving.is_none()) {
             self.serving = Some(self.serve(address, tmux_servers)?);
         }
@@ -115,9 +120,13 @@ impl Dashboard {
         port: Option<u16>,
         tmux: Option<ServerId>,
         language: Option<Language>,
+        allows_answers: bool,
     ) -> Result<String> {
-        let Switch { on, mut tmux_servers, language: earlier } =
+        let Switch { on, mut tmux_servers, language: earlier, answer_token } =
             Switch::load(&self.setup.paths.state_dir)?;
+        let issued = allows_answers.then(random_word).transpose()?;
+        let answer_token = issued.clone().or(answer_token);
+        self.answer_token.send_replace(answer_token.clone());
         tmux_servers.extend(tmux);
         tmux_servers.retain(ServerId::is_running);
         let address = match &self.serving {
@@ -137,13 +146,19 @@ impl Dashboard {
                 self.serving.insert(serving).server.address.clone()
             }
         };
-        Switch { on: Some(address.clone()), tmux_servers, language: language.or(earlier) }
-            .save(&self.setup.paths.state_dir)?;
-        Ok(address.url())
+        Switch {
+            on: Some(address.clone()),
+            tmux_servers,
+            language: language.or(earlier),
+            answer_token,
+        }
+        .save(&self.setup.paths.state_dir)?;
+        Ok(Address { token: issued.unwrap_or(address.token), port: address.port }.url())
     }
 
     fn serve(&self, address: Address, tmux_servers: BTreeSet<ServerId>) -> Result<Serving> {
-        let Setup { paths, views, active_settings, timeline, daemon } = self.setup.clone();
+        let Setup { paths, views, active_settings, timeline, inbox_changes, daemon } =
+            self.setup.clone();
         let settings = watch::Sender::new(self.settings());
         let tmux_servers = watch::Sender::new(tmux_servers);
         let feeds = Feeds {
@@ -152,6 +167,8 @@ impl Dashboard {
             settings: settings.subscribe(),
             timeline,
             tmux_servers: tmux_servers.subscribe(),
+            inbox_changes,
+            answer_token: self.answer_token.subscribe(),
             daemon,
         };
         let me = self.me.clone();

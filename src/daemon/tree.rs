@@ -324,6 +324,7 @@ impl Wiring {
             views: shared.views.subscribe(),
             active_settings: active_settings.subscribe(),
             timeline: recorder.timeline.subscribe(),
+            inbox_changes: shared.inbox_changes.subscribe(),
             daemon: Arc::new(WebAccess {
                 control: self.control(),
                 active_settings: active_settings.subscribe(),

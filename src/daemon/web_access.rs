@@ -8,8 +8,9 @@ use super::actor::Mailbox;
 use super::iterm::Link;
 use super::settings::ActiveSettings;
 use super::{control, host, timeline};
-use crate::domain::PaneId;
+use crate::domain::{Answer, PaneId};
 use crate::protocol::control::Focused;
+use crate::protocol::inbox::Item;
 use crate::protocol::report::Status;
 use crate::web::{Daemon, Labels};
 
@@ -33,6 +34,15 @@ impl Daemon for WebAccess {
 
     async fn labels(&self) -> Result<Labels> {
         self.control.host.ask(host::Message::Labels).await
+    }
+
+    async fn inbox(&self) -> Result<Vec<Item>> {
+        self.control.inbox.items().await
+    }
+
+    async fn answer(&self, id: String, answer: Answer) -> Result<()> {
+        self.control.catch_up().await;
+        self.control.inbox.answer(id, answer, "dashboard").await
     }
 
     fn dismiss(&self, id: Option<String>) {

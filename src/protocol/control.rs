@@ -53,6 +53,8 @@ pub enum Request {
         tmux: Option<ServerId>,
         /// `None` keeps the one that was last asked for.
         language: Option<Language>,
+        /// Issues a new token that may answer requests, in place of any earlier one.
+        allows_answers: bool,
     },
     /// Answered with whether it was on.
     StopDashboard,

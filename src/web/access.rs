@@ -7,9 +7,10 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use subtle::ConstantTimeEq;
+use url::Url;
 
 use super::hub::Hub;
-use super::routes::Refusal;
+use super::refusal::Refusal;
 
 const HEADERS: [(&str, &str); 6] = [
     // The page has a policy of its own, which allows its script and its style.
@@ -22,9 +23,24 @@ const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
 ];
 
-pub async fn guard(State(hub): State<Arc<Hub>>, request: Request, next: Next) -> Response {
-    let mut response = match check(request.headers(), request.uri(), &hub.token) {
-        Ok(()) => next.run(request).await,
+/// What the token of a request allows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Permission {
+    Look,
+    Answer,
+}
+
+pub async fn guard(State(hub): State<Arc<Hub>>, mut request: Request, next: Next) -> Response {
+    let public_url = hub.feeds.settings.borrow().dashboard.public_url.clone();
+    let answer_token = hub.feeds.answer_token.borrow().clone();
+    let permission = check_site(request.headers(), public_url.as_ref()).and_then(|()| {
+        check_token(request.headers(), request.uri(), &hub.token, answer_token.as_deref())
+    });
+    let mut response = match permission {
+        Ok(permission) => {
+            request.extensions_mut().insert(permission);
+            next.run(request).await
+        }
         Err(Refusal(status @ StatusCode::UNAUTHORIZED, _)) if wants_a_page(request.headers()) => {
             (status, Html(include_str!("assets/expired.html"))).into_response()
         }
@@ -44,26 +60,51 @@ fn wants_a_page(headers: &HeaderMap) -> bool {
     headers.get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/html"))
 }
 
-/// There is no cookie, since a browser would send it to every other port of this machine too.
-fn check(headers: &HeaderMap, uri: &Uri, token: &str) -> Result<(), Refusal> {
+/// A proxy passes its own name on as the `Host`, or else puts ours there.
+fn check_site(headers: &HeaderMap, public_url: Option<&Url>) -> Result<(), Refusal> {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = header(header::HOST).unwrap_or_default();
-    if !is_loopback(host) {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "the Host must be 127.0.0.1 or localhost"));
+    let is_public_host = public_url.is_some_and(|url| {
+        let names = [url.authority(), url.host_str().unwrap_or_default()];
+        names.iter().any(|name| name.eq_ignore_ascii_case(host))
+    });
+    if !is_loopback(host) && !is_public_host {
+        let why = "the Host must be 127.0.0.1, localhost or that of the setting public_url";
+        return Err(Refusal::new(StatusCode::FORBIDDEN, why));
     }
-    if header(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
+    let is_own = |origin: &str| {
+        (!is_public_host && origin.strip_prefix("http://") == Some(host))
+            || public_url.is_some_and(|url| url.origin().ascii_serialization() == origin)
+    };
+    if !header(header::ORIGIN).is_none_or(is_own) {
         return Err(Refusal::new(StatusCode::FORBIDDEN, "requests from other sites are refused"));
     }
-    let is_right =
-        |given: &str| !given.is_empty() && bool::from(given.as_bytes().ct_eq(token.as_bytes()));
+    Ok(())
+}
+
+/// There is no cookie, since a browser would send it to every other port of this machine too.
+fn check_token(
+    headers: &HeaderMap,
+    uri: &Uri,
+    token: &str,
+    answer_token: Option<&str>,
+) -> Result<Permission, Refusal> {
     let in_query =
         uri.query().unwrap_or_default().split('&').find_map(|pair| pair.strip_prefix("token="));
-    let as_bearer = header(header::AUTHORIZATION)
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    if in_query.is_some_and(is_right) || as_bearer.is_some_and(|(_, given)| is_right(given.trim()))
-    {
-        return Ok(());
+    let as_bearer = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, given)| given.trim());
+    let is_given = |token: &str| {
+        let mut given = in_query.iter().chain(&as_bearer).filter(|given| !given.is_empty());
+        given.any(|given| given.as_bytes().ct_eq(token.as_bytes()).into())
+    };
+    if answer_token.is_some_and(is_given) {
+        return Ok(Permission::Answer);
+    }
+    if is_given(token) {
+        return Ok(Permission::Look);
     }
     let why = "the token is missing or wrong; run `headsup dashboard` for the right address";
     Err(Refusal::new(StatusCode::UNAUTHORIZED, why))
@@ -100,8 +141,7 @@ mod tests {
 
         #[test]
         fn a_query_passes_only_with_the_whole_token(query in "(token=|ab|c|&){0,5}") {
-            let headers = HeaderMap::from_iter([(header::HOST, HeaderValue::from_static("localhost"))]);
-            if check(&headers, &format!("/?{query}").parse().unwrap(), "abc").is_ok() {
+            if check_token(&HeaderMap::new(), &format!("/?{query}").parse().unwrap(), "abc", None).is_ok() {
                 prop_assert!(query.split('&').any(|pair| pair == "token=abc"));
             }
         }

@@ -8,7 +8,7 @@ use axum::response::{Html, IntoResponse};
 use serde_json::{Map, json};
 
 use super::hub::Hub;
-use super::routes::Refusal;
+use super::refusal::Refusal;
 use super::switch::{Switch, random_word};
 use crate::platform::stored::Stored;
 use crate::settings::language::Language;
@@ -19,11 +19,11 @@ macro_rules! embedded {
 
 const FILES: &[(&str, &str)] = embedded!(
     "actions.js" "api.js" "clicks.js" "debug.js" "dialogs.js" "dom.js" "format.js"
-    "icons.js" "i18n.js"
+    "icons.js" "i18n.js" "inbox.js" "request.js"
     "keyboard.js" "main.js" "menu.js" "mirror.js" "needs.js" "notices.js" "pane.js" "prefs.js"
     "screen.js" "socket.js" "store.js" "timeline.js" "usage.js" "words-en.js" "words-zh.js"
     "card.js" "card-page.js" "mascot.js" "player.js" "sounds.js"
-    "base.css" "card.css" "mirror.css" "overlays.css" "reports.css"
+    "base.css" "card.css" "mirror.css" "overlays.css" "reports.css" "request.css"
 );
 
 pub async fn dashboard(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {

@@ -16,6 +16,7 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 pub async fn keep_current(hub: &Hub) {
     let mut feeds = hub.feeds.clone();
     let mut audience = hub.audience.subscribe();
+    let mut inbox_revision = 0;
     loop {
         if audience.borrow_and_update().pages == 0 {
             // The next page must not be sent an old board first.
@@ -23,11 +24,12 @@ pub async fn keep_current(hub: &Hub) {
             let _ = audience.changed().await;
             continue;
         }
-        let sleep = publish(hub);
+        let sleep = publish(hub, inbox_revision);
         let changed = tokio::select! {
             changed = feeds.views.changed() => changed,
             changed = feeds.settings.changed() => changed,
             changed = feeds.timeline.changed() => changed,
+            changed = feeds.inbox_changes.changed() => changed.map(|()| inbox_revision += 1),
             changed = audience.changed() => changed,
             () = tokio::time::sleep(sleep.unwrap_or_default()), if sleep.is_some() => Ok(()),
         };
@@ -38,7 +40,7 @@ pub async fn keep_current(hub: &Hub) {
 }
 
 /// Returns how long it is until a notification expires.
-fn publish(hub: &Hub) -> Option<Duration> {
+fn publish(hub: &Hub, inbox_revision: u64) -> Option<Duration> {
     let now = Utc::now();
     let settings = hub.feeds.settings.borrow().dashboard.clone();
     let lanes = hub.feeds.timeline.borrow().lanes();
@@ -46,7 +48,9 @@ fn publish(hub: &Hub) -> Option<Duration> {
     let mut notices: Vec<_> = notices.filter(|(_, it)| it.is_listed(&settings, now)).collect();
     notices.sort_by_key(|(_, notice)| Reverse(notice.status.since));
     let is_disabled = hub.feeds.daemon.is_disabled();
-    hub::publish(&hub.board, wire::board(&hub.sessions(), &notices, is_disabled, &hub.feeds.paths));
+    let board =
+        wire::board(&hub.sessions(), &notices, is_disabled, inbox_revision, &hub.feeds.paths);
+    hub::publish(&hub.board, board);
     let next_expiry = notices.iter().filter_map(|(_, notice)| notice.expiry(&settings)).min()?;
     Some((next_expiry - now).to_std().unwrap_or_default().min(LONGEST_SLEEP))
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
 use super::hub::Hub;
-use super::routes::{Answer, Refusal};
+use super::refusal::{Answer, Refusal};
 use crate::budget;
 use crate::domain::text::plain;
 use crate::platform::background;

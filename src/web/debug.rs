@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::hub::Hub;
 use super::mirror::names_pane;
-use super::routes::{Answer, Refusal};
+use super::refusal::{Answer, Refusal};
 use super::timeline::Lane;
 use super::wire;
 use crate::protocol::report::{Session, Status};

@@ -8,9 +8,9 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::hub::Hub;
-use super::mirror::{MirrorCommand, names_pane};
-use super::routes::{self, Answer, Body, Refusal};
+use super::hub::{self, Hub, MirrorCommand};
+use super::mirror::names_pane;
+use super::refusal::{Answer, Body, Refusal};
 use crate::agents::{AGENTS, shell};
 use crate::hosts::{Role, SessionView};
 use crate::platform::paths::Paths;
@@ -56,7 +56,7 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
         }
         _ => {
             let find = |reply| MirrorCommand::Find(posted.pane_id, reply);
-            let tile = routes::ask(&hub, StatusCode::NOT_FOUND, find).await?;
+            let tile = hub::ask(&hub, StatusCode::NOT_FOUND, find).await?;
             let dead = || Refusal::new(StatusCode::NOT_FOUND, "that pane has no live process");
             report.cwd.get_or_insert(tile.path.into());
             let process = match &*tile.pane.terminal {
@@ -76,7 +76,7 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
     };
     if posted.source != "shell" || !sessions.iter().any(would_replace) {
         let hook = Hook { agent: agent.into(), pid, started, pane, report };
-        routes::append(&hub, Entry::Hook(Box::new(hook)))?;
+        hub::append(&hub, Entry::Hook(Box::new(hook)))?;
     }
     Ok(Json(json!({"success": true, "pid": pid})))
 }

@@ -4,14 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use anyhow::Result;
+use crate::protocol::inbox::Item;
+use crate::protocol::journal::record::{Entry, Record};
+use crate::protocol::launch;
+use crate::terminals::plan::{Preset, Tile};
+use anyhow::{Context, Result};
 use async_trait::async_trait;
 use axum::extract::ws::Utf8Bytes;
-use tokio::sync::{Mutex, mpsc, watch};
+use axum::http::StatusCode;
+use chrono::Utc;
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
-use super::mirror::MirrorCommand;
+use super::refusal::Refusal;
 use super::timeline::Timeline;
-use crate::domain::{PaneId, ServerId};
+use crate::domain::{Answer, PaneId, ServerId};
 use crate::hosts::{SessionView, Views};
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
@@ -34,6 +40,11 @@ pub trait Daemon: Send + Sync {
     /// It includes every label that was set before the call.
     async fn labels(&self) -> Result<Labels>;
 
+    async fn inbox(&self) -> Result<Vec<Item>>;
+
+    /// Succeeds once the agent has been given the answer.
+    async fn answer(&self, id: String, answer: Answer) -> Result<()>;
+
     /// Dismisses the notification of one session, or all of them.
     fn dismiss(&self, id: Option<String>);
 
@@ -51,7 +62,30 @@ pub struct Feeds {
     pub timeline: watch::Receiver<Timeline>,
     /// Servers to mirror besides those that hold a session.
     pub tmux_servers: watch::Receiver<BTreeSet<ServerId>>,
+    pub inbox_changes: watch::Receiver<()>,
+    /// The one token that may answer requests, if any has been issued.
+    pub answer_token: watch::Receiver<Option<String>>,
     pub daemon: Arc<dyn Daemon>,
+}
+
+/// Windows, tabs and panes are named by key, and only those in the layout can be reached.
+pub enum MirrorCommand {
+    Look,
+    /// Answers with the panes that the page may show.
+    InView(oneshot::Sender<Result<BTreeSet<PaneId>>>),
+    /// Also takes the id that the pane has in its terminal.
+    Find(String, oneshot::Sender<Result<Tile>>),
+    /// Answers with the pane, if that is what was renamed.
+    Rename {
+        key: String,
+        name: String,
+        reply: oneshot::Sender<Result<Option<PaneId>>>,
+    },
+    NewTab {
+        window: String,
+        preset: Preset,
+        reply: oneshot::Sender<Result<()>>,
+    },
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -103,4 +137,23 @@ impl Hub {
 /// Wakes the pages only if `message` is new.
 pub fn publish(channel: &watch::Sender<Utf8Bytes>, message: Utf8Bytes) {
     channel.send_if_modified(|old| std::mem::replace(old, message) != *old);
+}
+
+/// Has the mirror run a command. If that fails, the refusal has the status `on_failure`.
+pub async fn ask<T>(
+    hub: &Hub,
+    on_failure: StatusCode,
+    command: impl FnOnce(oneshot::Sender<anyhow::Result<T>>) -> MirrorCommand,
+) -> Result<T, Refusal> {
+    let (reply, answer) = oneshot::channel();
+    let busy =
+        |_| Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests wait for the terminal");
+    hub.commands.try_send(command(reply)).map_err(busy)?;
+    let answer = answer.await.context("the dashboard is stopping")?;
+    answer.map_err(|error| Refusal::new(on_failure, format!("{error:#}")))
+}
+
+pub fn append(hub: &Hub, entry: Entry) -> Result<(), Refusal> {
+    let record = Record::new(Utc::now(), entry);
+    Ok(launch::deliver(&hub.feeds.paths, &record).context("cannot write to the journal")?)
 }

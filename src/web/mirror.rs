@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::join_all;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 use super::exclusion::Exclusion;
-use super::hub::{self, Hub, Labels};
+use super::hub::{self, Hub, Labels, MirrorCommand};
 use super::sources::{Source, pane_key};
 use super::wire;
 use crate::domain::{PaneId, ServerId};
@@ -21,24 +21,6 @@ use crate::terminals::{self, Instance};
 const INTERVAL: Duration = Duration::from_secs(1);
 /// How long the terminals' connections outlive the last page, which may only be reloading.
 const LINGER: Duration = Duration::from_secs(30);
-
-/// Windows, tabs and panes are named by key, and only those in the layout can be reached.
-pub enum MirrorCommand {
-    Look,
-    /// Also takes the id that the pane has in its terminal.
-    Find(String, oneshot::Sender<Result<Tile>>),
-    /// Answers with the pane, if that is what was renamed.
-    Rename {
-        key: String,
-        name: String,
-        reply: oneshot::Sender<Result<Option<PaneId>>>,
-    },
-    NewTab {
-        window: String,
-        preset: Preset,
-        reply: oneshot::Sender<Result<()>>,
-    },
-}
 
 #[derive(Default)]
 struct Mirror {
@@ -147,6 +129,12 @@ impl Mirror {
     async fn run(&mut self, command: MirrorCommand, hub: &Hub) {
         match command {
             MirrorCommand::Look => {}
+            MirrorCommand::InView(reply) => {
+                self.survey(hub).await;
+                let (shown, _) = self.in_view(hub).await.unwrap_or_default();
+                let tiles = shown.iter().flat_map(|(_, windows)| windows).flat_map(Window::tiles);
+                let _ = reply.send(Ok(tiles.map(|tile| tile.pane.clone()).collect()));
+            }
             MirrorCommand::Find(id, reply) => {
                 self.survey(hub).await;
                 let _ = reply.send(self.find(&id));

@@ -11,7 +11,9 @@ mod debug;
 mod exclusion;
 mod hook;
 mod hub;
+mod inbox;
 mod mirror;
+mod refusal;
 mod routes;
 mod server;
 mod socket;
@@ -24,4 +26,4 @@ mod wire;
 
 pub use hub::{Daemon, Feeds, Labels};
 pub use server::Server;
-pub use switch::{Address, Switch, write_redirect};
+pub use switch::{Address, Switch, random_word, write_redirect};

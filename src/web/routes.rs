@@ -2,35 +2,24 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
-use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
-use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
-use chrono::Utc;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tokio::sync::oneshot;
+use serde_json::json;
 
-use super::hub::Hub;
-use super::mirror::MirrorCommand;
+use super::hub::{Hub, MirrorCommand, append, ask};
+use super::refusal::{Answer, Body, MAX_BODY_BYTES, Refusal, as_refusal};
 use super::sources::pane_key;
-use super::{access, assets, card, debug, hook, socket, today, usage};
+use super::{access, assets, card, debug, hook, inbox, socket, today, usage};
 use crate::domain::text;
 use crate::protocol::control::Focused;
-use crate::protocol::journal::record::{Entry, Record};
-use crate::protocol::launch;
+use crate::protocol::journal::record::Entry;
 use crate::terminals;
 use crate::terminals::plan::Preset;
 
-const MAX_BODY_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 100;
-
-pub type Answer = Result<Json<Value>, Refusal>;
 
 pub fn router(hub: Arc<Hub>) -> Router {
     Router::new()
@@ -47,6 +36,8 @@ pub fn router(hub: Arc<Hub>) -> Router {
         .route("/page/usage", get(usage::report))
         .route("/page/timeline", get(today::report))
         .route("/page/debug", get(debug::view))
+        .route("/page/inbox", get(inbox::list))
+        .route("/page/answer", post(inbox::answer))
         .route("/page/focus", post(focus))
         .route("/page/rename", post(rename))
         .route("/page/new-tab", post(new_tab))
@@ -56,86 +47,6 @@ pub fn router(hub: Arc<Hub>) -> Router {
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::clone(&hub), access::guard))
         .with_state(hub)
-}
-
-/// An answer of the form `{"error": "why"}`.
-#[derive(Debug)]
-pub struct Refusal(pub StatusCode, pub String);
-
-impl Refusal {
-    pub fn new(status: StatusCode, why: impl Into<String>) -> Self {
-        Self(status, why.into())
-    }
-}
-
-impl From<anyhow::Error> for Refusal {
-    fn from(error: anyhow::Error) -> Self {
-        Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
-    }
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        (self.0, Json(json!({"error": self.1}))).into_response()
-    }
-}
-
-/// The router's own refusals, of a method or a query, are plain text until they pass through here.
-async fn as_refusal(response: Response) -> Response {
-    let is_json = response.headers().get(CONTENT_TYPE).is_some_and(|it| it == "application/json");
-    if is_json || !response.status().is_client_error() {
-        return response;
-    }
-    let (head, body) = response.into_parts();
-    let text = axum::body::to_bytes(body, MAX_BODY_BYTES).await.unwrap_or_default();
-    let why = match String::from_utf8_lossy(&text) {
-        text if text.is_empty() => {
-            head.status.canonical_reason().unwrap_or_default().to_lowercase()
-        }
-        text => text.into_owned(),
-    };
-    Refusal::new(head.status, why).into_response()
-}
-
-/// A JSON body, whatever its `Content-Type`: `curl -d` claims to send a form.
-pub struct Body<T>(pub T);
-
-impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
-    type Rejection = Refusal;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
-        let bytes =
-            Bytes::from_request(request, state).await.map_err(|rejection| {
-                match rejection.status() {
-                    status @ StatusCode::PAYLOAD_TOO_LARGE => Refusal::new(
-                        status,
-                        format!("the body is over {} KiB", MAX_BODY_BYTES >> 10),
-                    ),
-                    status => Refusal::new(status, rejection.body_text()),
-                }
-            })?;
-        let parsed = serde_json::from_slice(&bytes).map(Self);
-        parsed.map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format!("bad body: {error}")))
-    }
-}
-
-/// Has the mirror run a command. If that fails, the refusal has the status `on_failure`.
-pub async fn ask<T>(
-    hub: &Hub,
-    on_failure: StatusCode,
-    command: impl FnOnce(oneshot::Sender<anyhow::Result<T>>) -> MirrorCommand,
-) -> Result<T, Refusal> {
-    let (reply, answer) = oneshot::channel();
-    let busy =
-        |_| Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests wait for the terminal");
-    hub.commands.try_send(command(reply)).map_err(busy)?;
-    let answer = answer.await.context("the dashboard is stopping")?;
-    answer.map_err(|error| Refusal::new(on_failure, format!("{error:#}")))
-}
-
-pub fn append(hub: &Hub, entry: Entry) -> Result<(), Refusal> {
-    let record = Record::new(Utc::now(), entry);
-    Ok(launch::deliver(&hub.feeds.paths, &record).context("cannot write to the journal")?)
 }
 
 #[derive(Deserialize)]

@@ -12,7 +12,7 @@ use axum::response::Response;
 use serde::Deserialize;
 
 use super::hub::Hub;
-use super::routes::Refusal;
+use super::refusal::Refusal;
 use super::wire;
 
 const MAX_PAGES: usize = 32;

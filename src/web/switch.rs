@@ -22,6 +22,9 @@ pub struct Switch {
     pub tmux_servers: BTreeSet<ServerId>,
     /// For a page whose address names none.
     pub language: Option<Language>,
+    /// From the latest `--allow-answers`. The token in `on` only looks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer_token: Option<String>,
 }
 
 impl Stored for Switch {
@@ -30,7 +33,7 @@ impl Stored for Switch {
 }
 
 impl Switch {
-    /// Forgets the token too. Returns whether the dashboard was on.
+    /// Forgets the tokens too. Returns whether the dashboard was on.
     pub fn turn_off(state_dir: &Path) -> Result<bool> {
         let was_on = Self::load(state_dir)?.on.is_some();
         files::remove(&state_dir.join(Self::FILE))?;
@@ -70,7 +73,7 @@ pub fn write_redirect(state_dir: &Path, url: &str) -> Result<PathBuf> {
 }
 
 /// 128 random bits, in hex.
-pub(super) fn random_word() -> Result<String> {
+pub fn random_word() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes)?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hub::Hub;
-use super::routes::Answer;
+use super::refusal::Answer;
 use super::wire;
 use crate::agents;
 use crate::agents::histories::Sources;

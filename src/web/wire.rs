@@ -25,6 +25,8 @@ struct Board<'a> {
     sessions: Vec<Session<'a>>,
     notices: Vec<Session<'a>>,
     is_disabled: bool,
+    /// It makes the message a new one when only the inbox has changed, so that pages ask for that.
+    inbox_revision: u64,
 }
 
 #[derive(Serialize)]
@@ -96,12 +98,14 @@ pub fn board(
     sessions: &[SessionView],
     notices: &[(&Lane, &Notice)],
     is_disabled: bool,
+    inbox_revision: u64,
     paths: &Paths,
 ) -> Utf8Bytes {
     message(&Board {
         sessions: sessions.iter().map(|session| Session::of(session, paths)).collect(),
         notices: notices.iter().map(|(lane, it)| Session::of_notice(lane, it, paths)).collect(),
         is_disabled,
+        inbox_revision,
     })
 }
 

@@ -11,7 +11,7 @@ use crate::support::pty::Pty;
 use crate::support::sandbox::{HEADSUP, Running, Sandbox};
 use crate::support::wait;
 
-const ROUTES: [&str; 18] = [
+const ROUTES: [&str; 20] = [
     "GET /",
     "GET /card",
     "GET /api/budget",
@@ -25,6 +25,8 @@ const ROUTES: [&str; 18] = [
     "GET /page/usage",
     "GET /page/timeline",
     "GET /page/debug",
+    "GET /page/inbox",
+    "POST /page/answer",
     "POST /page/focus",
     "POST /page/rename",
     "POST /page/new-tab",

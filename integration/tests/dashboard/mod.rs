@@ -1,6 +1,7 @@
 //! The dashboard: who may reach it, its routes, and its page in a real browser.
 
 mod access;
+mod answers;
 mod browser;
 mod card;
 mod firefox;

@@ -3,7 +3,7 @@
 /** How long after its last move the pointer is taken to be aiming at something. */
 const AIMING = 1500;
 /** Longer than a double-click, and than a person needs to notice that the page has moved. */
-const REACTION = 600;
+export const REACTION = 600;
 
 /** @type {{x: number, y: number, at: number} | undefined} */
 let pointer;

@@ -6,10 +6,12 @@ import { button, byId, fill, h, list, patch, set } from "./dom.js";
 import { age, request } from "./format.js";
 import { t, translate } from "./i18n.js";
 import { icon, logo } from "./icons.js";
+import { followInbox } from "./inbox.js";
+import { createRequest, pauseMovedButtons } from "./request.js";
 import { follow, store } from "./store.js";
 
 /** @import { Part } from "./dom.js" */
-/** @import { Session } from "./types.js" */
+/** @import { InboxItem, Session } from "./types.js" */
 
 /** @typedef {Session & {isOver?: boolean}} Wait */
 
@@ -25,7 +27,7 @@ export function mountNeeds(root) {
   const title = h("h2", { id: "needs-title", "aria-live": "polite" }, t("needsYou"), count);
   const [cards, calm] = [h("ol", { class: "cards" }), h("p", { class: "calm" })];
   const body = h("div", { class: "needs-body" }, cards, calm);
-  const showCards = list(cards, waitKey, createCard);
+  const showCards = list(cards, waitKey, createCardWithRequest);
   fill(root, title, body);
 
   /** @type {Wait[]} */
@@ -48,9 +50,11 @@ export function mountNeeds(root) {
       calm.hidden = shown.length > 0 || store.connection !== "live" || store.isDisabled;
       root.hidden = shown.length === 0 && calm.hidden;
     });
+    pauseMovedButtons(cards);
   }
 
-  follow(["board", "connection"], () => {
+  followInbox();
+  follow(["board", "inbox", "connection"], () => {
     const waiting = store.sessions.filter((session) => session.waits);
     const isLive = store.connection === "live";
     drawCards();
@@ -62,6 +66,26 @@ export function mountNeeds(root) {
     const picture = logo(total);
     if (byId("favicon").getAttribute("href") !== picture) set(byId("favicon"), { href: picture });
   });
+}
+
+/**
+ * @param {Wait} first
+ * @returns {Part<Wait>}
+ */
+function createCardWithRequest(first) {
+  const [card, requests] = [createCard(first), h("div", { class: "requests" })];
+  const showRequests = list(requests, (/** @type {InboxItem} */ item) => item.id, createRequest);
+  card.element.append(requests);
+  return {
+    element: card.element,
+    update(session) {
+      card.update(session);
+      // A wait that is over keeps its size, and must not show the session's next request.
+      if (session.isOver) return;
+      const isShown = (/** @type {InboxItem} */ item) => item.session === session.id && item.text;
+      showRequests(store.inbox.items.filter(isShown));
+    },
+  };
 }
 
 /**

@@ -29,7 +29,8 @@ function askForScreens() {
 }
 
 function connect() {
-  const mine = new WebSocket(`ws://${location.host}/ws?token=${encodeURIComponent(token)}`);
+  const origin = location.origin.replace(/^http/, "ws");
+  const mine = new WebSocket(`${origin}/ws?token=${encodeURIComponent(token)}`);
   socket = mine;
   const lose = () => {
     clearTimeout(watchdog);

@@ -1,12 +1,14 @@
 // What the server has last said, and who wants to hear when that changes.
 
-/** @import { Layout, Run, Session } from "./types.js" */
+/** @import { Inbox, Layout, Run, Session } from "./types.js" */
 
 export const store = {
   /** @type {Session[]} The most urgent first. */
   sessions: [],
   /** @type {Session[]} */
   notices: [],
+  /** @type {Inbox} */
+  inbox: { mayAnswer: false, items: [] },
   /** @type {Layout | null} */
   layout: null,
   /** @type {Map<string, Run[][]>} By pane key. */
@@ -20,7 +22,7 @@ export const store = {
   isDisabled: false,
 };
 
-/** @typedef {"board" | "layout" | "screen" | "connection" | "prefs" | "view"} Topic */
+/** @typedef {"board" | "inbox" | "layout" | "screen" | "connection" | "prefs" | "view"} Topic */
 
 const events = new EventTarget();
 

@@ -2,6 +2,21 @@
 // reads this file. Times are in milliseconds since 1970.
 
 /**
+ * @typedef {{label: string, value: string}} Option
+ * @typedef {{text: string, options: Option[], allowsSeveral: boolean}} Question
+ * @typedef {{mayAnswer: boolean, items: InboxItem[]}} Inbox
+ *
+ * @typedef {object} InboxItem
+ * @property {string} id
+ * @property {string} session
+ * @property {"permission" | "question" | "plan" | "error" | "done"} kind
+ * @property {string} text
+ * @property {Question[]} questions
+ * @property {boolean} answerable
+ * @property {boolean} cut
+ */
+
+/**
  * @typedef {"idle" | "working" | "needs_input" | "done" | "error"} State
  *
  * @typedef {object} Session
