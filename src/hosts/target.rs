@@ -87,7 +87,7 @@ mod tests {
     }
 
     fn holding(entry: &SessionEntry) -> TargetSessions {
-        TargetSessions { label: None, sessions: [(entry.id.clone(), entry.clone())].into() }
+        TargetSessions { label: None, sessions: [(entry.id.clone(), entry.clone().into())].into() }
     }
 
     fn at(second: usize) -> Time {
@@ -126,7 +126,7 @@ mod tests {
                 sends.then(|| actor.take_in(holding(&at_host)));
                 actor.advance(at(second), rules, false);
                 if let Some(applied) = actor.sessions.values().next().filter(|_| confirms) {
-                    at_host.catch_up_with(applied.clone());
+                    at_host.catch_up_with(*applied.clone());
                 }
             }
             actor.take_in(holding(&at_host));
