@@ -81,6 +81,11 @@ impl SessionRegistry {
         }
     }
 
+    pub fn processes_in(&self, pane: &PaneId) -> Vec<ProcessId> {
+        let keys = self.by_target.get(&DisplayTarget::Pane(pane.clone()));
+        keys.into_iter().flatten().map(|key| key.process).collect()
+    }
+
     pub fn snapshots(&self) -> Snapshots {
         self.by_target.keys().map(|target| (target.clone(), self.target(target))).collect()
     }

@@ -35,6 +35,12 @@ impl Collector {
         if !is_accepted {
             return None;
         }
+        if let Some(pane) = hook.pane.as_ref().filter(|_| !self.sources.contains_key(&key)) {
+            // Or the session that this one replaces would hold its name until its exit is noticed.
+            for ended in registry.processes_in(pane).into_iter().filter(|it| !it.is_alive()) {
+                self.drop_process(ended, registry);
+            }
+        }
         let source = self.sources.entry(key).or_default();
         let previous = std::mem::replace(&mut source.last_active, at);
         source.startup_dialog = None;
