@@ -78,7 +78,7 @@ pub async fn run(paths: Paths, mut snapshots: watch::Receiver<Snapshots>) {
 }
 
 fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
-    snapshots.values().flat_map(|target| target.sessions.values())
+    snapshots.values().flat_map(|target| target.sessions.values()).map(Box::as_ref)
 }
 
 fn is_asking(entry: &SessionEntry) -> bool {
