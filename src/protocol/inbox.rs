@@ -19,6 +19,8 @@ use crate::platform::socket;
 pub const MAX_LINE_BYTES: u64 = 16 * MAX_TEXT_BYTES as u64;
 /// The agent may be waiting for the hook, so a daemon that is stalled must not hold it up.
 const WRITE_TIMEOUT: Duration = Duration::from_millis(200);
+/// For a hook that holds nothing up. A busy machine can take longer than that over a large request.
+const PATIENT_WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize)]
 pub struct Posted {
@@ -77,7 +79,9 @@ impl Connection {
         line.push(b'\n');
         // A short line fits the socket's buffer at once.
         if line.len() > 4096 {
-            stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
+            let waits = matches!(posted.content, Content::Request { waits: true, .. });
+            let timeout = if waits { PATIENT_WRITE_TIMEOUT } else { WRITE_TIMEOUT };
+            stream.set_write_timeout(Some(timeout))?;
         }
         stream.write_all(&line)?;
         Ok(Self(BufReader::new(stream)))
