@@ -17,7 +17,7 @@ use serde_json::value::RawValue;
 use walkdir::WalkDir;
 
 use super::rules::Week;
-use super::{Habits, headroom};
+use super::{AgentActivity, headroom};
 use crate::domain::text;
 use crate::platform::database::open_theirs;
 use crate::platform::paths::Paths;
@@ -40,7 +40,7 @@ pub fn read_all(
     settings: &Settings,
     week: Week,
     problems: &mut Vec<String>,
-) -> Vec<Habits> {
+) -> Vec<AgentActivity> {
     let from_headroom = headroom::declared_agents(paths, problems);
     let (named, nameless): (Vec<_>, Vec<_>) =
         from_headroom.iter().chain(&settings.agents).partition(|it| !it.name.trim().is_empty());
@@ -49,7 +49,8 @@ pub fn read_all(
     }
     let read = |agent: &Declared| {
         let name = text::plain(agent.name.trim());
-        let mut counts = Habits::named(&name.to_lowercase(), agent.label.as_ref().unwrap_or(&name));
+        let mut counts =
+            AgentActivity::named(&name.to_lowercase(), agent.label.as_ref().unwrap_or(&name));
         let root = paths.home.join(paths.expand(&agent.root));
         let (place, days) = match agent.kind {
             HistoryKind::Jsonl => (root.join(&agent.glob), count_lines(agent, &root, week)),
@@ -67,7 +68,7 @@ pub fn read_all(
                 counts.problem = Some(format!("cannot read {}: {error}", place.display()))
             }
         }
-        Habits { is_declared: true, places: vec![place], ..counts }
+        AgentActivity { is_declared: true, places: vec![place], ..counts }
     };
     named.into_iter().map(read).collect()
 }

@@ -22,7 +22,7 @@ use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
 use crate::usage::ledger::LedgerHandle;
 pub use rules::hundredths;
-pub use survey::{Habits, Survey};
+pub use survey::{AgentActivity, Survey};
 
 /// What `headsup budget --json` prints. Keys may be added, but never changed.
 #[derive(Debug, Serialize)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{Days, NaiveDate};
 
-use super::{Basis, Budget, Habits, Mood, Share, Survey};
+use super::{AgentActivity, Basis, Budget, Mood, Share, Survey};
 use crate::settings::budget::SpentSource;
 use crate::usage::calendar::{self, DAY, HOUR, Zone};
 use crate::usage::call::Millis;
@@ -36,7 +36,7 @@ impl Week {
     }
 }
 
-impl Habits {
+impl AgentActivity {
     /// Adds the `prompts` and `debits` that belong to this agent.
     pub(super) fn add(&mut self, prompts: &[Typed], debits: &[Debit], week: Week) {
         let today = week.today();
@@ -81,7 +81,7 @@ impl Survey {
         let busiest = days.into_iter().next_back().filter(|&(prompts, _)| prompts > 0);
         let cap = POINTS_A_PROMPT * busiest.map_or(1, |(prompts, _)| prompts) as f64;
 
-        let is_in_use = |agent: &&Habits| {
+        let is_in_use = |agent: &&AgentActivity| {
             agent.is_found
                 || agent.problem.is_some()
                 || agent.charged.is_some()
@@ -110,7 +110,7 @@ impl Survey {
     }
 }
 
-fn share(agent: &Habits, source: SpentSource, today: NaiveDate) -> Share {
+fn share(agent: &AgentActivity, source: SpentSource, today: NaiveDate) -> Share {
     let prompts_today = agent.prompts_on(today);
     let (source, spent) = match (source, agent.charged) {
         (SpentSource::Ledger, _) | (SpentSource::Auto, Some(_)) => {
@@ -158,7 +158,7 @@ mod tests {
         debits: &[Debit],
     ) -> Budget {
         let week = Week { zone: Zone::Named(zone), now: at(now) };
-        let mut agents = ["a", "b"].map(|name| Habits::named(name, name));
+        let mut agents = ["a", "b"].map(|name| AgentActivity::named(name, name));
         agents.iter_mut().for_each(|agent| agent.add(prompts, debits, week));
         Survey { week, source, agents: agents.into(), problems: Vec::new() }.budget()
     }

@@ -20,13 +20,13 @@ use crate::usage::scan::Problem;
 pub struct Survey {
     pub week: Week,
     pub source: SpentSource,
-    pub agents: Vec<Habits>,
+    pub agents: Vec<AgentActivity>,
     /// Problems that belong to no single agent.
     pub problems: Vec<String>,
 }
 
 #[derive(Default)]
-pub struct Habits {
+pub struct AgentActivity {
     pub name: String,
     pub label: String,
     pub is_declared: bool,
@@ -39,7 +39,7 @@ pub struct Habits {
     pub(super) charged: Option<f64>,
 }
 
-impl Habits {
+impl AgentActivity {
     pub(super) fn named(name: &str, label: &str) -> Self {
         Self { name: name.into(), label: text::plain(label), ..Self::default() }
     }
@@ -64,7 +64,7 @@ impl Survey {
 
         let mut agents = Vec::new();
         for known in AGENTS {
-            let mut agent = Habits::named(known.name(), known.label());
+            let mut agent = AgentActivity::named(known.name(), known.label());
             for source in sources.list.iter().filter(|source| source.agent == known.name()) {
                 agent.is_found |= ledger.has_read_under(&source.root)?;
                 agent.places.push(source.home.clone());
@@ -83,7 +83,7 @@ impl Survey {
         let debits = ledger.debits_since(week.today())?;
         for debit in &debits {
             if agents.iter().all(|agent| agent.name != debit.agent) {
-                agents.push(Habits::named(&debit.agent, &debit.agent));
+                agents.push(AgentActivity::named(&debit.agent, &debit.agent));
             }
         }
         for agent in &mut agents {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::output::{self, BAD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::agents;
-use crate::budget::{self, Habits, Survey};
+use crate::budget::{self, AgentActivity, Survey};
 use crate::platform::paths::Paths;
 use crate::settings::Loaded;
 use crate::setup::{hooks, other_agents};
@@ -60,7 +60,7 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     Ok(())
 }
 
-fn entry<'a>(agent: &'a Habits, survey: &Survey, paths: &Paths) -> Entry<'a> {
+fn entry<'a>(agent: &'a AgentActivity, survey: &Survey, paths: &Paths) -> Entry<'a> {
     let places: Vec<_> = agent.places.iter().map(|place| paths.abbreviate(place)).collect();
     let missing = (!agent.is_found).then(|| format!("no history in {}", places.join(" or ")));
     let problem = agent.problem.clone().or(missing);
@@ -92,7 +92,7 @@ fn print(out: &mut Out, report: &Report, survey: &Survey) -> Result<()> {
     };
     let mut columns = vec![Column::Text("Agent"), Column::Word("History"), Column::Word("Hooks")];
     columns.extend(survey.week.days().map(heading));
-    let row = |(entry, agent): (&Entry, &Habits)| {
+    let row = |(entry, agent): (&Entry, &AgentActivity)| {
         let history = match (entry.readable, &agent.problem) {
             (true, _) => Cell::styled("readable", GOOD),
             (_, Some(_)) => Cell::styled("unreadable", BAD),

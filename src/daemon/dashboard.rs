@@ -16,7 +16,7 @@ use crate::platform::stored::Stored;
 use crate::settings::Settings;
 use crate::settings::language::Language;
 use crate::web::timeline::Timeline;
-use crate::web::{Address, Daemon, Feeds, Server, Switch, random_word};
+use crate::web::{Address, Daemon, Inputs, Server, Switch, random_word};
 
 /// How often a port that has been taken since the last daemon is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
@@ -161,7 +161,7 @@ impl Dashboard {
             self.setup.clone();
         let settings = watch::Sender::new(self.settings());
         let tmux_servers = watch::Sender::new(tmux_servers);
-        let feeds = Feeds {
+        let inputs = Inputs {
             paths,
             views,
             settings: settings.subscribe(),
@@ -172,7 +172,7 @@ impl Dashboard {
             daemon,
         };
         let me = self.me.clone();
-        let server = Server::start(address, feeds, move || me.send(Message::ServerFailed))?;
+        let server = Server::start(address, inputs, move || me.send(Message::ServerFailed))?;
         let _following = self.me.follow(&active_settings, || Message::SettingsChanged);
         Ok(Serving { server, settings, tmux_servers, _following })
     }

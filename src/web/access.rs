@@ -9,8 +9,8 @@ use axum::response::{Html, IntoResponse, Response};
 use subtle::ConstantTimeEq;
 use url::Url;
 
-use super::hub::Hub;
 use super::refusal::Refusal;
+use super::shared::Shared;
 
 const HEADERS: [(&str, &str); 6] = [
     // The page has a policy of its own, which allows its script and its style.
@@ -30,11 +30,15 @@ pub enum Permission {
     Answer,
 }
 
-pub async fn guard(State(hub): State<Arc<Hub>>, mut request: Request, next: Next) -> Response {
-    let public_url = hub.feeds.settings.borrow().dashboard.public_url.clone();
-    let answer_token = hub.feeds.answer_token.borrow().clone();
+pub async fn guard(
+    State(shared): State<Arc<Shared>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let public_url = shared.inputs.settings.borrow().dashboard.public_url.clone();
+    let answer_token = shared.inputs.answer_token.borrow().clone();
     let permission = check_site(request.headers(), public_url.as_ref()).and_then(|()| {
-        check_token(request.headers(), request.uri(), &hub.token, answer_token.as_deref())
+        check_token(request.headers(), request.uri(), &shared.token, answer_token.as_deref())
     });
     let mut response = match permission {
         Ok(permission) => {

@@ -7,8 +7,8 @@ use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse};
 use serde_json::{Map, json};
 
-use super::hub::Hub;
 use super::refusal::Refusal;
+use super::shared::Shared;
 use super::switch::{Switch, random_word};
 use crate::platform::stored::Stored;
 use crate::settings::language::Language;
@@ -26,28 +26,29 @@ const FILES: &[(&str, &str)] = embedded!(
     "base.css" "card.css" "mirror.css" "overlays.css" "reports.css" "request.css"
 );
 
-pub async fn dashboard(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {
-    page(&hub, include_str!("assets/index.html"))
+pub async fn dashboard(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, Refusal> {
+    page(&shared, include_str!("assets/index.html"))
 }
 
-pub async fn card(State(hub): State<Arc<Hub>>) -> Result<impl IntoResponse, Refusal> {
-    page(&hub, include_str!("assets/card.html"))
+pub async fn card(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, Refusal> {
+    page(&shared, include_str!("assets/card.html"))
 }
 
-fn page(hub: &Hub, template: &str) -> Result<impl IntoResponse + use<>, Refusal> {
+fn page(shared: &Shared, template: &str) -> Result<impl IntoResponse + use<>, Refusal> {
     // An import cannot name the token, so a map adds it.
     let with_token = |(name, _): &(&str, _)| {
-        (format!("/assets/{name}"), json!(format!("/assets/{name}?token={}", hub.token)))
+        (format!("/assets/{name}"), json!(format!("/assets/{name}?token={}", shared.token)))
     };
     let imports: Map<_, _> =
         FILES.iter().filter(|file| file.0.ends_with(".js")).map(with_token).collect();
     let nonce = random_word()?;
-    let language = Switch::load(&hub.feeds.paths.state_dir).ok().and_then(|switch| switch.language);
+    let language =
+        Switch::load(&shared.inputs.paths.state_dir).ok().and_then(|switch| switch.language);
     let page = template
         .replace("{language}", language.map_or("", Language::code))
         .replace("{ \"imports\": {} }", &json!({"imports": imports}).to_string())
         .replace("{nonce}", &nonce)
-        .replace("{token}", &hub.token);
+        .replace("{token}", &shared.token);
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}'; style-src 'self'; img-src data:; \
          media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \

@@ -14,8 +14,8 @@ use axum::response::IntoResponse;
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
-use super::hub::Hub;
 use super::refusal::{Answer, Refusal};
+use super::shared::Shared;
 use crate::budget;
 use crate::domain::text::plain;
 use crate::platform::background;
@@ -35,11 +35,11 @@ const MEDIA_TYPES: [(&str, &str); 10] = [
     ("webm", "video/webm"),
 ];
 
-pub async fn budget(State(hub): State<Arc<Hub>>) -> Answer {
+pub async fn budget(State(shared): State<Arc<Shared>>) -> Answer {
     // The blocking task holds the lock, since it goes on even if its page gives up.
-    let lock = Arc::clone(&hub.ledger_lock).lock_owned().await;
-    let paths = hub.feeds.paths.clone();
-    let settings = hub.feeds.settings.borrow().clone();
+    let lock = Arc::clone(&shared.ledger_lock).lock_owned().await;
+    let paths = shared.inputs.paths.clone();
+    let settings = shared.inputs.settings.borrow().clone();
     let reading = spawn_blocking(move || {
         let _lock = lock;
         let budget = budget::today(&paths, &settings);
@@ -50,9 +50,11 @@ pub async fn budget(State(hub): State<Arc<Hub>>) -> Answer {
 }
 
 /// A folder that cannot be used is not an error: the card says why, and plays its own sounds.
-pub async fn clips(State(hub): State<Arc<Hub>>) -> Answer {
-    let Some(folder) = folder(&hub) else { return Ok(Json(json!({"clips": [], "problem": null}))) };
-    let name = plain(&hub.feeds.paths.abbreviate(&folder));
+pub async fn clips(State(shared): State<Arc<Shared>>) -> Answer {
+    let Some(folder) = folder(&shared) else {
+        return Ok(Json(json!({"clips": [], "problem": null})));
+    };
+    let name = plain(&shared.inputs.paths.abbreviate(&folder));
     let listed = spawn_blocking(move || list(&folder)).await.context("cannot list the clips")?;
     let problem = listed.as_ref().err().map(|error| format!("{name}: {error:#}"));
     let clips = listed.iter().flatten().map(
@@ -62,10 +64,10 @@ pub async fn clips(State(hub): State<Arc<Hub>>) -> Answer {
 }
 
 pub async fn clip(
-    State(hub): State<Arc<Hub>>,
+    State(shared): State<Arc<Shared>>,
     extract::Path(name): extract::Path<String>,
 ) -> Result<impl IntoResponse, Refusal> {
-    let folder = folder(&hub);
+    let folder = folder(&shared);
     let reading = spawn_blocking(move || {
         let missing = || Refusal::new(StatusCode::NOT_FOUND, "there is no such clip");
         let folder = folder.ok_or_else(missing)?;
@@ -77,9 +79,9 @@ pub async fn clip(
     reading.await.context("cannot read the clip")?
 }
 
-fn folder(hub: &Hub) -> Option<PathBuf> {
-    let paths = &hub.feeds.paths;
-    let settings = hub.feeds.settings.borrow();
+fn folder(shared: &Shared) -> Option<PathBuf> {
+    let paths = &shared.inputs.paths;
+    let settings = shared.inputs.settings.borrow();
     let is_set = !settings.card.clips.as_os_str().is_empty();
     is_set.then(|| paths.config_dir.join(paths.expand(&settings.card.clips)))
 }

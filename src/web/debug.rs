@@ -11,9 +11,9 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::hub::Hub;
 use super::mirror::names_pane;
 use super::refusal::{Answer, Refusal};
+use super::shared::Shared;
 use super::timeline::Lane;
 use super::wire;
 use crate::protocol::report::{Session, Status};
@@ -33,42 +33,42 @@ impl Limits {
     }
 }
 
-fn counters(hub: &Hub) -> Value {
+fn counters(shared: &Shared) -> Value {
     json!({
-        "pages": hub.audience.borrow().pages,
-        "screens_fetched": hub.screens_fetched.load(Ordering::Relaxed),
+        "pages": shared.page_counts.borrow().pages,
+        "screens_fetched": shared.screens_fetched.load(Ordering::Relaxed),
     })
 }
 
-pub async fn states(State(hub): State<Arc<Hub>>, Query(limits): Query<Limits>) -> Answer {
-    let Status { daemon, sessions, .. } = hub.feeds.daemon.status().await;
+pub async fn states(State(shared): State<Arc<Shared>>, Query(limits): Query<Limits>) -> Answer {
+    let Status { daemon, sessions, .. } = shared.inputs.daemon.status().await;
     let sessions: Value = sessions.iter().map(|session| limits.apply(session)).collect();
-    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": counters(&hub)})))
+    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": counters(&shared)})))
 }
 
 /// The day's sessions come from the timeline: the live ones, and then the last to have ended.
-pub async fn view(State(hub): State<Arc<Hub>>) -> Answer {
-    let daemon = hub.feeds.daemon.status().await.daemon;
-    let mut lanes = hub.feeds.timeline.borrow().lanes();
+pub async fn view(State(shared): State<Arc<Shared>>) -> Answer {
+    let daemon = shared.inputs.daemon.status().await.daemon;
+    let mut lanes = shared.inputs.timeline.borrow().lanes();
     lanes.retain(|lane| lane.status.is_some() || !lane.steps.is_empty());
     lanes.sort_by_key(|lane| lane.status.is_none().then(|| Reverse(lane.last_active())));
     let describe = |lane: &Arc<Lane>| {
-        let mut row = wire::lane_name(lane, &hub.feeds.paths);
+        let mut row = wire::lane_name(lane, &shared.inputs.paths);
         row["state"] = json!(lane.status.as_ref().map(|status| &status.state));
         row["steps"] = json!(lane.steps);
         row
     };
     let sessions: Value = lanes.iter().map(describe).collect();
-    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": counters(&hub)})))
+    Ok(Json(json!({"daemon": daemon, "sessions": sessions, "dashboard": counters(&shared)})))
 }
 
 /// Of several sessions in the pane that `id` names, the most urgent.
 pub async fn state(
-    State(hub): State<Arc<Hub>>,
+    State(shared): State<Arc<Shared>>,
     Path(id): Path<String>,
     Query(limits): Query<Limits>,
 ) -> Answer {
-    let mut named = hub.feeds.daemon.status().await.sessions;
+    let mut named = shared.inputs.daemon.status().await.sessions;
     named.retain(|session| {
         session.id == id
             || session.pid.to_string() == id

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::hub::Labels;
+use super::shared::Labels;
 use crate::domain::PaneId;
 use crate::hosts::SessionView;
 use crate::settings::Dashboard;

@@ -8,9 +8,9 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::hub::{self, Hub, MirrorCommand};
 use super::mirror::names_pane;
 use super::refusal::{Answer, Body, Refusal};
+use super::shared::{self, MirrorCommand, Shared};
 use crate::agents::{AGENTS, shell};
 use crate::hosts::{Role, SessionView};
 use crate::platform::paths::Paths;
@@ -27,8 +27,8 @@ pub struct Posted {
     data: Option<Map<String, Value>>,
 }
 
-pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) -> Answer {
-    if hub.feeds.daemon.is_disabled() {
+pub async fn receive(State(shared): State<Arc<Shared>>, Body(posted): Body<Posted>) -> Answer {
+    if shared.inputs.daemon.is_disabled() {
         let why = "headsup is disabled; run `headsup enable`";
         return Err(Refusal::new(StatusCode::CONFLICT, why));
     }
@@ -36,13 +36,13 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
     {
         return Err(Refusal::new(StatusCode::BAD_REQUEST, "exit_code must be a whole number"));
     }
-    let (agent, mut report) = posted.reduce(&hub.feeds.paths).ok_or_else(|| {
+    let (agent, mut report) = posted.reduce(&shared.inputs.paths).ok_or_else(|| {
         let why = "headsup has no use for that source and event; see docs/dashboard.md";
         Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, why)
     })?;
     // This brings the views up to date with the events that were posted just before.
-    hub.feeds.daemon.status().await;
-    let sessions = hub.sessions();
+    shared.inputs.daemon.status().await;
+    let sessions = shared.sessions();
     // An agent that is already known there must not be listed twice.
     let mut known = Vec::from_iter(&sessions);
     known.retain(|it| {
@@ -56,7 +56,7 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
         }
         _ => {
             let find = |reply| MirrorCommand::Find(posted.pane_id, reply);
-            let tile = hub::ask(&hub, StatusCode::NOT_FOUND, find).await?;
+            let tile = shared::ask(&shared, StatusCode::NOT_FOUND, find).await?;
             let dead = || Refusal::new(StatusCode::NOT_FOUND, "that pane has no live process");
             report.cwd.get_or_insert(tile.path.into());
             let process = match &*tile.pane.terminal {
@@ -76,7 +76,7 @@ pub async fn receive(State(hub): State<Arc<Hub>>, Body(posted): Body<Posted>) ->
     };
     if posted.source != "shell" || !sessions.iter().any(would_replace) {
         let hook = Hook { agent: agent.into(), pid, started, pane, report };
-        hub::append(&hub, Entry::Hook(Box::new(hook)))?;
+        shared::append(&shared, Entry::Hook(Box::new(hook)))?;
     }
     Ok(Json(json!({"success": true, "pid": pid})))
 }

@@ -9,17 +9,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::access::Permission;
-use super::hub::{Hub, MirrorCommand, ask};
 use super::refusal::{Answer, Body, Refusal};
+use super::shared::{MirrorCommand, Shared, ask};
 use crate::domain::text::visible;
 use crate::domain::{self, Question};
 use crate::protocol::inbox::Item;
 
 pub async fn list(
-    State(hub): State<Arc<Hub>>,
+    State(shared): State<Arc<Shared>>,
     Extension(permission): Extension<Permission>,
 ) -> Answer {
-    let items: Value = items_in_view(&hub).await?.iter().map(describe).collect();
+    let items: Value = items_in_view(&shared).await?.iter().map(describe).collect();
     Ok(Json(json!({"mayAnswer": permission == Permission::Answer, "items": items})))
 }
 
@@ -30,7 +30,7 @@ pub struct Answered {
 }
 
 pub async fn answer(
-    State(hub): State<Arc<Hub>>,
+    State(shared): State<Arc<Shared>>,
     Extension(permission): Extension<Permission>,
     Body(Answered { id, answer }): Body<Answered>,
 ) -> Answer {
@@ -38,20 +38,20 @@ pub async fn answer(
         let why = "this address only looks; run `headsup dashboard --allow-answers`";
         return Err(Refusal::new(StatusCode::FORBIDDEN, why));
     }
-    if items_in_view(&hub).await?.iter().all(|item| item.id != id) {
+    if items_in_view(&shared).await?.iter().all(|item| item.id != id) {
         return Err(Refusal::new(StatusCode::CONFLICT, "that request is gone"));
     }
-    let answered = hub.feeds.daemon.answer(id, answer).await;
+    let answered = shared.inputs.daemon.answer(id, answer).await;
     answered.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
     Ok(Json(json!({})))
 }
 
 /// While `exclude` is set, only those in mirrored panes: the names around any other are unknown.
-async fn items_in_view(hub: &Hub) -> Result<Vec<Item>, Refusal> {
-    let mut items = hub.feeds.daemon.inbox().await?;
-    let excludes_some = !hub.feeds.settings.borrow().dashboard.exclude.is_empty();
+async fn items_in_view(shared: &Shared) -> Result<Vec<Item>, Refusal> {
+    let mut items = shared.inputs.daemon.inbox().await?;
+    let excludes_some = !shared.inputs.settings.borrow().dashboard.exclude.is_empty();
     if excludes_some && !items.is_empty() {
-        let panes = ask(hub, StatusCode::CONFLICT, MirrorCommand::InView).await?;
+        let panes = ask(shared, StatusCode::CONFLICT, MirrorCommand::InView).await?;
         items.retain(|item| item.session.address.as_ref().is_some_and(|pane| panes.contains(pane)));
     }
     Ok(items)

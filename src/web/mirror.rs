@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use tokio::sync::mpsc;
 
 use super::exclusion::Exclusion;
-use super::hub::{self, Hub, Labels, MirrorCommand};
+use super::shared::{self, Labels, MirrorCommand, Shared};
 use super::sources::{Source, pane_key};
 use super::wire;
 use crate::domain::{PaneId, ServerId};
@@ -31,47 +31,47 @@ struct Mirror {
     tmux_servers: BTreeSet<ServerId>,
 }
 
-pub async fn keep_current(hub: &Hub, mut commands: mpsc::Receiver<MirrorCommand>) {
+pub async fn keep_current(shared: &Shared, mut commands: mpsc::Receiver<MirrorCommand>) {
     let mut mirror = Mirror::default();
-    let mut audience = hub.audience.subscribe();
+    let mut page_counts = shared.page_counts.subscribe();
     loop {
-        let has_viewers = audience.borrow_and_update().viewers > 0;
+        let has_viewers = page_counts.borrow_and_update().viewers > 0;
         if has_viewers {
-            mirror.survey(hub).await;
-            mirror.show(hub).await;
+            mirror.survey(shared).await;
+            mirror.show(shared).await;
         }
         tokio::select! {
-            Some(command) = commands.recv() => mirror.run(command, hub).await,
-            _ = audience.changed() => {}
+            Some(command) = commands.recv() => mirror.run(command, shared).await,
+            _ = page_counts.changed() => {}
             () = tokio::time::sleep(INTERVAL), if has_viewers => {}
-            () = tokio::time::sleep(LINGER), if !has_viewers && !mirror.sources.is_empty() => mirror.disconnect(hub),
+            () = tokio::time::sleep(LINGER), if !has_viewers && !mirror.sources.is_empty() => mirror.disconnect(shared),
         }
     }
 }
 
 impl Mirror {
-    async fn survey(&mut self, hub: &Hub) {
-        self.tmux_servers.extend(hub.feeds.tmux_servers.borrow().iter().cloned());
+    async fn survey(&mut self, shared: &Shared) {
+        self.tmux_servers.extend(shared.inputs.tmux_servers.borrow().iter().cloned());
         let server_of = |session: &SessionView| session.pane()?.server.clone();
-        self.tmux_servers.extend(hub.sessions().iter().filter_map(server_of));
+        self.tmux_servers.extend(shared.sessions().iter().filter_map(server_of));
         self.tmux_servers.retain(ServerId::is_running);
         let terminals =
-            Instance::listable(&self.tmux_servers, hub.feeds.daemon.is_iterm2_connected());
+            Instance::listable(&self.tmux_servers, shared.inputs.daemon.is_iterm2_connected());
         let mut before = std::mem::take(&mut self.sources);
         self.sources =
             terminals.map(|it| (it.clone(), before.remove(&it).unwrap_or_default())).collect();
-        let home = &hub.feeds.paths.home;
+        let home = &shared.inputs.paths.home;
         join_all(self.sources.iter_mut().map(|(terminal, source)| source.survey(terminal, home)))
             .await;
     }
 
     /// Publishes the layout, and then the screens that have changed.
-    async fn show(&mut self, hub: &Hub) {
-        let Some((shown, labels)) = self.in_view(hub).await else { return };
+    async fn show(&mut self, shared: &Shared) {
+        let Some((shown, labels)) = self.in_view(shared).await else { return };
         let problems = self.sources.values().filter_map(|source| source.problem.as_deref());
-        hub::publish(
-            &hub.layout,
-            wire::layout(&shown, &labels, problems.collect(), &hub.feeds.paths),
+        shared::publish(
+            &shared.layout,
+            wire::layout(&shown, &labels, problems.collect(), &shared.inputs.paths),
         );
 
         let tiles: Vec<Vec<&Tile>> = shown
@@ -83,14 +83,14 @@ impl Mirror {
         let fetches =
             self.sources.values_mut().zip(&tiles).map(|(source, tiles)| source.screens(tiles));
         let fetched: Vec<_> = join_all(fetches).await.into_iter().flatten().collect();
-        hub.screens_fetched.fetch_add(fetched.len() as u64, Ordering::Relaxed);
+        shared.screens_fetched.fetch_add(fetched.len() as u64, Ordering::Relaxed);
         // A pane may have been labelled, and have printed a secret, while its screen was on the way.
-        let (shown, _) = self.in_view(hub).await.unwrap_or_default();
+        let (shown, _) = self.in_view(shared).await.unwrap_or_default();
         let tiles = shown.iter().flat_map(|(_, windows)| windows).flat_map(Window::tiles);
         let uncovered = tiles.filter(|tile| tile.frame.is_some());
         let keys: BTreeSet<_> = uncovered.map(|tile| pane_key(&tile.pane)).collect();
         self.screens.retain(|key, _| keys.contains(key));
-        hub.screens.send_if_modified(|messages| {
+        shared.screens.send_if_modified(|messages| {
             let count = messages.len();
             messages.retain(|key, _| keys.contains(key));
             let mut is_modified = messages.len() != count;
@@ -107,11 +107,11 @@ impl Mirror {
     }
 
     /// What may be shown of each terminal, and the labels. `None` if the daemon does not give those.
-    async fn in_view(&mut self, hub: &Hub) -> Option<(Vec<(Instance, Vec<Window>)>, Labels)> {
-        let labels = hub.feeds.daemon.labels().await.ok()?;
-        let settings = hub.feeds.settings.borrow().dashboard.clone();
+    async fn in_view(&mut self, shared: &Shared) -> Option<(Vec<(Instance, Vec<Window>)>, Labels)> {
+        let labels = shared.inputs.daemon.labels().await.ok()?;
+        let settings = shared.inputs.settings.borrow().dashboard.clone();
         let windows = self.sources.values().flat_map(|source| &source.windows);
-        let exclusion = Exclusion::new(&settings, windows, &labels, &hub.sessions());
+        let exclusion = Exclusion::new(&settings, windows, &labels, &shared.sessions());
         let shown = |(terminal, source): (&Instance, &Source)| {
             (terminal.clone(), exclusion.apply(&source.windows))
         };
@@ -119,32 +119,32 @@ impl Mirror {
     }
 
     /// Drops the connections, and all that was read through them.
-    fn disconnect(&mut self, hub: &Hub) {
+    fn disconnect(&mut self, shared: &Shared) {
         self.sources.clear();
         self.screens.clear();
-        hub.layout.send_replace(Default::default());
-        hub.screens.send_replace(BTreeMap::new());
+        shared.layout.send_replace(Default::default());
+        shared.screens.send_replace(BTreeMap::new());
     }
 
-    async fn run(&mut self, command: MirrorCommand, hub: &Hub) {
+    async fn run(&mut self, command: MirrorCommand, shared: &Shared) {
         match command {
             MirrorCommand::Look => {}
             MirrorCommand::InView(reply) => {
-                self.survey(hub).await;
-                let (shown, _) = self.in_view(hub).await.unwrap_or_default();
+                self.survey(shared).await;
+                let (shown, _) = self.in_view(shared).await.unwrap_or_default();
                 let tiles = shown.iter().flat_map(|(_, windows)| windows).flat_map(Window::tiles);
                 let _ = reply.send(Ok(tiles.map(|tile| tile.pane.clone()).collect()));
             }
             MirrorCommand::Find(id, reply) => {
-                self.survey(hub).await;
+                self.survey(shared).await;
                 let _ = reply.send(self.find(&id));
             }
             MirrorCommand::Rename { key, name, reply } => {
-                self.survey(hub).await;
+                self.survey(shared).await;
                 let _ = reply.send(self.rename(&key, &name).await);
             }
             MirrorCommand::NewTab { window, preset, reply } => {
-                self.survey(hub).await;
+                self.survey(shared).await;
                 let _ = reply.send(self.new_tab(&window, preset).await);
             }
         }

@@ -9,8 +9,8 @@ use axum::{Json, Router, middleware};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::hub::{Hub, MirrorCommand, append, ask};
 use super::refusal::{Answer, Body, MAX_BODY_BYTES, Refusal, as_refusal};
+use super::shared::{MirrorCommand, Shared, append, ask};
 use super::sources::pane_key;
 use super::{access, assets, card, debug, hook, inbox, socket, today, usage};
 use crate::domain::text;
@@ -21,7 +21,7 @@ use crate::terminals::plan::Preset;
 
 const MAX_NAME_CHARS: usize = 100;
 
-pub fn router(hub: Arc<Hub>) -> Router {
+pub fn router(shared: Arc<Shared>) -> Router {
     Router::new()
         .route("/", get(assets::dashboard))
         .route("/card", get(assets::card))
@@ -45,8 +45,8 @@ pub fn router(hub: Arc<Hub>) -> Router {
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route"))
         .layer(middleware::map_response(as_refusal))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(Arc::clone(&hub), access::guard))
-        .with_state(hub)
+        .layer(middleware::from_fn_with_state(Arc::clone(&shared), access::guard))
+        .with_state(shared)
 }
 
 #[derive(Deserialize)]
@@ -54,22 +54,22 @@ struct Focus {
     key: String,
 }
 
-async fn focus(State(hub): State<Arc<Hub>>, Body(Focus { key }): Body<Focus>) -> Answer {
+async fn focus(State(shared): State<Arc<Shared>>, Body(Focus { key }): Body<Focus>) -> Answer {
     // A session's pane need not be in the layout: iTerm2 can bury one.
-    let of_session = hub
+    let of_session = shared
         .sessions()
         .iter()
         .find_map(|it| it.pane().filter(|pane| pane_key(pane) == key).cloned());
     let pane = match of_session {
         Some(pane) => pane,
         None => {
-            ask(&hub, StatusCode::NOT_FOUND, |reply| MirrorCommand::Find(key, reply)).await?.pane
+            ask(&shared, StatusCode::NOT_FOUND, |reply| MirrorCommand::Find(key, reply)).await?.pane
         }
     };
-    let focused = hub.feeds.daemon.focus(pane.clone()).await;
+    let focused = shared.inputs.daemon.focus(pane.clone()).await;
     let focused =
         focused.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
-    let _ = hub.commands.try_send(MirrorCommand::Look);
+    let _ = shared.commands.try_send(MirrorCommand::Look);
     let attach =
         terminals::of(&pane).attach_command(&pane).filter(|_| focused == Focused::Detached);
     Ok(Json(json!({"attach": attach})))
@@ -81,7 +81,10 @@ struct Rename {
     name: String,
 }
 
-async fn rename(State(hub): State<Arc<Hub>>, Body(Rename { key, name }): Body<Rename>) -> Answer {
+async fn rename(
+    State(shared): State<Arc<Shared>>,
+    Body(Rename { key, name }): Body<Rename>,
+) -> Answer {
     let name = text::plain(name.trim());
     if name.chars().count() > MAX_NAME_CHARS {
         let why = format!("a name has at most {MAX_NAME_CHARS} characters");
@@ -89,8 +92,8 @@ async fn rename(State(hub): State<Arc<Hub>>, Body(Rename { key, name }): Body<Re
     }
     let command = |reply| MirrorCommand::Rename { key, name: name.clone(), reply };
     // A program can overwrite its pane's title, but not its label.
-    if let Some(pane) = ask(&hub, StatusCode::CONFLICT, command).await? {
-        append(&hub, Entry::Label { pane, text: Some(name).filter(|name| !name.is_empty()) })?;
+    if let Some(pane) = ask(&shared, StatusCode::CONFLICT, command).await? {
+        append(&shared, Entry::Label { pane, text: Some(name).filter(|name| !name.is_empty()) })?;
     }
     Ok(Json(json!({})))
 }
@@ -102,10 +105,10 @@ struct NewTab {
 }
 
 async fn new_tab(
-    State(hub): State<Arc<Hub>>,
+    State(shared): State<Arc<Shared>>,
     Body(NewTab { window, preset }): Body<NewTab>,
 ) -> Answer {
-    ask(&hub, StatusCode::CONFLICT, |reply| MirrorCommand::NewTab { window, preset, reply })
+    ask(&shared, StatusCode::CONFLICT, |reply| MirrorCommand::NewTab { window, preset, reply })
         .await?;
     Ok(Json(json!({})))
 }
@@ -115,7 +118,7 @@ struct Dismiss {
     id: Option<String>,
 }
 
-async fn dismiss(State(hub): State<Arc<Hub>>, Body(Dismiss { id }): Body<Dismiss>) -> Answer {
-    hub.feeds.daemon.dismiss(id);
+async fn dismiss(State(shared): State<Arc<Shared>>, Body(Dismiss { id }): Body<Dismiss>) -> Answer {
+    shared.inputs.daemon.dismiss(id);
     Ok(Json(json!({})))
 }

@@ -15,7 +15,7 @@ use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
-use super::hub::{Feeds, Hub};
+use super::shared::{Inputs, Shared};
 use super::{Address, board, mirror, routes};
 
 /// Anyone on the machine can connect, and descriptors are shared with the rest of the daemon.
@@ -32,7 +32,7 @@ impl Server {
     /// `on_failure` is called if the server ends by itself.
     pub fn start(
         Address { port, token }: Address,
-        feeds: Feeds,
+        inputs: Inputs,
         on_failure: impl FnOnce() + Send + 'static,
     ) -> Result<Self> {
         let listener = match std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)) {
@@ -46,7 +46,7 @@ impl Server {
         let address = Address { port: listener.local_addr()?.port(), token: token.clone() };
         let (stop, stopped) = oneshot::channel();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let serving = runtime.spawn(serve(listener, token, feeds));
+        let serving = runtime.spawn(serve(listener, token, inputs));
         let thread = thread::Builder::new().name("dashboard".into()).spawn(move || {
             runtime.block_on(async {
                 tokio::select! { _ = stopped => {}, _ = serving => on_failure() }
@@ -67,13 +67,13 @@ impl Drop for Server {
     }
 }
 
-async fn serve(listener: std::net::TcpListener, token: String, feeds: Feeds) -> Result<()> {
-    let (hub, commands) = Hub::new(feeds, token);
-    let hub = Arc::new(hub);
+async fn serve(listener: std::net::TcpListener, token: String, inputs: Inputs) -> Result<()> {
+    let (shared, commands) = Shared::new(inputs, token);
+    let shared = Arc::new(shared);
     tokio::select! {
-        () = accept(TcpListener::from_std(listener)?, routes::router(Arc::clone(&hub))) => {}
-        () = board::keep_current(&hub) => {}
-        () = mirror::keep_current(&hub, commands) => {}
+        () = accept(TcpListener::from_std(listener)?, routes::router(Arc::clone(&shared))) => {}
+        () = board::keep_current(&shared) => {}
+        () = mirror::keep_current(&shared, commands) => {}
     }
     Ok(())
 }

@@ -11,8 +11,8 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use serde::Deserialize;
 
-use super::hub::Hub;
 use super::refusal::Refusal;
+use super::shared::Shared;
 use super::wire;
 
 const MAX_PAGES: usize = 32;
@@ -27,16 +27,16 @@ struct PageRequest {
 }
 
 pub async fn open(
-    State(hub): State<Arc<Hub>>,
+    State(shared): State<Arc<Shared>>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, Refusal> {
-    if hub.audience.borrow().pages >= MAX_PAGES {
+    if shared.page_counts.borrow().pages >= MAX_PAGES {
         return Err(Refusal::new(
             StatusCode::TOO_MANY_REQUESTS,
             format!("{MAX_PAGES} pages are open already"),
         ));
     }
-    let page = Page::join(hub);
+    let page = Page::join(shared);
     let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade
         .read_buffer_size(MAX_MESSAGE_BYTES)
@@ -45,28 +45,30 @@ pub async fn open(
 
 /// It is counted among the open pages until it is dropped.
 struct Page {
-    hub: Arc<Hub>,
+    shared: Arc<Shared>,
     is_viewer: bool,
 }
 
 impl Page {
-    fn join(hub: Arc<Hub>) -> Self {
-        hub.audience.send_modify(|audience| audience.pages += 1);
-        Self { hub, is_viewer: false }
+    fn join(shared: Arc<Shared>) -> Self {
+        shared.page_counts.send_modify(|page_counts| page_counts.pages += 1);
+        Self { shared, is_viewer: false }
     }
 
     fn set_viewer(&mut self, is_viewer: bool) {
         let was_viewer = std::mem::replace(&mut self.is_viewer, is_viewer);
-        self.hub.audience.send_if_modified(|audience| {
-            audience.viewers = audience.viewers + usize::from(is_viewer) - usize::from(was_viewer);
+        self.shared.page_counts.send_if_modified(|page_counts| {
+            page_counts.viewers =
+                page_counts.viewers + usize::from(is_viewer) - usize::from(was_viewer);
             is_viewer != was_viewer
         });
     }
 
     /// Returns when the page has gone.
     async fn serve(mut self, mut socket: WebSocket) -> Option<()> {
-        let (mut board, mut layout) = (self.hub.board.subscribe(), self.hub.layout.subscribe());
-        let mut screens = self.hub.screens.subscribe();
+        let (mut board, mut layout) =
+            (self.shared.board.subscribe(), self.shared.layout.subscribe());
+        let mut screens = self.shared.screens.subscribe();
         board.mark_changed();
         layout.mark_changed();
         screens.mark_changed();
@@ -108,7 +110,7 @@ impl Page {
 impl Drop for Page {
     fn drop(&mut self) {
         self.set_viewer(false);
-        self.hub.audience.send_modify(|audience| audience.pages -= 1);
+        self.shared.page_counts.send_modify(|page_counts| page_counts.pages -= 1);
     }
 }
 

@@ -6,12 +6,12 @@ use axum::Json;
 use axum::extract::State;
 use serde_json::{Value, json};
 
-use super::hub::Hub;
+use super::shared::Shared;
 use super::timeline::{Lane, Phase};
 use super::wire;
 use crate::usage::calendar::{self, Zone};
 
-pub async fn report(State(hub): State<Arc<Hub>>) -> Json<Value> {
+pub async fn report(State(shared): State<Arc<Shared>>) -> Json<Value> {
     const QUARTER: i64 = calendar::HOUR / 4;
     let zone = Zone::local();
     let now = calendar::now();
@@ -20,11 +20,11 @@ pub async fn report(State(hub): State<Arc<Hub>>) -> Json<Value> {
     let today = quarters.take_while(|&at| zone.date(at) == zone.date(now)).last().unwrap_or(now);
     let [start, end] = [today, now].map(calendar::instant);
 
-    let mut lanes = hub.feeds.timeline.borrow().lanes();
+    let mut lanes = shared.inputs.timeline.borrow().lanes();
     lanes.retain(|lane| lane.spans_between(start, end).next().is_some());
     lanes.sort_by_key(|lane| lane.spans.front().map(|span| span.from));
     let describe = |lane: &Arc<Lane>| {
-        let mut row = wire::lane_name(lane, &hub.feeds.paths);
+        let mut row = wire::lane_name(lane, &shared.inputs.paths);
         row["spans"] = json!(Vec::from_iter(lane.spans_between(start, end)));
         row["worked"] = lane.total(Phase::Working, start, end).num_seconds().into();
         row["waited"] = lane.total(Phase::Waiting, start, end).num_seconds().into();

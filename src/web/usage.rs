@@ -10,8 +10,8 @@ use chrono::Days;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::hub::Hub;
 use super::refusal::Answer;
+use super::shared::Shared;
 use super::wire;
 use crate::agents;
 use crate::agents::histories::Sources;
@@ -37,10 +37,13 @@ pub struct Period {
     days: u8,
 }
 
-pub async fn report(State(hub): State<Arc<Hub>>, Query(Period { days }): Query<Period>) -> Answer {
-    let lock = Arc::clone(&hub.ledger_lock).lock_owned().await;
-    let paths = hub.feeds.paths.clone();
-    let settings = hub.feeds.settings.borrow().clone();
+pub async fn report(
+    State(shared): State<Arc<Shared>>,
+    Query(Period { days }): Query<Period>,
+) -> Answer {
+    let lock = Arc::clone(&shared.ledger_lock).lock_owned().await;
+    let paths = shared.inputs.paths.clone();
+    let settings = shared.inputs.settings.borrow().clone();
     let reading = tokio::task::spawn_blocking(move || {
         let _lock = lock;
         let usage = read(&paths, &settings, days.max(1));

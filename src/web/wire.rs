@@ -7,7 +7,7 @@ use axum::extract::ws::Utf8Bytes;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::hub::Labels;
+use super::shared::Labels;
 use super::sources::pane_key;
 use super::timeline::{Lane, Notice};
 use crate::domain::text::plain;

@@ -55,7 +55,7 @@ pub trait Daemon: Send + Sync {
 
 /// What the daemon gives the dashboard.
 #[derive(Clone)]
-pub struct Feeds {
+pub struct Inputs {
     pub paths: Paths,
     pub views: watch::Receiver<Views>,
     pub settings: watch::Receiver<Settings>,
@@ -89,16 +89,16 @@ pub enum MirrorCommand {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Audience {
+pub struct PageCounts {
     pub pages: usize,
     /// The pages that have the mirror in sight.
     pub viewers: usize,
 }
 
-pub struct Hub {
-    pub feeds: Feeds,
+pub struct Shared {
+    pub inputs: Inputs,
     pub token: String,
-    pub audience: watch::Sender<Audience>,
+    pub page_counts: watch::Sender<PageCounts>,
     /// The latest messages for pages. An empty one is not known yet.
     pub board: watch::Sender<Utf8Bytes>,
     pub layout: watch::Sender<Utf8Bytes>,
@@ -109,13 +109,13 @@ pub struct Hub {
     pub ledger_lock: Arc<Mutex<()>>,
 }
 
-impl Hub {
-    pub fn new(feeds: Feeds, token: String) -> (Self, mpsc::Receiver<MirrorCommand>) {
+impl Shared {
+    pub fn new(inputs: Inputs, token: String) -> (Self, mpsc::Receiver<MirrorCommand>) {
         let (commands, inbox) = mpsc::channel(MAX_COMMANDS);
-        let hub = Self {
-            feeds,
+        let shared = Self {
+            inputs,
             token,
-            audience: watch::Sender::default(),
+            page_counts: watch::Sender::default(),
             board: watch::Sender::default(),
             layout: watch::Sender::default(),
             screens: watch::Sender::default(),
@@ -123,12 +123,12 @@ impl Hub {
             screens_fetched: AtomicU64::new(0),
             ledger_lock: Arc::default(),
         };
-        (hub, inbox)
+        (shared, inbox)
     }
 
     /// The most urgent first. They are copied, since the daemon cannot publish while they are held.
     pub fn sessions(&self) -> Vec<SessionView> {
-        let mut sessions: Vec<_> = self.feeds.views.borrow().sessions().cloned().collect();
+        let mut sessions: Vec<_> = self.inputs.views.borrow().sessions().cloned().collect();
         sessions.sort_by_key(SessionView::rank);
         sessions
     }
@@ -141,19 +141,19 @@ pub fn publish(channel: &watch::Sender<Utf8Bytes>, message: Utf8Bytes) {
 
 /// Has the mirror run a command. If that fails, the refusal has the status `on_failure`.
 pub async fn ask<T>(
-    hub: &Hub,
+    shared: &Shared,
     on_failure: StatusCode,
     command: impl FnOnce(oneshot::Sender<anyhow::Result<T>>) -> MirrorCommand,
 ) -> Result<T, Refusal> {
     let (reply, answer) = oneshot::channel();
     let busy =
         |_| Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests wait for the terminal");
-    hub.commands.try_send(command(reply)).map_err(busy)?;
+    shared.commands.try_send(command(reply)).map_err(busy)?;
     let answer = answer.await.context("the dashboard is stopping")?;
     answer.map_err(|error| Refusal::new(on_failure, format!("{error:#}")))
 }
 
-pub fn append(hub: &Hub, entry: Entry) -> Result<(), Refusal> {
+pub fn append(shared: &Shared, entry: Entry) -> Result<(), Refusal> {
     let record = Record::new(Utc::now(), entry);
-    Ok(launch::deliver(&hub.feeds.paths, &record).context("cannot write to the journal")?)
+    Ok(launch::deliver(&shared.inputs.paths, &record).context("cannot write to the journal")?)
 }
