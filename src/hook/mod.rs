@@ -21,8 +21,8 @@ use crate::platform::files::decode_text;
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
-use crate::protocol::inbox::{Content, Posted};
-use crate::protocol::journal::record::{Entry, Hook, Record};
+use crate::protocol::inbox::Posted;
+use crate::protocol::journal::record::{Entry, Hook, Kind, Record};
 use crate::protocol::{journal, launch};
 use crate::terminals;
 
@@ -69,8 +69,11 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let mut report = agent.decode(&payload, &caller)?;
     report.unattended |= agent.is_headless_when_piped() && !process::is_interactive(pid);
     let (id, thread) = (DialogId(at), report.thread_name().cloned());
-    let content = agent.content(&payload, &report, &caller);
-    report.dialog = matches!(content, Some(Content::Request { .. })).then_some(id);
+    // A dialog's record names its request. A reply is read later, so the colour never waits for it.
+    let turn_end = matches!(report.kind, Kind::Finished | Kind::Stopped | Kind::Failed)
+        .then(|| report.clone());
+    let request = turn_end.is_none().then(|| agent.content(&payload, &report, &caller)).flatten();
+    report.dialog = request.is_some().then_some(id);
     let hook = Hook {
         agent: agent.name().into(),
         pid,
@@ -79,7 +82,8 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
         report,
     };
     record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()?;
-    inbox::post(&paths, &Posted { pid, started, thread, id, content: content? }, agent, &payload)
+    let content = request.or_else(|| agent.content(&payload, &turn_end?, &caller))?;
+    inbox::post(&paths, &Posted { pid, started, thread, id, content }, agent, &payload)
 }
 
 /// While headsup is disabled no daemon is started, but the event is kept for when it is enabled.

@@ -42,7 +42,7 @@ pub struct Hook {
 }
 
 /// What an agent's module makes of one payload.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Report {
     pub kind: Kind,
