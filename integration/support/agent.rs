@@ -34,6 +34,11 @@ impl Sandbox {
     pub fn agent_on(&self, project: &str, env: Env, terminal: Stdio) -> Agent<'_> {
         let mut sleep = self.command("sleep");
         let process = Running(sleep.arg("3600").envs(env.clone()).stdin(terminal).spawn().unwrap());
+        // On Linux `spawn` returns a moment before the environment, which names the pane, can be read.
+        let environment = format!("/proc/{}/environ", process.pid());
+        super::wait::until("the agent to start", || {
+            !fs::read(&environment).is_ok_and(|it| it.is_empty())
+        });
         let session_id = format!("session-{}", process.pid());
         Agent { sandbox: self, process, env, cwd: self.home.join(project), session_id }
     }

@@ -47,6 +47,12 @@ fn no_answer_lands_on_another_request_and_no_hook_is_left() {
                     agent.open_dialog(json!({"tool_name": "Bash", "tool_input": input})),
                 );
                 sleep(Duration::from_micros(rng.u64(..25_000)));
+                // However busy the machine is, the surfaces get some requests to race each other for.
+                if round % 20 == 0 {
+                    crate::support::wait::until("an answer", || {
+                        hooks.back_mut().unwrap().has_exited()
+                    });
+                }
                 match rng.u8(..100) {
                     0 => {
                         daemon.signal(libc::SIGKILL);
