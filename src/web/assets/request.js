@@ -55,7 +55,7 @@ export function createRequest(item) {
 
 /** @param {InboxItem} item */
 function createControls({ id, kind, questions }) {
-  const element = h("div", { class: "controls" });
+  const element = h("div", { class: "answering" });
   /** @param {string | object} answer */
   async function send(answer) {
     element.inert = true;
