@@ -57,7 +57,7 @@ else
         printf '%s\n_headsup_debug "$_"' "${3-}"
     }
     # The trap is set at the first prompt, since a sourced file cannot see the one that is there.
-    # shellcheck disable=SC2016
+    # shellcheck disable=SC2016,SC2154
     [[ ${PROMPT_COMMAND-} == *_headsup_trap* ]] || PROMPT_COMMAND+='
 [[ -n ${_headsup_trapped-} ]] || trap "$(_headsup_trap "$(trap -p DEBUG)")" DEBUG
 _headsup_trapped=1 _headsup_at_prompt=1'

@@ -4,13 +4,24 @@ A line of stdin may have a payload for the `hook` and a message to `send`. After
 the hook printed, what its clients have sent, and how many are connected.
 """
 
-import base64, hashlib, json, os, socket, struct, subprocess, sys, threading
+import base64
+import hashlib
+import json
+import os
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from typing import Any
+
+Message = dict[str, Any]
 
 hook, path = sys.argv[1:3]
 lock, clients, followers, pending, received = threading.RLock(), set(), set(), {}, []
 
 
-def send(client, message):
+def send(client: socket.socket, message: Message) -> None:
     body = json.dumps(message).encode()
     length = bytes([len(body)]) if len(body) < 126 else b"\x7e" + struct.pack(">H", len(body))
     try:
@@ -19,7 +30,7 @@ def send(client, message):
         pass
 
 
-def broadcast(message):
+def broadcast(message: Message) -> None:
     if "id" in message:
         pending[message["id"]] = message
     elif message["method"] == "serverRequest/resolved":
@@ -28,7 +39,7 @@ def broadcast(message):
         send(client, message)
 
 
-def handle(client, message):
+def handle(client: socket.socket, message: Message) -> None:
     received.append(message)
     if message.get("method") == "thread/resume":
         followers.add(client)
@@ -38,7 +49,7 @@ def handle(client, message):
         broadcast({"method": "serverRequest/resolved", "params": {"requestId": message["id"]}})
 
 
-def serve(client):
+def serve(client: socket.socket) -> None:
     clients.add(client)
     stream = client.makefile("rb")
     try:
@@ -63,7 +74,7 @@ def serve(client):
         clients.discard(client)
 
 
-def listen(listener):
+def listen(listener: socket.socket) -> None:
     while True:
         threading.Thread(target=serve, args=[listener.accept()[0]], daemon=True).start()
 
@@ -79,4 +90,7 @@ for line in sys.stdin:
     with lock:
         if "send" in step:
             broadcast(step["send"])
-        print(json.dumps({"printed": printed, "received": received, "clients": len(clients)}), flush=True)
+        print(
+            json.dumps({"printed": printed, "received": received, "clients": len(clients)}),
+            flush=True,
+        )
