@@ -18,7 +18,11 @@ from typing import Any
 Message = dict[str, Any]
 
 hook, path = sys.argv[1:3]
-lock, clients, followers, pending, received = threading.RLock(), set(), set(), {}, []
+lock = threading.RLock()
+clients: set[socket.socket] = set()
+followers: set[socket.socket] = set()
+pending: dict[Any, Message] = {}
+received: list[Message] = []
 
 
 def send(client: socket.socket, message: Message) -> None:
