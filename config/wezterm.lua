@@ -1,3 +1,4 @@
+-- luacheck: globals headsup_tab_title
 -- Colours each WezTerm tab by its most urgent headsup session, and lets headsup raise its window.
 -- Paste this at the top of wezterm.lua, above any tab titles of your own or of a plugin.
 do
