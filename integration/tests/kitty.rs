@@ -122,7 +122,10 @@ fn focus_raises_a_window_also_around_tmux() {
     let kitty = Kitty::start(&sandbox, format!("unix:@{}", sandbox.home.display()));
     let tmux = sandbox.tmux("tmux");
     let socket = tmux.socket.to_str().unwrap();
-    kitty.run(&["launch", "--type", "os-window", "tmux", "-S", socket, "attach"]);
+    // kitty might find another tmux than the server's, and not every build of tmux knows its TERM.
+    let program = which::which("tmux").unwrap();
+    let attach = ["env", "TERM=xterm-256color", program.to_str().unwrap(), "-S", socket, "attach"];
+    kitty.run(&[&["launch", "--type", "os-window"], &attach[..]].concat());
     wait::until("the client to attach", || !tmux.run(&["list-clients"]).is_empty());
     kitty.open("tab");
     let (api, web) = (sandbox.agent("api", kitty.env("1")), sandbox.agent("web", tmux.env("%0")));
