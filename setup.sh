@@ -37,6 +37,8 @@ fi
 
 # cargo replaces each program by rename, and a running daemon takes up the new one by itself.
 cargo install --locked --force --path . --root "$prefix"
+# Left by a release's installer, this would make `headsup update` download over the build.
+rm -f "$prefix/bin/.headsup-releases"
 "$prefix/bin/headsup" install "$@"
 case " $* " in *" --dry-run "*) ;; *) "$prefix/bin/headsup" start ;; esac
 

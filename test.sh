@@ -39,6 +39,7 @@ survey() {
         return
     fi
     has ps || lack procps
+    unshare -rm true 2>/dev/null || lack util-linux shared_settings::a_mounted
     has faketime || lack faketime faults::
     has node || lack nodejs "$in_browser" other_agents::opencode
     has npm || lack npm "$in_browser"

@@ -45,17 +45,14 @@ fn all_that_is_not_ours_survives_and_a_second_run_changes_nothing() {
     symlink("../dotfiles/settings.json", sandbox.home.join(SETTINGS)).unwrap();
 
     let before = tree(&sandbox.home);
-    assert!(sandbox.headsup(&["install", "--dry-run"]).contains("wire 17 hook events"));
+    assert!(sandbox.headsup(&["install", "--dry-run"]).contains("wire 16 hook events"));
     assert_eq!(tree(&sandbox.home), before);
 
     sandbox.headsup(INSTALL);
     let wired = settings(&sandbox);
     assert_eq!(keys(&wired), ["zebra", "hooks", "apple", "statusLine"]);
     assert_eq!(wired["hooks"]["Stop"][0]["hooks"][0]["command"], "/opt/iTerm/cc-status");
-    assert_eq!(
-        wired["hooks"]["Stop"][1],
-        json!({"hooks": [{"type": "command", "command": HOOK, "args": [], "timeout": 5}]})
-    );
+    assert!(wired["hooks"]["Stop"][1]["hooks"][0]["command"].as_str().unwrap().contains(HOOK));
     assert!(sandbox.read(SETTINGS).starts_with("{\n\t\"zebra\""));
     assert!(sandbox.home.join(SETTINGS).is_symlink());
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
@@ -122,6 +119,10 @@ fn only_events_that_the_client_knows_are_wired() {
     let unknown = Sandbox::new();
     assert!(unknown.headsup(INSTALL).contains("cannot run `claude --version`"));
     assert!(settings(&unknown)["hooks"]["Interrupt"].is_null());
+    assert_eq!(
+        settings(&unknown)["hooks"]["Stop"],
+        json!([{"hooks": [{"type": "command", "command": HOOK, "args": [], "timeout": 5}]}])
+    );
 }
 
 #[test]

@@ -31,6 +31,7 @@ mod other_terminals;
 mod resilience;
 mod service;
 mod sessions;
+mod shared_settings;
 mod shells;
 mod statusline;
 mod telemetry;

@@ -1,9 +1,10 @@
 //! `{"hooks": {EVENT: [{"hooks": [ENTRY]}]}}`, the shape in which several agents list their hooks.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
+
+use crate::platform::paths::Paths;
+use crate::platform::program::Program;
 
 const HOOK_PROGRAM: &str = "headsup-hook";
 
@@ -28,11 +29,25 @@ pub fn unwire(settings: &mut Json) {
 }
 
 /// Those of `events` on which no hook of ours would run.
-pub fn unwired<'a>(settings: &Json, events: &[&'a str]) -> Vec<&'a str> {
-    let works =
-        |entry: &Value| is_ours(entry) && program(entry).is_some_and(|program| program.is_file());
+pub fn unwired<'a>(paths: &Paths, settings: &Json, events: &[&'a str]) -> Vec<&'a str> {
+    let works = |entry: &Value| {
+        is_ours(entry) && program(entry).is_some_and(|program| program.find(paths).is_some())
+    };
     let is_wired = |event| entries(settings).any(|(on, entry)| on == event && works(entry));
     events.iter().copied().filter(|event| !is_wired(*event)).collect()
+}
+
+/// How each entry of ours names the hook.
+pub fn our_programs(settings: &Json) -> Vec<Program> {
+    let programs = entries(settings).filter_map(|(_, entry)| program(entry));
+    programs.filter(|program| program.is_named(HOOK_PROGRAM)).collect()
+}
+
+/// `entry`, with a shell command in place of what it ran.
+pub fn with_shell_command(mut entry: Value, command: &str) -> Value {
+    entry.as_object_mut().map(|entry| entry.shift_remove("args"));
+    entry["command"] = command.into();
+    entry
 }
 
 pub fn command(entry: &Value) -> &str {
@@ -95,12 +110,12 @@ pub fn entries(settings: &Json) -> impl Iterator<Item = (&str, &Value)> {
 }
 
 fn is_ours(entry: &Value) -> bool {
-    program(entry).is_some_and(|program| program.ends_with(HOOK_PROGRAM))
+    program(entry).is_some_and(|program| program.is_named(HOOK_PROGRAM))
 }
 
-fn program(entry: &Value) -> Option<PathBuf> {
+fn program(entry: &Value) -> Option<Program> {
     match entry.get("args") {
-        Some(_) => Some(command(entry).into()),
-        None => shlex::Shlex::new(command(entry)).next().map(PathBuf::from),
+        Some(_) => Some(Program::At(command(entry).into())),
+        None => Program::of_command(command(entry)),
     }
 }

@@ -81,7 +81,7 @@ fn is_wired(name: &str, paths: &Paths) -> Option<bool> {
     if name == agents::DEFAULT.name() {
         return Some(hooks::check(paths).iter().any(|(_, problem)| problem.is_none()));
     }
-    Some(other_agents::is_wired(&agents::named(name)?.wiring(paths)?))
+    Some(other_agents::is_wired(paths, &agents::named(name)?.wiring(paths)?))
 }
 
 fn print(out: &mut Out, report: &Report, survey: &Survey) -> Result<()> {

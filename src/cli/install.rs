@@ -24,6 +24,9 @@ pub struct InstallArgs {
     /// Use no launchd or systemd service; hooks start the daemon when they need it
     #[arg(long)]
     no_service: bool,
+    /// Write hooks that also suit other machines, such as a container that mounts your settings
+    #[arg(long)]
+    shared: bool,
 }
 
 #[derive(clap::Args)]
@@ -65,7 +68,7 @@ impl Console for Terminal<'_> {
 
 pub async fn install(args: InstallArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     let mut console = Terminal { out, yes: args.yes, steps: 0 };
-    let mut run = Run { paths, console: &mut console, dry_run: args.dry_run };
+    let mut run = Run { paths, console: &mut console, dry_run: args.dry_run, shared: args.shared };
     setup::install(&mut run, !args.no_service).await?;
     let closing = match console.steps {
         0 => "headsup is already installed; nothing changed.",
@@ -93,7 +96,11 @@ pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Res
     }
     // Read before uninstall deletes the list. Undone after it, when no daemon can set them up again.
     let initialized = tmux::initialized_servers(&paths.state_dir)?;
-    setup::uninstall(&mut Run { paths, console: &mut console, dry_run: false }, args.purge).await?;
+    setup::uninstall(
+        &mut Run { paths, console: &mut console, dry_run: false, shared: false },
+        args.purge,
+    )
+    .await?;
     super::tmux::undo_init(initialized).await;
     let kept = if args.purge { "" } else { " Your settings and usage history are kept." };
     let programs = paths.abbreviate(&sibling_program("headsup*")?);

@@ -44,7 +44,7 @@ use rustix::process::{Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::platform::files::Stamp;
-use crate::platform::paths::Paths;
+use crate::platform::paths::{Paths, this_program};
 use crate::platform::process::{self, ProcessId};
 use crate::platform::{background, tick};
 use health::Health;
@@ -167,7 +167,7 @@ struct Program {
 
 impl Program {
     fn current() -> Result<Self> {
-        let path = std::env::current_exe()?;
+        let path = this_program()?;
         let stamp = Stamp::of(&path);
         Ok(Self { path, at_start: stamp, last_seen: stamp })
     }

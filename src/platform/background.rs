@@ -7,10 +7,14 @@ pub fn use_batch_scheduling(is_on: bool) {
     // SAFETY: the pointer is to a live value, and the call changes the calling thread alone.
     #[cfg(target_os = "linux")]
     unsafe {
-        let policies = [libc::SCHED_OTHER, libc::SCHED_BATCH];
+        let policies = [libc::SCHED_OTHER, libc::SCHED_BATCH].map(libc::c_long::from);
+        let thread: libc::c_long = 0;
         // Any other policy is the user's own choice.
-        if policies.contains(&libc::sched_getscheduler(0)) {
-            libc::sched_setscheduler(0, policies[usize::from(is_on)], &std::mem::zeroed());
+        // These are raw calls, since musl's functions of the same names do nothing.
+        if policies.contains(&libc::syscall(libc::SYS_sched_getscheduler, thread)) {
+            let priority: libc::sched_param = std::mem::zeroed();
+            let policy = policies[usize::from(is_on)];
+            libc::syscall(libc::SYS_sched_setscheduler, thread, policy, &raw const priority);
         }
     }
     #[cfg(not(target_os = "linux"))]

@@ -135,7 +135,16 @@ pub fn replace_durably(path: &Path, contents: &[u8], mode: u32) -> io::Result<()
 pub fn replace_theirs(path: &Path, contents: &[u8]) -> io::Result<()> {
     let target = link_target(path)?;
     let mode = if_present(fs::metadata(&target))?.map_or(0o600, |metadata| metadata.mode());
-    replace_durably(&target, contents, mode)
+    match replace_durably(&target, contents, mode) {
+        // A file that is itself mounted, as into a container, can only be written in place.
+        Err(error) if error.kind() == ErrorKind::ResourceBusy => {
+            let mut file = fs::File::options().write(true).open(&target)?;
+            file.write_all(contents)?;
+            file.set_len(contents.len() as u64)?;
+            file.sync_all()
+        }
+        other => other,
+    }
 }
 
 /// Where a write to `path` lands, even through a link whose target does not exist yet.

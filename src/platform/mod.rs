@@ -10,6 +10,7 @@ pub mod http;
 pub mod lock;
 pub mod paths;
 pub mod process;
+pub mod program;
 pub mod socket;
 pub mod stored;
 pub mod task;

@@ -27,7 +27,23 @@ pub fn create_private_dir(dir: &Path) -> io::Result<()> {
 
 /// One of headsup's programs, which are installed side by side.
 pub fn sibling_program(name: &str) -> io::Result<PathBuf> {
-    Ok(env::current_exe()?.with_file_name(name))
+    Ok(this_program()?.with_file_name(name))
+}
+
+/// A path to this program that will lead to its next version too.
+pub fn this_program() -> io::Result<PathBuf> {
+    let started_as = env::current_exe()?;
+    // macOS gives the link that was run. Linux gives a path that is gone once the file is replaced.
+    let path = started_as.canonicalize().unwrap_or(started_as);
+    Ok(through_homebrew_link(&path).unwrap_or(path))
+}
+
+/// Homebrew deletes `Cellar/NAME/VERSION` at an upgrade, and points `opt/NAME` at the new one.
+fn through_homebrew_link(program: &Path) -> Option<PathBuf> {
+    let version = program.ancestors().nth(2)?;
+    let formula = version.parent()?;
+    let prefix = formula.parent().filter(|cellar| cellar.ends_with("Cellar"))?.parent()?;
+    Some(prefix.join("opt").join(formula.file_name()?).join(program.strip_prefix(version).ok()?))
 }
 
 impl Paths {

@@ -7,11 +7,12 @@ use semver::Version;
 
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
-use super::{COMMAND_DEADLINE, Run, import, reversible};
+use super::{COMMAND_DEADLINE, Run, import, reversible, sharing};
 use crate::agents::DEFAULT;
 use crate::agents::hook_list::{self, Json};
 use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::program::Program;
 
 pub async fn client_version() -> Option<Version> {
     let command = command::new(DEFAULT.name(), ["--version"]);
@@ -33,7 +34,20 @@ pub(super) fn program() -> Result<String> {
     Ok(hook.to_str().context("headsup is installed under a path that is not UTF-8")?.to_owned())
 }
 
-pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+/// Another machine may have an older client, which an event that it does not know would stop.
+fn events(client: Option<&Version>, is_shared: bool) -> Vec<&'static str> {
+    let mut events = DEFAULT.hook_events(client);
+    let for_any_client = DEFAULT.hook_events(None);
+    events.retain(|event| !is_shared || for_any_client.contains(event));
+    events
+}
+
+/// Returns whether other machines read these settings too.
+pub(super) async fn install(
+    run: &mut Run<'_>,
+    manifest: &mut Manifest,
+    home: &Path,
+) -> Result<bool> {
     let hook = program()?;
     // A client that cannot be asked today is still the one that was asked before.
     let client =
@@ -51,9 +65,16 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
     let displaced = hook_list::take_entries(&mut file.json, |_, entry| {
         import::headsup::is_its_hook(hook_list::command(entry))
     });
-    let events = DEFAULT.hook_events(client.as_ref());
+    let named = hook_list::our_programs(&file.json);
+    let is_shared = sharing::is_shared(run, &file.path, &named, manifest.homes.contains_key(home));
+    let search = is_shared.then(|| sharing::on_each_machine(run.paths, hook.as_ref(), &named));
+    let events = events(client.as_ref(), is_shared);
     hook_list::wire(&mut file.json, &events, |event| {
-        DEFAULT.hook_entry(&hook, event, client.as_ref())
+        let entry = DEFAULT.hook_entry(&hook, event, client.as_ref());
+        match &search {
+            Some(search) => hook_list::with_shell_command(entry, &search.command(&[])),
+            None => entry,
+        }
     })
     .with_context(|| format!("cannot add hooks to {}", file.path.display()))?;
     let off = DEFAULT.hooks_off_key();
@@ -62,15 +83,20 @@ pub(super) async fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &P
     }
     manifest.home(home);
     let instead = if displaced.is_empty() { "" } else { ", in place of the original headsup's" };
+    let sharers = if is_shared { ", for each machine that shares it" } else { "" };
     let count = events.len();
     if !file.is_changed()
-        || !run.change(format!("wire {count} hook events in {}{instead}", run.short(&file.path)))
+        || !run.change(format!(
+            "wire {count} hook events in {}{sharers}{instead}",
+            run.short(&file.path)
+        ))
     {
-        return Ok(());
+        return Ok(is_shared);
     }
 
     let note = |manifest: &mut Manifest| manifest.home(home).displaced_hooks.extend(displaced);
-    reversible::save(run, manifest, &mut file, |manifest| &mut manifest.home(home).pristine, note)
+    reversible::save(run, manifest, &mut file, |manifest| &mut manifest.home(home).pristine, note)?;
+    Ok(is_shared)
 }
 
 pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
@@ -102,10 +128,16 @@ pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
             Ok(file) => file,
             Err(error) => return Some(format!("{error:#}")),
         };
-        let missing = hook_list::unwired(&file.json, &DEFAULT.hook_events(client.as_ref()));
+        let named = hook_list::our_programs(&file.json);
+        let is_for_each_machine = matches!(named.first(), Some(Program::FirstOf(_)));
+        let events = events(client.as_ref(), is_for_each_machine);
+        let missing = hook_list::unwired(paths, &file.json, &events);
         match missing.len() {
             _ if file.json.get(off) == Some(&true.into()) => {
                 Some(format!("{off} is on; remove it from settings.json"))
+            }
+            0 if !is_for_each_machine && sharing::looks_shared(paths, &file.path) => {
+                Some("the settings are shared, but the hooks suit only this machine; run `headsup install`".into())
             }
             0 => None,
             1..=3 => {

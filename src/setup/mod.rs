@@ -11,8 +11,10 @@ mod linger;
 pub mod manifest;
 mod notifier_app;
 pub mod other_agents;
+mod plugin_source;
 mod reversible;
 pub mod service;
+mod sharing;
 mod skills;
 mod state_files;
 mod statusline;
@@ -48,6 +50,8 @@ pub struct Run<'a> {
     pub paths: &'a Paths,
     pub console: &'a mut dyn Console,
     pub dry_run: bool,
+    /// The user says that other machines read the agents' settings, which may not show from here.
+    pub shared: bool,
 }
 
 impl Run<'_> {
@@ -80,9 +84,9 @@ async fn install_parts(
     let current = DEFAULT.current_home(run.paths);
     let others = manifest.homes.keys().filter(|home| **home != current && home.exists()).cloned();
     for home in [current.clone()].into_iter().chain(others.collect::<Vec<_>>()) {
-        hooks::install(run, manifest, &home).await?;
-        statusline::install(run, manifest, &home)?;
-        skills::install(run, &home)?;
+        let is_shared = hooks::install(run, manifest, &home).await?;
+        statusline::install(run, manifest, &home, is_shared)?;
+        skills::install(run, &home, is_shared)?;
         if !run.dry_run {
             DEFAULT.remember_home(run.paths, home)?;
         }
@@ -94,7 +98,7 @@ async fn install_parts(
         run.console.warn(&format!("notifications will go through osascript: {error:#}"));
     }
     iterm_api::offer(run, manifest).await?;
-    manifest.source_revision = update::installed_revision(manifest).await;
+    manifest.source_revision = update::source::installed_revision(manifest).await;
 
     if !run.dry_run {
         files::remove(&run.paths.stopped_marker())?;

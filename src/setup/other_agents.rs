@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
-use super::{Run, hooks, reversible};
+use super::{Run, hooks, plugin_source, reversible, sharing};
 use crate::agents::wiring::{Method, Wiring};
 use crate::agents::{AGENTS, Agent, hook_list};
-use crate::platform::command::shell_word;
 use crate::platform::files;
 use crate::platform::paths::Paths;
+use crate::platform::program::Program;
 
 /// Every agent that has a `Wiring`, present or not.
 pub(super) fn wirings(paths: &Paths) -> impl Iterator<Item = (&'static dyn Agent, Wiring)> {
@@ -43,12 +43,21 @@ fn wire(
     wiring: &Wiring,
 ) -> Result<bool> {
     let path = &wiring.home.join(wiring.file);
-    let hook = hooks::program()?;
+    let ours = PathBuf::from(hooks::program()?);
+    let is_on_record = manifest.agent_files.contains_key(path);
+    let hook = |named: &[Program]| {
+        if sharing::is_shared(run, path, named, is_on_record) {
+            sharing::on_each_machine(run.paths, &ours, named)
+        } else {
+            Program::At(ours.clone())
+        }
+    };
     let step = format!("wire {} in {}", agent.title(), run.short(path));
     match wiring.method {
         Method::Hooks { events, timeout, allows_comments } => {
-            let command = format!("{} --agent {}", shell_word(&hook), agent.name());
             let mut file = JsonFile::read(path, allows_comments)?;
+            let command =
+                hook(&hook_list::our_programs(&file.json)).command(&["--agent", agent.name()]);
             hook_list::wire(
                 &mut file.json,
                 events,
@@ -66,7 +75,8 @@ fn wire(
             )?;
         }
         Method::Plugin { source, companion } => {
-            let source = source.replacen("\"headsup-hook\"", &serde_json::to_string(&hook)?, 1);
+            let named = plugin_source::hook(source, &fs::read_to_string(path).unwrap_or_default());
+            let source = plugin_source::with_hook(source, &hook(named.as_slice()))?;
             let parts = [(path, &*source), (&path.with_file_name(companion.0), companion.1)];
             let is_current = |&(path, source): &(&PathBuf, &str)| {
                 fs::read_to_string(path).is_ok_and(|text| text == source)
@@ -137,16 +147,16 @@ fn unwire(
 pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
     let check = |(agent, wiring): (&dyn Agent, Wiring)| {
         let problem = || format!("{} is not wired; run `headsup install`", agent.title());
-        (wiring.home.clone(), (!is_wired(&wiring)).then(problem))
+        (wiring.home.clone(), (!is_wired(paths, &wiring)).then(problem))
     };
     wirings(paths).filter(is_present).map(check).collect()
 }
 
-pub fn is_wired(wiring: &Wiring) -> bool {
+pub fn is_wired(paths: &Paths, wiring: &Wiring) -> bool {
     let path = wiring.home.join(wiring.file);
     match wiring.method {
         Method::Hooks { events, allows_comments, .. } => JsonFile::read(&path, allows_comments)
-            .is_ok_and(|file| hook_list::unwired(&file.json, events).is_empty()),
+            .is_ok_and(|file| hook_list::unwired(paths, &file.json, events).is_empty()),
         Method::Plugin { .. } => is_our_plugin(&path),
     }
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Run, remove_any};
-use crate::platform::command::shell_word;
+use super::{Run, remove_any, sharing};
 use crate::platform::files;
 use crate::platform::paths::{create_private_dir, sibling_program};
+use crate::platform::program::shell_path;
 
 macro_rules! skills {
     ($($name:literal),* $(,)?) => {
@@ -31,13 +31,19 @@ const SKILLS: &[(&str, &str)] = skills![
 /// In every skill of ours. The original's have the same names.
 const MARK: &str = "<!-- Written by headsup install";
 
-pub(super) fn install(run: &mut Run<'_>, home: &Path) -> Result<()> {
-    let program = shell_word(&sibling_program("headsup")?.to_string_lossy());
+pub(super) fn install(run: &mut Run<'_>, home: &Path, shares_settings: bool) -> Result<()> {
+    let dir = home.join("skills");
+    let mut program = sibling_program("headsup")?;
+    // A skill's permission names one plain command, so it cannot try several places as a hook does.
+    if shares_settings || sharing::looks_shared(run.paths, &dir) {
+        let is_on_path = which::which("headsup").is_ok();
+        program = if is_on_path { "headsup".into() } else { run.short(&program).into() };
+    }
+    let program = shell_path(&program);
     let outdated: Vec<_> = (SKILLS.iter())
         .map(|(name, template)| (*name, render(template, &program)))
         .filter(|(name, text)| read(home, name).as_ref() != Some(text))
         .collect();
-    let dir = home.join("skills");
     if outdated.is_empty()
         || !run.change(format!("write {} skills to {}", outdated.len(), run.short(&dir)))
     {

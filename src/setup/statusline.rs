@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use super::import::claude_hud;
 use super::json_file::JsonFile;
 use super::manifest::Manifest;
-use super::{Run, reversible};
+use super::{Run, reversible, sharing};
 use crate::agents::claude::wiring;
 use crate::domain::text;
 use crate::platform::command::shell_word;
 use crate::platform::paths::sibling_program;
+use crate::platform::program::Program;
 
 const KEY: &str = "statusLine";
 const PROGRAM: &str = "headsup-statusline";
@@ -40,9 +41,15 @@ impl Owner {
             |word: &str| !word.contains([';', '&', '|']) || command == shell_word(word);
         let is_only_ours = |words: &[String]| matches!(words, [word] if Path::new(word).ends_with(PROGRAM) && is_one_command(word));
         let ends_a_name = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
+        let is_our_search = Program::of_command(command).is_some_and(|program| {
+            program.is_named(PROGRAM)
+                && matches!(program, Program::FirstOf(_))
+                && program.command(&[]) == command
+        });
         match () {
             () if command.trim().is_empty() => Self::Nobody,
             () if shlex::split(command).is_some_and(|words| is_only_ours(&words)) => Self::Us,
+            () if is_our_search => Self::Us,
             () if command.split(ends_a_name).any(|name| name == PROGRAM) => Self::AroundUs,
             () if has(&["headsup-context-bar.sh"]) => Self::Original,
             () if has(&["claude-hud"]) => Self::ClaudeHud,
@@ -65,7 +72,12 @@ impl Owner {
     }
 }
 
-pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -> Result<()> {
+pub(super) fn install(
+    run: &mut Run<'_>,
+    manifest: &mut Manifest,
+    home: &Path,
+    is_shared: bool,
+) -> Result<()> {
     let mut file = JsonFile::open(&wiring::settings_file(home))?;
     let place = run.short(&file.path);
     let before = file.json.get(KEY).cloned();
@@ -83,7 +95,15 @@ pub(super) fn install(run: &mut Run<'_>, manifest: &mut Manifest, home: &Path) -
         }
     }
 
-    let command = shell_word(&sibling_program(PROGRAM)?.to_string_lossy());
+    let ours = sibling_program(PROGRAM)?;
+    let program = if is_shared {
+        let old = before.as_ref().filter(|_| owner == Owner::Us);
+        let named = old.and_then(|entry| Program::of_command(entry["command"].as_str()?));
+        sharing::on_each_machine(run.paths, &ours, named.as_slice())
+    } else {
+        Program::At(ours)
+    };
+    let command = program.command(&[]);
     match file.json.get_mut(KEY).and_then(|entry| entry.get_mut("command")) {
         _ if owner == Owner::AroundUs => {}
         Some(old) if owner == Owner::Us => *old = command.into(),

@@ -1,20 +1,17 @@
 //! Building a newer headsup from the source that `cargo install` recorded for this one.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use toml_edit::DocumentMut;
 
-use super::manifest::Manifest;
-use super::{COMMAND_DEADLINE, Console};
+use super::{FETCH_DEADLINE, bin_dir, staging_dir, swap_in};
 use crate::platform::command;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
-
-const FETCH_DEADLINE: Duration = Duration::from_secs(300);
+use crate::setup::Console;
+use crate::setup::manifest::Manifest;
 
 #[derive(Debug, PartialEq)]
 enum Source {
@@ -32,7 +29,7 @@ impl Source {
         let ours = packages
             .and_then(|packages| packages.iter().find(|(id, _)| id.starts_with("headsup ")));
         ours.and_then(|(id, _)| Self::parse(id))
-            .context("this headsup was not installed by setup.sh or `cargo install`, so its source is unknown; run ./setup.sh in a checkout")
+            .context("nothing records where this headsup came from; run a release's install.sh, or run ./setup.sh in a checkout")
     }
 
     /// `headsup 0.1.0 (git+https://host/repo?branch=main#revision)`.
@@ -56,12 +53,8 @@ impl Source {
     }
 }
 
-fn bin_dir() -> Result<PathBuf> {
-    Ok(std::env::current_exe()?.parent().context("headsup is in no folder")?.to_owned())
-}
-
 /// The user can pull a checkout without rebuilding, so its commit is noted once for each build.
-pub(super) async fn installed_revision(manifest: &Manifest) -> Option<(u64, String)> {
+pub async fn installed_revision(manifest: &Manifest) -> Option<(u64, String)> {
     let checked_out = async || match Source::installed(&bin_dir().ok()?).ok()? {
         Source::Folder(dir) => git(&dir, &["rev-parse", "HEAD"]).await.ok(),
         _ => None,
@@ -88,10 +81,10 @@ fn this_build() -> Option<u64> {
 }
 
 /// Returns whether the programs were replaced. Nothing is, until all are built and one has run.
-pub async fn replace_programs(paths: &Paths, console: &mut dyn Console) -> Result<bool> {
+pub(super) async fn rebuild(paths: &Paths, console: &mut dyn Console) -> Result<bool> {
     let bin = bin_dir()?;
     let source = Source::installed(&bin)?;
-    let staging = tempfile::Builder::new().prefix(".headsup-update-").tempdir_in(&bin)?;
+    let staging = staging_dir(&bin)?;
     let mut cargo = command::new("cargo", ["install", "--locked", "--root"]);
     cargo.arg(staging.path());
 
@@ -148,21 +141,10 @@ pub async fn replace_programs(paths: &Paths, console: &mut dyn Console) -> Resul
     if !cargo.status().context("cannot run cargo; get it from https://rustup.rs")?.success() {
         bail!("the build failed, so the installed version stays");
     }
-    let built = staging.path().join("bin");
-    let version =
-        command::stdout(command::new(built.join("headsup"), ["--version"]), COMMAND_DEADLINE).await;
-    let version = version.context("the new version does not run, so the installed one stays")?;
-    let mut programs: Vec<_> =
-        fs::read_dir(&built)?.map(|entry| Ok(entry?.file_name())).collect::<Result<_>>()?;
-    // The daemon restarts when `headsup` changes, so that goes last.
-    programs.sort_by_key(|name| name == OsStr::new("headsup"));
-    for name in programs {
-        fs::rename(built.join(&name), bin.join(&name))?;
-    }
+    swap_in(staging.path(), &bin, console).await?;
     let build = Stamp::of(&bin.join("headsup")).map(|stamp| stamp.inode);
     manifest.source_revision = build.zip(new_revision);
     manifest.write(&paths.state_dir)?;
-    console.step(&format!("install {}", version.trim()));
     Ok(true)
 }
 
