@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::discovery::Discovery;
 use super::hook_list::Json;
 use super::wiring::Wiring;
-use super::{Decoder, DialogServer};
+use super::{Decoder, DialogServer, Resume};
 use crate::domain::{Activity, Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
@@ -82,6 +82,12 @@ pub trait Agent: Decoder {
     /// What would help when a session runs in a shared server and its pane cannot be found.
     fn pane_advice(&self) -> &'static str {
         ""
+    }
+
+    /// How to take up one of its conversations again.
+    #[allow(dead_code)]
+    fn resume(&self) -> Option<Resume> {
+        None
     }
 
     /// How to find sessions that no hook has reported.

@@ -20,6 +20,11 @@ pub fn connect_blocking(path: &Path) -> io::Result<std::os::unix::net::UnixStrea
     std::os::unix::net::UnixStream::connect(address)
 }
 
+/// Whether the socket's file is there with no program behind it.
+pub fn is_abandoned(path: &Path) -> bool {
+    connect_blocking(path).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
+}
+
 pub fn listen(path: &Path) -> io::Result<UnixListener> {
     super::files::remove(path)?;
     let (address, _link) = short_address(path)?;

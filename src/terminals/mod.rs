@@ -7,6 +7,7 @@ mod ghostty;
 pub mod iterm2;
 mod kitty;
 mod list;
+mod opener;
 mod paint;
 pub mod plan;
 mod repaint;
@@ -21,6 +22,7 @@ mod wezterm;
 
 pub use iterm2::Link;
 pub use list::{Instance, current_pane, locate, of, painters, pane_of_process};
+pub use opener::{NewTab, Opener};
 pub use paint::{Paint, PaintChange};
 pub use repaint::repaint_once;
 pub use terminal::{

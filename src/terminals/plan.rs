@@ -1,6 +1,8 @@
 //! A terminal's windows, tabs and splits, in one form for every terminal.
 
-use serde::Deserialize;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 use crate::domain::PaneId;
 
@@ -54,7 +56,25 @@ pub struct TmuxCopy {
     pub client_tty: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where a pane is among windows, tabs and splits. It is stored as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Placement {
+    /// What tells its window from others: in tmux, the session's name.
+    pub window: String,
+    /// Rises from one tab of the window to the next.
+    pub tab: u32,
+    /// Only a name that the user has given.
+    pub tab_name: Option<String>,
+    /// In the unit of `frame`.
+    pub tab_size: (u32, u32),
+    /// `None` while a pane of the tab is maximised.
+    pub frame: Option<Frame>,
+}
+
+pub type Placements = BTreeMap<PaneId, Placement>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frame {
     pub left: u32,
     pub top: u32,

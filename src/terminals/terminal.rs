@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use async_trait::async_trait;
 
 use super::dialect::Dialect;
-use super::plan::{Level, Preset, Tile, Window};
+use super::opener::Opener;
+use super::plan::{Level, Placements, Preset, Tile, Window};
 use super::screen::Screen;
 use super::{Paint, PaintChange};
 use crate::domain::{PaneId, ServerId};
@@ -137,6 +138,25 @@ pub trait Terminal: Sync {
 
     async fn mirror(&self, _server: Option<&ServerId>, _home: &Path) -> Result<Box<dyn Mirror>> {
         unsupported(self.title(), "list its panes")
+    }
+
+    /// Whether the copy of the terminal that had this pane is known to have quit.
+    #[allow(dead_code)]
+    fn has_quit(&self, pane: &PaneId, _home: &Path) -> bool {
+        pane.server.as_ref().is_some_and(|server| server.pid.is_some() && !self.runs(server))
+    }
+
+    /// Where its panes are, for `headsup restore`. The daemon asks when a session appears, and
+    /// each minute. A terminal with an actor of its own publishes them from there instead.
+    #[allow(dead_code)]
+    async fn placements(&self, _server: Option<&ServerId>) -> Result<Placements> {
+        unsupported(self.title(), "say where its panes are")
+    }
+
+    /// `server` may be one that has quit, whose successor is then used or started.
+    #[allow(dead_code)]
+    async fn opener(&self, _server: Option<&ServerId>, _home: &Path) -> Result<Box<dyn Opener>> {
+        unsupported(self.title(), "open a tab")
     }
 
     /// For `headsup diagnose`: whether colours arrive. It may try `color` on the pane.

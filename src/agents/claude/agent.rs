@@ -10,7 +10,7 @@ use super::{
 };
 use crate::agents::discovery::{Discovery, StatusFile};
 use crate::agents::hook_list::Json;
-use crate::agents::{Agent, Caller, Decoder, Finding};
+use crate::agents::{Agent, Caller, Decoder, Finding, Resume};
 use crate::domain::{Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
@@ -71,6 +71,20 @@ impl Agent for Claude {
 
     fn discovery(&self) -> Option<&dyn Discovery> {
         Some(self)
+    }
+
+    fn resume(&self) -> Option<Resume> {
+        Some(Resume {
+            program: "claude",
+            before_id: "--resume",
+            home_variable: homes::VARIABLE,
+            switches: "--verbose --ide --chrome --no-chrome --dangerously-skip-permissions \
+                --allow-dangerously-skip-permissions",
+            options: "--model --fallback-model --effort --agent --add-dir --permission-mode",
+            skips_permissions: "--dangerously-skip-permissions \
+                --allow-dangerously-skip-permissions --permission-mode",
+            safe_values: "plan default manual",
+        })
     }
 
     fn sources(&self, paths: &Paths) -> Vec<Source> {

@@ -10,7 +10,7 @@ use crate::agents::decoder::{Caller, Decoder, with_length};
 use crate::agents::hook_payload::Payload;
 use crate::agents::loose::Text;
 use crate::agents::wiring::{Method, TitleSetting, Wiring};
-use crate::agents::{Agent, DialogServer};
+use crate::agents::{Agent, DialogServer, Resume};
 use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::paths::{Paths, env_path};
 use crate::protocol::inbox::Content;
@@ -155,6 +155,20 @@ impl Agent for Codex {
     fn pane_advice(&self) -> &'static str {
         "put terminal_title = [\"activity\", \"thread-id\", \"run-state\"] under [tui] in Codex's \
          config.toml, or run `codex --no-daemon`"
+    }
+
+    fn resume(&self) -> Option<Resume> {
+        Some(Resume {
+            program: "codex",
+            before_id: "resume",
+            home_variable: "CODEX_HOME",
+            switches: "--no-daemon --search --oss --no-alt-screen --full-auto --yolo \
+                --dangerously-bypass-approvals-and-sandbox",
+            options: "-m --model -p --profile -s --sandbox -a --ask-for-approval",
+            skips_permissions: "--full-auto --yolo --dangerously-bypass-approvals-and-sandbox \
+                -p --profile -s --sandbox -a --ask-for-approval",
+            safe_values: "read-only untrusted",
+        })
     }
 
     fn sources(&self, paths: &Paths) -> Vec<Source> {

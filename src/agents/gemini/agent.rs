@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::{Gemini, NAME, chats, dialogs};
-use crate::agents::Agent;
 use crate::agents::decoder::{Caller, Decoder, with_length};
 use crate::agents::hook_payload::Payload;
 use crate::agents::wiring::{Method, Wiring};
+use crate::agents::{Agent, Resume};
 use crate::domain::{Activity, Event, Request, Time};
 use crate::platform::paths::{Paths, env_path};
 use crate::protocol::inbox::Content;
@@ -112,6 +112,18 @@ impl Agent for Gemini {
 
     fn title_reader(&self) -> Option<fn(&str) -> Option<Activity>> {
         Some(read_title)
+    }
+
+    fn resume(&self) -> Option<Resume> {
+        Some(Resume {
+            program: "gemini",
+            before_id: "--resume",
+            home_variable: "GEMINI_CLI_HOME",
+            switches: "-s --sandbox -y --yolo",
+            options: "-m --model --approval-mode",
+            skips_permissions: "-y --yolo --approval-mode",
+            safe_values: "default plan",
+        })
     }
 
     fn sources(&self, paths: &Paths) -> Vec<Source> {

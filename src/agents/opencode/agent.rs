@@ -2,7 +2,7 @@
 
 use super::{NAME, Opencode, database, dialogs};
 use crate::agents::wiring::{Method, Wiring};
-use crate::agents::{Agent, Caller, Decoder, plain};
+use crate::agents::{Agent, Caller, Decoder, Resume, plain};
 use crate::domain::Answer;
 use crate::platform::paths::{Paths, env_path};
 use crate::protocol::inbox::Content;
@@ -61,6 +61,18 @@ impl Agent for Opencode {
 
     fn pane_advice(&self) -> &'static str {
         "keep opencode's terminal title on, and give its sessions titles that differ"
+    }
+
+    fn resume(&self) -> Option<Resume> {
+        Some(Resume {
+            program: "opencode",
+            before_id: "--session",
+            home_variable: "OPENCODE_CONFIG_DIR",
+            switches: "",
+            options: "-m --model --agent",
+            skips_permissions: "",
+            safe_values: "",
+        })
     }
 
     fn sources(&self, paths: &Paths) -> Vec<Source> {

@@ -8,6 +8,8 @@ use rustix::process::{PidfdFlags, pidfd_open};
 
 use super::{Info, ProcessId};
 
+pub(super) const UPTIME_CLOCK: libc::clockid_t = libc::CLOCK_BOOTTIME;
+
 pub(super) fn info(pid: u32) -> Option<Info> {
     let mut stat = [0; 1024];
     let len = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;

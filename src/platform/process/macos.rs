@@ -11,6 +11,8 @@ use rustix::event::kqueue::{Event, EventFilter, EventFlags, ProcessEvents, keven
 
 use super::{Info, ProcessId};
 
+pub(super) const UPTIME_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC;
+
 /// # Safety
 /// `T` must be the plain C struct that `flavor` fills.
 unsafe fn pid_info<T>(pid: u32, flavor: libc::c_int) -> Option<T> {

@@ -51,6 +51,11 @@ impl ProcessId {
         }
     }
 
+    #[allow(dead_code)]
+    pub fn age(self) -> Duration {
+        os::age(self.started)
+    }
+
     pub fn is_alive(self) -> bool {
         Self::of(self.pid) == Some(self)
     }
@@ -115,6 +120,29 @@ pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(pid), |&pid| {
         Some(os::info(pid)?.parent).filter(|&parent| parent > 0)
     })
+}
+
+/// Whether it is an interactive shell that runs no command and no script.
+pub fn is_idle_shell(pid: u32) -> bool {
+    let is_shell = |name: &str| SHELLS.contains(&name) || ["nu", "elvish", "pwsh"].contains(&name);
+    let is_option = |pair: &[String]| pair[1].starts_with('-') || pair[0] == "--rcfile";
+    os::info(pid).is_some_and(|it| it.is_foreground && is_shell(it.name.trim_start_matches('-')))
+        && arguments(pid).windows(2).all(is_option)
+}
+
+/// The arguments of each process whose input and output are a terminal.
+#[allow(dead_code)]
+pub fn interactive_command_lines() -> impl Iterator<Item = (u32, Vec<String>)> {
+    os::pids().into_iter().filter(|&pid| is_interactive(pid)).map(|pid| (pid, arguments(pid)))
+}
+
+/// How long ago the machine started, with the time that it has slept.
+#[allow(dead_code)]
+pub fn uptime() -> Duration {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `now` is valid for the length of the call.
+    unsafe { libc::clock_gettime(os::UPTIME_CLOCK, &mut now) };
+    Duration::from_secs(now.tv_sec.unsigned_abs())
 }
 
 /// Whether both its input and its output are a terminal.

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use super::wire::focus::Change;
 use super::wire::link::Child;
 use super::wire::{self};
+use crate::terminals::plan::{Placement, Placements};
 
 #[derive(Debug, Default)]
 pub struct Layout {
     tabs: Vec<Tab>,
     /// By session.
     tab_numbers: BTreeMap<String, usize>,
+    /// Without the panes of `tmux -CC`, which are tmux's own.
+    pub placements: Placements,
     /// Goes up at every change.
     pub revision: u64,
     app_is_active: bool,
@@ -75,6 +78,7 @@ impl Layout {
         self.revision += 1;
         self.tabs.clear();
         self.tab_numbers.clear();
+        self.placements = placements(tree);
         for window in &tree.windows {
             for tab in &window.tabs {
                 let mut sessions = Vec::new();
@@ -113,6 +117,26 @@ impl Layout {
             None => {}
         }
     }
+}
+
+fn placements(tree: &wire::Layout) -> Placements {
+    let mut all = Placements::new();
+    for window in &tree.windows {
+        let own_tabs = window.tabs.iter().filter(|tab| tab.tmux_connection_id.is_none());
+        for (number, tab) in (0..).zip(own_tabs) {
+            let (tab_size, shown) =
+                tab.root.as_ref().map(super::geometry::place).unwrap_or_default();
+            let shown = shown
+                .into_iter()
+                .map(|(it, frame)| (it, tab.minimized.is_empty().then_some(frame)));
+            for (session, frame) in shown.chain(tab.minimized.iter().map(|it| (it, None))) {
+                let window = window.id().into();
+                let placement = Placement { window, tab: number, tab_name: None, tab_size, frame };
+                all.insert(super::pane(session.id()), placement);
+            }
+        }
+    }
+    all
 }
 
 fn collect(node: &wire::Node, sessions: &mut Vec<String>) {

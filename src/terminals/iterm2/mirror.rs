@@ -7,16 +7,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::wire::focus::Change;
 use super::wire::{self, reply, request};
 use super::{Client, connect, geometry};
 use crate::domain::PaneId;
 use crate::terminals::escapes::literal;
-use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, TmuxCopy, Window};
+use crate::terminals::plan::{Frame, Level, Preset, Tab, Tile, TmuxCopy, Window};
 use crate::terminals::screen::Screen;
 
 const SCREEN_CHANGED: i32 = 2;
@@ -202,34 +202,9 @@ impl crate::terminals::Mirror for Mirror {
     }
 
     async fn new_tab(&mut self, window: &str, directory: &str, preset: Preset) -> Result<()> {
-        let properties: Vec<_> = [("Custom Directory", "Yes"), ("Working Directory", directory)]
-            .into_iter()
-            // iTerm2 evaluates the folder as a template.
-            .filter(|_| !directory.is_empty() && !directory.contains('\\'))
-            .map(|(key, value)| wire::Property {
-                key: Some(key.into()),
-                json: Some(json!(value).to_string()),
-            })
-            .collect();
-        let request =
-            wire::CreateTab { window: Some(window.into()), properties: properties.clone() };
-        let first = match self.client.call(request::Body::CreateTab(request)).await? {
-            Some(reply::Body::CreateTab(created)) => created.session,
-            _ => None,
-        };
-        let mut sessions = vec![first.context("iTerm2 did not open the tab")?];
+        let mut sessions = vec![self.client.create_tab(Some(window), directory).await?];
         for &(index, split) in preset.splits() {
-            let request = wire::SplitPane {
-                session: Some(sessions[index].clone()),
-                direction: Some(i32::from(split == Split::Stacked)),
-                properties: properties.clone(),
-            };
-            let made = match self.client.call(request::Body::SplitPane(request)).await? {
-                Some(reply::Body::SplitPane(made)) => made.sessions.into_iter().next(),
-                _ => None,
-            };
-            sessions
-                .push(made.context("iTerm2 did not split the new tab; is its window too small?")?);
+            sessions.push(self.client.split_pane(&sessions[index], split, directory).await?);
         }
         Ok(())
     }

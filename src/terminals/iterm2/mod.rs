@@ -11,6 +11,8 @@ mod layout;
 mod link;
 mod look;
 mod mirror;
+mod new_panes;
+mod opener;
 mod painter;
 mod terminal;
 mod undo;

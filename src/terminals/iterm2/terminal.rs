@@ -7,9 +7,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use async_trait::async_trait;
 
-use super::{Mirror, NAME, Painter, connect, pane};
+use super::opener::Opener;
+use super::{Mirror, NAME, Painter, connect, pane, socket_path};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::paths::Paths;
+use crate::platform::socket;
 use crate::protocol::control::Focused;
 use crate::settings::{Color, Settings};
 use crate::terminals::detector::{Detector, Sign};
@@ -128,6 +130,19 @@ impl Terminal for Iterm2 {
     async fn mirror(&self, _: Option<&ServerId>, home: &Path) -> Result<Box<dyn terminal::Mirror>> {
         let mirror = tokio::time::timeout(MIRROR_TIMEOUT, Mirror::connect(home)).await;
         Ok(Box::new(mirror.ok().context("no reply")??))
+    }
+
+    /// The socket's file outlives the app. Without that file, the API is off and nothing is known.
+    fn has_quit(&self, _: &PaneId, home: &Path) -> bool {
+        socket::is_abandoned(&socket_path(home))
+    }
+
+    async fn opener(
+        &self,
+        _: Option<&ServerId>,
+        home: &Path,
+    ) -> Result<Box<dyn crate::terminals::Opener>> {
+        Ok(Box::new(Opener::connect(home).await?))
     }
 
     async fn check(&self, _: &PaneId, _: Color) -> Result<Check> {

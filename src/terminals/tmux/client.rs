@@ -10,6 +10,8 @@ use crate::domain::ServerId;
 use crate::platform::{command, process};
 
 const DEADLINE: Duration = Duration::from_secs(3);
+/// A server reads the user's configuration and plugins before it answers.
+const START_DEADLINE: Duration = Duration::from_secs(30);
 /// tmux refuses a call of about 16 KB.
 const MAX_CALL_BYTES: usize = 12_000;
 /// tmux 3.3 and later refuse a call of more than 1000 arguments.
@@ -30,11 +32,16 @@ pub fn is_running(server: &ServerId) -> bool {
 pub struct Client {
     pub server: ServerId,
     program: PathBuf,
+    deadline: Duration,
 }
 
 impl Client {
     pub fn new(server: ServerId) -> Self {
-        Self { server, program: "tmux".into() }
+        Self { server, program: "tmux".into(), deadline: DEADLINE }
+    }
+
+    pub fn allow_time_to_start(&mut self) {
+        self.deadline = START_DEADLINE;
     }
 
     /// Runs `commands` in as few calls as tmux allows, and returns what they print.
@@ -48,7 +55,7 @@ impl Client {
 
     /// Runs one call that reads `input`.
     pub async fn feed(&self, arguments: &[&str], input: &str) -> Result<()> {
-        command::feed(self.command(&self.program, arguments), input, DEADLINE).await
+        command::feed(self.command(&self.program, arguments), input, self.deadline).await
     }
 
     async fn call(&mut self, arguments: &[String]) -> Result<String> {
@@ -74,7 +81,7 @@ impl Client {
     }
 
     async fn call_with(&self, program: &Path, arguments: &[String]) -> Result<String> {
-        command::stdout(self.command(program, arguments), DEADLINE).await
+        command::stdout(self.command(program, arguments), self.deadline).await
     }
 
     fn command(&self, program: &Path, arguments: &[impl AsRef<OsStr>]) -> std::process::Command {

@@ -9,6 +9,7 @@ use chrono::Utc;
 
 use super::capture::{self, Widths};
 use super::client::{Client, words};
+use super::format::{literal, unescaped};
 use crate::domain::{PaneId, ServerId};
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
 use crate::terminals::screen::Screen;
@@ -157,17 +158,6 @@ impl crate::terminals::Mirror for Mirror {
     fn breaks_on_failure(&self) -> bool {
         false
     }
-}
-
-/// `text` as a format that expands to itself.
-fn literal(text: &str) -> String {
-    // tmux leaves `##[` doubled, for a style's sake, unless an empty format parts them.
-    text.replace('#', "##").replace("#[", "##{?,,}[")
-}
-
-/// A session's or a window's name as it was given. tmux stores it with `\` and `$` escaped.
-fn unescaped(name: &str) -> String {
-    Vec::from_iter(name.split(r"\\").map(|part| part.replace(r"\$", "$"))).join(r"\")
 }
 
 /// One pane's fields, in the order of `TEXTS` and then `NUMBERS`.

@@ -4,13 +4,16 @@
 mod badges;
 mod capture;
 mod client;
+mod format;
 mod in_use;
 mod initialized;
 mod message;
 mod mirror;
+mod opener;
 mod options;
 mod outer;
 mod painter;
+mod placements;
 mod plugin;
 mod presence;
 mod server_config;

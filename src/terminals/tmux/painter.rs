@@ -13,6 +13,7 @@ use super::{DesiredPaint, Paints, Server, in_use};
 use crate::domain::{PaneId, ServerId, Time};
 use crate::platform::paths::Paths;
 use crate::platform::trace::Cause;
+use crate::terminals::plan::Placements;
 use crate::terminals::{Paint, PaintChange};
 
 pub struct Painter {
@@ -41,6 +42,7 @@ struct ServerState {
     presence: Presence,
     /// By pane id.
     places: BTreeMap<String, String>,
+    placements: Placements,
 }
 
 pub struct Batch {
@@ -125,6 +127,11 @@ impl Painter {
         places
     }
 
+    #[allow(dead_code)]
+    pub fn placements(&self) -> Placements {
+        self.servers.values().flat_map(|state| state.placements.clone()).collect()
+    }
+
     pub fn is_spinning(&self) -> bool {
         self.servers.values().any(|state| state.is_spinning)
     }
@@ -199,6 +206,9 @@ impl Painter {
                 state.presence.observe(snapshot, now);
                 state.places =
                     snapshot.panes.iter().map(|(id, it)| (id.clone(), it.place.clone())).collect();
+                let placed = snapshot.placements.iter();
+                state.placements =
+                    placed.map(|(pane, it)| (super::pane(&id, pane), it.clone())).collect();
                 Some(HostTerminal::all(&id, snapshot, &state.paints()).collect())
             }
             Some(_) => None,

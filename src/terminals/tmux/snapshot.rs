@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::client::{Client, words};
 use super::options::{self, Options};
-use super::plugin;
+use super::{placements, plugin};
 use crate::domain::PaneId;
 use crate::domain::text::plain;
+use crate::terminals::plan::Placement;
 use crate::terminals::{self, iterm2};
 
 /// The inside of a format.
@@ -17,6 +18,7 @@ const PLACE: &str = "?#{==:#{window_panes},1},#S:#I,#S:#I.#P";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub panes: BTreeMap<String, PaneRow>,
+    pub placements: BTreeMap<String, Placement>,
     pub windows: BTreeMap<String, Options>,
     pub globals: Options,
     pub viewers: Vec<Viewer>,
@@ -68,6 +70,7 @@ impl Snapshot {
                 "-F",
                 &row("pane", pane.iter().chain(options::PANE).chain(options::WINDOW)),
             ]),
+            placements::list(),
             words(["list-clients", "-F", &row("viewer", &viewer)]),
             words(["display-message", "-p", &row("server", ["pid"].iter().chain(&globals))]),
         ];
@@ -127,7 +130,11 @@ impl Snapshot {
                 ["server", its_pid, values @ ..] => {
                     (pid, snapshot.globals) = (its_pid.parse().ok(), named(globals, values));
                 }
-                _ => {}
+                _ => {
+                    if let Some((id, placement)) = placements::parse(line) {
+                        snapshot.placements.entry(id.into()).or_insert(placement);
+                    }
+                }
             }
         }
         (snapshot, pid)

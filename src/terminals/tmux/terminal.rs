@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 
+use super::opener::Opener;
 use super::{Mirror, NAME, Painter, Server, client, pane, server_of, typing};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::command::shell_word;
@@ -130,6 +131,14 @@ impl Terminal for Tmux {
         _: &Path,
     ) -> Result<Box<dyn terminal::Mirror>> {
         Ok(Box::new(Mirror::new(required(server)?)))
+    }
+
+    async fn opener(
+        &self,
+        server: Option<&ServerId>,
+        _: &Path,
+    ) -> Result<Box<dyn crate::terminals::Opener>> {
+        Ok(Box::new(Opener::at(&required(server)?.socket).await?))
     }
 
     async fn check(&self, _: &PaneId, _: Color) -> Result<Check> {

@@ -27,19 +27,27 @@ pub async fn screen(client: &mut Client, pane: &str) -> Result<(Screen, PathBuf)
 pub async fn type_in(client: &mut Client, pane: &str, input: &Input) -> Result<()> {
     // A call without input can be tried again, so it finds the program that this server talks to.
     client.run(vec![words(["has-session", "-t", pane])]).await?;
+    match input {
+        Input::Paste(texts) => {
+            for text in texts {
+                paste(client, pane, text, true).await?;
+            }
+            Ok(())
+        }
+        Input::Enter => paste(client, pane, "\r", false).await,
+    }
+}
+
+/// Unless it `is_marked` as a paste, the program takes `text` for keys.
+pub async fn paste(client: &Client, pane: &str, text: &str, is_marked: bool) -> Result<()> {
     // -d deletes the buffer, -r keeps line feeds from becoming Enter, and -p marks a paste.
-    let (texts, flags) = match input {
-        Input::Paste(texts) => (&texts[..], "-drp"),
-        Input::Enter => (&["\r".into()][..], "-dr"),
-    };
+    let flags = if is_marked { "-drp" } else { "-dr" };
     let buffer = format!("headsup{pane}");
     let load = ["load-buffer", "-b", &buffer, "-"];
     let paste = [";", "paste-buffer", flags, "-b", &buffer, "-t", pane];
-    for text in texts {
-        if let Err(error) = client.feed(&[&load[..], &paste].concat(), text).await {
-            let _ = client.run(vec![words(["delete-buffer", "-b", &buffer])]).await;
-            return Err(error);
-        }
+    let pasted = client.feed(&[&load[..], &paste].concat(), text).await;
+    if pasted.is_err() {
+        let _ = client.clone().run(vec![words(["delete-buffer", "-b", &buffer])]).await;
     }
-    Ok(())
+    pasted
 }
