@@ -47,7 +47,9 @@ survey() {
     has "${FIREFOX:-}" firefox-esr firefox || lack firefox-esr dashboard::firefox
     has dbus-daemon || lack dbus a_real_server tray::
     has dunstctl || lack dunst a_real_server
-    has Xvfb || lack xvfb a_real_server kitty::
+    has Xvfb || lack xvfb a_real_server kitty:: tray::orb
+    has xdotool || lack xdotool tray::orb
+    has openbox || lack "openbox fonts-dejavu-core" tray::orb
     # kitty draws with OpenGL, which on a virtual screen needs the software driver.
     has kitty || lack "kitty libgl1-mesa-dri" kitty::
     has lua || lack lua5.4 the_lua_snippet

@@ -1,6 +1,9 @@
 //! The code behind headsup's programs. It offers their `main` functions and nothing else:
 //! the commands and their JSON are the public interface. See `docs/architecture.md` for a map.
 
+// Cargo builds this library with every program, and on Windows only the notifier is wanted.
+#![cfg(unix)]
+
 mod agents;
 mod budget;
 mod cli;

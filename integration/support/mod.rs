@@ -15,6 +15,8 @@ pub mod iterm;
 pub mod kitty;
 pub mod pty;
 pub mod sandbox;
+#[cfg(target_os = "linux")]
+pub mod screen;
 pub mod services;
 pub mod spending;
 pub mod tmux;

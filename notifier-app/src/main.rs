@@ -1,4 +1,5 @@
-//! `headsup-notifier`: posts desktop notifications and handles their clicks, or draws the tray.
+//! `headsup-notifier`: posts desktop notifications and handles their clicks, or draws the tray
+//! or the orb.
 //!
 //! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes requests on
 //! stdin, and ends when that closes.
@@ -8,6 +9,7 @@ mod authorization;
 #[cfg_attr(target_os = "linux", path = "freedesktop.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod desktop;
+mod orb;
 mod protocol;
 mod tray;
 
@@ -18,7 +20,8 @@ use protocol::{BUTTON_PREFIX, PROGRAM_VARIABLE, Reply, SESSION_PREFIX};
 
 fn main() -> anyhow::Result<()> {
     match std::env::args_os().nth(1) {
-        Some(mode) if mode == tray::protocol::MODE => tray::run(),
+        Some(mode) if mode == tray::protocol::TRAY_MODE => tray::run(),
+        Some(mode) if mode == tray::protocol::ORB_MODE => orb::desktop::run(),
         _ => desktop::run(),
     }
 }
@@ -32,8 +35,8 @@ fn send_receipt(id: String, error: Option<String>) {
     send(&Reply::Receipt { id, error });
 }
 
-fn send(reply: &Reply) {
-    if let Ok(line) = serde_json::to_string(reply) {
+fn send(message: &impl serde::Serialize) {
+    if let Ok(line) = serde_json::to_string(message) {
         let _ = writeln!(io::stdout(), "{line}");
     }
 }

@@ -84,7 +84,9 @@ enum Command {
     /// Open the card with your own daily budget in your browser
     Card(dashboard::PageArgs),
     /// Show the sessions, quotas and budget in the menu bar or tray
-    Tray(tray::Args),
+    Tray(tray::TrayArgs),
+    /// Float a small orb above your windows, with the count of sessions that need you
+    Orb(tray::Args),
     /// Name this pane
     Label(label::Args),
     /// Show or change the tab colours
@@ -151,7 +153,8 @@ impl Command {
             Self::Focus(args) => focus::run(args, paths, out).await?,
             Self::Dashboard(args) => dashboard::run(args, paths, out).await?,
             Self::Card(args) => dashboard::show("/card", args, paths, out).await?,
-            Self::Tray(args) => tray::run(args, paths, out).await?,
+            Self::Tray(args) => tray::tray(args, paths, out).await?,
+            Self::Orb(args) => tray::orb(args, paths, out).await?,
             Self::Label(args) => label::run(args, paths, out).await?,
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,

@@ -127,7 +127,8 @@ async fn start_tray_when_wanted(Setup { paths, mut active_settings, .. }: Setup)
     let is_wanted =
         |active_settings: &ActiveSettings| active_settings.settings().tray.start_with_daemon;
     while active_settings.wait_for(is_wanted).await.is_ok() {
-        if let Err(error) = tray::instance::start(&paths, None).await {
+        let mode = active_settings.borrow().settings().tray.chosen_mode();
+        if let Err(error) = tray::instance::start(&paths, mode, None).await {
             tracing::warn!("{error:#}");
         }
         if active_settings.wait_for(|active_settings| !is_wanted(active_settings)).await.is_err() {

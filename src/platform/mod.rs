@@ -17,3 +17,4 @@ pub mod task;
 pub mod tick;
 pub mod trace;
 pub mod wake;
+pub mod wsl;

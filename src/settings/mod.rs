@@ -20,6 +20,7 @@ mod values;
 
 use serde::Deserialize;
 
+pub use card::DesktopMode;
 pub use colors::{Colors, Project};
 pub use dashboard::Dashboard;
 pub use edit::Editor;

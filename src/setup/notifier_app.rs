@@ -10,6 +10,7 @@ use crate::notifications::protocol::PROGRAM_VARIABLE;
 use crate::platform::command;
 use crate::platform::files::Stamp;
 use crate::platform::paths::{create_private_dir, env_path, sibling_program};
+use crate::settings::DesktopMode;
 use crate::tray;
 
 const INFO: &str = include_str!("../../notifier-app/Info.plist");
@@ -55,8 +56,11 @@ pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
 }
 
 pub(super) async fn uninstall(run: &mut Run<'_>) -> Result<()> {
-    if tray::instance::running(run.paths).is_some() && run.change("stop the tray") {
-        tray::instance::stop(run.paths).await?;
+    for &mode in DesktopMode::ALL {
+        let is_running = tray::instance::running(run.paths, mode).is_some();
+        if is_running && run.change(format!("stop the {}", mode.name())) {
+            tray::instance::stop(run.paths, mode).await?;
+        }
     }
     let app = run.paths.notifier_app();
     if app.exists() && run.change(format!("remove {}", run.short(&app))) {

@@ -31,6 +31,8 @@ const WORKING_FILES: &[&str] = &[
     "last-start",
     "next.json",
     "notified.json",
+    "orb.json",
+    "orb.lock",
     "quota-alerts.json",
     "quota-readings.json",
     "quota.lock",

@@ -33,7 +33,7 @@ async fn run(action: &Action) -> Result<String> {
 }
 
 /// A tray that the daemon has started knows no display, but systemd has it from the desktop.
-async fn missing_display() -> Vec<(String, String)> {
+pub async fn missing_display() -> Vec<(String, String)> {
     let has_display =
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var_os(it).is_some());
     if has_display || cfg!(target_os = "macos") {

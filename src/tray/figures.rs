@@ -1,7 +1,7 @@
 //! The quotas and the budget that the menu shows.
 
 use crate::agents::histories::Sources;
-use crate::budget;
+use crate::budget::{self, Mood};
 use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::settings::Loaded;
@@ -21,6 +21,7 @@ pub struct Budget {
     pub cap: f64,
     pub spent: f64,
     pub percent_left: f64,
+    pub mood: Mood,
 }
 
 impl Figures {
@@ -42,6 +43,7 @@ impl Figures {
                 cap: it.cap,
                 spent: it.spent,
                 percent_left: it.percent_left,
+                mood: it.mood,
             }),
         }
     }

@@ -35,15 +35,13 @@ pub struct MenuInputs<'a> {
 }
 
 impl MenuInputs<'_> {
+    /// Without the parts of the orb and the card.
     pub fn menu(&self) -> Menu {
-        let words = self.words;
-        let (icon, headline, below) = match self.sessions {
-            None => {
-                let start = entry(words.start_daemon, Some(Action::StartDaemon));
-                (Icon::Off, words.daemon_down.into(), vec![start])
-            }
-            Some(_) if self.is_disabled => (Icon::Off, words.disabled.into(), Vec::new()),
-            Some(sessions) => (self.icon(sessions), self.headline(sessions), self.list(sessions)),
+        let (words, headline) = (self.words, self.headline());
+        let (icon, below) = match self.sessions {
+            None => (Icon::Off, vec![entry(words.start_daemon, Some(Action::StartDaemon))]),
+            Some(_) if self.is_disabled => (Icon::Off, Vec::new()),
+            Some(sessions) => (self.icon(sessions), self.list(sessions)),
         };
         let left = self.figures.budget.as_ref().map(|budget| {
             let points = format!("{} / {}", hundredths(budget.spent), hundredths(budget.cap));
@@ -63,7 +61,7 @@ impl MenuInputs<'_> {
         ]);
         groups.retain(|group| !group.is_empty());
         let tooltip = parts([Some(headline), left.map(|(left, _)| left)]);
-        Menu { icon, tooltip, rows: groups.join(&Row::Separator) }
+        Menu { icon, tooltip, rows: groups.join(&Row::Separator), ..Menu::default() }
     }
 
     fn icon(&self, sessions: &[Session]) -> Icon {
@@ -81,8 +79,10 @@ impl MenuInputs<'_> {
         }
     }
 
-    fn headline(&self, sessions: &[Session]) -> String {
+    pub fn headline(&self) -> String {
+        let Some(sessions) = self.sessions else { return self.words.daemon_down.into() };
         match count_waits(sessions) {
+            _ if self.is_disabled => self.words.disabled.into(),
             0 if sessions.is_empty() => self.words.no_sessions.into(),
             0 => self.words.none_wait.into(),
             1 => self.words.one_waits.into(),
@@ -106,43 +106,57 @@ impl MenuInputs<'_> {
             State::Idle => '○',
         };
         let short = |text: &str| fit(&plain(text), NAME_COLUMNS);
-        // Seconds, and the tool that runs now, would redraw an open menu all the time.
-        let waited = u64::try_from(self.now.timestamp() - session.since).unwrap_or(0);
+        // The tool that runs now would redraw an open menu all the time.
         let label = parts([
             Some(format!("{sign} {}", short(&session.name))),
             session.task().map(short),
             Some(self.words.state(state).into()),
             session.detail.as_deref().filter(|_| state.is_wait()).map(short),
-            (state.is_wait() && waited >= 60).then(|| short_duration(Duration::from_secs(waited))),
+            self.waited(session).filter(|_| state.is_wait()),
         ]);
         let has_pane = session.address.is_some();
         entry(&label, has_pane.then(|| Action::Focus(session.id.clone())))
     }
 
+    /// From a minute on, since seconds would redraw an open menu all the time.
+    pub fn waited(&self, session: &Session) -> Option<String> {
+        let waited = u64::try_from(self.now.timestamp() - session.since).unwrap_or(0);
+        (waited >= 60).then(|| short_duration(Duration::from_secs(waited)))
+    }
+
+    pub fn account_name(&self, account: &Account) -> String {
+        parts([account.email.clone(), Some(self.paths.abbreviate(&account.home))])
+    }
+
+    /// When it will be full, if that is foreseen, and when it resets.
+    pub fn quota_times(&self, gauge: &Gauge) -> [Option<String>; 2] {
+        let when = |phrase, at| fill(phrase, self.zone.upcoming(at, self.now.timestamp_millis()));
+        let full_at = gauge.forecast.and_then(|it| it.full_at);
+        [
+            full_at.map(|at| when(self.words.full_at, at)),
+            Some(when(self.words.resets, gauge.resets_at)),
+        ]
+    }
+
     fn account(&self, (account, gauges): &(Account, Vec<Gauge>)) -> Vec<Row> {
-        let name = parts([account.email.clone(), Some(self.paths.abbreviate(&account.home))]);
+        let name = self.account_name(account);
         [entry(&name, None)].into_iter().chain(gauges.iter().map(|it| self.quota(it))).collect()
     }
 
     fn quota(&self, gauge: &Gauge) -> Row {
         let mark = if gauge.forecast.is_none() { "~" } else { "" };
-        let when = |phrase, at| fill(phrase, self.zone.upcoming(at, self.now.timestamp_millis()));
         let used = fill(self.words.used, format!("{mark}{}", percent(gauge.percent)));
-        let label = parts([
-            Some(self.words.limit(gauge.window) + &used),
-            gauge.forecast.and_then(|it| it.full_at).map(|at| when(self.words.full_at, at)),
-            Some(when(self.words.resets, gauge.resets_at)),
-        ]);
-        entry(&label, None)
+        let [full_at, resets] = self.quota_times(gauge);
+        entry(&parts([Some(self.words.limit(gauge.window) + &used), full_at, resets]), None)
     }
 }
 
-fn state(session: &Session) -> State {
+pub fn state(session: &Session) -> State {
     State::named(&session.state).unwrap_or_default()
 }
 
 /// The rule of the dashboard's "Needs you": a dialog still counts after the user has seen it.
-fn waits(session: &Session) -> bool {
+pub fn waits(session: &Session) -> bool {
     let state = state(session);
     !session.unattended && (state == State::NeedsInput || (state.is_wait() && !session.seen))
 }
@@ -155,6 +169,6 @@ fn entry(label: &str, action: Option<Action>) -> Row {
     Row::Entry { label: fit(&plain(label), ROW_COLUMNS), action }
 }
 
-fn parts(parts: impl IntoIterator<Item = Option<String>>) -> String {
+pub fn parts(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -18,25 +18,30 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::figures::Figures;
 use super::menu::MenuInputs;
-use super::protocol::{Action, MODE, Report};
+use super::place::Place;
+use super::protocol::{Action, Menu, ORB_MODE, Report, TRAY_MODE};
 use super::words::Words;
-use super::{actions, instance};
+use super::{actions, card, instance};
 use crate::domain::Time;
 use crate::platform::files::Stamp;
 use crate::platform::lock::Lock;
 use crate::platform::paths::{Paths, sibling_program};
-use crate::platform::{background, clock};
+use crate::platform::stored::Stored;
+use crate::platform::{background, clock, wsl};
 use crate::protocol::control::Subscription;
 use crate::protocol::report::Status;
-use crate::settings::Loaded;
 use crate::settings::language::Language;
+use crate::settings::{DesktopMode, Loaded};
 use crate::usage::calendar::Zone;
+use crate::usage::quota::readings::Readings;
 
 const FIRST_STATUS_TIMEOUT: Duration = Duration::from_secs(1);
 const RECONNECT_INTERVAL: Duration = Duration::from_secs(2);
 /// Opening the menu reads the figures again, so this is for the tooltip, and for panels that
 /// don't say when they open it.
 const FIGURES_INTERVAL: Duration = Duration::from_secs(300);
+/// While agents work, the orb's ring is at most this far behind.
+const BUSY_FIGURES_INTERVAL: Duration = Duration::from_secs(30);
 const MIN_FIGURES_INTERVAL: Duration = Duration::from_secs(2);
 const NOTE_DURATION: Duration = Duration::from_secs(120);
 
@@ -47,24 +52,35 @@ enum Ending {
 }
 
 /// Runs until it is quit. `out` gets one line, once the desktop has been reached.
-pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write) -> Result<()> {
-    let lock = instance::claim(paths)?.with_context(|| match instance::running(paths) {
-        Some(pid) => format!("a tray is already running (pid {pid})"),
-        None => "another tray is starting".into(),
-    })?;
+pub async fn run(
+    paths: &Paths,
+    mode: DesktopMode,
+    language: Option<Language>,
+    out: &mut impl Write,
+) -> Result<()> {
+    let (argument, one) = match mode {
+        DesktopMode::Tray => (TRAY_MODE, "a tray"),
+        DesktopMode::Orb => (ORB_MODE, "an orb"),
+    };
+    let lock =
+        instance::claim(paths, mode)?.with_context(|| match instance::running(paths, mode) {
+            Some(pid) => format!("{one} is already running (pid {pid})"),
+            None => format!("{one} is already starting"),
+        })?;
     // A tray inherits the daemon's scheduling policy, which must not pass on to a browser.
     background::use_batch_scheduling(false);
     background::keep_heaps_small();
     // Not the one in the app bundle: macOS would hand it the clicks on notifications.
-    let program = sibling_program("headsup-notifier")?;
+    let program = wsl::notifier().map_or_else(|| sibling_program("headsup-notifier"), Ok)?;
     let mut command = Command::new(&program);
-    command.arg(MODE).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.arg(argument).envs(actions::missing_display().await);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut notifier = command
         .kill_on_drop(true)
         .spawn()
         .with_context(|| format!("cannot run {}", program.display()))?;
     let words = Words::of(language.unwrap_or_else(Language::of_locale));
-    match serve(paths, words, lock, &mut notifier, out).await? {
+    match serve(paths, mode, words, lock, &mut notifier, out).await? {
         Some(Ending::Quit) => Ok(()),
         Some(Ending::Upgraded) => {
             notifier.kill().await?;
@@ -76,7 +92,7 @@ pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write
             let output = notifier.wait_with_output().await?;
             let stderr = String::from_utf8_lossy(&output.stderr);
             let cause = stderr.lines().next().map_or(output.status.to_string(), String::from);
-            bail!("cannot show the tray: {}", cause.trim_start_matches("Error: "))
+            bail!("cannot show the {}: {}", mode.name(), cause.trim_start_matches("Error: "))
         }
     }
 }
@@ -84,6 +100,7 @@ pub async fn run(paths: &Paths, language: Option<Language>, out: &mut impl Write
 /// `None` if the notifier has ended.
 async fn serve(
     paths: &Paths,
+    mode: DesktopMode,
     words: &Words,
     mut lock: Lock,
     notifier: &mut Child,
@@ -95,31 +112,31 @@ async fn serve(
     let (statuses, mut status) = watch::channel(None);
     let (readings, mut figures) = watch::channel(Figures::default());
     let opened = Arc::new(Notify::new());
+    let changed = Arc::new(Notify::new());
     let mut feeds = JoinSet::new();
     feeds.spawn(follow_daemon(paths.clone(), statuses));
-    feeds.spawn(read_figures(paths.clone(), Arc::clone(&opened), readings));
+    feeds.spawn(read_figures(paths.clone(), [&opened, &changed].map(Arc::clone), readings));
     let upgrade = Upgrade::new()?;
     // On SIGTERM, dropping `clicks` kills the running commands, so none writes after `uninstall`.
     let mut terminate = signal(SignalKind::terminate())?;
     let mut clicks = JoinSet::new();
     let mut note = None;
     let mut shown = None;
+    let mut activity = None;
+    // A file from a newer version is neither read nor replaced.
+    let mut place = Place::load(&paths.state_dir).ok();
 
     // Wait briefly, so that the first menu does not report a running daemon as down.
     let _ = timeout(FIRST_STATUS_TIMEOUT, status.changed()).await;
     loop {
-        let menu = MenuInputs {
-            sessions: status.borrow().as_ref().map(|status| status.sessions.as_slice()),
-            is_disabled: paths.disabled_switch().exists(),
-            figures: &figures.borrow(),
-            note: note.as_ref().map(|(text, _): &(String, Instant)| text.as_str()),
-            colors: &Loaded::read(paths).settings.colors,
-            words,
-            paths,
-            zone: Zone::local(),
-            now: Utc::now(),
+        let menu = Menu {
+            place: place.as_ref().and_then(|place| place.corner),
+            ..menu(paths, words, status.borrow().as_ref(), &figures.borrow(), note.as_ref())
+        };
+        let now = last_activity(paths, status.borrow().as_ref());
+        if activity.replace(now).is_some_and(|before| before != now) && mode == DesktopMode::Orb {
+            changed.notify_one();
         }
-        .menu();
         if shown.as_ref() != Some(&menu) {
             let line = serde_json::to_string(shown.insert(menu))? + "\n";
             if menus.write_all(line.as_bytes()).await.is_err() {
@@ -140,10 +157,19 @@ async fn serve(
                 let Some(line) = line? else { return Ok(None) };
                 match serde_json::from_str(&line) {
                     // Whoever started the tray may have gone.
-                    Ok(Report::Ready { has_panel }) => _ = writeln!(out, "{}", greeting(has_panel)),
+                    Ok(Report::Ready { has_panel }) => _ = writeln!(out, "{}", greeting(mode, has_panel)),
                     Ok(Report::Opened) => opened.notify_one(),
                     Ok(Report::Chosen(Action::Quit)) => return Ok(Some(Ending::Quit)),
-                    Ok(Report::Chosen(action)) => _ = clicks.spawn(actions::perform(action)),
+                    Ok(Report::Chosen(action)) => {
+                        note = None;
+                        clicks.spawn(actions::perform(action));
+                    }
+                    Ok(Report::Moved(corner)) => {
+                        if let Some(place) = &mut place {
+                            place.corner = Some(corner);
+                            place.save_or_log(&paths.state_dir);
+                        }
+                    }
                     Err(_) => {}
                 }
             }
@@ -153,7 +179,7 @@ async fn serve(
         }
         // Without its lock, nothing could find this tray to stop it.
         if !lock.is_intact() {
-            match paths.state_dir.exists().then(|| instance::claim(paths)) {
+            match paths.state_dir.exists().then(|| instance::claim(paths, mode)) {
                 Some(Ok(Some(new))) => lock = new,
                 _ => return Ok(Some(Ending::Quit)),
             }
@@ -161,10 +187,39 @@ async fn serve(
     }
 }
 
-fn greeting(has_panel: bool) -> String {
+fn menu(
+    paths: &Paths,
+    words: &Words,
+    status: Option<&Status>,
+    figures: &Figures,
+    note: Option<&(String, Instant)>,
+) -> Menu {
+    let settings = Loaded::read(paths).settings;
+    let inputs = MenuInputs {
+        sessions: status.map(|status| status.sessions.as_slice()),
+        is_disabled: paths.disabled_switch().exists(),
+        figures,
+        note: note.map(|(text, _)| text.as_str()),
+        colors: &settings.colors,
+        words,
+        paths,
+        zone: Zone::local(),
+        now: Utc::now(),
+    };
+    let is_dark = settings.tray.is_dark();
+    Menu { card: card::card(&inputs), ring: card::ring(&inputs), is_dark, ..inputs.menu() }
+}
+
+/// It changes when the quota or the budget may have: with a new reading, or a new turn.
+fn last_activity(paths: &Paths, status: Option<&Status>) -> (Option<Stamp>, Option<i64>) {
+    let changes = status.iter().flat_map(|status| &status.sessions).map(|session| session.since);
+    (Stamp::of(&paths.state(Readings::FILE)), changes.max())
+}
+
+fn greeting(mode: DesktopMode, has_panel: bool) -> String {
     let advice = " No panel shows tray icons yet; GNOME needs its AppIndicator extension.";
     let advice = if has_panel { "" } else { advice };
-    format!("The tray is running (pid {}).{advice}", std::process::id())
+    format!("The {} is running (pid {}).{advice}", mode.name(), std::process::id())
 }
 
 /// Sends `None` while the daemon is down. The daemon ends each subscription after some seconds,
@@ -185,13 +240,21 @@ async fn follow_daemon(paths: Paths, statuses: watch::Sender<Option<Status>>) {
     }
 }
 
-async fn read_figures(paths: Paths, opened: Arc<Notify>, readings: watch::Sender<Figures>) {
+async fn read_figures(
+    paths: Paths,
+    [opened, changed]: [Arc<Notify>; 2],
+    readings: watch::Sender<Figures>,
+) {
     loop {
         let paths = paths.clone();
         let figures = tokio::task::spawn_blocking(move || Figures::read(&paths)).await;
         readings.send_replace(figures.unwrap_or_default());
         sleep(clock::scaled(MIN_FIGURES_INTERVAL)).await;
-        let _ = timeout(FIGURES_INTERVAL, opened.notified()).await;
+        let due = async {
+            sleep(clock::scaled(BUSY_FIGURES_INTERVAL)).await;
+            let _ = timeout(FIGURES_INTERVAL - BUSY_FIGURES_INTERVAL, changed.notified()).await;
+        };
+        tokio::select! { () = due => {}, () = opened.notified() => {} }
     }
 }
 

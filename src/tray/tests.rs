@@ -1,9 +1,11 @@
 use serde_json::{Value, json};
 
+use super::card::{card, ring};
 use super::figures::{Budget, Figures};
 use super::menu::MenuInputs;
-use super::protocol::{Action, Icon, Menu, Row};
+use super::protocol::{Action, Icon, Menu, Row, Sign};
 use super::words::Words;
+use crate::budget::Mood;
 use crate::domain::Time;
 use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
@@ -29,7 +31,7 @@ fn session(state: &str, more: Value) -> Session {
 }
 
 fn menu(sessions: Option<&[Session]>, figures: &Figures, language: Language) -> Menu {
-    MenuInputs {
+    let inputs = MenuInputs {
         sessions,
         is_disabled: false,
         figures,
@@ -39,8 +41,8 @@ fn menu(sessions: Option<&[Session]>, figures: &Figures, language: Language) -> 
         paths: &Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() },
         zone: Zone::Named(chrono_tz::UTC),
         now: Time::from_timestamp_secs(NOON).unwrap(),
-    }
-    .menu()
+    };
+    Menu { card: card(&inputs), ring: ring(&inputs), ..inputs.menu() }
 }
 
 fn of(sessions: &[Session]) -> Menu {
@@ -108,7 +110,7 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
     ];
     let figures = Figures {
         accounts,
-        budget: Some(Budget { cap: 18.0, spent: 4.126, percent_left: 77.1 }),
+        budget: Some(Budget { cap: 18.0, spent: 4.126, percent_left: 77.1, mood: Mood::Fresh }),
         problems: Vec::new(),
     };
     let english = menu(Some(&sessions), &figures, Language::English);
@@ -137,6 +139,51 @@ fn the_menu_lists_sessions_each_account_and_the_budget() {
     assert_eq!(english.tooltip, "1 session needs you · Your budget: 77% left");
     let chinese = menu(Some(&sessions), &figures, Language::Chinese);
     assert_eq!(chinese.tooltip, "1 个会话在等你 · 今日精力：剩余 77%");
+
+    let card = english.card;
+    assert_eq!([card.headline, card.aside], ["1 session needs you", "1 working"]);
+    let [entry] = &card.entries[..] else { panic!("{:?}", card.entries) };
+    assert_eq!((entry.sign, &entry.action), (Sign::Dialog, &Some(Action::Focus("7".into()))));
+    assert_eq!([&entry.detail, &entry.waited], ["needs input · permission: Bash", "3m"]);
+    let quota = |it: &super::protocol::Quota| {
+        format!("{}|{}|{}|{}", it.account.as_deref().unwrap_or(""), it.name, it.when, it.figure)
+    };
+    assert_eq!(
+        card.quotas.iter().map(quota).collect::<Vec<_>>(),
+        [
+            "me@example.com · ~/.claude|5-hour limit|full at 13:10|19% left",
+            "|7-day limit|resets Mon 22:00|~96% left",
+            "~/.codex|5-hour limit|resets 13:00|100% left",
+            "|Spark 30-day limit|resets 15:00|91% left",
+        ]
+    );
+    let budget = chinese.card.budget.unwrap();
+    assert_eq!([budget.figure, budget.saying], ["77%", "精神饱满，还有好多想问的。"]);
+}
+
+#[test]
+fn the_ring_is_the_fullest_quota_that_the_server_gave_or_else_the_budget() {
+    let figures = |used: &[(f64, bool)]| {
+        let gauge = |&(percent, is_read): &(f64, bool)| Gauge {
+            window: serde_json::from_value("five_hour".into()).unwrap(),
+            percent,
+            resets_at: NOON * 1000,
+            forecast: is_read.then(Forecast::default),
+        };
+        let account = |it| (Account::nameless("claude", "/h/.claude".into()), vec![gauge(it)]);
+        Figures {
+            accounts: used.iter().map(account).collect(),
+            budget: Some(Budget { cap: 10.0, spent: 6.0, percent_left: 40.0, mood: Mood::Tired }),
+            problems: Vec::new(),
+        }
+    };
+    let shown = |used: &[(f64, bool)]| menu(Some(&[]), &figures(used), Language::English);
+    assert_eq!(shown(&[(10.0, true), (81.9, true), (95.0, false)]).ring, Some(19));
+    assert_eq!(shown(&[(104.0, true)]).ring, Some(0));
+    assert_eq!(shown(&[(95.0, false)]).ring, Some(40));
+    assert_eq!(of(&[]).ring, None);
+    let many = shown(&[5, 1, 6, 7, 2, 8, 9, 3].map(|used| (f64::from(used), true))).card.quotas;
+    assert_eq!(many.iter().map(|it| it.percent_left).collect::<Vec<_>>(), [95, 94, 93, 92, 91, 97]);
 }
 
 #[test]
@@ -147,4 +194,6 @@ fn names_are_one_short_line_and_a_long_list_is_cut() {
     let more = Row::Entry { label: "980 more…".into(), action: Some(Action::Dashboard) };
     assert_eq!(menu.rows[21], more);
     assert_eq!(menu.tooltip, "1000 sessions need you");
+    assert_eq!(menu.card.entries[0].name, format!("{{}} [1m{}…", "长".repeat(116)));
+    assert_eq!(menu.card.entries.last().unwrap().name, "901 more…");
 }

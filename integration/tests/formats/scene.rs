@@ -130,6 +130,11 @@ pub fn play_into(dir: PathBuf) -> Fixture {
     scene.await_stored("sessions.json", "needs_input");
     drop(daemon);
 
+    // The notifier of Windows is the one that a script can stand in for.
+    let drag = r#"read -r menu; echo '{"moved": [40, 50]}'; echo '{"chosen": "quit"}'; cat"#;
+    sandbox.stand_in("headsup-notifier.exe", drag);
+    sandbox.run_in(&[("WSL_DISTRO_NAME", "Debian".into())], &["orb", "run"]).success();
+
     assert_eq!(sandbox.output_tokens(), 3_000_000);
     fs::remove_file(sandbox.state("journal/current")).unwrap();
     agent.hooks("StopFailure");

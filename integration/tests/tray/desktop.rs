@@ -130,6 +130,11 @@ impl<'a> Panel<'a> {
         wait::until_some(&format!("the row {start}"), find).0
     }
 
+    /// A left click on the icon.
+    pub fn activate(&self, [x, y]: [i32; 2]) {
+        self.busctl("call", ITEM, &["Activate", "ii", &x.to_string(), &y.to_string()]);
+    }
+
     pub fn open(&self) {
         assert_eq!(self.busctl("call", MENU, &["AboutToShow", "i", "0"])["type"], "b");
     }

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod desktop;
+mod orb;
 
 use std::fs;
 use std::path::Path;

@@ -4,6 +4,7 @@
 //! into the row. Here a row keeps its id.
 
 use std::collections::HashMap;
+use std::mem::replace;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -11,8 +12,11 @@ use futures_util::StreamExt;
 use tokio::sync::mpsc;
 use zbus::{Connection, MessageStream, ObjectPath, Variant, fdo, interface};
 
-use super::protocol::{Icon, Menu, Report, Row};
-use super::{icon, send};
+use super::icon;
+use super::protocol::{Action, Icon, Menu, Report, Row};
+use crate::orb::controller::{Controller, Event};
+use crate::orb::desktop::{X11, follow_color_scheme};
+use crate::send;
 
 const WATCHER: &str = "org.kde.StatusNotifierWatcher";
 const ITEM: &str = "org.kde.StatusNotifierItem";
@@ -24,8 +28,10 @@ const DEADLINE: Duration = Duration::from_secs(5);
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run() -> Result<()> {
+    let (events, mut queue) = mpsc::unbounded_channel();
+    let item = Item { icon: Icon::default(), tooltip: String::new(), events: events.clone() };
     let bus = zbus::connection::Builder::session()
-        .serve_at(ITEM_PATH, Item::default())
+        .serve_at(ITEM_PATH, item)
         .serve_at(MENU_PATH, Rows::default())
         .method_timeout(DEADLINE)
         .build();
@@ -34,16 +40,39 @@ pub async fn run() -> Result<()> {
         "type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='{WATCHER}'"
     );
     let mut panels = MessageStream::for_match_rule(rule.as_str(), &bus, None).await?;
-    let (sender, mut menus) = mpsc::unbounded_channel();
+    let (sender, mut menus) = mpsc::unbounded_channel::<Box<Menu>>();
     std::thread::spawn(move || crate::requests().try_for_each(|menu| sender.send(menu)));
 
     send(&Report::Ready { has_panel: register(&bus).await });
+    let mut latest = Box::default();
+    // The X server is left alone until the icon is clicked.
+    let mut card: Option<Controller<X11>> = None;
     loop {
         tokio::select! {
             menu = menus.recv() => match menu {
-                Some(menu) => show(&bus, menu).await?,
+                Some(menu) => {
+                    show(&bus, &menu).await?;
+                    latest = menu.clone();
+                    let _ = events.send(Event::Menu(menu));
+                }
                 None => return Ok(()),
             },
+            Some(event) = queue.recv() => {
+                if card.is_none() && matches!(event, Event::IconClicked(_)) {
+                    card = X11::connect(events.clone()).ok().map(Controller::card_alone);
+                    match &mut card {
+                        Some(card) => {
+                            tokio::spawn(follow_color_scheme(events.clone()));
+                            card.handle(Event::Menu(Box::clone(&latest)))?;
+                        }
+                        None => send(&Report::Chosen(Action::Card)),
+                    }
+                }
+                match card.as_mut().map(|card| card.handle(event)) {
+                    Some(Ok(reports)) => reports.iter().for_each(send),
+                    _ => card = None,
+                }
+            }
             // A panel that restarts has forgotten every item.
             change = panels.next() => {
                 change.and_then(Result::ok).context("the session bus has gone")?;
@@ -59,33 +88,37 @@ async fn register(bus: &Connection) -> bool {
     bus.call_method(Some(WATCHER), path, Some(WATCHER), method, &name).await.is_ok()
 }
 
-async fn show(bus: &Connection, Menu { icon, tooltip, rows }: Menu) -> Result<()> {
+async fn show(bus: &Connection, Menu { icon, tooltip, rows, .. }: &Menu) -> Result<()> {
     let server = bus.object_server();
     let everyone = None::<&str>;
     let item = server.interface::<_, Item>(ITEM_PATH).await?;
-    let old = std::mem::replace(&mut *item.get_mut().await, Item { icon, tooltip });
-    let is_new_tooltip = old.tooltip != item.get().await.tooltip;
-    for (is_new, signal) in [(old.icon != icon, "NewIcon"), (is_new_tooltip, "NewToolTip")] {
+    let is_new_icon = replace(&mut item.get_mut().await.icon, *icon) != *icon;
+    let is_new_tooltip = replace(&mut item.get_mut().await.tooltip, tooltip.clone()) != *tooltip;
+    for (is_new, signal) in [(is_new_icon, "NewIcon"), (is_new_tooltip, "NewToolTip")] {
         if is_new {
             bus.emit_signal(everyone, ITEM_PATH, ITEM, signal, &()).await?;
         }
     }
-    let revision = server.interface::<_, Rows>(MENU_PATH).await?.get_mut().await.replace(rows);
+    let shown = server.interface::<_, Rows>(MENU_PATH).await?;
+    let revision = shown.get_mut().await.replace(rows.clone());
     Ok(bus.emit_signal(everyone, MENU_PATH, MENU, "LayoutUpdated", &(revision, ROOT)).await?)
 }
 
 /// Width, height, and alpha, red, green and blue for each pixel.
 type Pixmap = (i32, i32, Vec<u8>);
 
-#[derive(Default)]
 struct Item {
     icon: Icon,
     tooltip: String,
+    events: mpsc::UnboundedSender<Event>,
 }
 
-/// It has no `Activate`, which is how some panels learn that any click should open the menu.
 #[interface(name = "org.kde.StatusNotifierItem")]
 impl Item {
+    fn activate(&self, x: i32, y: i32) {
+        let _ = self.events.send(Event::IconClicked([x as f32, y as f32]));
+    }
+
     #[zbus(property)]
     fn category(&self) -> &str {
         "ApplicationStatus"
@@ -125,9 +158,10 @@ impl Item {
         (String::new(), Vec::new(), "headsup".into(), self.tooltip.clone())
     }
 
+    /// Whether a left click should open the menu, for want of a display on which to open the card.
     #[zbus(property)]
     fn item_is_menu(&self) -> bool {
-        true
+        std::env::var_os("DISPLAY").is_none()
     }
 
     #[zbus(property)]

@@ -77,12 +77,17 @@ fn layers(icon: Icon) -> Vec<(Shape, [u8; 3])> {
         Icon::Off => tabs(17.5, SLATE),
         Icon::Calm { color } => tabs(8.0, color),
         Icon::Waiting { color, count, is_dialog } => {
-            let [red, green, blue] = color.map(f32::from);
-            let ink = if 0.3 * red + 0.59 * green + 0.11 * blue > 110.0 { DARK } else { WHITE };
+            let ink = ink_on(color);
             let background = (background(if is_dialog { 15.0 } else { 7.0 }), color);
             [background].into_iter().chain(number(count).map(|stroke| (stroke, ink))).collect()
         }
     }
+}
+
+/// The colour of a figure that must stand out from `background`.
+pub fn ink_on(background: [u8; 3]) -> [u8; 3] {
+    let [red, green, blue] = background.map(f32::from);
+    if 0.3 * red + 0.59 * green + 0.11 * blue > 110.0 { DARK } else { WHITE }
 }
 
 fn number(count: usize) -> impl Iterator<Item = Shape> {
