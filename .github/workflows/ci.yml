@@ -21,6 +21,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: sudo apt-get update -qq && sudo apt-get install -qq -y lua-check
+      # One test mounts a file, as a container does.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   macos:
@@ -36,32 +38,38 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, since a program needs the glibc that it was built against.
         include:
-          - { runner: macos-15, name: macos-arm64 }
-          - { runner: macos-15-intel, name: macos-x86_64 }
-          - { runner: ubuntu-22.04, name: linux-x86_64 }
-          - { runner: ubuntu-22.04-arm, name: linux-arm64 }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
+    env:
+      TARGET: ${{ matrix.target }}
+      # At a fixed address, the hook has no pointers to fix up each time that it starts.
+      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static
+      CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static
     steps:
       - uses: actions/checkout@v5
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - if: runner.os == 'macOS'
         run: brew install tmux
       - if: runner.os == 'Linux'
-        run: sudo apt-get update -qq && sudo apt-get install -qq -y tmux
+        run: |
+          sudo apt-get update -qq && sudo apt-get install -qq -y tmux musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: integration/packaging.sh
-      - run: cargo install --locked --no-track --path . --root target/headsup
+      - run: cargo install --locked --no-track --path . --target "$TARGET" --root target/headsup
       - if: runner.os == 'macOS'
         run: otool -L target/headsup/bin/headsup-{hook,statusline} | .ci/no-frameworks
-      - run: |
-          cp LICENSE README.md target/headsup
-          tar -czf "headsup-${{ matrix.name }}.tar.gz" -C target headsup
+      - if: runner.os == 'Linux'
+        run: test "$(file target/headsup/bin/* | grep -c 'statically linked')" = 4
+      - run: integration/releases.py target/headsup/bin
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.name }}
-          path: headsup-*.tar.gz
+          name: ${{ matrix.target }}
+          path: target/headsup/bin
 
   release:
     if: github.ref_type == 'tag'
@@ -70,12 +78,14 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
-          merge-multiple: true
+          path: built
       - run: |
-          sha256sum headsup-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --generate-notes headsup-*.tar.gz SHA256SUMS
+          packaging/pack.py --address "$GITHUB_SERVER_URL/$GH_REPO/releases" --out packed built/*-{darwin,musl}
+          # The folder is named after Cargo.toml's version, so a tag that differs finds nothing.
+          gh release create "$GITHUB_REF_NAME" --draft --generate-notes "packed/download/$GITHUB_REF_NAME"/*
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}
