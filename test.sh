@@ -38,6 +38,8 @@ survey() {
         has "${FIREFOX:-}" firefox /Applications/Firefox.app/Contents/MacOS/firefox || lack firefox dashboard::firefox
         return
     fi
+    has ssh || lack openssh-client hosts::
+    has /usr/sbin/sshd || lack openssh-server hosts::
     has ps || lack procps
     unshare -rm true 2>/dev/null || lack util-linux shared_settings::a_mounted
     has faketime || lack faketime faults::

@@ -19,5 +19,6 @@ pub mod sandbox;
 pub mod screen;
 pub mod services;
 pub mod spending;
+pub mod sshd;
 pub mod tmux;
 pub mod wait;

@@ -15,6 +15,7 @@ mod faults;
 mod formats;
 mod homes;
 mod hook;
+mod hosts;
 mod inbox;
 mod install;
 mod install_undo;

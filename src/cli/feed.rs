@@ -7,7 +7,7 @@ use chrono::Utc;
 use serde::Serialize;
 
 use super::sessions;
-use crate::domain::Time;
+use crate::domain::{Time, UNREACHABLE};
 use crate::platform::clock;
 use crate::platform::paths::Paths;
 use crate::protocol::control::Subscription;
@@ -22,15 +22,37 @@ pub struct Feed {
     paths: Paths,
     subscription: Option<Subscription>,
     is_new: bool,
+    /// The sessions on other machines, as last seen.
+    remote: Vec<Session>,
 }
 
 impl Feed {
     pub fn new(paths: &Paths) -> Self {
-        Self { paths: paths.clone(), subscription: None, is_new: true }
+        Self { paths: paths.clone(), subscription: None, is_new: true, remote: Vec::new() }
     }
 
     /// At once the first time, and then when something may have changed.
     pub async fn next(&mut self) -> Status {
+        let mut status = self.read().await;
+        // A daemon that is down or new knows no remote session, but they have not ended for that.
+        let is_unknown = |session: &Session| {
+            let mut lost = status.hosts.iter().filter(|host| !host.connected);
+            lost.any(|host| session.host.as_ref() == Some(&host.name))
+                && status.sessions.iter().all(|listed| listed.host != session.host)
+        };
+        let unknown = Vec::from_iter(self.remote.drain(..).filter(is_unknown));
+        status.sessions.extend(unknown.into_iter().map(|session| Session {
+            since: if session.reachable { Utc::now().timestamp() } else { session.since },
+            state: UNREACHABLE.into(),
+            reachable: false,
+            detail: None,
+            ..session
+        }));
+        self.remote.extend(status.sessions.iter().filter(|it| it.host.is_some()).cloned());
+        status
+    }
+
+    async fn read(&mut self) -> Status {
         let is_new = std::mem::take(&mut self.is_new);
         // The daemon ends each subscription after a while, so one failure proves nothing.
         for _ in 0..2 {

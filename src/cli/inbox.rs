@@ -136,8 +136,9 @@ pub async fn answer(args: AnswerArgs, paths: &Paths) -> Result<()> {
 pub async fn read(args: ReadArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
     let session = sessions::select(all, args.name.as_deref())?.remove(0);
+    let held = control::ask(paths, &Request::LastReply(session.id.clone())).await;
     let held: Option<String> =
-        control::ask(paths, &Request::LastReply(session.id.clone())).await.unwrap_or_default();
+        if session.host.is_some() { held? } else { held.unwrap_or_default() };
     let reply = held.or_else(|| inbox::stored_reply(&session));
     let reply =
         reply.with_context(|| format!("{} has no reply to read yet", plain(&session.name)))?;

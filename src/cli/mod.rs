@@ -12,6 +12,7 @@ mod emit;
 mod explain;
 mod feed;
 mod focus;
+mod host;
 mod inbox;
 mod install;
 mod label;
@@ -22,6 +23,7 @@ mod output;
 mod probe;
 mod resync;
 mod send;
+mod serve;
 mod sessions;
 mod shell_init;
 mod status;
@@ -87,6 +89,8 @@ enum Command {
     Tray(tray::TrayArgs),
     /// Float a small orb above your windows, with the count of sessions that need you
     Orb(tray::Args),
+    /// Follow the sessions of other machines
+    Host(host::Args),
     /// Name this pane
     Label(label::Args),
     /// Show or change the tab colours
@@ -126,6 +130,8 @@ enum Command {
     Enable,
     /// Switch off all colours and notifications
     Disable,
+    /// Serve a machine that follows this one; it runs this itself
+    Serve(serve::Args),
     /// Run the daemon in the foreground
     Daemon,
     /// Ask git on behalf of a status line, which starts this itself
@@ -155,6 +161,8 @@ impl Command {
             Self::Card(args) => dashboard::show("/card", args, paths, out).await?,
             Self::Tray(args) => tray::tray(args, paths, out).await?,
             Self::Orb(args) => tray::orb(args, paths, out).await?,
+            Self::Host(args) => host::run(args, paths, out).await?,
+            Self::Serve(args) => serve::run(args, paths)?,
             Self::Label(args) => label::run(args, paths, out).await?,
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,

@@ -7,13 +7,14 @@ use crate::domain::PaneId;
 use crate::domain::text::plain;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
-use crate::protocol::report::{Daemon, Session, Status};
+use crate::protocol::report::{Daemon, Host, Session, Status};
 use crate::settings::Settings;
 use crate::{hosts, terminals};
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     let status = read_status(paths, settings).await;
-    let refusal = hosts::local::refusal(paths, status.sessions.len()).map(str::to_owned);
+    let own = status.sessions.iter().filter(|session| session.host.is_none());
+    let refusal = hosts::local::refusal(paths, own.count()).map(str::to_owned);
     Status { problem: status.problem.or(refusal), ..status }
 }
 
@@ -27,11 +28,15 @@ async fn read_status(paths: &Paths, settings: &Settings) -> Status {
     }
     let daemon =
         holder.map(|holder| Daemon { pid: holder.pid, version: holder.version, health: None });
-    match hosts::local::read(paths, settings.sessions.rules())
-        .map(|it| hosts::list(&it.snapshots()))
-    {
-        Ok(sessions) => Status { daemon, sessions, problem: None },
-        Err(error) => Status { daemon, sessions: Vec::new(), problem: Some(format!("{error:#}")) },
+    let read = hosts::local::read(paths, settings.sessions.rules());
+    let read = read.map(|it| hosts::list(&it.snapshots()));
+    let hosts =
+        settings.hosts.iter().map(|it| Host { name: it.name.clone(), connected: false }).collect();
+    match read {
+        Ok(sessions) => Status { daemon, sessions, problem: None, hosts },
+        Err(error) => {
+            Status { daemon, sessions: Vec::new(), problem: Some(format!("{error:#}")), hosts }
+        }
     }
 }
 
@@ -106,5 +111,7 @@ fn match_rank(session: &Session, name: &str) -> Option<usize> {
         || session.title.as_deref().is_some_and(is)
         || place.and_then(|it| it.rsplit_once('.')).is_some_and(|(window, _)| is(window));
     let matches = [session.id == name, is(&session.name), place.is_some_and(is), is_other_match];
-    matches.iter().position(|&it| it)
+    // A host chooses its sessions' texts, and must not be able to take a local session's name.
+    let handicap = if session.host.is_some() { matches.len() } else { 0 };
+    Some(matches.iter().position(|&it| it)? + handicap)
 }

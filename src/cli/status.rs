@@ -109,7 +109,7 @@ fn storage_problem(paths: &Paths) -> Option<String> {
 type Line = (&'static str, Style, String);
 
 fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
-    let Status { daemon, sessions, problem } = &report.status;
+    let Status { daemon, sessions, problem, .. } = &report.status;
     let mut lines = vec![daemon_line(daemon.as_ref())];
     let problem = problem.iter().filter(|problem| !report.newer_files.contains(problem));
     let problems = problem.chain(&report.newer_files).chain(&report.storage_problem);
@@ -134,6 +134,14 @@ fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
             Some(problem) => ("hooks", BAD, format!("{dir}: {problem}")),
         });
     }
+    lines.extend(report.status.hosts.iter().filter(|_| daemon.is_some()).map(|host| {
+        let name = &host.name;
+        match report.status.host_problem(name) {
+            _ if host.connected => ("host", GOOD, format!("{name} is connected")),
+            Some(problem) => ("host", BAD, format!("{name} is unreachable: {problem}")),
+            None => ("host", WARNING, format!("{name} is not connected yet")),
+        }
+    }));
     lines.extend(ledger::notices(&paths.state_dir).into_iter().map(|it| ("usage", BAD, it)));
     lines.extend(report.scoring.problem.clone().map(|problem| ("budget", WARNING, problem)));
     if let Some(health) = daemon.as_ref().and_then(|daemon| daemon.health.as_ref()) {
@@ -177,7 +185,8 @@ fn daemon_line(daemon: Option<&Daemon>) -> Line {
 }
 
 fn connection_lines(health: &Health, sessions: &[Session], paths: &Paths) -> Vec<Line> {
-    let uses_iterm2 = sessions.iter().any(|session| session.terminal.as_deref() == Some("iterm2"));
+    let uses_iterm2 =
+        sessions.iter().any(|it| it.host.is_none() && it.terminal.as_deref() == Some("iterm2"));
     let mut lines = vec![match (&health.iterm2.problem, &health.iterm2.cure) {
         _ if health.iterm2.connected => ("iTerm2", GOOD, "connected".into()),
         (Some(problem), Some(cure)) if uses_iterm2 => {

@@ -15,11 +15,12 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::Health;
 use super::inbox::InboxHandle;
 use super::iterm::Link;
+use super::link::LinkState;
 use super::send::PromptSender;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
-use super::{dashboard, host, instance, settings, tmux};
-use crate::domain::{PaneId, Prompt, text};
+use super::{dashboard, host, instance, serve, settings, tmux};
+use crate::domain::{PaneId, Prompt, SessionId, text};
 use crate::hosts::{self, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
@@ -30,6 +31,7 @@ const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const MAX_CLIENTS: usize = 64;
 /// Subscribers have their own limit, since they stay connected and would crowd out commands.
 const MAX_SUBSCRIBERS: usize = 256;
+const MAX_FOLLOWERS: usize = 16;
 const SYNC_DEADLINE: Duration = Duration::from_millis(300);
 const CLIENT_DEADLINE: Duration = Duration::from_secs(15);
 
@@ -53,6 +55,7 @@ pub struct Setup {
     pub inbox_changes: watch::Receiver<()>,
     pub settings: Mailbox<settings::Look>,
     pub dashboard: Mailbox<dashboard::Message>,
+    pub serve: serve::Setup,
 }
 
 pub struct Control {
@@ -77,6 +80,7 @@ impl Worker for Control {
 enum Served {
     Answered,
     Subscriber(UnixStream),
+    Follower(UnixStream),
 }
 
 async fn read_request(stream: &mut UnixStream) -> Result<Request> {
@@ -85,6 +89,11 @@ async fn read_request(stream: &mut UnixStream) -> Result<Request> {
     ensure!(line.len() as u64 <= MAX_REQUEST_BYTES, "the request is over the limit of 64 KiB");
     serde_json::from_slice(&line)
         .context("the daemon does not know this request; run `headsup restart`")
+}
+
+fn pid_of(client: &UnixStream) -> Result<u32> {
+    let pid = client.peer_cred()?.pid().and_then(|pid| u32::try_from(pid).ok());
+    pid.filter(|&pid| pid > 0).context("cannot tell which program is answering")
 }
 
 impl Setup {
@@ -96,6 +105,7 @@ impl Setup {
 
     async fn accept(self, listener: UnixListener) {
         let (mut clients, mut subscribers) = (JoinSet::new(), JoinSet::new());
+        let mut followers = JoinSet::new();
         loop {
             tokio::select! {
                 accepted = listener.accept(), if clients.len() < MAX_CLIENTS => match accepted {
@@ -103,12 +113,19 @@ impl Setup {
                     // Most likely the process is out of file descriptors for the moment.
                     Err(_) => sleep(Duration::from_millis(100)).await,
                 },
-                Some(served) = clients.join_next() => {
+                Some(served) = clients.join_next() => match served {
                     // A subscriber past the limit is dropped, and falls back to polling.
-                    if let Ok(Ok(Ok(Served::Subscriber(stream)))) = served && subscribers.len() < MAX_SUBSCRIBERS {
+                    Ok(Ok(Ok(Served::Subscriber(stream)))) if subscribers.len() < MAX_SUBSCRIBERS => {
                         subscribers.spawn(timeout(CLIENT_DEADLINE, self.clone().send_changes(stream)));
                     }
-                }
+                    Ok(Ok(Ok(Served::Follower(stream)))) if followers.len() < MAX_FOLLOWERS => {
+                        if let Ok(pid) = pid_of(&stream) {
+                            followers.spawn(serve::serve(self.serve.clone(), stream, pid));
+                        }
+                    }
+                    _ => {}
+                },
+                Some(_) = followers.join_next() => {}
                 Some(_) = subscribers.join_next() => {}
             }
         }
@@ -117,6 +134,7 @@ impl Setup {
     async fn serve(self, mut stream: UnixStream) -> Result<Served> {
         let reply = match read_request(&mut stream).await {
             Ok(Request::Subscribe) => return Ok(Served::Subscriber(stream)),
+            Ok(Request::Serve) => return Ok(Served::Follower(stream)),
             Ok(request) => self.answer(request, &stream).await,
             Err(error) => Err(error),
         };
@@ -141,7 +159,7 @@ impl Setup {
 
     async fn answer(&self, request: Request, client: &UnixStream) -> Result<Value> {
         match request {
-            Request::Status | Request::Subscribe => {
+            Request::Status | Request::Subscribe | Request::Serve => {
                 self.catch_up().await;
                 return Ok(to_value(self.status())?);
             }
@@ -156,6 +174,11 @@ impl Setup {
                 self.refuse_agents(client)?;
                 self.inbox.answer(id, answer, &text::fit(&text::plain(&surface), 20)).await?;
             }
+            Request::Send { session, text } if let Some(remote) = self.remote_session(&session) => {
+                self.catch_up().await;
+                let is_from_agent = self.refuse_agents(client).is_err();
+                self.terminals.remotes.send(&remote, text, is_from_agent).await?;
+            }
             Request::Send { session, text } => {
                 let prompt = Prompt::new(&text).map_err(anyhow::Error::msg)?;
                 let Self { snapshots, terminals, .. } = self;
@@ -165,6 +188,9 @@ impl Setup {
                     self.refuse_agents(client).context("nothing was typed")?;
                 }
                 sender.submit(&prompt).await?;
+            }
+            Request::LastReply(session) if let Some(remote) = self.remote_session(&session) => {
+                return Ok(self.terminals.remotes.last_reply(&remote).await?.into());
             }
             Request::LastReply(session) => return Ok(self.inbox.last_reply(session).await?.into()),
             Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
@@ -192,6 +218,7 @@ impl Setup {
             }
             Request::Text(pane) => return Ok(self.terminals.text(pane).await?.into()),
             Request::Reload => self.settings.nudge(settings::Look),
+            Request::Reconnect => self.terminals.remotes.reconnect(),
             Request::Repaint => self.terminals.repaint(),
             Request::Drill { actor, drill } => {
                 ensure!(std::env::var_os("HEADSUP_DRILLS").is_some(), "drills are off");
@@ -209,15 +236,21 @@ impl Setup {
     }
 
     fn refuse_agents(&self, client: &UnixStream) -> Result<()> {
-        let pid = client.peer_cred()?.pid().and_then(|pid| u32::try_from(pid).ok());
-        let pid = pid.filter(|&pid| pid > 0).context("cannot tell which program is answering")?;
-        hosts::inbox::refuse_agents(&self.snapshots.borrow(), pid)
+        hosts::inbox::refuse_agents(&self.snapshots.borrow(), pid_of(client)?)
+    }
+
+    /// `None` unless the session that commands know as `id` is on another machine.
+    fn remote_session(&self, id: &str) -> Option<SessionId> {
+        let snapshots = self.snapshots.borrow();
+        let mut remote = snapshots.values().flat_map(|target| target.visible_remote());
+        remote.find(|(_, view)| view.id() == id).map(|(entry, _)| entry.id.clone())
     }
 
     fn add_terminal_facts(&self, session: &mut report::Session) {
-        let Some(pane) = &session.address else { return };
+        let is_watched = |pane: &PaneId| self.watched.borrow().contains(pane);
+        session.watched = session.visible_in.as_ref().is_some_and(is_watched);
+        let Some(pane) = session.address.as_ref().filter(|it| it.host.is_local()) else { return };
         session.place = self.places.borrow().get(pane).cloned();
-        session.watched = self.watched.borrow().contains(pane);
         session.tty_fallback = self.link.borrow().fallback_reason(pane);
     }
 
@@ -232,6 +265,13 @@ impl Setup {
             connected: problem.is_none(),
             problem: problem.clone(),
         });
+        let links = self.terminals.remotes.states.borrow();
+        let problem =
+            |it: &LinkState| Some((it.host.name.to_string(), it.problem.as_ref()?.to_string()));
+        let host = |it: &LinkState| report::Host {
+            name: it.host.name.clone(),
+            connected: it.is_connected,
+        };
         let health = report::Health {
             started: self.health.started.timestamp(),
             heartbeat: readings.heartbeat.timestamp(),
@@ -243,12 +283,18 @@ impl Setup {
             iterm2: link.report(),
             tmux: tmux.collect(),
             telemetry: readings.exports,
+            host_problems: links.values().filter_map(problem).collect(),
         };
         let daemon = report::Daemon {
             pid: std::process::id(),
             version: instance::VERSION.into(),
             health: Some(health),
         };
-        Status { daemon: Some(daemon), sessions, problem: None }
+        Status {
+            daemon: Some(daemon),
+            sessions,
+            problem: None,
+            hosts: links.values().map(host).collect(),
+        }
     }
 }

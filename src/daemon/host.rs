@@ -12,8 +12,8 @@ use tokio::time::Instant;
 use super::actor::{Mailbox, Task, Worker};
 use super::settings::ActiveSettings;
 use super::supervisor::{self, Root};
-use crate::domain::{PaneId, Rules};
-use crate::hosts::{Host, TargetSessions};
+use crate::domain::{HostId, PaneId, Rules};
+use crate::hosts::{Host, SessionEntry, TargetSessions};
 use crate::terminals::Titles;
 
 type IsLabelNeeded = Box<dyn Fn(&PaneId, &str) -> bool + Send>;
@@ -22,6 +22,8 @@ pub enum Message {
     Poll,
     /// From a session actor.
     Confirm(TargetSessions),
+    /// From a follower.
+    Seen(Box<SessionEntry>),
     Titles(Titles),
     Reconcile,
     Expire(IsLabelNeeded),
@@ -62,6 +64,7 @@ impl Worker for HostActor {
         match message {
             Message::Poll => {}
             Message::Confirm(applied) => host.confirm(applied),
+            Message::Seen(entry) => host.mark_seen(&entry),
             Message::Titles(titles) => host.read_titles(&titles),
             Message::Reconcile => host.reconcile(),
             Message::Expire(is_needed) => host.expire(&is_needed),
@@ -71,7 +74,7 @@ impl Worker for HostActor {
         }
         let (at, updates) = (host.poll(self.rules()), host.take_updates());
         if !updates.is_empty() || synced.is_some() {
-            self.setup.root.send(supervisor::Message::Sessions(updates, synced));
+            self.setup.root.send(supervisor::Message::Sessions(HostId::LOCAL, updates, synced));
         }
         if self.next_poll.as_ref().is_none_or(|(planned, _)| *planned != at || at <= Instant::now())
         {

@@ -12,10 +12,11 @@ use tokio::time::{sleep, timeout};
 
 use super::actor::{Mailbox, Task, Worker};
 use super::host;
+use super::remotes::Remotes;
 use super::settings::ActiveSettings;
 use crate::domain::{Answer, DialogId, PendingRequest, Time};
-use crate::hosts::Snapshots;
 use crate::hosts::inbox::{Channel, Delivery, Inbox, SHOWS_WITHIN};
+use crate::hosts::{Snapshots, remote};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::platform::socket;
@@ -55,6 +56,7 @@ pub enum Message {
 pub struct InboxHandle {
     pub inbox: Mailbox<Message>,
     pub host: Mailbox<host::Message>,
+    pub remotes: Remotes,
 }
 
 impl InboxHandle {
@@ -68,6 +70,16 @@ impl InboxHandle {
 
     /// Succeeds once the agent has been given the answer. `surface` is for the log.
     pub async fn answer(&self, id: String, answer: Answer, surface: &str) -> Result<()> {
+        if let Some((id, host)) = remote::split_item_id(&id) {
+            let (kind, outcome) = (answer.name(), self.remotes.answer(host, id, answer).await);
+            tracing::info!(
+                surface,
+                answer = kind,
+                is_taken = outcome.is_ok(),
+                "answered on a host"
+            );
+            return outcome;
+        }
         let delivery = self.inbox.ask(|reply| Message::Take(id, answer, reply)).await?;
         let Delivery { channel, answer, tool } = delivery.map_err(|why| anyhow!(why))?;
         let (kind, (confirm, confirmed)) = (answer.name(), oneshot::channel());
@@ -84,6 +96,7 @@ pub struct Setup {
     pub snapshots: watch::Receiver<Snapshots>,
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub host: Mailbox<host::Message>,
+    pub remotes: Remotes,
     /// Changes when the items do, although no session's state has.
     pub changes: watch::Sender<()>,
 }
@@ -145,7 +158,12 @@ impl Worker for InboxActor {
                 self.inbox.forget_replies_of_ended(snapshots);
                 self.sweep = None;
             }
-            Message::List(reply) => drop(reply.send(self.inbox.items(snapshots, Utc::now()))),
+            Message::List(reply) => {
+                let mut items = self.inbox.items(snapshots, Utc::now());
+                let links = self.setup.remotes.states.borrow();
+                remote::add_items(&mut items, snapshots, |host| Some(&links.get(host)?.items));
+                let _ = reply.send(items);
+            }
             Message::LastReply(id, reply) => drop(reply.send(self.inbox.reply_of(snapshots, &id))),
             Message::Take(id, answer, reply) => {
                 let _ = reply.send(self.inbox.answer(snapshots, &id, answer));
@@ -161,7 +179,8 @@ impl Worker for InboxActor {
 fn listen(setup: &Setup, me: &Mailbox<Message>) -> Result<Task> {
     let listener =
         socket::listen(&setup.paths.inbox_socket()).context("cannot open the inbox's socket")?;
-    Ok(Task::spawn(accept(listener, InboxHandle { inbox: me.clone(), host: setup.host.clone() })))
+    let (host, remotes) = (setup.host.clone(), setup.remotes.clone());
+    Ok(Task::spawn(accept(listener, InboxHandle { inbox: me.clone(), host, remotes })))
 }
 
 /// When this task ends, every connection closes, and so every waiting hook exits.
@@ -180,7 +199,7 @@ async fn accept(listener: UnixListener, handle: InboxHandle) {
     }
 }
 
-async fn serve(mut stream: UnixStream, InboxHandle { inbox, host }: InboxHandle) -> Result<()> {
+async fn serve(mut stream: UnixStream, InboxHandle { inbox, host, .. }: InboxHandle) -> Result<()> {
     let Posted { pid, started, thread, id, content } = {
         let (mut reader, mut line) =
             (BufReader::new((&mut stream).take(MAX_LINE_BYTES)), Vec::new());

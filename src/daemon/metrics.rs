@@ -82,7 +82,7 @@ impl Worker for Metrics {
     }
 
     async fn handle(&mut self, ViewsChanged: ViewsChanged) -> Result<()> {
-        self.setup.counts.lock().count(self.setup.views.borrow().sessions(), Instant::now());
+        self.setup.counts.lock().count(self.setup.views.borrow().local_sessions(), Instant::now());
         Ok(())
     }
 

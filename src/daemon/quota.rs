@@ -154,7 +154,7 @@ impl QuotaAggregator {
 
     fn begin_pass(&mut self) -> Result<()> {
         let mut changes = std::mem::take(&mut *self.changes.lock());
-        let is_working = self.views.borrow().sessions().any(|it| it.state == State::Working);
+        let is_working = self.views.borrow().local_sessions().any(|it| it.state == State::Working);
         if self.swept_at.elapsed() > if is_working { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE }
         {
             (changes.is_sweep, self.swept_at) = (true, Instant::now());

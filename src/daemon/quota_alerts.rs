@@ -124,7 +124,12 @@ impl QuotaAlerts {
         let home = |it: &SessionView| {
             it.agent()?.exhausted_home(paths, it.info.home.as_deref(), it.detail.as_deref()?)
         };
-        views.borrow().sessions().filter(|it| it.state == State::Error).filter_map(home).collect()
+        views
+            .borrow()
+            .local_sessions()
+            .filter(|it| it.state == State::Error)
+            .filter_map(home)
+            .collect()
     }
 }
 

@@ -10,6 +10,7 @@ use chrono::Utc;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use super::handover::Handover;
 use super::instance::DaemonLock;
 use super::settings::ActiveSettings;
 use super::supervisor::{Child, SessionChildren};
@@ -31,6 +32,7 @@ pub struct Setup {
     pub confirm: Arc<dyn Fn(TargetSessions) + Send + Sync>,
     pub terminals: Terminals,
     pub daemon_lock: DaemonLock,
+    pub handover: Handover,
 }
 
 pub struct SessionActor {
@@ -84,6 +86,10 @@ impl SessionActor {
             && progress.is_alert_due
             && view.as_ref().is_some_and(|view| view.is_painted && view.paint.wants_attention)
             && settings.tab.attention
+            && view
+                .iter()
+                .flat_map(|it| it.sessions.first())
+                .all(|it| !setup.handover.is_taken(&it.id()))
             && !setup.daemon_lock.is_over()
         {
             setup.terminals.request_attention(pane);
@@ -112,6 +118,10 @@ impl SessionActors {
 }
 
 impl SessionChildren for SessionActors {
+    fn latest(&self, target: &DisplayTarget) -> Option<watch::Ref<'_, TargetSessions>> {
+        Some(self.running.get(target)?.0.borrow())
+    }
+
     fn deliver(&mut self, target: &DisplayTarget, update: TargetSessions) -> Option<Child> {
         if let Some((latest, mailbox)) = self.running.get(target) {
             latest.send_replace(update);

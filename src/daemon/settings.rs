@@ -1,5 +1,6 @@
 //! The actor that keeps the settings and the two switches current.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -35,6 +36,8 @@ pub struct Look;
 pub struct Setup {
     pub paths: Paths,
     pub active_settings: watch::Sender<ActiveSettings>,
+    /// Starts and stops the actors that only some settings call for.
+    pub on_change: Arc<dyn Fn() -> Result<()> + Send + Sync>,
 }
 
 pub struct SettingsWatcher {
@@ -50,6 +53,7 @@ impl Worker for SettingsWatcher {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Look>) -> Result<Self> {
+        (setup.on_change)()?;
         Ok(Self { setup, _timer: me.after(Duration::ZERO, Look), me, read_at: None })
     }
 
@@ -73,6 +77,6 @@ impl Worker for SettingsWatcher {
             }
             *old = new;
         });
-        Ok(())
+        (self.setup.on_change)()
     }
 }

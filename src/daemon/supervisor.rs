@@ -7,11 +7,12 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, join_all};
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr, SupervisionEvent};
 use tokio::runtime::Handle;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
 use super::actor::{Check, Mailbox, Task, Worker, WorkerActor};
 use super::health::Health;
+use crate::domain::HostId;
 use crate::hosts::{DisplayTarget, TargetSessions, Update};
 use crate::protocol::control::InjectedFault;
 
@@ -23,7 +24,9 @@ const STOP_DEADLINE: Duration = Duration::from_secs(4);
 
 pub enum Message {
     /// Passes updates on to the session actors, which it starts and stops to match. Then answers.
-    Sessions(Vec<Update>, Option<oneshot::Sender<()>>),
+    Sessions(HostId, Vec<Update>, Option<oneshot::Sender<()>>),
+    /// Starts the actor that follows a host, or with `None` ends it.
+    Link(HostId, Option<Box<Child>>),
     WakeSessions,
     Restart(Key),
     /// Answers once every running child has.
@@ -51,11 +54,14 @@ impl Root {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Session(DisplayTarget),
+    Link(HostId),
     Fixed(usize),
 }
 
 /// The children that come and go with the sessions.
 pub trait SessionChildren: Send + Sync {
+    /// The latest update of the target, if it has an actor.
+    fn latest(&self, target: &DisplayTarget) -> Option<watch::Ref<'_, TargetSessions>>;
     /// Returns the child to start, if the target has none yet.
     fn deliver(&mut self, target: &DisplayTarget, update: TargetSessions) -> Option<Child>;
     fn remove(&mut self, target: &DisplayTarget);
@@ -119,11 +125,12 @@ impl Child {
 
     /// For an actor that blocks. Its timers and tasks run on that thread too.
     pub fn on_its_own_thread(self) -> std::io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let handle = runtime.handle().clone();
-        let run = move || runtime.block_on(std::future::pending::<()>());
-        std::thread::Builder::new().name(self.name.clone()).spawn(run)?;
-        Ok(Self { runtime: Some(handle), ..self })
+        let runtime = start_thread(&self.name)?;
+        Ok(self.on_thread(Some(runtime)))
+    }
+
+    pub fn on_thread(self, runtime: Option<Handle>) -> Self {
+        Self { runtime, ..self }
     }
 
     async fn spawn(&self, parent: ActorCell) -> anyhow::Result<ActorCell> {
@@ -132,6 +139,15 @@ impl Child {
             None => self.spec.spawn(parent).await?,
         })
     }
+}
+
+/// A thread with a runtime, which lasts as long as the daemon.
+pub fn start_thread(name: &str) -> std::io::Result<Handle> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let run = move || runtime.block_on(std::future::pending::<()>());
+    std::thread::Builder::new().name(name.into()).spawn(run)?;
+    Ok(handle)
 }
 
 pub struct Supervisor;
@@ -188,15 +204,22 @@ impl Tree {
         }));
     }
 
-    async fn update_sessions(&mut self, updates: Vec<Update>, parent: ActorCell) {
-        for (target, update) in updates {
+    fn remove(&mut self, key: &Key) {
+        if let Some(child) = self.children.remove(key) {
+            child.running.inspect(ActorCell::kill);
+            self.health.set_restarts(&child.name, None);
+        }
+    }
+
+    async fn update_sessions(&mut self, host: &HostId, updates: Vec<Update>, parent: ActorCell) {
+        for (target, mut update) in updates {
+            if let Some(earlier) = self.sessions.latest(&target) {
+                update.keep_other_hosts(host, &earlier);
+            }
             let key = Key::Session(target.clone());
             if update.sessions.is_empty() {
                 self.sessions.remove(&target);
-                if let Some(child) = self.children.remove(&key) {
-                    child.running.inspect(ActorCell::kill);
-                    self.health.set_restarts(&child.name, None);
-                }
+                self.remove(&key);
             } else if let Some(child) = self.sessions.deliver(&target, update) {
                 self.children.insert(key.clone(), child);
                 self.start(&key, parent.clone()).await;
@@ -253,7 +276,7 @@ impl Actor for Supervisor {
         // Sessions publish their views as they start, so no terminal ever sees the list half made.
         let fixed: Vec<Key> = tree.children.keys().cloned().collect();
         let restored = std::mem::take(&mut tree.restored);
-        tree.update_sessions(restored, myself.get_cell()).await;
+        tree.update_sessions(&HostId::LOCAL, restored, myself.get_cell()).await;
         for key in fixed {
             tree.start(&key, myself.get_cell()).await;
         }
@@ -268,9 +291,15 @@ impl Actor for Supervisor {
     ) -> Result<(), ActorProcessingErr> {
         match message {
             _ if tree.is_stopping => {}
-            Message::Sessions(updates, done) => {
-                tree.update_sessions(updates, myself.get_cell()).await;
+            Message::Sessions(host, updates, done) => {
+                tree.update_sessions(&host, updates, myself.get_cell()).await;
                 done.map(|done| done.send(()));
+            }
+            Message::Link(host, child) => {
+                let key = Key::Link(host);
+                tree.remove(&key);
+                tree.children.extend(child.map(|child| (key.clone(), *child)));
+                tree.start(&key, myself.get_cell()).await;
             }
             Message::WakeSessions => tree.sessions.wake_all(),
             Message::Restart(key) => tree.start(&key, myself.get_cell()).await,

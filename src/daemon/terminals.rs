@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use async_trait::async_trait;
 
 use super::actor::Mailbox;
+use super::remotes::Remotes;
 use super::{iterm, painter, tmux, tty};
 use crate::domain::PaneId;
 use crate::protocol::control::Focused;
@@ -21,13 +22,15 @@ pub struct Terminals {
     /// By terminal.
     pub painters: BTreeMap<&'static str, Mailbox<painter::Message>>,
     pub tty: Mailbox<tty::Message>,
+    /// For the panes of other machines.
+    pub remotes: Remotes,
 }
 
 impl Default for Terminals {
     fn default() -> Self {
-        let (iterm, tmux, tty) = Default::default();
+        let (iterm, tmux, tty, remotes) = Default::default();
         let painters = terminals::painters().map(|(name, _)| (name, Mailbox::default())).collect();
-        Self { iterm, tmux, painters, tty }
+        Self { iterm, tmux, painters, tty, remotes }
     }
 }
 
@@ -55,10 +58,17 @@ impl Terminals {
     }
 
     pub async fn focus(&self, pane: PaneId) -> Result<Focused> {
+        let pane = match pane.remote_session() {
+            Some(session) => self.remotes.focus(&session).await?.context("no tab here shows it")?,
+            None => pane,
+        };
         terminals::of(&pane).focus(&pane, None, self).await
     }
 
     pub async fn text(&self, pane: PaneId) -> Result<String> {
+        if let Some(session) = pane.remote_session() {
+            return self.remotes.text(&session).await;
+        }
         terminals::of(&pane).text(&pane, self).await
     }
 

@@ -58,7 +58,7 @@ impl Worker for TitleReader {
             .setup
             .views
             .borrow()
-            .sessions()
+            .local_sessions()
             .filter_map(|session| poll_interval(session, now))
             .min();
         if wanted != self.next.as_ref().map(|(poll_interval, _)| *poll_interval) {

@@ -14,6 +14,7 @@ use super::control::{self, Control};
 use super::dashboard::{self, Dashboard};
 use super::exports;
 use super::gc::{self, Gc};
+use super::handover::Handover;
 use super::health::Health;
 use super::host::{self, HostActor};
 use super::inbox::{self, InboxActor, InboxHandle};
@@ -25,6 +26,8 @@ use super::painter::{self, TerminalPainter};
 use super::quota::{self, QuotaAggregator};
 use super::quota_alerts::{self, QuotaAlerts};
 use super::reconciler::{self, Reconciler};
+use super::remotes::LinkStarter;
+use super::serve;
 use super::session::{self, SessionActors};
 use super::settings::{self, ActiveSettings, SettingsWatcher};
 use super::statusline::{self, StatuslineFeed};
@@ -107,6 +110,7 @@ struct Shared {
     tmux_servers: watch::Sender<tmux::Servers>,
     inbox_changes: watch::Sender<()>,
     ledger_is_current: watch::Sender<bool>,
+    handover: Handover,
 }
 
 #[derive(Clone, Default)]
@@ -126,7 +130,11 @@ struct Mailboxes {
 
 impl Mailboxes {
     fn inbox_handle(&self) -> InboxHandle {
-        InboxHandle { inbox: self.inbox.clone(), host: self.host.clone() }
+        InboxHandle {
+            inbox: self.inbox.clone(),
+            host: self.host.clone(),
+            remotes: self.terminals.remotes.clone(),
+        }
     }
 
     /// Passes each wake-up from a short-lived program on to the actors that it is for.
@@ -147,7 +155,15 @@ impl Mailboxes {
 
 impl Wiring {
     fn sources(&self, host: impl Host) -> Result<[Child; 2]> {
+        let links = LinkStarter {
+            remotes: self.to.terminals.remotes.clone(),
+            root: self.to.root.clone(),
+            inbox_changes: self.shared.inbox_changes.clone(),
+            active_settings: self.active_settings.subscribe(),
+            thread: Default::default(),
+        };
         let settings = settings::Setup {
+            on_change: Arc::new(move || links.follow_settings()),
             paths: self.paths.clone(),
             active_settings: self.active_settings.clone(),
         };
@@ -163,12 +179,17 @@ impl Wiring {
     }
 
     fn sessions(&self) -> SessionActors {
-        let Mailboxes { host, timeline, .. } = self.to.clone();
-        let confirm = move |applied: TargetSessions| {
+        let Mailboxes { host, timeline, terminals, .. } = self.to.clone();
+        let confirm = move |mut applied: TargetSessions| {
             if let Some(entry) = applied.sessions.values().next() {
                 timeline.send(timeline::Message::Applied(entry.target()));
             }
-            host.send(host::Message::Confirm(applied));
+            for (_, entry) in applied.sessions.extract_if(.., |id, _| !id.host.is_local()) {
+                terminals.remotes.pass_on_look(&entry);
+            }
+            if !applied.sessions.is_empty() {
+                host.send(host::Message::Confirm(applied));
+            }
         };
         SessionActors::new(session::Setup {
             home: self.paths.home.clone(),
@@ -177,6 +198,7 @@ impl Wiring {
             snapshots: self.shared.snapshots.clone(),
             views: self.shared.views.clone(),
             confirm: Arc::new(confirm),
+            handover: self.shared.handover.clone(),
             terminals: self.to.terminals.clone(),
             daemon_lock: self.daemon_lock.clone(),
         })
@@ -247,6 +269,7 @@ impl Wiring {
             snapshots: self.shared.snapshots.subscribe(),
             active_settings: self.active_settings.subscribe(),
             host: self.to.host.clone(),
+            remotes: self.to.terminals.remotes.clone(),
             changes: self.shared.inbox_changes.clone(),
         };
         Child::new::<InboxActor>("inbox", inbox, &self.to.inbox)
@@ -263,6 +286,7 @@ impl Wiring {
         let restored = restored.iter().flat_map(|(_, target)| target.visible());
         let waiting = restored.map(|(_, view)| view).filter(|view| view.is_waiting());
         let waits = waits::Setup {
+            handover: shared.handover.clone(),
             state_dir: paths.state_dir.clone(),
             views: shared.views.subscribe(),
             active_settings: active_settings.subscribe(),
@@ -380,6 +404,17 @@ impl Wiring {
             inbox_changes: shared.inbox_changes.subscribe(),
             settings: to.settings.clone(),
             dashboard: to.dashboard.clone(),
+            serve: serve::Setup {
+                snapshots: shared.snapshots.subscribe(),
+                views: shared.views.subscribe(),
+                places: shared.places.subscribe(),
+                host_terminals: shared.host_terminals.subscribe(),
+                active_settings: self.active_settings.subscribe(),
+                inbox: to.inbox_handle(),
+                inbox_changes: shared.inbox_changes.subscribe(),
+                terminals: to.terminals.clone(),
+                handover: shared.handover.clone(),
+            },
         }
     }
 

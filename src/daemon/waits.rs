@@ -12,11 +12,12 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::actor::{Mailbox, Task, Worker};
+use super::handover::Handover;
 use super::inbox::InboxHandle;
 use super::instance::DaemonLock;
 use super::notifier;
 use super::settings::ActiveSettings;
-use crate::domain::{ItemKind, PaneId, Time};
+use crate::domain::{HostId, ItemKind, PaneId, Time};
 use crate::hosts::{SessionView, Views};
 use crate::notifications::preview::Preview;
 use crate::notifications::protocol::SESSION_PREFIX;
@@ -58,6 +59,7 @@ pub struct Setup {
     /// The waits that the daemon began with, until the first actor takes them.
     pub restored: Arc<Mutex<Vec<SessionView>>>,
     pub daemon_lock: DaemonLock,
+    pub handover: Handover,
 }
 
 pub struct WaitNotifier {
@@ -78,7 +80,7 @@ pub struct WaitNotifier {
     /// The id of the item that each notice shows, by the notice's id.
     shown_requests: BTreeMap<String, String>,
     _timer: Option<Task>,
-    _following: [Task; 5],
+    _following: [Task; 6],
 }
 
 impl Worker for WaitNotifier {
@@ -92,11 +94,16 @@ impl Worker for WaitNotifier {
             me.follow(&setup.watched, || Message::Look),
             me.follow(&setup.inbox_changes, || Message::Look),
             me.follow(&setup.host_terminals, || Message::Look),
+            me.follow(&setup.inbox.remotes.states.subscribe(), || Message::Look),
         ];
         let saved = SentAlerts::load(&setup.state_dir)?;
         let restored = std::mem::take(&mut *setup.restored.lock());
         let mut sent = saved.clone();
         sent.take_over(&restored, setup.awake_since);
+        // A follower may be back before the first look.
+        let settings = setup.active_settings.borrow().settings().notifications.clone();
+        let told = restored.iter().filter(|session| sent.has_told(session, &settings));
+        setup.handover.alerted.send_modify(|alerted| alerted.extend(told.map(SessionView::id)));
         let is_record_lost =
             Stamp::of(&setup.state_dir.join(SentAlerts::FILE)).is_some_and(|file| file.len == 0);
         Ok(Self {
@@ -147,14 +154,24 @@ impl WaitNotifier {
     /// Posts and withdraws what is due, and returns when to look again.
     async fn look(&mut self) -> Option<Duration> {
         self.withdraw_settled_requests().await;
-        let moment = self.moment();
+        let (moment, lost) = (self.moment(), self.lost_hosts());
         let plan = {
             let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
-            let is_watched = |it: &SessionView| it.pane().is_some_and(|it| watched.contains(it));
+            let is_watched =
+                |it: &SessionView| it.visible_in().is_some_and(|it| watched.contains(it));
             let waiting: Vec<_> =
                 views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
             let active_settings = self.setup.active_settings.borrow();
-            self.sent.update(&waiting, &active_settings.settings().notifications, moment)
+            let settings = &active_settings.settings().notifications;
+            let handover = &self.setup.handover;
+            for session in waiting.iter().filter(|it| handover.is_taken(&it.id())) {
+                self.sent.hand_over(session, settings, moment.now);
+            }
+            let plan = self.sent.update_except(&lost, waiting.clone(), settings, moment);
+            let told = waiting.iter().filter(|it| self.sent.has_told(it, settings));
+            let told = told.map(|session| session.id()).collect();
+            handover.alerted.send_if_modified(|old| std::mem::replace(old, told) != *old);
+            plan
         };
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
@@ -182,6 +199,15 @@ impl WaitNotifier {
         until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
     }
 
+    /// The hosts of whose waits nothing is known at the moment.
+    fn lost_hosts(&self) -> BTreeSet<HostId> {
+        let links = self.setup.inbox.remotes.states.borrow();
+        let down = links.iter().filter(|(_, link)| !link.is_connected).map(|(host, _)| host);
+        let views = self.setup.views.borrow();
+        let remote = views.sessions().filter_map(|session| session.remote.as_ref());
+        down.chain(remote.filter(|it| !it.is_reachable).map(|it| &it.id.host)).cloned().collect()
+    }
+
     async fn items(&self) -> Vec<Item> {
         let items = tokio::time::timeout(INBOX_TIMEOUT, self.setup.inbox.items()).await;
         items.ok().and_then(Result::ok).unwrap_or_default()
@@ -205,6 +231,12 @@ impl WaitNotifier {
             return;
         }
         let items = self.items().await;
+        // A request that is out of reach has not been settled, and is not to be told again.
+        let lost = self.lost_hosts();
+        self.shown_requests.retain(|_, id| {
+            let host = crate::hosts::remote::split_item_id(id).map(|(_, host)| host);
+            !lost.iter().any(|lost| Some(lost.as_str()) == host)
+        });
         let is_settled = |_: &String, id: &mut String| items.iter().all(|item| item.id != *id);
         for (notice, _) in self.shown_requests.extract_if(.., is_settled) {
             self.sent.restart(&notice, Utc::now());

@@ -26,7 +26,7 @@ pub use pane::{PaneId, ServerId};
 pub use prompt::Prompt;
 pub use request::{Answer, ItemKind, MAX_TEXT_BYTES, PendingRequest, Question};
 pub use session::{Attention, Effect, Note, Session};
-pub use state::{State, Urgency};
+pub use state::{State, UNREACHABLE, Urgency};
 pub use totals::{Counts, Totals};
 
 /// Wall time, since a wait goes on while the machine sleeps.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::HostId;
+use super::{HostId, SessionId};
 
 /// It is stored as it is: `integration/tests/formats/` pins its form.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +32,17 @@ pub struct ServerId {
 impl PaneId {
     pub fn local(terminal: &'static str, server: Option<ServerId>, id: impl Into<String>) -> Self {
         Self { host: HostId::LOCAL, terminal: terminal.into(), server, id: id.into() }
+    }
+
+    /// Stands for wherever a session on another machine is. Only its host knows the real pane.
+    pub fn of_remote(SessionId { host, id }: &SessionId) -> Self {
+        Self { host: host.clone(), terminal: "remote".into(), server: None, id: id.to_string() }
+    }
+
+    /// The session that [`Self::of_remote`] was given.
+    pub fn remote_session(&self) -> Option<SessionId> {
+        let id = self.id.parse().ok().filter(|_| !self.host.is_local())?;
+        Some(SessionId { host: self.host.clone(), id })
     }
 }
 

@@ -58,6 +58,13 @@ pub struct Session {
     hooks_answer_dialogs: bool,
     strays: u64,
     history: VecDeque<Note>,
+    /// Set for a session on another machine, which has the evidence and decides the state.
+    report: Option<Report>,
+}
+
+#[derive(Clone, Debug)]
+struct Report {
+    detail: Option<String>,
 }
 
 impl Session {
@@ -83,6 +90,26 @@ impl Session {
             hooks_answer_dialogs: false,
             strays: 0,
             history: VecDeque::new(),
+            report: None,
+        }
+    }
+
+    /// As its host has reported it. Here it can only be seen, and alert.
+    pub fn reported(
+        state: State,
+        since: Time,
+        detail: Option<String>,
+        attention: Attention,
+        history: VecDeque<Note>,
+    ) -> Self {
+        let session = Self::restored(Evidence::default(), state, since, false, attention);
+        Self { history, report: Some(Report { detail }), ..session }
+    }
+
+    /// For a new report of the same wait, which must not undo a look or repeat an alert.
+    pub fn keep_attention_of(&mut self, earlier: &Self) {
+        if self.attention != Attention::Seen && earlier.attention != Attention::Due {
+            self.attention = earlier.attention;
         }
     }
 
@@ -111,7 +138,10 @@ impl Session {
     }
 
     pub fn detail(&self) -> Option<String> {
-        self.evidence.detail().filter(|_| self.held_until.is_none())
+        match &self.report {
+            Some(report) => report.detail.clone(),
+            None => self.evidence.detail().filter(|_| self.held_until.is_none()),
+        }
     }
 
     /// How many events came after their turn was over, and were suppressed.
@@ -141,6 +171,9 @@ impl Session {
         let is_prompt = event == Event::Prompted;
         if matches!(event, Event::Seen | Event::Interrupted) {
             self.attention = Attention::Seen;
+        }
+        if self.report.is_some() {
+            return;
         }
         if let Event::Published(activity) = event {
             self.learn_who_answers(activity, at);
@@ -177,7 +210,7 @@ impl Session {
         if now < self.since {
             (self.since, self.is_redated) = (now, true);
         }
-        if self.held_until.is_none() {
+        if self.held_until.is_none() && self.report.is_none() {
             self.show(self.evidence.state(rules), now, "rules applied again");
         }
     }

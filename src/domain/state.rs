@@ -1,5 +1,8 @@
 //! The five states that a tab can show.
 
+/// What reports show in place of a state, while a session's host does not answer.
+pub const UNREACHABLE: &str = "unreachable";
+
 /// What a session looks like to its user.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

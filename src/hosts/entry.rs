@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tracing::trace_span;
@@ -104,6 +105,27 @@ impl SessionInfo {
     }
 }
 
+/// What only a session on another machine has. The pane and tty in its `SessionInfo` are those of
+/// the login here that shows it, and it has no config folder or transcript.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RemoteInfo {
+    pub id: SessionId,
+    pub label: String,
+    /// On its host: the terminal's name and its id for the pane. They are only to be shown.
+    pub pane: Option<(String, String)>,
+    pub place: Option<String>,
+    /// When its state began, on its host's clock. It names a wait, whatever the clocks do.
+    pub since: i64,
+    pub is_reachable: bool,
+    pub is_seen_there: bool,
+    /// False if its host gives, or has given, the alert for this wait.
+    pub alerts_here: bool,
+    /// Whether the login shows this session, rather than another pane of a multiplexer.
+    pub is_in_front: bool,
+    /// Of the command here that holds that login.
+    pub login_pid: Option<u32>,
+}
+
 #[derive(Clone, Debug)]
 pub struct SessionEntry {
     pub id: SessionId,
@@ -111,6 +133,7 @@ pub struct SessionEntry {
     pub process: ProcessId,
     pub lifecycle: Lifecycle,
     pub info: SessionInfo,
+    pub remote: Option<Arc<RemoteInfo>>,
     /// Its unique name, which the host fills in as it sends an update.
     pub name: Option<String>,
     /// Ends its name if nothing else tells it from another session.
@@ -126,7 +149,19 @@ pub struct SessionEntry {
 impl SessionEntry {
     pub fn new(id: SessionId, process: ProcessId, info: SessionInfo, session: Session) -> Self {
         let (lifecycle, name, number, applied, queue, changed_by) = Default::default();
-        Self { id, process, lifecycle, info, name, number, session, applied, queue, changed_by }
+        Self {
+            id,
+            process,
+            lifecycle,
+            remote: None,
+            info,
+            name,
+            number,
+            session,
+            applied,
+            queue,
+            changed_by,
+        }
     }
 
     pub fn target(&self) -> DisplayTarget {
@@ -151,6 +186,12 @@ impl SessionEntry {
     /// Takes the state of `other`, a copy of this entry, unless this one is further on. The events
     /// that `other` has applied leave the queue, so that none is applied twice.
     pub fn catch_up_with(&mut self, other: Self) {
+        if let Some((new, old)) = self.remote.as_ref().zip(other.remote.as_ref()) {
+            if (new.since, self.session.state()) == (old.since, other.session.state()) {
+                self.session.keep_attention_of(&other.session);
+            }
+            return;
+        }
         if let Some(ahead) = other.applied.checked_sub(self.applied) {
             self.queue.drain(..ahead.min(self.queue.len()));
             (self.session, self.applied, self.changed_by) =

@@ -7,6 +7,7 @@ pub mod inbox;
 pub mod local;
 mod names;
 mod paint_feed;
+pub mod remote;
 mod report;
 mod state_counts;
 mod target;
@@ -21,7 +22,7 @@ use tokio::time::Instant;
 
 use crate::domain::{PaneId, Rules};
 use crate::terminals::Titles;
-pub use entry::{DisplayTarget, PaneSearch, Role, SessionEntry, SessionInfo};
+pub use entry::{DisplayTarget, PaneSearch, RemoteInfo, Role, SessionEntry, SessionInfo};
 pub use paint_feed::PaintFeed;
 pub use report::list;
 pub use state_counts::StateCounts;
@@ -36,7 +37,7 @@ pub type Waker = Arc<dyn Fn() + Send + Sync>;
 /// target matters, since each repeats the events that its actor has not yet confirmed.
 pub type Update = (DisplayTarget, TargetSessions);
 
-/// One machine's sessions. It has a thread and a runtime to itself, so its methods may block.
+/// This machine's sessions. It has a thread and a runtime to itself, so its methods may block.
 pub trait Host: Send + 'static {
     /// Begins to listen. It is called again after a failure, or a deletion of the state folder.
     fn start(&mut self, waker: Waker) -> Result<()>;
@@ -51,6 +52,9 @@ pub trait Host: Send + 'static {
 
     /// What a target's actor has made of the updates so far.
     fn confirm(&mut self, applied: TargetSessions);
+
+    /// The user has looked at this session's wait from another machine.
+    fn mark_seen(&mut self, entry: &SessionEntry);
 
     /// The titles of this machine's panes.
     fn read_titles(&mut self, titles: &Titles);

@@ -14,26 +14,36 @@ pub fn list(snapshots: &Snapshots) -> Vec<Session> {
 
 pub(super) fn describe(view: SessionView, entry: &SessionEntry) -> Session {
     let session = &entry.session;
+    let (terminal, pane) = match &view.remote {
+        Some(remote) => remote.pane.clone(),
+        None => view.pane().map(|pane| (pane.terminal.to_string(), pane.to_string())),
+    }
+    .unzip();
+    let place_there =
+        view.remote.as_ref().and_then(|remote| remote.place.as_ref().or(pane.as_ref()));
     Session {
         id: view.id(),
+        place: place_there.map(|place| format!("{}:{place}", entry.id.host)),
+        state: view.state_name().to_owned(),
+        reachable: view.is_reachable(),
+        local_pane: view.remote.as_ref().and(view.pane()).map(PaneId::to_string),
+        visible_in: view.visible_in().cloned(),
         pane_advice: view
             .agent()
             .filter(|_| view.info.search.is_some() && view.pane().is_none())
             .map(|agent| agent.pane_advice().into()),
-        pane: view.pane().map(PaneId::to_string),
-        terminal: view.pane().map(|pane| pane.terminal.to_string()),
-        address: view.pane().cloned(),
+        pane,
+        terminal,
+        address: view.address(),
         agent: view.info.agent,
         pid: view.process.pid,
         session_id: view.info.session_id,
-        state: view.state.name().to_owned(),
         since: view.since.timestamp(),
         name: view.name,
         label: view.label,
         title: view.title,
         branch: view.info.description.branch,
         host: Some(entry.id.host.clone()).filter(|host| !host.is_local()),
-        place: None,
         limited_until: entry.limited_until().map(|at| at.timestamp()),
         cwd: view.info.cwd,
         detail: view.detail,

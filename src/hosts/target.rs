@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{DisplayTarget, Role, SessionEntry, SessionView};
-use crate::domain::{Event, Rules, SessionId, Time};
+use crate::domain::{Event, HostId, Rules, SessionId, Time};
 use crate::platform::trace::Cause;
 
 /// What each session actor last published. Unlike the views, it is kept while headsup is disabled.
@@ -40,6 +40,16 @@ impl TargetSessions {
         *self = update;
     }
 
+    /// Adds what machines other than `host` have in `earlier`, since a pane that holds a login has
+    /// sessions of both ends.
+    pub fn keep_other_hosts(&mut self, host: &HostId, earlier: &Self) {
+        let others = earlier.sessions.iter().filter(|(id, _)| id.host != *host);
+        self.sessions.extend(others.map(|(id, entry)| (id.clone(), entry.clone())));
+        if !host.is_local() {
+            self.label.clone_from(&earlier.label);
+        }
+    }
+
     /// Applies the queued events. `is_watched` says whether the user is looking at the pane.
     pub fn advance(&mut self, now: Time, rules: Rules, is_watched: bool) -> Progress {
         let mut progress = Progress::default();
@@ -50,7 +60,8 @@ impl TargetSessions {
             let before = mark(entry);
             entry.session.trim_history();
             entry.settle(now, rules);
-            if is_watched && entry.session.state().is_wait() {
+            let is_in_front = entry.remote.as_ref().is_none_or(|it| it.is_in_front);
+            if is_watched && is_in_front && entry.session.state().is_wait() {
                 entry.session.apply(Event::Seen, now, rules);
             }
             progress.cause = entry.changed_by.take().or(progress.cause);
@@ -65,8 +76,16 @@ impl TargetSessions {
     pub fn visible(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
         let has_agent = self.sessions.values().any(|entry| entry.info.role == Role::Attended);
         let entries = self.sessions.values().map(Box::as_ref);
-        (entries.filter(move |entry| !has_agent || entry.info.role != Role::Shell))
+        let is_covered = move |it: &SessionEntry| {
+            has_agent && it.info.role == Role::Shell && it.remote.is_none()
+        };
+        (entries.filter(move |entry| !is_covered(entry)))
             .map(|entry| (entry, SessionView::of(entry, self.label.as_deref())))
+    }
+
+    pub fn visible_remote(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
+        let entries = self.sessions.values().filter(|entry| entry.remote.is_some());
+        entries.map(|entry| (&**entry, SessionView::of(entry, None)))
     }
 }
 
@@ -76,7 +95,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::domain::{HostId, Session, State};
+    use crate::domain::{Session, State};
     use crate::hosts::SessionInfo;
     use crate::platform::process::ProcessId;
 

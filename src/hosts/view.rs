@@ -3,11 +3,14 @@
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
+use std::sync::Arc;
 
-use super::{DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Views};
+use super::{
+    DisplayTarget, RemoteInfo, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Views,
+};
 use crate::agents::{self, Agent};
 use crate::domain::text::plain;
-use crate::domain::{PaneId, State, Time, Urgency};
+use crate::domain::{PaneId, State, Time, UNREACHABLE, Urgency};
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 use crate::settings::{Settings, TemplateValues};
@@ -29,18 +32,20 @@ pub struct SessionView {
     pub is_redated: bool,
     pub detail: Option<String>,
     pub seen: bool,
+    pub remote: Option<Arc<RemoteInfo>>,
 }
 
 impl SessionView {
     pub fn of(entry: &SessionEntry, label: Option<&str>) -> Self {
-        let SessionEntry { process, info, session, .. } = entry;
+        let SessionEntry { process, info, session, remote, .. } = entry;
+        let label = label.filter(|_| remote.is_none());
         let time = |at: Time| Zone::local().upcoming(at.timestamp_millis(), calendar::now());
         let until = entry.limited_until().map(|at| format!(" until {}", time(at)));
         let until = until.unwrap_or_default();
         Self {
             process: *process,
             info: info.clone(),
-            label: info.label(label),
+            label: remote.as_ref().map_or_else(|| info.label(label), |it| it.label.clone()),
             name: entry.name.clone().unwrap_or_else(|| info.label(label)),
             title: label.map(plain).or_else(|| info.description.title().cloned()),
             state: session.state(),
@@ -53,16 +58,41 @@ impl SessionView {
                 (note, detail) => note.clone().or_else(|| Some(detail? + &until)),
             },
             seen: session.seen(),
+            remote: remote.clone(),
         }
     }
 
     /// Unique among the live sessions and, unlike the name, the same for all of a session's life.
     pub fn id(&self) -> String {
         let hash = |thread| BuildHasherDefault::<DefaultHasher>::new().hash_one(thread) as u32;
-        match self.info.thread.as_deref() {
+        let on_its_host = match self.info.thread.as_deref() {
             Some(thread) => format!("{}/{:08x}", self.process.pid, hash(thread)),
             None => self.process.pid.to_string(),
+        };
+        self.remote.iter().fold(on_its_host, |id, remote| format!("{id}@{}", remote.id.host))
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        self.remote.as_ref().is_none_or(|remote| remote.is_reachable)
+    }
+
+    pub fn state_name(&self) -> &'static str {
+        if self.is_reachable() { self.state.name() } else { UNREACHABLE }
+    }
+
+    /// What to ask for in order to go there, or to read its screen.
+    pub fn address(&self) -> Option<PaneId> {
+        match &self.remote {
+            Some(remote) if remote.pane.is_some() || self.pane().is_some() => {
+                Some(PaneId::of_remote(&remote.id))
+            }
+            _ => self.pane().cloned(),
         }
+    }
+
+    /// The pane here in which the user would see it now.
+    pub fn visible_in(&self) -> Option<&PaneId> {
+        self.pane().filter(|_| self.remote.as_ref().is_none_or(|remote| remote.is_in_front))
     }
 
     pub fn urgency(&self) -> Urgency {
@@ -101,12 +131,14 @@ impl SessionView {
         let is_cleared =
             settings.tab.clear_on_focus && self.seen && self.state != State::NeedsInput;
         let state = if is_cleared { State::Idle } else { self.state };
+        let mark = if self.is_reachable() { String::new() } else { format!(" ({UNREACHABLE})") };
+        let name = self.name.clone() + &mark;
         let values = TemplateValues {
             agent: self.agent_title(),
-            name: &self.name,
+            name: &name,
             label: &self.label,
             project: &self.info.project(),
-            state: state.name(),
+            state: if self.is_reachable() { state.name() } else { UNREACHABLE },
             detail: self.detail.as_deref().unwrap_or_default(),
         };
         // A pinned title would hide what we need to read from the agent's own.
@@ -117,15 +149,16 @@ impl SessionView {
             since: self.since,
             urgency: self.urgency(),
             wants_attention: self.wants_attention(),
+            is_reachable: self.is_reachable(),
             color: settings.color(state, &self.info.cwd, home),
             badge: settings.tab.badge.render(&values),
             title: settings.tab.title.render(&values).filter(|_| !is_title_read),
-            name: self.name.clone(),
+            name: name.clone(),
             label: self.label.clone(),
             task: self.title.clone().filter(|title| *title != self.label),
             detail: self.detail.clone(),
             agent: self.info.agent.clone(),
-            pid: self.process.pid,
+            pid: self.remote.as_ref().map_or(self.process.pid, |it| it.login_pid.unwrap_or(0)),
             tty: self.info.tty.clone(),
             agent_home: self.info.home.clone(),
         }

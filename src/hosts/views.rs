@@ -34,6 +34,11 @@ impl Views {
         sessions.filter(|session| session.info.role != Role::Probe)
     }
 
+    /// For whatever looks at a session's process or files.
+    pub fn local_sessions(&self) -> impl Iterator<Item = &SessionView> {
+        self.sessions().filter(|session| session.remote.is_none())
+    }
+
     /// Returns whether that is a change. A view with no cause keeps the last one.
     pub fn set(&mut self, target: &DisplayTarget, view: Option<TargetView>) -> bool {
         match (view, self.targets.get(target)) {

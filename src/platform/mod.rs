@@ -14,6 +14,7 @@ pub mod program;
 pub mod socket;
 pub mod stored;
 pub mod task;
+pub mod tcp;
 pub mod tick;
 pub mod trace;
 pub mod wake;

@@ -40,6 +40,10 @@ pub enum Request {
     LastReply(String),
     /// Reads the settings and the switches now.
     Reload,
+    /// Tries each host that is unreachable now.
+    Reconnect,
+    /// The connection goes on in the protocol of [`remote`](super::remote).
+    Serve,
     Repaint,
     /// Answered with a [`Focused`].
     Focus(PaneId),
@@ -81,7 +85,8 @@ pub enum Focused {
 
 pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
     let timeout = Duration::from_secs(match request {
-        Request::Focus(_) | Request::ShownColor(_) | Request::Text(_) => 10,
+        Request::ShownColor(_) => 10,
+        Request::Focus(_) | Request::Text(_) | Request::LastReply(_) => 14,
         Request::Answer { .. } | Request::Send { .. } => 14,
         Request::StartDashboard { .. } | Request::StopDashboard => 10,
         _ => 2,

@@ -13,6 +13,7 @@ use crate::platform::wake::{self, Topic};
 use crate::protocol::journal::record::Record;
 use crate::protocol::journal::{self};
 
+const SSH_AGENT: &str = "SSH_AUTH_SOCK";
 /// A daemon that dies at once is tried again no more often than this.
 const START_INTERVAL: Duration = Duration::from_secs(3);
 
@@ -49,7 +50,8 @@ fn take_turn(stamp: &Path) -> io::Result<bool> {
 /// Starts `program daemon` with no tie to this process, its terminal or its pipes.
 pub fn start_detached(program: &Path) -> io::Result<()> {
     let mut command = untied(program);
-    command.arg("daemon");
+    // For the links to hosts. A service gets it from its manager, since it changes with each login.
+    command.arg("daemon").envs(std::env::var_os(SSH_AGENT).map(|socket| (SSH_AGENT, socket)));
     // SAFETY: `setsid` is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
     command.spawn().map(drop)

@@ -5,4 +5,5 @@ pub mod control;
 pub mod inbox;
 pub mod journal;
 pub mod launch;
+pub mod remote;
 pub mod report;

@@ -16,6 +16,20 @@ pub struct Status {
     /// Why the sessions could not be read, or may not all be here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
+    #[serde(default)]
+    pub hosts: Vec<Host>,
+}
+
+impl Status {
+    pub fn host_problem(&self, host: &HostId) -> Option<&str> {
+        Some(self.daemon.as_ref()?.health.as_ref()?.host_problems.get(host.as_str())?)
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Host {
+    pub name: HostId,
+    pub connected: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -39,6 +53,9 @@ pub struct Health {
     pub tmux: Vec<TmuxConnection>,
     #[serde(default)]
     pub telemetry: Vec<Export>,
+    /// Why each host is unreachable, once that is known.
+    #[serde(default)]
+    pub host_problems: BTreeMap<String, String>,
 }
 
 /// Where traces or metrics go, or why they cannot although the settings ask for them.
@@ -99,6 +116,14 @@ pub struct Session {
     pub branch: Option<String>,
     /// `None` for this machine.
     pub host: Option<HostId>,
+    /// False while its host does not answer. `state` is then `unreachable`.
+    #[serde(default = "yes")]
+    pub reachable: bool,
+    /// For a session on a host: the pane here that holds the login in which it shows.
+    pub local_pane: Option<String>,
+    /// The pane here in which the user would see it now.
+    #[serde(skip)]
+    pub visible_in: Option<PaneId>,
     /// Where the pane is, as its user would go there: `work:3`.
     pub place: Option<String>,
     /// When the usage limit at which it stands ends.
@@ -130,6 +155,10 @@ pub struct Session {
     /// Oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<Step>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl Session {

@@ -1,10 +1,10 @@
 //! Changing one value in `config.toml`, and nothing else in it.
 
 use anyhow::{Context, Result};
-use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, Document, DocumentMut, Item, Table, TableLike, Value};
 
 use super::load::{normal_key, read_text};
-use super::{Loaded, TEMPLATE};
+use super::{Host, Loaded, TEMPLATE};
 use crate::platform::files::{self, TextStyle};
 use crate::platform::paths::Paths;
 
@@ -61,6 +61,40 @@ impl Editor {
             (Some(new), None) => drop(table.insert(&key, Item::Value(new))),
         }
         Ok(())
+    }
+
+    /// Replaces, adds or with `None` removes the `[[hosts]]` entry of this name. Returns whether
+    /// there was one.
+    pub fn set_host(&mut self, name: &str, host: Option<&Host>) -> Result<bool> {
+        let key = spelling(self.document.as_table(), "hosts");
+        let mut hosts = match self.document.remove(&key) {
+            Some(item) if item.as_array().is_none_or(|list| !list.is_empty()) => {
+                item.into_array_of_tables().ok().context("config.toml: hosts is not a list")?
+            }
+            _ => ArrayOfTables::new(),
+        };
+        let is_it = |table: &Table| {
+            let written = table.get(&spelling(table, "name")).and_then(Item::as_str);
+            written.is_some_and(|written| written.eq_ignore_ascii_case(name))
+        };
+        let known = hosts.iter().position(is_it);
+        match (host, known) {
+            (None, None) => {}
+            (None, Some(index)) => drop(hosts.remove(index)),
+            (Some(host), _) => {
+                let index = known.unwrap_or(hosts.len());
+                hosts.extend(known.is_none().then(Table::new));
+                let table = hosts.get_mut(index).context("the new host is missing")?;
+                let [name, command] = ["name", "command"].map(|key| spelling(table, key));
+                table[&name] = toml_edit::value(host.name.as_str());
+                table.remove(&command);
+                if !host.command.is_empty() {
+                    table[&command] = toml_edit::value(Array::from_iter(&host.command));
+                }
+            }
+        }
+        self.document.insert(&key, Item::ArrayOfTables(hosts));
+        Ok(known.is_some())
     }
 
     /// Removes a key that has lines of its own. toml_edit would take the comments above it along.

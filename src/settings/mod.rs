@@ -5,6 +5,7 @@ mod card;
 mod colors;
 mod dashboard;
 mod edit;
+mod hosts;
 pub mod language;
 mod load;
 mod notifications;
@@ -24,6 +25,7 @@ pub use card::DesktopMode;
 pub use colors::{Colors, Project};
 pub use dashboard::Dashboard;
 pub use edit::Editor;
+pub use hosts::Host;
 pub use load::{Loaded, normal_key};
 pub use notifications::Notifications;
 pub use shell::Shell;
@@ -43,6 +45,7 @@ pub struct Settings {
     pub sessions: Sessions,
     pub shell: Shell,
     pub tmux: tmux::Tmux,
+    pub hosts: hosts::Hosts,
     pub notifications: Notifications,
     pub quota: quota::Quota,
     pub budget: budget::Budget,

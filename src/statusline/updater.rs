@@ -56,7 +56,8 @@ impl SnapshotUpdater {
                 }
                 continue;
             }
-            let view = sessions.iter().find(|view| view.info.session_id.as_ref() == Some(&id));
+            let mut local = sessions.iter().filter(|view| view.remote.is_none());
+            let view = local.find(|view| view.info.session_id.as_ref() == Some(&id));
             if view.is_some() || !is_older(&path.join(SessionContext::FILE), FOLLOWED_FOR) {
                 let mut follower = earlier.remove(&id).unwrap_or_else(|| Follower::new(path));
                 let alert = follower.catch_up(&self.settings, view, has_new_settings);
@@ -74,7 +75,8 @@ impl SnapshotUpdater {
 fn waiting(sessions: &[SessionView]) -> Waiting {
     let waiters = sessions.iter().filter(|it| it.is_waiting());
     let waiter = |view: &SessionView| Waiter {
-        pid: view.process.pid,
+        // A status line leaves out the session that has its own pid.
+        pid: if view.remote.is_some() { 0 } else { view.process.pid },
         session_id: view.info.session_id.clone(),
         label: view.name.clone(),
     };

@@ -13,6 +13,8 @@ pub struct Paint {
     pub since: Time,
     pub urgency: Urgency,
     pub wants_attention: bool,
+    /// If not, `state` is idle, since nothing is known.
+    pub is_reachable: bool,
     pub color: Color,
     /// `None` leaves the user's own.
     pub badge: Option<String>,
@@ -46,6 +48,7 @@ impl Paint {
             since: Time::UNIX_EPOCH,
             urgency: state.urgency(false),
             wants_attention: state.is_wait(),
+            is_reachable: true,
             color: crate::settings::Colors::default().of(state),
             badge: Some("api".into()),
             title: Some("Claude · api".into()),

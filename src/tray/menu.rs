@@ -110,7 +110,7 @@ impl MenuInputs<'_> {
         let label = parts([
             Some(format!("{sign} {}", short(&session.name))),
             session.task().map(short),
-            Some(self.words.state(state).into()),
+            Some(if session.reachable { self.words.state(state) } else { &session.state }.into()),
             session.detail.as_deref().filter(|_| state.is_wait()).map(short),
             self.waited(session).filter(|_| state.is_wait()),
         ]);

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::refusal::{Answer, Body, MAX_BODY_BYTES, Refusal, as_refusal};
 use super::shared::{MirrorCommand, Shared, append, ask};
-use super::sources::pane_key;
+use super::sources::session_key;
 use super::{access, assets, card, debug, hook, inbox, socket, today, usage};
 use crate::domain::text;
 use crate::protocol::control::Focused;
@@ -59,7 +59,7 @@ async fn focus(State(shared): State<Arc<Shared>>, Body(Focus { key }): Body<Focu
     let of_session = shared
         .sessions()
         .iter()
-        .find_map(|it| it.pane().filter(|pane| pane_key(pane) == key).cloned());
+        .find_map(|it| it.address().filter(|_| session_key(it).as_ref() == Some(&key)));
     let pane = match of_session {
         Some(pane) => pane,
         None => {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use crate::domain::PaneId;
+use crate::hosts::SessionView;
 use crate::terminals::plan::{Tile, Window};
 use crate::terminals::screen::Screen;
 use crate::terminals::{Instance, Mirror, Unsupported};
@@ -15,6 +16,11 @@ const RECONNECT_INTERVAL: Duration = Duration::from_secs(5);
 
 pub fn pane_key(pane: &PaneId) -> String {
     Instance::of(pane).key(&pane.id)
+}
+
+/// That of the pane which shows the session. One on a host has a key of its own while none does.
+pub fn session_key(session: &SessionView) -> Option<String> {
+    session.visible_in().cloned().or_else(|| session.address()).as_ref().map(pane_key)
 }
 
 #[derive(Default)]

@@ -50,9 +50,13 @@ impl<'a> Session<'a> {
             agent: view.agent_title(),
             label: &view.name,
             path: folder(&view.info.cwd, paths),
-            pane: view.pane().map(pane_key),
+            pane: super::sources::session_key(view),
             state: view.state.name(),
-            detail: view.detail.as_deref(),
+            detail: if view.is_reachable() {
+                view.detail.as_deref()
+            } else {
+                Some(view.state_name())
+            },
             since: view.since.timestamp_millis(),
             waits: view.is_waiting(),
         }

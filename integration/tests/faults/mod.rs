@@ -1,7 +1,7 @@
 //! The fault run and the soak. `docs/limits.md` says how to run them at full length.
 
 mod full_disk;
-mod machine;
+pub mod machine;
 mod model;
 mod run;
 mod soak;

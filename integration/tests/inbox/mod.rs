@@ -2,7 +2,7 @@
 
 mod other_agents;
 mod race;
-mod send;
+pub mod send;
 mod top;
 
 use serde_json::{Value, json};

@@ -22,7 +22,7 @@ while key=$(dd bs=1 count=1 2>/dev/null | tee -a "$HOME/typed" | od -An -tx1) &&
 done
 "#;
 
-fn start<'a>(sandbox: &'a Sandbox, shell_command: &str) -> Tmux<'a> {
+pub fn start<'a>(sandbox: &'a Sandbox, shell_command: &str) -> Tmux<'a> {
     sandbox.stand_in("prompt", &format!("HOOK='{HOOK}'{PROMPT}"));
     let tmux = sandbox.tmux("tmux");
     tmux.run(&["respawn-pane", "-k", "-t%0", shell_command]);

@@ -61,7 +61,10 @@ impl Shells {
         let snapshots = self.snapshots.borrow();
         let may_matter = |info: &SessionInfo| info.role == Role::Shell || info.thread.is_some();
         let entries = snapshots.values().flat_map(|target| target.sessions.values());
-        entries.filter(|it| may_matter(&it.info)).map(|it| (it.process, it.info.clone())).collect()
+        entries
+            .filter(|it| it.remote.is_none() && may_matter(&it.info))
+            .map(|it| (it.process, it.info.clone()))
+            .collect()
     }
 
     fn write(&self, ProcessId { pid, started }: ProcessId, session: String, report: Report) {

@@ -131,7 +131,7 @@ impl<C: Channel> Inbox<C> {
     /// The last reply of the session that commands know as `id`, unless a later turn has ended.
     pub fn reply_of(&self, snapshots: &Snapshots, id: &str) -> Option<String> {
         let mut visible = snapshots.values().flat_map(|target| target.visible());
-        let (entry, view) = visible.find(|(_, view)| view.id() == id)?;
+        let (entry, view) = visible.find(|(_, view)| view.remote.is_none() && view.id() == id)?;
         let (at, text) = self.reply(entry)?;
         let is_in_a_turn = matches!(view.state, State::Working | State::NeedsInput);
         (is_in_a_turn || view.since - *at < SAME_TURN).then(|| text.clone())
@@ -145,7 +145,8 @@ impl<C: Channel> Inbox<C> {
     /// [`add_stored_replies`] to fill in.
     pub fn items(&self, snapshots: &Snapshots, now: Time) -> Vec<Item> {
         let visible = snapshots.values().flat_map(|target| target.visible());
-        let mut waiting: Vec<_> = visible.filter(|(_, view)| view.is_waiting()).collect();
+        let mut waiting: Vec<_> =
+            visible.filter(|(_, view)| view.remote.is_none() && view.is_waiting()).collect();
         waiting.sort_by_key(|(_, view)| view.rank());
         waiting.into_iter().filter_map(|(entry, view)| self.item(entry, view, now)).collect()
     }
@@ -232,8 +233,10 @@ impl<C: Channel> Inbox<C> {
     }
 }
 
+/// Those of this machine. A host's pids mean nothing here.
 fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
-    snapshots.values().flat_map(|target| target.sessions.values().map(Box::as_ref))
+    let all = snapshots.values().flat_map(|target| target.sessions.values().map(Box::as_ref));
+    all.filter(|entry| entry.remote.is_none())
 }
 
 fn has_worked_since(entry: &SessionEntry, time: Time) -> bool {

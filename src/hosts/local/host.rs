@@ -178,6 +178,11 @@ impl Host for LocalHost {
         updates
     }
 
+    fn mark_seen(&mut self, entry: &crate::hosts::SessionEntry) {
+        let cause = crate::platform::trace::Cause::untraced(Utc::now());
+        self.registry.queue(Key::of(entry), crate::domain::Event::Seen, cause);
+    }
+
     fn confirm(&mut self, applied: TargetSessions) {
         for entry in applied.sessions.into_values() {
             if let Some(own) = self.registry.sessions.get_mut(&Key::of(&entry)) {

@@ -11,7 +11,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::Notice;
-use crate::domain::{Request, Time};
+use crate::domain::{HostId, Request, Time};
 use crate::hosts::SessionView;
 use crate::platform::stored::Stored;
 use crate::settings::Notifications;
@@ -44,6 +44,9 @@ struct SentAlert {
     left_at: Option<Time>,
     #[serde(default)]
     progress: Progress,
+    /// For a session on another machine: its host, and when the wait began on that one's clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    remote: Option<(HostId, i64)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,7 +83,8 @@ pub struct Posting {
 /// dialog only while it lasts. A menu is the user's own doing, and blocks no work.
 pub fn is_owed_a_notice(session: &SessionView, is_watched: bool) -> bool {
     let is_menu = session.detail.as_deref() == Some(Request::Menu.name());
-    session.wants_attention() || (session.is_waiting() && !is_watched && !is_menu)
+    session.remote.as_ref().is_none_or(|remote| remote.alerts_here)
+        && (session.wants_attention() || (session.is_waiting() && !is_watched && !is_menu))
 }
 
 impl Stored for SentAlerts {
@@ -99,12 +103,21 @@ pub struct Plan {
 impl SentAlert {
     /// Not equality: `since` is pulled back when the clock steps back.
     fn is_about(&self, session: &SessionView) -> bool {
-        self.is_of(session) && session.since <= self.since
+        self.is_of(session)
+            && match self.remote.as_ref().zip(session.remote.as_ref()) {
+                Some(((_, since), remote)) => remote.since <= *since,
+                None => session.since <= self.since,
+            }
     }
 
     fn is_of(&self, session: &SessionView) -> bool {
         (self.pid, self.started) == (session.process.pid, session.process.started)
             && self.thread == session.info.thread
+            && self.host() == session.remote.as_ref().map(|remote| &remote.id.host)
+    }
+
+    fn host(&self) -> Option<&HostId> {
+        self.remote.as_ref().map(|(host, _)| host)
     }
 
     fn redate(&mut self, since: Time) {
@@ -126,6 +139,7 @@ impl SentAlert {
             notice: None,
             left_at: None,
             progress: Progress::SentAlerts,
+            remote: session.remote.as_ref().map(|remote| (remote.id.host.clone(), remote.since)),
         }
     }
 }
@@ -164,6 +178,42 @@ impl SentAlerts {
 
     pub fn has_unshown(&self) -> bool {
         self.waits.iter().any(|wait| wait.progress == Progress::Unshown)
+    }
+
+    /// Whether the user has been told of this wait, on a screen or by their own command.
+    pub fn has_told(&self, session: &SessionView, settings: &Notifications) -> bool {
+        let is_forwarded = |wait: &SentAlert| {
+            wait.progress == Progress::Unshown && !settings.command.trim().is_empty()
+        };
+        let known = self.waits.iter().find(|wait| wait.is_about(session));
+        known.is_some_and(|wait| wait.notice.is_some() || is_forwarded(wait))
+    }
+
+    /// Passes over a wait once it is due, because a machine that follows this one tells of it.
+    /// Until then the link may still be lost, which leaves it to this one.
+    pub fn hand_over(&mut self, session: &SessionView, settings: &Notifications, now: Time) {
+        let known = self.waits.iter().find(|wait| wait.is_about(session));
+        let from = known.and_then(|wait| wait.left_at).unwrap_or(session.since);
+        let is_due = from + settings.threshold(session.state).0.max(SHORTEST_WAIT) <= now;
+        if is_due && !self.has_told(session, settings) {
+            self.record(session, None);
+        }
+    }
+
+    /// As [`Self::update`]. What is known of the waits on `lost` hosts stays, since they may go on.
+    pub fn update_except(
+        &mut self,
+        lost: &BTreeSet<HostId>,
+        mut waiting: Vec<&SessionView>,
+        settings: &Notifications,
+        moment: Moment,
+    ) -> Plan {
+        waiting.retain(|it| it.remote.as_ref().is_none_or(|it| !lost.contains(&it.id.host)));
+        let is_lost = |wait: &mut SentAlert| wait.host().is_some_and(|host| lost.contains(host));
+        let kept = Vec::from_iter(self.waits.extract_if(.., is_lost));
+        let plan = self.update(&waiting, settings, moment);
+        self.waits.extend(kept);
+        plan
     }
 
     /// `waiting` are the sessions that are owed a notice.
@@ -225,6 +275,7 @@ impl SentAlerts {
             };
             wait.redate(session.since);
             wait.left_at = wait.left_at.map(|left_at| left_at.min(now));
+            wait.remote = SentAlert::new(session).remote;
             // A glance can be over before we hear of it.
             !session.seen || wait.left_at.is_some()
         });

@@ -24,6 +24,7 @@ fn waiting(pid: u32, state: State, since: i64) -> SessionView {
         is_redated: false,
         detail: (state == State::NeedsInput).then(|| "permission: Bash".into()),
         seen: false,
+        remote: None,
     }
 }
 

@@ -33,6 +33,7 @@ pub fn notice(session: &SessionView, now: Time) -> Notice {
             ("NAME", session.name.clone()),
             ("SESSION_TITLE", session.title.clone().unwrap_or_default()),
             ("LABEL", session.label.clone()),
+            ("HOST", session.remote.as_ref().map(|it| it.id.host.to_string()).unwrap_or_default()),
             ("PROJECT", session.info.project()),
             ("CWD", session.info.cwd.display().to_string()),
             ("AGENT", session.info.agent.clone()),

@@ -51,7 +51,6 @@ impl ProcessId {
         }
     }
 
-    #[allow(dead_code)]
     pub fn age(self) -> Duration {
         os::age(self.started)
     }
@@ -160,6 +159,12 @@ pub fn signal(pid: u32, signal: Signal) -> std::io::Result<()> {
 fn os_pid(pid: u32) -> std::io::Result<rustix::process::Pid> {
     let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
     Ok(pid.ok_or(std::io::ErrorKind::InvalidInput)?)
+}
+
+/// The first process of its login.
+pub fn session_leader(pid: u32) -> Option<u32> {
+    let leader = rustix::process::getsid(Some(os_pid(pid).ok()?)).ok()?;
+    leader.as_raw_nonzero().get().try_into().ok()
 }
 
 pub fn name(pid: u32) -> Option<String> {

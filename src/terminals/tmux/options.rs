@@ -243,7 +243,10 @@ fn pane_options(paint: &Paint) -> Options {
         (SINCE, paint.since.timestamp().to_string()),
         (PID, paint.pid.to_string()),
         (FLAVOR, crate::domain::text::plain(home.to_string_lossy().trim_start_matches('.'))),
-        (STATE, paint.state.name().to_owned()),
+        (
+            STATE,
+            if paint.is_reachable { paint.state.name() } else { crate::domain::UNREACHABLE }.into(),
+        ),
         (COLOR, format!("#{}", paint.color)),
         (LABEL, as_text(&paint.label)),
         (NAME, as_text(&paint.name)),

@@ -18,6 +18,8 @@ pub struct HostTerminal {
     panes: BTreeSet<String>,
     pub paints: Paints,
     host: Option<PaneId>,
+    /// The client's pid, and the pane that it shows.
+    viewer: (u32, String),
 }
 
 impl HostTerminal {
@@ -33,7 +35,8 @@ impl HostTerminal {
             paints.retain(|id, _| panes.contains(id));
             let host = viewer.host.clone();
             let is_control = viewer.is_control;
-            (viewer.tty.clone(), Self { server: server.clone(), is_control, panes, paints, host })
+            let (tty, viewer) = (viewer.tty.clone(), (viewer.pid, viewer.pane.clone()));
+            (tty, Self { server: server.clone(), is_control, panes, paints, host, viewer })
         })
     }
 
@@ -45,6 +48,13 @@ impl HostTerminal {
         let before = self.paints.remove(&pane.id);
         self.paints.extend(paint.map(|paint| (pane.id.clone(), paint.clone())));
         before.as_ref() != paint
+    }
+
+    /// The client's pid if `pane` is in its session, and whether that is the pane it shows.
+    pub fn viewer_of(&self, pane: &PaneId) -> Option<(u32, bool)> {
+        let is_inside =
+            super::server_of(pane) == Some(&self.server) && self.panes.contains(&pane.id);
+        is_inside.then(|| (self.viewer.0, self.viewer.1 == pane.id))
     }
 
     pub fn most_urgent(&self) -> Option<&Paint> {

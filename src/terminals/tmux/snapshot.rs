@@ -37,6 +37,7 @@ pub struct PaneRow {
 /// An attached client.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Viewer {
+    pub pid: u32,
     pub tty: String,
     pub session: String,
     pub pane: String,
@@ -112,6 +113,7 @@ impl Snapshot {
                     // Over ssh no variable names the terminal, but the terminal names itself to tmux.
                     let by_name = || terminal.starts_with("iTerm2").then(|| iterm2::pane(""));
                     snapshot.viewers.push(Viewer {
+                        pid: pid.parse().unwrap_or(0),
                         tty: tty.to_string(),
                         session: session.to_string(),
                         pane: pane.to_string(),

@@ -11,7 +11,7 @@ use crate::domain::{Note, State, Time};
 use crate::hosts::{Role, SessionEntry, SessionView};
 use crate::protocol::report::Step;
 use crate::settings::Dashboard;
-use crate::web::sources::pane_key;
+use crate::web::sources::session_key;
 
 const MAX_SPANS: usize = 1000;
 const MAX_STEPS: usize = 100;
@@ -110,7 +110,7 @@ impl LaneUpdate {
             title: view.title.clone().filter(|title| *title != view.name),
             role: view.info.role,
             cwd: view.info.cwd.clone(),
-            pane: view.pane().map(pane_key),
+            pane: session_key(&view),
         };
         let status = Status {
             state: view.state.name().into(),

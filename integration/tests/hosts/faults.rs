@@ -1,0 +1,118 @@
+//! Links that are cut or stall, daemons that restart, and clocks that differ.
+
+use std::fs::File;
+
+use serde_json::{Value, json};
+
+use super::Machines;
+use crate::support::sandbox::{HEADSUP, Running};
+use crate::support::sshd::Network;
+use crate::support::wait;
+
+#[test]
+fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
+    let machines = Machines::new();
+    let Machines { here, there, sshd } = &machines;
+    let [mut local, mut remote] = machines.connect();
+    let [api, web, last] = ["api", "web", "last"].map(|name| there.agent(name, vec![]));
+    let log = here.scratch("watched");
+    let mut watch = here.command(HEADSUP);
+    let _watch = Running(
+        watch.args(["watch", "--json"]).stdout(File::create(&log).unwrap()).spawn().unwrap(),
+    );
+    let (_hook, _) = api.ask(here, "Bash", json!({"command": "ls"}));
+    web.hooks("UserPromptSubmit");
+    wait::until_eq(|| here.read("told"), "api@devbox\n");
+    let states_of = |name: &str| {
+        let text = here.read(&log);
+        let lines = text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let own = lines.filter(|line| line["session"]["name"] == name);
+        Vec::from_iter(own.map(|line| line["to"].as_str().unwrap().to_owned())).join(" ")
+    };
+    wait::until("the watcher", || states_of("web@devbox").ends_with("working"));
+    let assert_unreachable = || {
+        here.await_host("devbox", false);
+        here.await_session("api@devbox", "unreachable");
+        assert_eq!(here.session_called("api@devbox")["reachable"], false);
+        assert_eq!(here.inbox(), [] as [Value; 0]);
+    };
+
+    // With no follower, the host tells its own user.
+    sshd.set_network(Network::Cut);
+    assert_unreachable();
+    wait::until("the watcher", || states_of("web@devbox").ends_with("unreachable"));
+    web.hooks("StopFailure UserPromptSubmit Stop");
+    wait::until("the host's own alert", || there.read("told").contains("web"));
+    let told_there = there.read("told");
+    sshd.set_network(Network::Up);
+    here.await_session("web@devbox", "done");
+    wait::until("each step", || {
+        states_of("web@devbox").ends_with("unreachable error working done")
+    });
+
+    sshd.set_network(Network::Stalled);
+    assert_unreachable();
+    assert!(here.headsup(&["status"]).contains("devbox is unreachable"));
+    sshd.set_network(Network::Up);
+    here.await_session("api@devbox", "needs_input");
+
+    for (sandbox, daemon) in [(there, &mut remote), (here, &mut local)] {
+        daemon.signal(libc::SIGKILL);
+        wait::until("the watcher", || states_of("api@devbox").ends_with("unreachable"));
+        *daemon = sandbox.daemon();
+        wait::until("the watcher", || states_of("api@devbox").ends_with("needs_input"));
+    }
+    here.drill("host devbox", "panic");
+    wait::until_eq(|| here.restarts(), json!({"host devbox": 1}));
+    here.await_host("devbox", true);
+
+    last.hooks("UserPromptSubmit Stop");
+    wait::until("a later alert", || here.read("told").contains("last"));
+    assert_eq!(here.read("told"), "api@devbox\nlast@devbox\n");
+    assert_eq!((there.read("told"), told_there.contains("api")), (told_there.clone(), false));
+    assert!(!states_of("api@devbox").contains("ended"), "{}", states_of("api@devbox"));
+}
+
+#[test]
+fn a_session_on_the_hosts_own_screen_alerts_there() {
+    let machines = Machines::new();
+    let Machines { here, there, .. } = &machines;
+    let _daemons = machines.connect();
+    let at_the_desk = there.agent("desk", vec![("DISPLAY", ":0".into())]);
+    at_the_desk.hooks("UserPromptSubmit Stop");
+    wait::until_eq(|| there.read("told"), "desk\n");
+    let other = there.agent("other", vec![]);
+    other.hooks("UserPromptSubmit Stop");
+    wait::until_eq(|| here.read("told"), "other@devbox\n");
+    assert_eq!(here.session_called("desk@devbox")["state"], "done");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_clock_that_is_hours_off_changes_no_age_and_no_alert() {
+    use crate::support::sandbox::feed;
+
+    for hours in [-5, 5] {
+        let machines = Machines::new();
+        let Machines { here, there, .. } = &machines;
+        let clock = crate::faults::machine::Machine::new(there);
+        clock.set_clock(hours * 3600);
+        let mut remote = Running(clock.headsup().arg("daemon").spawn().unwrap());
+        wait::until("the host's daemon", || there.answering_pid().is_some());
+        let _daemon = here.daemon();
+        here.headsup(&["host", "add", "devbox"]);
+
+        let (agent, before) = (there.agent("api", vec![]), chrono::Utc::now().timestamp());
+        for event in ["UserPromptSubmit", "Stop"] {
+            let mut hook = clock.hook();
+            feed(hook.env("CLAUDE_PID", agent.pid().to_string()), &agent.payload(event, json!({})));
+        }
+        wait::until_eq(|| here.read("told"), "api@devbox\n");
+        let since = |session: Value| session["since"].as_i64().unwrap() - before;
+        assert!((since(agent.session()) - hours * 3600).abs() < 60);
+        assert!(since(here.session_called("api@devbox")).abs() < 60);
+        // libfaketime leaves a file behind for a process that is killed.
+        remote.signal(libc::SIGTERM);
+        remote.0.wait().unwrap();
+    }
+}

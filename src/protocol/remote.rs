@@ -1,0 +1,184 @@
+//! How one machine, the follower, follows the sessions of another, the host.
+//!
+//! Each message is a line of JSON. The host begins with a [`Hello`]. After the follower's first
+//! ping it sends all sessions and inbox items, then `Synced`, and from then on what changes.
+//!
+//! The host only reports and replies: no message of its asks the follower for anything. Its times
+//! are on its own clock. These types hold text of requests, so they have no `Debug`.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::domain::{Answer, ItemKind, Question};
+
+/// Raise it for any change that the other side would misread or refuse.
+pub const VERSION: u32 = 1;
+
+pub const MAX_LINE_BYTES: usize = 4 << 20;
+pub const MAX_SESSIONS: usize = 500;
+/// Of the lines of all the items that are listed at one time.
+pub const MAX_INBOX_BYTES: usize = 4 << 20;
+/// Without a pong for so long, the follower takes the link for lost.
+pub const PONG_TIMEOUT: Duration = Duration::from_secs(8);
+/// Without a ping for so long, the host does, and gives its own alerts again.
+pub const PING_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Microseconds since 1970, on the host's clock.
+pub type HostTime = i64;
+/// The number in a session's id on its host.
+pub type Number = u64;
+
+/// The first line. Its form must never change, so that any two versions can name their mismatch.
+#[derive(Serialize, Deserialize)]
+pub struct Hello {
+    /// The host's release.
+    pub headsup: String,
+    pub protocol: u32,
+    #[serde(default)]
+    pub now: HostTime,
+    /// The pid and start of its daemon, by which a machine notices that it has reached itself.
+    #[serde(default)]
+    pub daemon: (u32, u64),
+    #[serde(default)]
+    pub refusal: Option<Refusal>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Refusal {
+    Stopped,
+    Disabled,
+    #[serde(other)]
+    NotAnswering,
+}
+
+impl Hello {
+    pub fn new(refusal: Option<Refusal>) -> Self {
+        let own = crate::platform::process::ProcessId::of(std::process::id());
+        Self {
+            headsup: env!("CARGO_PKG_VERSION").into(),
+            protocol: VERSION,
+            now: chrono::Utc::now().timestamp_micros(),
+            daemon: own.map_or((0, 0), |it| (it.pid, it.started)),
+            refusal,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToHost {
+    Ping {
+        /// Whether the follower tells the user of waits, so that the host need not.
+        takes_alerts: bool,
+    },
+    /// The user has looked at the wait that began then.
+    Seen(Number, HostTime),
+    /// Its reply has the same number. It is never sent again.
+    Call(u64, Call),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Call {
+    Answer {
+        id: String,
+        answer: Answer,
+    },
+    Send {
+        session: Number,
+        text: String,
+        /// Whether an agent on the follower asks, which may not do what could answer a dialog.
+        is_from_agent: bool,
+    },
+    /// Replied to with text or null.
+    LastReply(Number),
+    /// Replied to with whether some terminal now shows it.
+    Focus(Number),
+    /// Replied to with the text on its screen.
+    Text(Number),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromHost {
+    /// All of a session that is new or has changed.
+    Session(Box<Session>),
+    Ended(Number),
+    /// It takes the place of that session's earlier item.
+    Item(Box<Item>),
+    ItemGone(Number),
+    Synced,
+    Pong {
+        now: HostTime,
+    },
+    Reply(u64, Result<Box<RawValue>, String>),
+}
+
+/// It names no file, device or socket that the follower could be led to open.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    pub number: Number,
+    pub pid: u32,
+    pub started: u64,
+    pub thread: Option<String>,
+    pub agent: String,
+    pub is_shell: bool,
+    pub is_unattended: bool,
+    pub session_id: Option<String>,
+    pub name: String,
+    pub label: String,
+    pub title: Option<String>,
+    pub branch: Option<String>,
+    /// To be shown, and no more.
+    pub cwd: String,
+    /// The terminal's name, and its id for the pane.
+    pub pane: Option<(String, String)>,
+    pub place: Option<String>,
+    pub state: String,
+    pub since: HostTime,
+    pub detail: Option<String>,
+    /// What a script or a shell says that it is doing.
+    pub note: Option<String>,
+    /// On the vendor's clock.
+    pub limited_until: Option<i64>,
+    pub seen: bool,
+    /// Whether it is the follower's job to tell the user of this wait.
+    pub follower_alerts: bool,
+    /// The latest, oldest first: when, from which state and to which.
+    pub transitions: Vec<(HostTime, String, String)>,
+    /// The logins from other machines in which it shows.
+    pub logins: Vec<Login>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Login {
+    /// The pid of its first process.
+    pub id: u32,
+    pub started: HostTime,
+    /// The port that its ssh connection comes from, as the host sees it.
+    pub client_port: Option<u16>,
+    /// False if it shows another pane of the multiplexer.
+    pub is_in_front: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub session: Number,
+    pub id: String,
+    pub kind: ItemKind,
+    pub tool: Option<String>,
+    pub text: String,
+    pub questions: Vec<Question>,
+    pub answerable: bool,
+    pub cut: bool,
+}
+
+pub fn line(message: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(message).unwrap_or_default();
+    line.push(b'\n');
+    line
+}
