@@ -15,6 +15,7 @@ use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
 use crate::protocol::report::Session;
 use crate::terminals::screen::Screen;
+use crate::usage::call::Millis;
 use crate::usage::quota::Account;
 use crate::usage::scan::Source;
 
@@ -103,6 +104,11 @@ pub trait Agent: Decoder {
         None
     }
 
+    /// The prompts since `earliest` in a log that it keeps apart from its history, if it does.
+    fn logged_prompts(&self, _home: &Path, _earliest: Millis) -> Vec<LoggedPrompt> {
+        Vec::new()
+    }
+
     /// How far below a source's root a typed prompt can lie.
     fn prompt_depth(&self) -> usize {
         Source::ANY_DEPTH
@@ -139,6 +145,13 @@ pub trait DefaultAgent: Agent + Discovery {
     fn hook_entry(&self, hook: &str, event: &str, version: Option<&Version>) -> Value;
     /// The setting that stops all hooks when it is true.
     fn hooks_off_key(&self) -> &'static str;
+}
+
+pub struct LoggedPrompt {
+    pub at: Millis,
+    pub session: Option<String>,
+    /// Where its session's history would be.
+    pub transcript: Option<PathBuf>,
 }
 
 /// One line of `diagnose`.

@@ -24,7 +24,7 @@ pub mod vitals;
 pub mod wiring;
 mod workbuddy;
 
-pub use agent::{Agent, DefaultAgent, Finding};
+pub use agent::{Agent, DefaultAgent, Finding, LoggedPrompt};
 pub use decoder::{Caller, Decoder};
 pub use dialog_server::{DialogServer, ServedRequest};
 pub use list::{AGENTS, DECODERS, DEFAULT, decoder, discovery, named};

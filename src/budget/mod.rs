@@ -7,6 +7,7 @@
 mod declared;
 mod headroom;
 mod laya;
+mod recovered;
 mod rules;
 pub mod scoring;
 mod survey;

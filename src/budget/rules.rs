@@ -59,6 +59,14 @@ impl AgentActivity {
         }
     }
 
+    pub(super) fn add_recovered(&mut self, times: &[Millis], week: Week) {
+        for day in times.iter().map(|at| week.zone.date(*at)) {
+            *self.prompts.entry(day).or_default() += 1;
+            self.recovered_today += u64::from(day == week.today());
+            self.is_found = true;
+        }
+    }
+
     pub fn prompts_on(&self, day: NaiveDate) -> u64 {
         self.prompts.get(&day).copied().unwrap_or(0)
     }
@@ -113,8 +121,9 @@ impl Survey {
 fn share(agent: &AgentActivity, source: SpentSource, today: NaiveDate) -> Share {
     let prompts_today = agent.prompts_on(today);
     let (source, spent) = match (source, agent.charged) {
-        (SpentSource::Ledger, _) | (SpentSource::Auto, Some(_)) => {
-            (Basis::Ledger, agent.charged.unwrap_or(0.0))
+        (SpentSource::Ledger, charged) => (Basis::Ledger, charged.unwrap_or(0.0)),
+        (SpentSource::Auto, Some(charged)) => {
+            (Basis::Ledger, charged + POINTS_A_PROMPT * agent.recovered_today as f64)
         }
         _ => (Basis::Counts, POINTS_A_PROMPT * prompts_today as f64),
     };

@@ -7,7 +7,7 @@ use anyhow::Result;
 use chrono::NaiveDate;
 
 use super::rules::Week;
-use super::{declared, headroom};
+use super::{declared, headroom, recovered};
 use crate::agents::AGENTS;
 use crate::agents::histories::Sources;
 use crate::domain::text;
@@ -37,6 +37,8 @@ pub struct AgentActivity {
     pub(super) prompts: BTreeMap<NaiveDate, u64>,
     /// Today's points, if anything has been charged.
     pub(super) charged: Option<f64>,
+    /// Those of today's prompts that have no transcript, and so can get no score.
+    pub(super) recovered_today: u64,
 }
 
 impl AgentActivity {
@@ -62,6 +64,7 @@ impl Survey {
             settings.budget.source
         });
 
+        let prompts = ledger.prompts_since(week.earliest())?;
         let mut agents = Vec::new();
         for known in AGENTS {
             let mut agent = AgentActivity::named(known.name(), known.label());
@@ -70,6 +73,9 @@ impl Survey {
                 agent.places.push(source.home.clone());
             }
             agent.places.dedup();
+            let (homes, earliest) = (&agent.places, week.earliest());
+            let recovered = recovered::prompts(*known, homes, &prompts, earliest, ledger, paths)?;
+            agent.add_recovered(&recovered, week);
             agent.problem =
                 unread.iter().find(|it| it.agent == known.name()).map(|it| it.message.clone());
             agents.push(agent);
@@ -79,7 +85,6 @@ impl Survey {
             agents.push(agent);
         }
 
-        let prompts = ledger.prompts_since(week.earliest())?;
         let debits = ledger.debits_since(week.today())?;
         for debit in &debits {
             if agents.iter().all(|agent| agent.name != debit.agent) {

@@ -2,6 +2,7 @@
 
 mod declared;
 mod histories;
+mod prompt_log;
 mod scoring;
 
 use serde_json::json;

@@ -10,13 +10,13 @@ use super::{
 };
 use crate::agents::discovery::{Discovery, StatusFile};
 use crate::agents::hook_list::Json;
-use crate::agents::{Agent, Caller, Decoder, Finding, Resume};
+use crate::agents::{Agent, Caller, Decoder, Finding, LoggedPrompt, Resume};
 use crate::domain::{Description, Event, Time};
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::Report;
 use crate::protocol::report::Session;
 use crate::terminals::screen::Screen;
-use crate::usage::call::project_name;
+use crate::usage::call::{Millis, project_name};
 use crate::usage::quota::Account;
 use crate::usage::scan::Source;
 
@@ -93,6 +93,10 @@ impl Agent for Claude {
 
     fn named_homes(&self, paths: &Paths) -> Option<BTreeSet<PathBuf>> {
         history::named_homes(paths)
+    }
+
+    fn logged_prompts(&self, home: &Path, earliest: Millis) -> Vec<LoggedPrompt> {
+        super::prompt_log::since(home, earliest).unwrap_or_default()
     }
 
     /// Below that lie the subagents' files, which are most of the walk.

@@ -15,6 +15,7 @@ mod hook;
 mod overrides;
 mod plan_mode;
 mod prompt_box;
+mod prompt_log;
 mod prompts;
 mod repeats;
 mod status_file;
