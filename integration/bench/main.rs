@@ -10,6 +10,8 @@ mod dashboard;
 mod inbox;
 mod live;
 mod measure;
+#[cfg(target_os = "linux")]
+mod orb;
 mod peak;
 mod recovery;
 mod statusline;
@@ -28,6 +30,8 @@ const PARTS: &[Part] = &[
     ("inbox", inbox::request_and_answer),
     ("scale", live::cpu_for_an_event),
     ("idle", live::idle),
+    #[cfg(target_os = "linux")]
+    ("orb", orb::at_rest),
     ("dashboard", dashboard::hook_to_page),
     ("dashboard-idle", dashboard::quiet_panes),
     ("statusline", statusline::render),
