@@ -4,13 +4,19 @@
 //! It is a program of its own so that AppKit and D-Bus stay out of the daemon. It takes requests on
 //! stdin, and ends when that closes.
 
+// It opens no console of its own, and still gets the pipes that it is started with.
+#![windows_subsystem = "windows"]
+
 #[cfg(any(target_os = "macos", test))]
 mod authorization;
 #[cfg_attr(target_os = "linux", path = "freedesktop.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod desktop;
 mod orb;
 mod protocol;
+#[cfg(windows)]
+mod toast;
 mod tray;
 
 use std::io::{self, Write};
@@ -45,9 +51,11 @@ fn send(message: &impl serde::Serialize) {
 fn clicked(id: &str, action: &str) {
     if action.starts_with(BUTTON_PREFIX) {
         send(&Reply::Pressed { pressed: action.into() });
-    } else if let (Some(name), Some(program)) =
-        (id.strip_prefix(SESSION_PREFIX), std::env::var_os(PROGRAM_VARIABLE))
-    {
+    } else if let Some(name) = id.strip_prefix(SESSION_PREFIX) {
+        // Windows gets no variables from WSL, and could not run its programs.
+        let Some(program) = std::env::var_os(PROGRAM_VARIABLE) else {
+            return send(&Reply::Clicked { clicked: name.into() });
+        };
         let mut focus = Command::new(program);
         focus.args(["focus", "--", name]).stdin(Stdio::null()).stdout(Stdio::null());
         std::thread::spawn(move || focus.status());

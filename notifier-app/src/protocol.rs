@@ -9,6 +9,9 @@ pub const PROGRAM_VARIABLE: &str = "HEADSUP_PROGRAM";
 pub const SESSION_PREFIX: &str = "session-";
 /// Tells our buttons from the desktop's own action for a click.
 pub const BUTTON_PREFIX: &str = "answer-";
+/// The argument that makes the Windows build remove what it has put in the registry.
+#[cfg_attr(unix, allow(dead_code, reason = "the notifier of other systems has no use for it"))]
+pub const FORGET_MODE: &str = "forget";
 
 /// It has no `Debug`, through which a request's text could reach a log.
 #[derive(Serialize, Deserialize)]
@@ -46,4 +49,6 @@ pub enum Reply {
     Receipt { id: String, error: Option<String> },
     /// With the button's key.
     Pressed { pressed: String },
+    /// With the session's name, from a notifier that cannot run `headsup focus` itself.
+    Clicked { clicked: String },
 }

@@ -9,6 +9,7 @@ use super::claude::{self, history, homes};
 use super::{AGENTS, Agent, named};
 use crate::platform::paths::Paths;
 use crate::platform::wake::{self, Topic};
+use crate::platform::wsl;
 use crate::usage::ledger::Ledger;
 use crate::usage::quota::Account;
 use crate::usage::quota::readings::Readings;
@@ -97,11 +98,23 @@ impl<'a> Sources<'a> {
 }
 
 fn sources_of(agent: &dyn Agent, paths: &Paths) -> impl Iterator<Item = Source> + use<> {
-    agent.sources(paths).into_iter().map(|source| Source {
+    agent.sources(paths).into_iter().chain(windows_sources(agent, paths)).map(|source| Source {
         home: history::normal(&source.home),
         root: history::normal(&source.root),
         ..source
     })
+}
+
+/// Under WSL, the history that the agent leaves when it runs on Windows.
+pub fn windows_sources(agent: &dyn Agent, paths: &Paths) -> Vec<Source> {
+    let Some(home) = wsl::windows_home() else { return Vec::new() };
+    // A link or a variable may already lead there.
+    let own: Vec<_> = agent.sources(paths).iter().flat_map(|it| it.home.canonicalize()).collect();
+    let is_new = |it: &Source| {
+        it.home.starts_with(home) && it.home.canonicalize().is_ok_and(|it| !own.contains(&it))
+    };
+    let on_windows = Paths { home: home.into(), ..paths.clone() };
+    agent.sources(&on_windows).into_iter().filter(is_new).collect()
 }
 
 fn claude_homes(ledger: &Ledger) -> Result<Vec<PathBuf>> {

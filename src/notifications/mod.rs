@@ -1,10 +1,13 @@
 //! Notifications: which waits deserve one, and the routes that deliver it.
 
+mod powershell;
 pub mod preview;
 #[path = "../../notifier-app/src/protocol.rs"]
 pub mod protocol;
 mod sender;
 mod tmux_messages;
+#[path = "../../notifier-app/src/toast.rs"]
+mod toast;
 pub mod waits;
 
 pub use sender::{NotificationSender, notifier_program};

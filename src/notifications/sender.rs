@@ -1,4 +1,5 @@
-//! Delivers a notice by the best route that works: our notifier, osascript, or tmux's status line.
+//! Delivers a notice by the best route that works: our notifier, PowerShell or osascript, or
+//! tmux's status line.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -11,13 +12,13 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
-use super::Notice;
 use super::preview::Preview;
 use super::protocol::{PROGRAM_VARIABLE, Post, Reply, Request};
 use super::tmux_messages::TmuxMessages;
+use super::{Notice, powershell};
 use crate::domain::ServerId;
-use crate::platform::command;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::platform::{command, wsl};
 use crate::settings::Notifications;
 
 /// Long enough for a person to answer macOS's permission prompt.
@@ -41,7 +42,7 @@ const SCRIPT: [&str; 7] = [
 pub fn notifier_program(paths: &Paths) -> Option<PathBuf> {
     let in_bundle = paths.notifier_app().join("Contents/MacOS/headsup-notifier");
     let bare = sibling_program("headsup-notifier").ok().filter(|_| !cfg!(target_os = "macos"));
-    [in_bundle].into_iter().chain(bare).find(|program| program.is_file())
+    wsl::notifier().into_iter().chain([in_bundle]).chain(bare).find(|program| program.is_file())
 }
 
 /// Called with the key of a button that the user has pressed.
@@ -75,11 +76,17 @@ impl NotificationSender {
             Some(Preview { text, buttons }) => (format!("{title}: {body}"), text, buttons),
             None => (title.clone(), body.clone(), Vec::new()),
         };
-        let post = Post { id, title: heading, body: text, sound: sound.clone(), buttons };
+        let post =
+            Post { id: id.clone(), title: heading, body: text, sound: sound.clone(), buttons };
         let receipt = self.notifier().map(|notifier| notifier.post(post));
         let (notice, tmux_messages) = (notice.clone(), Arc::clone(&self.tmux_messages));
         async move {
             let Err(by_notifier) = async { receipt?.await }.await else { return Ok("the desktop") };
+            let plain = Post { id, title, body, sound, buttons: Vec::new() };
+            if powershell::show(&plain, COMMAND_DEADLINE).await.is_ok() {
+                return Ok("PowerShell");
+            }
+            let Post { title, body, sound, .. } = plain;
             let lines = SCRIPT.into_iter().flat_map(|line| ["-e", line]);
             let osascript = command::new("osascript", lines.chain(["--", &title, &body, &sound]));
             if command::stdout(osascript, COMMAND_DEADLINE).await.is_ok() {
@@ -146,7 +153,8 @@ impl Notifier {
         let program = notifier_program(paths)
             .context("the notifier is not installed (run `headsup install`)")?;
         let mut command = tokio::process::Command::new(program);
-        command.env(PROGRAM_VARIABLE, sibling_program("headsup")?);
+        let headsup = sibling_program("headsup")?;
+        command.env(PROGRAM_VARIABLE, &headsup);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (mut stdin, stdout) =
@@ -167,6 +175,10 @@ impl Notifier {
                 while let Some(line) = lines.next_line().await? {
                     match serde_json::from_str(&line)? {
                         Reply::Pressed { pressed } => on_press(pressed),
+                        Reply::Clicked { clicked } => {
+                            let focus = command::new(&headsup, ["focus", "--", &clicked]);
+                            tokio::spawn(command::output(focus, COMMAND_DEADLINE));
+                        }
                         Reply::Receipt { id, error } => {
                             for caller in waiting.lock().remove(&id).unwrap_or_default() {
                                 let _ = caller.send(error.clone());

@@ -1,4 +1,5 @@
-//! The macOS app bundle, without which a program may not post notifications as itself.
+//! What the notifier needs in order to post as itself: on macOS an app bundle, and in WSL its
+//! Windows build.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{COMMAND_DEADLINE, Run, launchd, remove_any};
-use crate::notifications::protocol::PROGRAM_VARIABLE;
-use crate::platform::command;
+use crate::notifications::protocol::{FORGET_MODE, PROGRAM_VARIABLE};
 use crate::platform::files::Stamp;
 use crate::platform::paths::{create_private_dir, env_path, sibling_program};
+use crate::platform::{command, wsl};
 use crate::settings::DesktopMode;
 use crate::tray;
 
@@ -18,6 +19,14 @@ const ICON: &[u8] = include_bytes!("../../notifier-app/icon.png");
 const LSREGISTER: &str = "/System/Library/Frameworks/CoreServices.framework/Frameworks/LaunchServices.framework/Support/lsregister";
 
 pub(super) async fn install(run: &mut Run<'_>) -> Result<()> {
+    match wsl::is_inside().then(wsl::require_notifier) {
+        Some(Ok(program)) => {
+            run.console
+                .step(&format!("use {} for toasts, the tray and the orb", run.short(&program)));
+        }
+        Some(Err(missing)) => run.console.warn(&missing.to_string()),
+        None => {}
+    }
     if which::which("codesign").is_err() {
         return Ok(());
     }
@@ -61,6 +70,12 @@ pub(super) async fn uninstall(run: &mut Run<'_>) -> Result<()> {
         if is_running && run.change(format!("stop the {}", mode.name())) {
             tray::instance::stop(run.paths, mode).await?;
         }
+    }
+    if let Some(program) = wsl::notifier()
+        && run.change("remove headsup from Windows's senders of notifications")
+    {
+        // It fails if no notification was ever sent.
+        let _ = command::output(command::new(program, [FORGET_MODE]), COMMAND_DEADLINE).await;
     }
     let app = run.paths.notifier_app();
     if app.exists() && run.change(format!("remove {}", run.short(&app))) {

@@ -17,7 +17,7 @@ macro_rules! terminals {
 }
 
 // With no sign of any terminal, the first whose variables are set wins.
-terminals!(tmux, iterm2, wezterm, kitty, ghostty, ssh);
+terminals!(tmux, iterm2, wezterm, kitty, ghostty, ssh, windows_terminal);
 
 /// One that a later version has stored, or another machine has named.
 struct Unknown;
@@ -149,6 +149,7 @@ mod tests {
             ("ITERM_SESSION_ID=w0:AB TERM_PROGRAM=WezTerm WEZTERM_PANE=3", pane("wezterm", "3")),
             ("ITERM_SESSION_ID=w0:AB TERM_PROGRAM=ghostty", pane("ghostty", "/dev/own")),
             ("TMUX=/a,7,0 TMUX_PANE=main:1", None),
+            ("WT_SESSION=5720ee6d", pane("windows-terminal", "/dev/own")),
             ("TERM=xterm", None),
         ] {
             let variables = environment.split(' ').filter_map(|pair| pair.split_once('='));

@@ -19,6 +19,7 @@ pub mod tmux;
 pub mod tty;
 mod watched;
 mod wezterm;
+mod windows_terminal;
 
 pub use iterm2::Link;
 pub use list::{Instance, current_pane, locate, of, painters, pane_of_process};

@@ -4,6 +4,7 @@
 
 mod desktop;
 mod orb;
+mod wsl;
 
 use std::fs;
 use std::path::Path;

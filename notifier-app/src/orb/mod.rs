@@ -6,6 +6,7 @@
 pub mod controller;
 #[cfg_attr(target_os = "linux", path = "x11/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 pub mod desktop;
 mod draw;
 pub mod placement;

@@ -5,17 +5,19 @@ use std::io;
 use anyhow::{Context, Result};
 use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::{AnyObject, ProtocolObject};
-use objc2::{
-    AnyThread, DefinedClass, MainThreadMarker, MainThreadOnly, define_class, msg_send, sel,
-};
+use objc2::{DefinedClass, MainThreadMarker, MainThreadOnly, define_class, msg_send, sel};
 use objc2_app_kit::{
-    NSApplication, NSApplicationActivationPolicy, NSBitmapImageRep, NSDeviceRGBColorSpace, NSImage,
-    NSMenu, NSMenuDelegate, NSMenuItem, NSStatusBar, NSStatusItem, NSVariableStatusItemLength,
+    NSApplication, NSApplicationActivationPolicy, NSEventMask, NSEventModifierFlags, NSEventType,
+    NSImage, NSMenu, NSMenuDelegate, NSMenuItem, NSStatusBar, NSStatusItem,
+    NSVariableStatusItemLength,
 };
 use objc2_foundation::{NSObject, NSObjectProtocol, NSSize, NSString};
 
+use super::icon;
 use super::protocol::{Icon, Menu, Report, Row};
-use super::{icon, send};
+use crate::orb::controller::{Controller, Event};
+use crate::orb::desktop;
+use crate::send;
 
 const ICON_POINTS: usize = 20;
 
@@ -45,9 +47,20 @@ define_class!(
     impl Tray {
         #[unsafe(method(takeLine:))]
         fn take_line(&self, line: &NSString) {
-            if let Ok(menu) = serde_json::from_str(&line.to_string()) {
+            if let Ok(menu) = serde_json::from_str::<Box<Menu>>(&line.to_string()) {
                 self.show(&menu);
+                desktop::post(Event::Menu(menu));
             }
+        }
+
+        #[unsafe(method(iconClicked:))]
+        fn icon_clicked(&self, _button: Option<&AnyObject>) {
+            let event = NSApplication::sharedApplication(self.mtm()).currentEvent();
+            let is_plain = event.is_some_and(|event| {
+                event.r#type() == NSEventType::LeftMouseUp
+                    && !event.modifierFlags().contains(NSEventModifierFlags::Control)
+            });
+            if is_plain { desktop::post(Event::IconClicked(desktop::pointer())) } else { self.open_menu() }
         }
 
         #[unsafe(method(choose:))]
@@ -62,7 +75,16 @@ define_class!(
 );
 
 impl Tray {
-    fn show(&self, Menu { icon, tooltip, rows }: &Menu) {
+    /// An item that has a menu sends no action, so it has one only while that is open.
+    fn open_menu(&self) {
+        let Parts { item, menu } = self.ivars();
+        item.setMenu(Some(menu));
+        // SAFETY: it needs no sender.
+        item.button(self.mtm()).inspect(|button| unsafe { button.performClick(None) });
+        item.setMenu(None);
+    }
+
+    fn show(&self, Menu { icon, tooltip, rows, .. }: &Menu) {
         let Parts { item, menu } = self.ivars();
         if let Some(button) = item.button(self.mtm()) {
             button.setImage(image(*icon).as_deref());
@@ -97,22 +119,8 @@ fn image(icon: Icon) -> Option<Retained<NSImage>> {
             [red, green, blue].map(|it| (u16::from(it) * u16::from(alpha) / 255) as u8);
         [red, green, blue, alpha]
     };
-    let bytes: Vec<u8> = icon::pixels(icon, SIDE).into_iter().flat_map(premultiplied).collect();
-    let side = SIDE as isize;
-    // SAFETY: given no planes, the bitmap allocates its own, of exactly the length of `bytes`.
-    let bitmap = unsafe {
-        let bitmap = NSBitmapImageRep::initWithBitmapDataPlanes_pixelsWide_pixelsHigh_bitsPerSample_samplesPerPixel_hasAlpha_isPlanar_colorSpaceName_bytesPerRow_bitsPerPixel(
-            NSBitmapImageRep::alloc(), std::ptr::null_mut(), side, side, 8, 4, true, false,
-            NSDeviceRGBColorSpace, 4 * side, 32,
-        )?;
-        bitmap.bitmapData().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-        bitmap
-    };
-    let size = NSSize::new(ICON_POINTS as f64, ICON_POINTS as f64);
-    bitmap.setSize(size);
-    let image = NSImage::initWithSize(NSImage::alloc(), size);
-    image.addRepresentation(&bitmap);
-    Some(image)
+    let pixels: Vec<_> = icon::pixels(icon, SIDE).into_iter().map(premultiplied).collect();
+    desktop::image(&pixels, SIDE, NSSize::new(ICON_POINTS as f64, ICON_POINTS as f64))
 }
 
 pub fn run() -> Result<()> {
@@ -122,11 +130,19 @@ pub fn run() -> Result<()> {
     let item = NSStatusBar::systemStatusBar().statusItemWithLength(NSVariableStatusItemLength);
     let menu = NSMenu::new(main_thread);
     menu.setAutoenablesItems(false);
-    item.setMenu(Some(&menu));
     let tray = Tray::alloc(main_thread).set_ivars(Parts { item, menu });
     // SAFETY: `init` is NSObject's.
     let tray: Retained<Tray> = unsafe { msg_send![super(tray), init] };
     tray.ivars().menu.setDelegate(Some(ProtocolObject::from_ref(&*tray)));
+    if let Some(button) = tray.ivars().item.button(main_thread) {
+        // SAFETY: the tray is never released, and its `iconClicked:` takes the sender.
+        unsafe {
+            button.setTarget(Some(&tray));
+            button.setAction(Some(sel!(iconClicked:)));
+        }
+        button.sendActionOn(NSEventMask::LeftMouseUp | NSEventMask::RightMouseUp);
+    }
+    desktop::start(main_thread, Controller::card_alone)?;
 
     let address = Retained::into_raw(tray).expose_provenance();
     std::thread::spawn(move || {

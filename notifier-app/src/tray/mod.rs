@@ -2,6 +2,7 @@
 
 #[cfg_attr(target_os = "linux", path = "freedesktop.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod desktop;
 pub mod icon;
 pub mod protocol;

@@ -3,10 +3,12 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::steps::{Steps, Verdict};
+use crate::agents::histories::windows_sources;
 use crate::agents::{AGENTS, DEFAULT, Finding};
 use crate::cli::sessions;
 use crate::notifications::notifier_program;
 use crate::platform::paths::{Paths, env_path};
+use crate::platform::wsl;
 use crate::settings::Loaded;
 use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
@@ -53,6 +55,15 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
         for Finding { step, is_failure, text } in agent.diagnose(paths, &own) {
             steps.note(step, if is_failure { Verdict::Fail } else { Verdict::Warning }, text);
         }
+        if let Some(source) = windows_sources(*agent, paths).first() {
+            let text = format!(
+                "{} on Windows ({}) is counted, but has no live state: no colour, notification \
+                 or inbox; run it inside WSL for those",
+                agent.label(),
+                source.home.display()
+            );
+            steps.note("windows", Verdict::Warning, text);
+        }
     }
     for session in sessions {
         if let Some(advice) = session.pane_advice {
@@ -76,7 +87,10 @@ pub async fn check(steps: &mut Steps<'_>, paths: &Paths, loaded: &Loaded) {
 
 fn notifier(paths: &Paths) -> Result<String> {
     const INSTEAD: &str = "notifications go to tmux's message line and to `notifications.command`";
-    if cfg!(target_os = "macos") {
+    if wsl::is_inside() {
+        let program = paths.abbreviate(&wsl::require_notifier()?);
+        return Ok(format!("{program}; `headsup notifications test` tries it"));
+    } else if cfg!(target_os = "macos") {
         notifier_program(paths).context("not installed; run `headsup install`")?;
     } else {
         let has_bus = env_path("DBUS_SESSION_BUS_ADDRESS").is_some()

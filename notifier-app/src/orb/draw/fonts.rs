@@ -67,9 +67,9 @@ impl Fonts {
         room: f32,
         style: Style,
     ) -> f32 {
-        // Small letters are sharper if they end on a pixel's edge.
+        // Small letters are sharper if they end on a pixel's edge, and read better tall than squat.
         let letter = self.glyph('x', false).outline.as_ref().map(|it| it.bounds().height());
-        let height = letter.map_or(style.size, |it| canvas.snap(it * style.size) / it);
+        let height = letter.map_or(style.size, |it| canvas.snap(it * style.size + 0.1) / it);
         let (mut x, baseline) = (canvas.snap(start), canvas.snap(baseline));
         for character in self.fit(text, room, style).chars() {
             let glyph = self.glyph(character, style.is_bold);
@@ -144,8 +144,10 @@ fn find(database: &Database, character: char, is_bold: bool) -> Option<Glyph> {
             Some(Glyph { outline: pen.path.finish(), advance })
         })?
     };
-    (faces().find_map(|id| read(id, Some(character))))
-        .or_else(|| faces().find_map(|id| read(id, None)))
+    // An emoji that no font has an outline for is left out, rather than shown as a box.
+    let is_emoji = matches!(character, '\u{2600}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}');
+    let found = faces().find_map(|id| read(id, Some(character)));
+    if found.is_some() || is_emoji { found } else { faces().find_map(|id| read(id, None)) }
 }
 
 /// It also turns a glyph over, since a font's y grows upwards.
