@@ -92,6 +92,8 @@ function report(id, fields, respond) {
     session_id: root,
     subagent: root === id ? undefined : id,
     cwd: directory,
+    // Until it has made one up, a session is named after the time.
+    title: title?.startsWith("New session - ") ? undefined : title,
     // The TUI shortens a title of more than 40 characters to 37.
     title_mark: title && `OC | ${title.length > 40 ? title.slice(0, 37) : title}`,
     ...fields,

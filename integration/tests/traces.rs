@@ -78,7 +78,7 @@ fn replay(trace: &Path) {
 fn every_recording_reaches_each_of_its_checkpoints() {
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/integration/traces")).unwrap() {
         let trace = entry.unwrap().path();
-        if trace.extension().unwrap() == "jsonl" {
+        if trace.extension().is_some_and(|it| it == "jsonl") {
             println!("{}", trace.display());
             replay(&trace);
         }

@@ -22,7 +22,7 @@ export default [
   },
   { files: ["src/web/assets/*.js"], languageOptions: { globals: globals.browser } },
   {
-    files: ["integration/web/*.js", "config/opencode/*.js"],
+    files: ["integration/web/*.js", "config/opencode/*.js", "config/pi/*.js"],
     languageOptions: { globals: globals.node },
   },
 ];

@@ -56,6 +56,16 @@ pub trait Agent: Decoder {
         Vec::new()
     }
 
+    /// What has happened when a live session's history has lost lines that were read.
+    fn rewritten_history_means(&self) -> Option<Event> {
+        None
+    }
+
+    /// The file that has the title of the session with this history, if that does not itself.
+    fn title_file(&self, _history: &Path) -> Option<TitleFile> {
+        None
+    }
+
     /// Updates a live session's title, branch and usage limit from new lines of its history.
     fn describe(&self, _description: &mut Description, _lines: &str, _project_dir: &Path) {}
 
@@ -152,6 +162,12 @@ pub struct LoggedPrompt {
     pub session: Option<String>,
     /// Where its session's history would be.
     pub transcript: Option<PathBuf>,
+}
+
+pub struct TitleFile {
+    pub path: PathBuf,
+    /// Is given the whole text, each time that it changes.
+    pub read: fn(&mut Description, &str),
 }
 
 /// One line of `diagnose`.

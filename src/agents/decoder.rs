@@ -41,6 +41,16 @@ pub trait Decoder: Sync {
         None
     }
 
+    /// Whether the process with this command line, which ran the hook, is only the agent's child.
+    fn is_helper_process(&self, _arguments: &dyn Fn() -> Vec<String>) -> bool {
+        false
+    }
+
+    /// Whether the hook reads the project's branch, which the daemon may not open a file to learn.
+    fn wants_branch_from_hook(&self) -> bool {
+        true
+    }
+
     /// Whether it runs with no interface when its input or its output is not a terminal.
     fn is_headless_when_piped(&self) -> bool {
         false
@@ -63,6 +73,15 @@ impl Caller<'_> {
         let is_command =
             |pair: &[String]| is_in(commands, &pair[1]) && !is_in(before_a_value, &pair[0]);
         (self.arguments)().windows(2).any(is_command)
+    }
+
+    /// The option may have its value after `=`, and its letter may end a group such as `-yp`.
+    pub(super) fn has_option(&self, long: &str, letter: char) -> bool {
+        (self.arguments)().iter().any(|argument| {
+            let name = argument.split('=').next().unwrap_or_default();
+            let others = name.strip_prefix('-').and_then(|letters| letters.strip_suffix(letter));
+            name == long || others.is_some_and(|it| it.chars().all(|c| c.is_ascii_alphabetic()))
+        })
     }
 }
 

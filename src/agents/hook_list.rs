@@ -6,9 +6,50 @@ use serde_json::{Map, Value, json};
 use crate::platform::paths::Paths;
 use crate::platform::program::Program;
 
-const HOOK_PROGRAM: &str = "headsup-hook";
+pub const HOOK_PROGRAM: &str = "headsup-hook";
 
 pub type Json = Map<String, Value>;
+
+/// How a file lists its hooks. The functions below take the first of these.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Grouped,
+    /// `{"version": 1, "hooks": {EVENT: [ENTRY]}}`
+    Flat,
+    /// `{EVENT: [{"hooks": [ENTRY]}]}`
+    Bare,
+}
+
+impl Shape {
+    pub const ALL: [Self; 3] = [Self::Grouped, Self::Flat, Self::Bare];
+
+    /// Runs `work` on `settings` as they would be if they were grouped.
+    pub fn as_grouped<T>(self, settings: &mut Json, work: impl FnOnce(&mut Json) -> T) -> T {
+        match self {
+            Self::Grouped => work(settings),
+            Self::Flat => {
+                items(settings).for_each(|entry| *entry = json!({"hooks": [entry.take()]}));
+                let result = work(settings);
+                items(settings).for_each(|group| *group = group["hooks"][0].take());
+                result
+            }
+            Self::Bare => {
+                let mut whole =
+                    Json::from_iter([("hooks".into(), std::mem::take(settings).into())]);
+                let result = work(&mut whole);
+                if let Some(Value::Object(hooks)) = whole.remove("hooks") {
+                    *settings = hooks;
+                }
+                result
+            }
+        }
+    }
+}
+
+fn items(settings: &mut Json) -> impl Iterator<Item = &mut Value> {
+    let hooks = settings.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten();
+    hooks.filter_map(|(_, list)| list.as_array_mut()).flatten()
+}
 
 /// Leaves its `entry` exactly once on each of `events`, and nothing else of ours. An entry that is
 /// already right stays where it is, and a new one goes last: Codex ties its trust to positions.

@@ -20,6 +20,7 @@ pub struct Payload {
     pub tool_use_id: Text,
     pub error: Text,
     pub prompt_response: Text,
+    pub cursor_version: Text,
     pub background_tasks: Lenient<Vec<Part>>,
     pub details: Lenient<Part>,
 }

@@ -17,6 +17,12 @@ agents! {
     codex::Codex,
     opencode::Opencode,
     gemini::Gemini,
+    copilot::Copilot,
+    qwen::Qwen,
+    kimi::Kimi,
+    pi::Pi,
+    cursor::Cursor,
+    droid::Droid,
     antigravity::Antigravity,
     workbuddy::WorkBuddy,
 }

@@ -41,15 +41,25 @@ impl Text {
 
     /// The text as an id or a name: printable, short, and not empty.
     pub fn name(&self) -> Option<String> {
-        const MAX_CHARS: usize = 120;
-        let name: String = self.as_str().chars().take(MAX_CHARS).collect();
-        Some(crate::domain::text::plain(&name)).filter(|name| !name.is_empty())
+        name(self.as_str())
     }
 
     pub fn path(&self) -> Option<PathBuf> {
         const PATH_MAX: usize = 4096;
         Some(self.as_str()).filter(|path| (1..PATH_MAX).contains(&path.len())).map(Into::into)
     }
+}
+
+/// See [`Text::name`].
+pub fn name(text: &str) -> Option<String> {
+    const MAX_CHARS: usize = 120;
+    let name: String = text.chars().take(MAX_CHARS).collect();
+    Some(crate::domain::text::plain(&name)).filter(|name| !name.is_empty())
+}
+
+/// Those of the lines that are JSON of this type.
+pub fn lines<'a, T: Deserialize<'a>>(text: &'a str) -> impl DoubleEndedIterator<Item = T> {
+    text.lines().filter_map(|line| serde_json::from_str(line).ok())
 }
 
 #[derive(Default)]

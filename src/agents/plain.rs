@@ -19,6 +19,7 @@ struct Payload {
     subagent: Text,
     tool: Text,
     error: Text,
+    title: Text,
     title_mark: Text,
 }
 
@@ -29,6 +30,10 @@ impl Decoder for Script {
 
     fn title(&self) -> &'static str {
         "Script"
+    }
+
+    fn wants_branch_from_hook(&self) -> bool {
+        false
     }
 
     fn decode(&self, payload: &str, _caller: &Caller) -> Option<Report> {
@@ -43,6 +48,7 @@ impl Decoder for Script {
             subagent: payload.subagent.name(),
             tool: payload.tool.name(),
             error: payload.error.name(),
+            title: payload.title.0.as_ref().map(|_| payload.title.name().unwrap_or_default()),
             title_mark: payload.title_mark.name(),
             ..Report::default()
         })

@@ -19,6 +19,10 @@ impl Decoder for Probe {
         Claude.decode(payload, caller)
     }
 
+    fn wants_branch_from_hook(&self) -> bool {
+        false
+    }
+
     fn pid_variable(&self) -> Option<&'static str> {
         Claude.pid_variable()
     }

@@ -16,6 +16,10 @@ impl Decoder for Shell {
         "Shell"
     }
 
+    fn wants_branch_from_hook(&self) -> bool {
+        false
+    }
+
     fn pid_variable(&self) -> Option<&'static str> {
         Some("HEADSUP_PID")
     }

@@ -62,7 +62,10 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
 
 fn entry<'a>(agent: &'a AgentActivity, survey: &Survey, paths: &Paths) -> Entry<'a> {
     let places: Vec<_> = agent.places.iter().map(|place| paths.abbreviate(place)).collect();
-    let missing = (!agent.is_found).then(|| format!("no history in {}", places.join(" or ")));
+    let missing = (!agent.is_found).then(|| match places.is_empty() {
+        true => "headsup does not read its history".into(),
+        false => format!("no history in {}", places.join(" or ")),
+    });
     let problem = agent.problem.clone().or(missing);
     Entry {
         name: &agent.name,

@@ -40,12 +40,20 @@ pub enum Event {
     Interrupted,
     /// The prompt has been free for a while.
     PromptFree,
+    /// The prompt is free. If a turn was still running, the user has stopped it.
+    Abandoned,
+    /// It runs in the background, so the session works until it stops.
+    SubagentStarted {
+        id: String,
+    },
     SubagentStopped {
         id: String,
     },
     /// A compaction that the user asked for, outside any turn.
     CompactionStarted,
     CompactionFinished,
+    /// It may have been one in mid-turn, which changes nothing.
+    AnyCompactionEnded,
     /// What the agent itself says that it is doing. `None` when it has stopped saying.
     Published(Option<Activity>),
     /// Its process has been stopped, as by Ctrl-Z.
@@ -133,9 +141,11 @@ impl Event {
             Self::Failed { .. } => "turn failed",
             Self::Interrupted => "interrupted",
             Self::PromptFree => "prompt left free",
+            Self::Abandoned => "prompt came free",
+            Self::SubagentStarted { .. } => "background agent started",
             Self::SubagentStopped { .. } => "subagent stopped",
             Self::CompactionStarted => "compaction started",
-            Self::CompactionFinished => "compaction finished",
+            Self::CompactionFinished | Self::AnyCompactionEnded => "compaction finished",
             Self::Published(Some(Activity::Busy)) => "status file: busy",
             Self::Published(Some(Activity::Dialog(_))) => "status file: dialog",
             Self::Published(Some(Activity::Free)) => "status file: free prompt",

@@ -13,6 +13,7 @@ use crate::domain::text::counted;
 
 /// Unfinished tools are dropped when their turn ends. This limits them in a turn that never does.
 const MAX_TOOLS_IN_FLIGHT: usize = 256;
+const MAX_BACKGROUND_AGENTS: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
@@ -173,7 +174,8 @@ impl Evidence {
                 self.outcome = Outcome::Failure(kind);
                 self.ended_by_user = false;
             }
-            Event::Interrupted => {
+            Event::Abandoned if !self.in_turn() => {}
+            Event::Interrupted | Event::Abandoned => {
                 self.abandon_turn();
                 self.dialog = None;
                 self.ended_by_user = true;
@@ -183,6 +185,11 @@ impl Evidence {
                 self.note_output();
             }
             Event::PromptFree => {}
+            Event::SubagentStarted { id } => {
+                if self.background_agents.len() < MAX_BACKGROUND_AGENTS {
+                    self.background_agents.insert(id);
+                }
+            }
             Event::SubagentStopped { id } => return self.stop_subagent(&id),
             Event::CompactionStarted => {
                 self.turn = Turn::Compacting;
@@ -190,7 +197,8 @@ impl Evidence {
                 // This stays set if it is cancelled, since no event reports that.
                 self.ended_by_user = true;
             }
-            Event::CompactionFinished => {
+            Event::AnyCompactionEnded if self.turn != Turn::Compacting => {}
+            Event::CompactionFinished | Event::AnyCompactionEnded => {
                 self.end_turn();
                 self.ended_by_user = false;
             }

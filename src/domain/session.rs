@@ -175,6 +175,10 @@ impl Session {
         if self.report.is_some() {
             return;
         }
+        // A failure can be reported just after the free prompt that was taken for the user's Esc.
+        if matches!(event, Event::Failed { .. }) && self.evidence.ended_by_user {
+            self.attention = Attention::Due;
+        }
         if let Event::Published(activity) = event {
             self.learn_who_answers(activity, at);
         }

@@ -35,6 +35,9 @@ fn event(word: &str) -> Event {
         "fail" => Event::Failed { kind: "rate limit".into() },
         "esc" => Event::Interrupted,
         "free" => Event::PromptFree,
+        "abandoned" => Event::Abandoned,
+        "substart" => Event::SubagentStarted { id: subagent.unwrap_or_default() },
+        "any-compacted" => Event::AnyCompactionEnded,
         "substop" => Event::SubagentStopped { id: subagent.unwrap_or_default() },
         "compact" => Event::CompactionStarted,
         "compacted" => Event::CompactionFinished,
@@ -109,6 +112,25 @@ fn turns() {
         "open IDLE BUSY =working stop IDLE =done",
         "prompt BUSY GONE =working stop =done",
         "prompt free =done",
+    ]);
+}
+
+#[test]
+fn a_free_prompt_is_an_interrupt_only_in_a_turn_and_a_late_failure_still_alerts() {
+    check(&[
+        "open continued abandoned =done +2000 !0",
+        "open continued stop abandoned =done +500 !1",
+        "open continued fail abandoned =error +500 !1",
+        "open continued abandoned +100 fail =error +500 !1",
+    ]);
+}
+
+#[test]
+fn a_background_agent_outlasts_its_turn_and_a_compaction_in_one_does_not_end_it() {
+    check(&[
+        "open continued substart@a free =working :1_background_agent substop@a +400 =done",
+        "open continued any-compacted =working",
+        "open compact any-compacted =done",
     ]);
 }
 

@@ -15,9 +15,10 @@ use std::path::Path;
 use chrono::Utc;
 
 use crate::agents::{self, Caller, DECODERS, Decoder};
-use crate::domain::DialogId;
+use crate::domain::{DialogId, text};
 use crate::platform::clock;
 use crate::platform::files::decode_text;
+use crate::platform::git::{Checkout, Head};
 use crate::platform::paths::Paths;
 use crate::platform::process::{self, ProcessId};
 use crate::platform::wake::{self, Topic};
@@ -59,7 +60,7 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let paths = Paths::from_env().ok()?;
     let process = match agent.pid_variable().and_then(|name| env::var(name).ok()?.parse().ok()) {
         Some(pid) => ProcessId::of(pid),
-        None => ProcessId::nearest_ancestor_that_is_not_a_shell(),
+        None => agents_process(agent),
     }?;
     let ProcessId { pid, started } = process;
     let variable = |name: &str| env::var(name).ok();
@@ -68,6 +69,10 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let payload = decode_text(&payload);
     let mut report = agent.decode(&payload, &caller)?;
     report.unattended |= agent.is_headless_when_piped() && !process::is_interactive(pid);
+    let is_between_turns = matches!(report.kind, Kind::Opened | Kind::Working | Kind::Finished);
+    if is_between_turns && agent.wants_branch_from_hook() {
+        report.branch = report.cwd.as_deref().map(|cwd| branch(cwd).unwrap_or_default());
+    }
     let (id, thread) = (DialogId(at), report.thread_name().cloned());
     // A dialog's record names its request. A reply is read later, so the colour never waits for it.
     let turn_end = matches!(report.kind, Kind::Finished | Kind::Stopped | Kind::Failed)
@@ -84,6 +89,23 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     record(&paths, &Record::new(at, Entry::Hook(Box::new(hook)))).ok()?;
     let content = request.or_else(|| agent.content(&payload, &turn_end?, &caller))?;
     inbox::post(&paths, &Posted { pid, started, thread, id, content }, agent, &payload)
+}
+
+fn agents_process(agent: &dyn Decoder) -> Option<ProcessId> {
+    let caller = ProcessId::nearest_ancestor_that_is_not_a_shell()?;
+    if !agent.is_helper_process(&|| process::arguments(caller.pid)) {
+        return Some(caller);
+    }
+    // Once the agent has exited, some other program has adopted its helper.
+    let runs_the_same =
+        |parent: &u32| process::executable(*parent) == process::executable(caller.pid);
+    ProcessId::of(process::parent(caller.pid).filter(runs_the_same)?)
+}
+
+fn branch(cwd: &Path) -> Option<String> {
+    const MAX_CHARS: usize = 120;
+    let Head::Branch(name) = Checkout::around(cwd)?.head else { return None };
+    Some(text::plain(&name).chars().take(MAX_CHARS).collect())
 }
 
 /// While headsup is disabled no daemon is started, but the event is kept for when it is enabled.

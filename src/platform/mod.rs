@@ -6,6 +6,7 @@ pub mod command;
 pub mod database;
 pub mod files;
 pub mod folder_watch;
+pub mod git;
 pub mod http;
 pub mod lock;
 pub mod paths;

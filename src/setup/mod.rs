@@ -20,6 +20,8 @@ mod state_files;
 mod statusline;
 mod systemd;
 mod title_setting;
+mod toml_file;
+mod toml_hooks;
 pub mod update;
 
 use std::fs;

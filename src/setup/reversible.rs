@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Run;
 use super::json_file::{self, JsonFile};
 use super::manifest::{Manifest, Pristine};
-use crate::agents::hook_list::{self, Json};
+use crate::agents::hook_list::{self, Json, Shape};
 
 /// Saves a file that has been changed, having first put on disk how to get back what it was.
 /// `pristine` finds the file's entry in the manifest, and `note` adds what else this step replaces.
@@ -57,7 +57,9 @@ pub(super) fn take_out(
         file.restore(pristine.backup.as_deref())?;
     }
     // A backup made by a later install has our hooks in it.
-    hook_list::unwire(&mut file.json);
+    for shape in Shape::ALL {
+        shape.as_grouped(&mut file.json, hook_list::unwire);
+    }
     put_back(&mut file.json)?;
     let has_changed = pristine.is_some() || file.is_changed();
     if has_changed {

@@ -4,13 +4,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use toml_edit::{Array, DocumentMut, Item};
+use toml_edit::{Array, Item};
 
 use super::Run;
 use super::manifest::{Manifest, TitleBefore};
 use super::other_agents::wirings;
+use super::toml_file::{read, write};
 use crate::agents::wiring::TitleSetting;
-use crate::platform::files::{self, TextStyle};
+use crate::platform::files;
 
 pub(super) fn offer(run: &mut Run<'_>, manifest: &mut Manifest) {
     for (agent, wiring) in wirings(run.paths).filter(|(_, wiring)| wiring.home.is_dir()) {
@@ -108,18 +109,4 @@ fn take_id_out(
         return Ok(files::remove(path)?);
     }
     write(path, &style.apply(&text))
-}
-
-fn read(path: &Path) -> Result<(DocumentMut, TextStyle)> {
-    let name = path.display();
-    let (text, style) =
-        files::read_settings(path).with_context(|| format!("cannot read {name}"))?;
-    // The parser's own message quotes the line, which may hold a key.
-    let document = text.parse().ok();
-    Ok((document.with_context(|| format!("{name} is not valid TOML"))?, style))
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    files::replace_theirs(path, text.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::repo::{Checkout, Repo};
+use super::repo::Repo;
 use super::scene::{Gauge, LineData, Quota};
 use super::shared::{
     self, Balance, SessionActivity, SessionContext, Spending, Spent, SurveyResult, Topics, Waiting,
@@ -14,6 +14,7 @@ use super::survey;
 use crate::agents::claude::{account, billing, history, homes};
 use crate::platform::files;
 use crate::platform::files::Stamp;
+use crate::platform::git::Checkout;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::platform::wake::{self, Topic};

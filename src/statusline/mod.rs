@@ -97,7 +97,7 @@ pub fn render(
 
 /// The branch that `dir` is on, or the start of a detached commit's id. It starts no program.
 pub fn branch_of(dir: &Path) -> Option<String> {
-    repo::Checkout::around(dir)?.head.name().map(crate::domain::text::plain)
+    crate::platform::git::Checkout::around(dir)?.head.name().map(crate::domain::text::plain)
 }
 
 /// How full a session's context was when its status line last ran.

@@ -29,13 +29,20 @@ impl Decoder for Claude {
         dialogs::encode_answer(payload, answer)
     }
 
+    fn wants_branch_from_hook(&self) -> bool {
+        false
+    }
+
     fn pid_variable(&self) -> Option<&'static str> {
         Some("CLAUDE_PID")
     }
 
     fn decode(&self, payload: &str, Caller { variable, paths, .. }: &Caller) -> Option<Report> {
         let payload: Payload = serde_json::from_str(payload).ok()?;
-        let kind = kind(&payload)?;
+        // Cursor and Copilot CLI run the hooks in Claude Code's settings too.
+        let is_copilots =
+            variable("COPILOT_PROJECT_DIR").is_some() && variable("CLAUDE_PID").is_none();
+        let kind = kind(&payload).filter(|_| payload.cursor_version.0.is_none() && !is_copilots)?;
         let subagent = payload.agent_id.name();
         // A subagent may run in a worktree, which says nothing about where the session is.
         let cwd = payload.cwd.path().filter(|_| subagent.is_none());

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::server::Server;
 use super::{Codex, NAME, database, dialogs, review, rollout};
 use crate::agents::decoder::{Caller, Decoder, with_length};
+use crate::agents::hook_list::Shape;
 use crate::agents::hook_payload::Payload;
 use crate::agents::loose::Text;
 use crate::agents::wiring::{Method, TitleSetting, Wiring};
@@ -103,7 +105,12 @@ impl Agent for Codex {
             home: home(paths),
             file: "hooks.json",
             // Codex asks the user to trust an entry again after any change, so keep these.
-            method: Method::Hooks { events: EVENTS, timeout: 3, allows_comments: false },
+            method: Method::Hooks {
+                shape: Shape::Grouped,
+                events: EVENTS,
+                entry: |_, command| json!({"type": "command", "command": command, "timeout": 3}),
+                allows_comments: false,
+            },
             after_install: "Codex runs no hook until you trust it: accept the review at its next \
                             start, or use /hooks",
             after_uninstall: Some("Codex may ask you to trust again any hook that came after ours"),

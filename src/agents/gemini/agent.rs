@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Gemini, NAME, chats, dialogs};
 use crate::agents::decoder::{Caller, Decoder, with_length};
+use crate::agents::hook_list::Shape;
 use crate::agents::hook_payload::Payload;
 use crate::agents::wiring::{Method, Wiring};
 use crate::agents::{Agent, Resume};
@@ -61,7 +63,7 @@ impl Decoder for Gemini {
         };
         Some(Report {
             kind,
-            unattended: (caller.arguments)().iter().any(|argument| is_prompt_option(argument)),
+            unattended: caller.has_option("--prompt", 'p'),
             session_id: payload.session_id.name(),
             cwd: payload.cwd.path(),
             history: payload.transcript_path.path().map(with_length),
@@ -85,7 +87,12 @@ impl Agent for Gemini {
         Some(Wiring {
             home: home(paths),
             file: "settings.json",
-            method: Method::Hooks { events: EVENTS, timeout: 5000, allows_comments: true },
+            method: Method::Hooks {
+                shape: Shape::Grouped,
+                events: EVENTS,
+                entry: |_, command| json!({"type": "command", "command": command, "timeout": 5000}),
+                allows_comments: true,
+            },
             after_install: "Gemini CLI runs hooks only in folders that you have trusted",
             after_uninstall: None,
             title_setting: None,
@@ -142,13 +149,6 @@ impl Agent for Gemini {
 
 fn home(paths: &Paths) -> PathBuf {
     env_path("GEMINI_CLI_HOME").unwrap_or_else(|| paths.home.clone()).join(".gemini")
-}
-
-/// `--prompt` or `-p`, which may have its value after `=`, or end a group such as `-yp`.
-fn is_prompt_option(argument: &str) -> bool {
-    let name = argument.split('=').next().unwrap_or_default();
-    let others = name.strip_prefix('-').and_then(|letters| letters.strip_suffix('p'));
-    name == "--prompt" || others.is_some_and(|it| it.chars().all(|c| c.is_ascii_alphabetic()))
 }
 
 #[derive(Deserialize)]

@@ -51,7 +51,10 @@ impl Agent for Opencode {
             file: "plugins/headsup.js",
             method: Method::Plugin {
                 source: include_str!("../../../config/opencode/headsup.js"),
-                companion: ("headsup-tui/tui.js", include_str!("../../../config/opencode/tui.js")),
+                companion: Some((
+                    "headsup-tui/tui.js",
+                    include_str!("../../../config/opencode/tui.js"),
+                )),
             },
             after_install: "opencode loads its plugin at its next start",
             after_uninstall: None,

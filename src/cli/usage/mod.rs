@@ -48,7 +48,7 @@ pub struct Args {
     /// The zone in which days turn, such as Europe/Paris [default: the system's]
     #[arg(long, global = true, value_name = "ZONE", value_parser = zone)]
     timezone: Option<Tz>,
-    /// Count one agent alone: claude, codex, opencode, gemini, antigravity or workbuddy
+    /// Count one agent alone, such as claude, codex or copilot
     #[arg(long, global = true, value_name = "NAME", value_parser = agent)]
     agent: Option<&'static str>,
     /// Print JSON

@@ -8,7 +8,7 @@ use chrono::TimeDelta;
 
 use crate::agents::Agent;
 use crate::agents::discovery::{Discovery, StatusFile};
-use crate::domain::{Activity, Event, Request, Time};
+use crate::domain::{Activity, Description, Event, Request, Time};
 use crate::platform::files::{Stamp, decode_text, read_text};
 use crate::platform::process::{self, ProcessId};
 
@@ -33,6 +33,8 @@ pub struct Source {
     pub history: Option<(PathBuf, u64)>,
     /// The same for the session's description, for which no hook makes earlier lines obsolete.
     described: (PathBuf, u64),
+    /// The file with its title, when that was last read.
+    title_stamp: Option<Stamp>,
     /// The agent's title in the status file, when that was last read.
     pub own_title: Option<String>,
     /// When the session last did anything.
@@ -126,9 +128,26 @@ impl Source {
     /// The events in the new lines that the history had at `stamp`.
     pub fn read_history(&mut self, agent: &dyn Agent, stamp: Stamp) -> Option<Vec<Event>> {
         let (path, offset) = self.history.as_mut()?;
+        if let Some(event) = agent.rewritten_history_means().filter(|_| is_cut(path, *offset)) {
+            *offset = stamp.len;
+            return Some(vec![event]);
+        }
         let lines = read_lines(path, offset, stamp.len, HISTORY_WINDOW_BYTES)?;
         let launched = self.status.as_ref().and_then(|status| status.launched);
         Some(agent.read_history(&lines, launched))
+    }
+
+    pub fn read_title_file(
+        &mut self,
+        agent: &dyn Agent,
+        description: &mut Description,
+    ) -> Option<()> {
+        let file = agent.title_file(&self.history.as_ref()?.0)?;
+        let stamp = Stamp::of(&file.path).filter(|stamp| stamp.len <= MAX_STATUS_BYTES)?;
+        if self.title_stamp.replace(stamp) != Some(stamp) {
+            (file.read)(description, &read_text(&file.path).ok()?);
+        }
+        Some(())
     }
 
     /// The lines that the history has gained since the last call.
@@ -140,6 +159,14 @@ impl Source {
         let length = Stamp::of(path)?.len;
         read_lines(path, &mut self.described.1, length, DESCRIPTION_WINDOW_BYTES)
     }
+}
+
+/// Whether no line ends at `offset` any more. The file may have grown again since it was cut.
+fn is_cut(path: &Path, offset: u64) -> bool {
+    let mut last = [0];
+    offset > 0
+        && File::open(path)
+            .is_ok_and(|file| file.read_exact_at(&mut last, offset - 1).is_err() || last != *b"\n")
 }
 
 /// The whole lines from `offset` to `length`, or the last `window` bytes of them. Moves `offset` on.
@@ -156,6 +183,22 @@ fn read_lines(path: &Path, offset: &mut u64, length: u64, window: u64) -> Option
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_history_that_was_cut_is_noticed_even_if_it_is_longer_now() {
+        let copilot = crate::agents::named("copilot").unwrap();
+        for (text, expected) in [
+            ("{}\n", vec![Event::Abandoned]),
+            ("{}\n{\"longer\": 1}\n", vec![Event::Abandoned]),
+            ("{}\n{}\n{}\n", vec![]),
+        ] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            let mut source = Source::restored(None, Some((file.path().into(), 6)));
+            let events = source.read_history(copilot, source.unread_history().unwrap());
+            assert_eq!((events.unwrap(), source.unread_history()), (expected, None));
+        }
+    }
 
     #[test]
     fn an_interrupt_that_was_read_ahead_of_an_earlier_hook_applies_again() {

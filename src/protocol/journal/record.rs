@@ -65,6 +65,11 @@ pub struct Report {
     pub session_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<PathBuf>,
+    /// The conversation's title, and the branch of `cwd`. Empty takes either away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     /// Where the session started, if `cwd` is now below it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project_dir: Option<PathBuf>,
@@ -112,6 +117,7 @@ pub enum Kind {
     /// Interrupted, in an agent that always leaves something on the screen.
     Stopped,
     PromptFree,
+    Abandoned,
     SubagentStopped,
     CompactionStarted,
     CompactionFinished,
@@ -197,6 +203,7 @@ impl Report {
             }
             Kind::Interrupted => Event::Interrupted,
             Kind::PromptFree => Event::PromptFree,
+            Kind::Abandoned => Event::Abandoned,
             Kind::SubagentStopped => Event::SubagentStopped { id: subagent().unwrap_or_default() },
             Kind::CompactionStarted => Event::CompactionStarted,
             Kind::CompactionFinished => Event::CompactionFinished,

@@ -27,6 +27,9 @@ impl Collector {
         if let Some(lines) = source.read_undescribed_history() {
             agents::named(&info.agent)?.describe(&mut description, &lines, info.project_dir());
         }
+        if let Some(agent) = agents::named(&info.agent) {
+            source.read_title_file(agent, &mut description);
+        }
         // Just after `/clear`, the file may still be about the conversation before.
         if let Some(status) = source.status.as_ref().filter(|it| it.session_id == info.session_id) {
             description.given_title = status.given_title.clone().or(description.given_title);

@@ -135,4 +135,14 @@ fn update_info(info: &mut SessionInfo, hook: Hook, thread: Option<String>) {
             info.project_dir.get_or_insert(report.project_dir.unwrap_or(first));
         }
     }
+    let unless_empty = |text: String| Some(text).filter(|text| !text.is_empty());
+    if let Some(title) = report.title {
+        info.description.own_title = unless_empty(title);
+    }
+    if let Some(branch) = report.branch.map(unless_empty) {
+        if info.cwd == info.project_dir() {
+            info.description.project_branch.clone_from(&branch);
+        }
+        info.description.branch = branch;
+    }
 }

@@ -1,0 +1,65 @@
+//! A git working tree's branch, read at once from `HEAD`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, PartialEq)]
+pub enum Head {
+    Branch(String),
+    /// The start of the commit's id.
+    Detached(String),
+    /// The repository keeps its references in a form that only git reads.
+    Unknown,
+}
+
+impl Head {
+    pub fn parse(text: &str) -> Self {
+        let text = text.trim();
+        match text.strip_prefix("ref:").map(str::trim) {
+            Some("refs/heads/.invalid") => Self::Unknown,
+            Some(name) => Self::Branch(name.strip_prefix("refs/heads/").unwrap_or(name).into()),
+            None if text.len() >= 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+                Self::Detached(text[..7].into())
+            }
+            None => Self::Unknown,
+        }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Branch(name) | Self::Detached(name) => Some(name),
+            Self::Unknown => None,
+        }
+    }
+}
+
+/// A git working tree.
+pub struct Checkout {
+    pub head: Head,
+    pub git_dir: PathBuf,
+}
+
+impl Checkout {
+    pub fn around(dir: &Path) -> Option<Self> {
+        dir.ancestors().find_map(|dir| {
+            let mut git_dir = dir.join(".git");
+            // Worktrees and submodules have a file that names the folder.
+            if git_dir.metadata().ok()?.is_file() {
+                let link = fs::read_to_string(&git_dir).ok()?;
+                git_dir = dir.join(link.strip_prefix("gitdir:")?.trim());
+            }
+            let head = fs::read(git_dir.join("HEAD")).ok()?;
+            Some(Self { head: Head::parse(&String::from_utf8_lossy(&head)), git_dir })
+        })
+    }
+
+    /// The files that change with a commit, a checkout or a fetch.
+    pub fn watched_files(&self) -> [PathBuf; 3] {
+        ["HEAD", "index", "FETCH_HEAD"].map(|name| self.git_dir.join(name))
+    }
+
+    pub fn worktree(&self) -> Option<String> {
+        let name = self.git_dir.file_name()?.to_string_lossy();
+        self.git_dir.parent()?.ends_with("worktrees").then(|| name.into_owned())
+    }
+}
