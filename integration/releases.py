@@ -76,8 +76,10 @@ class Server:
         self.url = f"http://127.0.0.1:{server.server_port}"
         (folder / "npm").mkdir(parents=True)
         (folder / TARGET).symlink_to(programs)
+        (folder / "notifier.exe").write_text("#!/bin/sh\n")
         for version in (VERSION, NEWER):
             pack = [str(ROOT / "packaging/pack.py"), "--compression=1", f"--version={version}"]
+            pack.append(f"--windows-notifier={folder}/notifier.exe")
             where = [f"--address={self.url}/releases", f"--out={self.releases}"]
             subprocess.run([*pack, *where, folder / TARGET], check=True)
 
@@ -172,6 +174,10 @@ class User:
         until("a blue tab", lambda: self.tmux(*colour) == "#3a82f5")
         return journal.read_bytes().count(session.encode())
 
+    def has_the_windows_notifier(self) -> None:
+        is_there = os.access(self.hook().with_name("headsup-notifier.exe"), os.X_OK)
+        assert is_there == (sys.platform == "linux")
+
     def updates(self) -> None:
         hook = self.hook()
         self.paints(hook)
@@ -198,6 +204,7 @@ def installer(user: User) -> None:
     assert "would put" in user.run(f"{install} -s -- --dry-run")
     assert not list((user.home / ".local/bin").iterdir())
     user.run(install)
+    user.has_the_windows_notifier()
     user.updates()
 
 
@@ -212,6 +219,7 @@ def npm(user: User) -> None:
 
 def npx(user: User) -> None:
     user.run("npx --yes headsup install")
+    user.has_the_windows_notifier()
     shutil.rmtree(user.home / ".npm")
     user.updates()
 

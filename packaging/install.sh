@@ -58,6 +58,8 @@ put_programs_in_place() {
     for program in $programs; do
         [ -x "$staging/$name/$program" ] || fail "$name.tar.gz lacks $program, so nothing was changed"
     done
+    # For WSL.
+    [ ! -e "$staging/$name/headsup-notifier.exe" ] || programs="headsup-notifier.exe $programs"
     "$staging/$name/headsup" --version >/dev/null ||
         fail "version $version does not run here, so nothing was changed"
     # `headsup update` looks here.

@@ -15,6 +15,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = ["headsup", "headsup-hook", "headsup-statusline", "headsup-notifier"]
+# The Linux packages carry it, for WSL.
+WINDOWS_NOTIFIER = "headsup-notifier.exe"
 # Each target's system and processor, as npm names them.
 TARGETS = {
     "aarch64-apple-darwin": ("darwin", "arm64"),
@@ -54,7 +56,8 @@ class Release:
         with tarfile.open(self.folder / name, "w:gz", compresslevel=level) as archive:
             for file, contents in (files | licence).items():
                 entry = tarfile.TarInfo(f"{top}/{file}")
-                entry.size, entry.mode = len(contents), 0o755 if file in PROGRAMS else 0o644
+                is_program = file in (*PROGRAMS, WINDOWS_NOTIFIER)
+                entry.size, entry.mode = len(contents), 0o755 if is_program else 0o644
                 archive.addfile(entry, io.BytesIO(contents))
 
     def write_npm_package(self, name: str, files: Files, **fields: object) -> None:
@@ -94,9 +97,11 @@ class Release:
         npm_name, platform_packages = self.options.npm_name, {}
         for target, folder in builds.items():
             programs = {name: (folder / name).read_bytes() for name in PROGRAMS}
+            system, processor = TARGETS[target]
+            if system == "linux" and self.options.windows_notifier:
+                programs[WINDOWS_NOTIFIER] = self.options.windows_notifier.read_bytes()
             name = f"headsup-{self.version}-{target}"
             self.write_archive(f"{name}.tar.gz", name, programs)
-            system, processor = TARGETS[target]
             package = f"{npm_name}-{system}-{processor}"
             self.write_npm_package(package, programs, os=[system], cpu=[processor])
             platform_packages[package] = self.version
@@ -130,6 +135,7 @@ def main() -> None:
     parser.add_argument("--npm-name", default="headsup")
     parser.add_argument("--compression", default=9, type=int, help="gzip's level")
     parser.add_argument("--also", action="append", default=[], type=Path, help="one more file")
+    parser.add_argument("--windows-notifier", type=Path, help=f"the built {WINDOWS_NOTIFIER}")
     parser.add_argument("builds", nargs="+", type=Path, help="folders named after their targets")
     options = parser.parse_args()
     for folder in options.builds:

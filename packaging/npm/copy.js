@@ -7,6 +7,7 @@ const { name, version } = require("./package.json");
 
 // The daemon restarts when `headsup` changes, so that goes last.
 const PROGRAMS = ["headsup-hook", "headsup-statusline", "headsup-notifier", "headsup"];
+const FOR_WSL = ["headsup-notifier.exe"];
 const [launcher, folder] = process.argv.slice(1);
 const record = path.join(folder, ".headsup-npm");
 const platformPackage = `${name}-${process.platform}-${process.arch}`;
@@ -27,12 +28,13 @@ function updateCommands() {
 
 function copyPrograms() {
   const source = path.dirname(require.resolve(`${platformPackage}/package.json`));
+  const programs = [...FOR_WSL.filter((it) => fs.existsSync(path.join(source, it))), ...PROGRAMS];
   fs.mkdirSync(folder, { recursive: true });
   const staging = fs.mkdtempSync(path.join(folder, ".staged-"));
   try {
-    for (const it of PROGRAMS) fs.copyFileSync(path.join(source, it), path.join(staging, it));
+    for (const it of programs) fs.copyFileSync(path.join(source, it), path.join(staging, it));
     execFileSync(path.join(staging, "headsup"), ["--version"]);
-    for (const it of PROGRAMS) fs.renameSync(path.join(staging, it), path.join(folder, it));
+    for (const it of programs) fs.renameSync(path.join(staging, it), path.join(folder, it));
   } finally {
     fs.rmSync(staging, { recursive: true });
   }
