@@ -141,7 +141,8 @@ impl Alerted {
             let thresholds = settings.alert_at.iter().map(|threshold| threshold.0);
             let threshold = thresholds.filter(|&it| percent >= it.into()).max().unwrap_or(0);
             let passed_threshold = threshold > told.threshold;
-            let foresees = settings.alert_on_forecast && forecast.full_at.is_some();
+            let foresees =
+                settings.alert_on_forecast && forecast.deserves_alert(window, resets_at, now);
             if passed_threshold || foresees && !told.forecast {
                 let occasion = Occasion::Rising { percent, resets_at, forecast, passed_threshold };
                 alerts.push(Alert { window, occasion });
@@ -226,6 +227,17 @@ mod tests {
         let steps = steps.map(|(minute, percent)| five_hour(minute, percent));
         assert_eq!(alerts(Quota::default(), &steps), ["20: 5-hour quota will run out early"]);
         assert_eq!(resets_only(&steps), [""; 0]);
+    }
+
+    #[test]
+    fn the_forecast_waits_until_the_limit_is_near_and_clearly_before_the_reset() {
+        let steady = |minutes_to_fill: f64| {
+            let minutes = (0..300).step_by(5).filter(|&it| (it as f64) < minutes_to_fill);
+            let steps = minutes.map(|it| five_hour(it, 100.0 * it as f64 / minutes_to_fill));
+            alerts(Quota { alert_at: vec![], ..Quota::default() }, &steps.collect::<Vec<_>>())
+        };
+        assert_eq!(steady(202.0), ["145: 5-hour quota will run out early"]);
+        assert_eq!(steady(292.5), ["265: 5-hour quota will run out early"]);
     }
 
     #[test]

@@ -10,6 +10,11 @@ const MIN_RISE: f64 = 3.0;
 /// A forecast looks ahead at most this many times as far as it looked back. One burst early in a
 /// window would otherwise raise the alarm.
 const REACH: f64 = 3.0;
+/// An alert waits until the limit is this share of the window away: an hour of five. Further
+/// ahead, a pause too often undoes the forecast.
+const ALERT_WITHIN: f64 = 0.2;
+/// And until the rate would spend this many times what is left by the reset.
+const ALERT_OVERSHOOT: f64 = 1.25;
 
 /// How far back the rate is measured: 90 minutes of five hours, and two days of a week, which
 /// takes in the nights.
@@ -43,6 +48,14 @@ impl Forecast {
             pace: (elapsed >= 0.05).then(|| reading.percent / 100.0 / elapsed),
             full_at: full_at(window, reading, now).filter(|&at| at < reading.resets_at),
         }
+    }
+
+    /// Whether the limit is near enough, and sure enough, to interrupt the user for.
+    pub fn deserves_alert(&self, window: Window, resets_at: Millis, now: Millis) -> bool {
+        self.full_at.map(|at| (at - now) as f64).is_some_and(|time_left| {
+            time_left <= ALERT_WITHIN * window.length() as f64
+                && time_left * ALERT_OVERSHOOT <= (resets_at - now) as f64
+        })
     }
 
     /// `resets 17:00`, or `full at 15:40, resets 17:00`.

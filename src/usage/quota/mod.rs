@@ -6,6 +6,8 @@ pub mod forecast;
 pub mod gauge;
 pub mod readings;
 #[cfg(test)]
+mod simulated_days;
+#[cfg(test)]
 mod simulation;
 pub mod spenders;
 pub mod standing;
