@@ -20,9 +20,13 @@ fn wsl() -> (Sandbox, PathBuf) {
     let home = sandbox.scratch("c/Users/Zoë Li");
     fs::create_dir_all(&home).unwrap();
     sandbox.stand_in("powershell.exe", "exit 1");
-    sandbox.stand_in("cmd.exe", r"printf '%s\r\n' 'USERPROFILE=C:\Users\Zoë Li' | iconv -t UTF-16LE");
+    sandbox
+        .stand_in("cmd.exe", r"printf '%s\r\n' 'USERPROFILE=C:\Users\Zoë Li' | iconv -t UTF-16LE");
     let drive = sandbox.scratch("c");
-    sandbox.stand_in("wslpath", &format!(r#"printf '{}%s\n' "${{2#C:}}" | tr '\\' /"#, drive.display()));
+    sandbox.stand_in(
+        "wslpath",
+        &format!(r#"printf '{}%s\n' "${{2#C:}}" | tr '\\' /"#, drive.display()),
+    );
     (sandbox, home)
 }
 
@@ -70,9 +74,13 @@ fn install_finds_the_notifier_and_the_tray_and_the_orb_use_it() {
     };
     let diagnosis = || sandbox.run(&["diagnose"]).failure();
     for said in [install(), diagnosis()] {
-        assert!(said.contains("headsup-notifier.exe is neither beside headsup nor on PATH"), "{said}");
+        assert!(
+            said.contains("headsup-notifier.exe is neither beside headsup nor on PATH"),
+            "{said}"
+        );
     }
-    let notifier = r#"echo "$1" >>"$HOME/modes"; echo '{"ready": {"has_panel": true}}'; cat >/dev/null"#;
+    let notifier =
+        r#"echo "$1" >>"$HOME/modes"; echo '{"ready": {"has_panel": true}}'; cat >/dev/null"#;
     let path = sandbox.stand_in(NOTIFIER, notifier).display().to_string();
     for said in [install(), diagnosis()] {
         assert!(said.contains(&path), "{said}");
@@ -119,7 +127,8 @@ fn the_histories_of_windows_count_also_while_codex_holds_its_database() {
         CREATE TABLE thread_items (thread_id, item_id, created_at_ms, item_json, item_type)";
     codex.execute_batch(tables).unwrap();
     let type_in = |id: &str| {
-        let row = r#"INSERT INTO thread_items VALUES ('t', ?, ?, '{"clientId": "c"}', 'userMessage')"#;
+        let row =
+            r#"INSERT INTO thread_items VALUES ('t', ?, ?, '{"clientId": "c"}', 'userMessage')"#;
         codex.execute(row, (id, now() * 1000 - 5000)).unwrap();
     };
     let prompts = |sandbox: &Sandbox| -> Value {
