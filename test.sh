@@ -24,7 +24,7 @@ lack() {
 
 survey() {
     packages='' left_out='' can_run=yes
-    in_browser="dashboard::answers::a_phone dashboard::page dashboard::gallery dashboard::card dashboard::panes dashboard::today dashboard::usage dashboard::firefox"
+    in_browser="dashboard::answers::a_phone dashboard::page dashboard::gallery dashboard::card dashboard::panes dashboard::recent dashboard::today dashboard::usage dashboard::firefox"
     has tmux || lack tmux
     has git || lack git
     has python3 || lack python3

@@ -14,6 +14,7 @@ pub mod injuries;
 pub mod iterm;
 pub mod kitty;
 pub mod pty;
+pub mod resumable;
 pub mod sandbox;
 #[cfg(target_os = "linux")]
 pub mod screen;

@@ -30,6 +30,7 @@ mod notifications;
 mod other_agents;
 mod other_terminals;
 mod resilience;
+mod restore;
 mod service;
 mod sessions;
 mod shared_settings;

@@ -96,7 +96,6 @@ pub trait Agent: Decoder {
     }
 
     /// How to take up one of its conversations again.
-    #[allow(dead_code)]
     fn resume(&self) -> Option<Resume> {
         None
     }

@@ -2,7 +2,6 @@
 
 /// Any other argument may be a prompt or a secret, so it is never stored. Lists are of words.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub struct Resume {
     pub program: &'static str,
     /// What comes before the conversation's id. If it ends in `=`, the two are one argument.
@@ -33,7 +32,6 @@ fn is_plain(word: &str) -> bool {
         && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+[],".contains(c))
 }
 
-#[allow(dead_code)]
 impl Resume {
     /// Each kept flag among `arguments`, with its value if it takes one.
     fn flags<'a>(&self, arguments: &'a [String]) -> Vec<Vec<&'a str>> {

@@ -34,7 +34,7 @@ pub struct UninstallArgs {
     /// Do not ask first
     #[arg(long, short)]
     yes: bool,
-    /// Also delete the settings and the usage history
+    /// Also delete the settings, the usage history and the list of ended sessions
     #[arg(long)]
     purge: bool,
 }
@@ -83,7 +83,7 @@ pub async fn install(args: InstallArgs, paths: &Paths, out: &mut Out) -> Result<
 pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     let mut console = Terminal { out, yes: args.yes, steps: 0 };
     let question = if args.purge {
-        "Remove headsup, with its settings and usage history?"
+        "Remove headsup, with its settings, usage history and list of ended sessions?"
     } else {
         "Remove headsup's hooks, skills and service?"
     };
@@ -102,7 +102,11 @@ pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Res
     )
     .await?;
     super::tmux::undo_init(initialized).await;
-    let kept = if args.purge { "" } else { " Your settings and usage history are kept." };
+    let kept = if args.purge {
+        ""
+    } else {
+        " Your settings, usage history and list of ended sessions are kept."
+    };
     let programs = paths.abbreviate(&sibling_program("headsup*")?);
     Ok(writeln!(out, "Uninstalled.{kept} The programs are still at {programs}.")?)
 }

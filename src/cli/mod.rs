@@ -21,6 +21,8 @@ mod next;
 mod notifications;
 mod output;
 mod probe;
+mod recent;
+mod restore;
 mod resync;
 mod send;
 mod serve;
@@ -63,6 +65,12 @@ enum Command {
     Send(send::Args),
     /// Print a session's last reply
     Read(inbox::ReadArgs),
+    /// Bring back the sessions that a reboot, a crash or the terminal's quitting has ended
+    Restore(restore::Args),
+    /// List or search the sessions that have ended in the last 30 days
+    Recent(recent::Args),
+    /// Bring back one session from `recent`
+    Resume(restore::resume::Args),
     /// Show quotas, tokens and cost
     Usage(usage::Args),
     /// Show your own points left today, for fun
@@ -149,6 +157,9 @@ impl Command {
             Self::Answer(args) => inbox::answer(args, paths).await?,
             Self::Send(args) => send::run(args, paths).await?,
             Self::Read(args) => inbox::read(args, paths, out).await?,
+            Self::Restore(args) => return restore::run(args, paths, out).await,
+            Self::Recent(args) => recent::run(args, paths, out)?,
+            Self::Resume(args) => restore::resume::run(args, paths, out).await?,
             Self::Top => top::run(paths, out).await?,
             Self::Next => next::run(paths, out).await?,
             Self::Watch(args) => watch::watch(args, paths, out).await?,

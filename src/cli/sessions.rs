@@ -28,16 +28,18 @@ async fn read_status(paths: &Paths, settings: &Settings) -> Status {
     }
     let daemon =
         holder.map(|holder| Daemon { pid: holder.pid, version: holder.version, health: None });
-    let read = hosts::local::read(paths, settings.sessions.rules());
-    let read = read.map(|it| hosts::list(&it.snapshots()));
+    let (sessions, restorable, problem) = match hosts::local::read(paths, settings.sessions.rules())
+    {
+        Ok(mut registry) => {
+            // A file that cannot be read is reported along with the other stored files.
+            let recent = hosts::local::recent::read(paths, &mut registry).unwrap_or_default();
+            (hosts::list(&registry.snapshots()), recent.offer().sessions, None)
+        }
+        Err(error) => (Vec::new(), 0, Some(format!("{error:#}"))),
+    };
     let hosts =
         settings.hosts.iter().map(|it| Host { name: it.name.clone(), connected: false }).collect();
-    match read {
-        Ok(sessions) => Status { daemon, sessions, problem: None, hosts },
-        Err(error) => {
-            Status { daemon, sessions: Vec::new(), problem: Some(format!("{error:#}")), hosts }
-        }
-    }
+    Status { daemon, sessions, restorable, problem, hosts }
 }
 
 pub fn this_pane() -> Result<PaneId> {

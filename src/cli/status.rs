@@ -109,11 +109,16 @@ fn storage_problem(paths: &Paths) -> Option<String> {
 type Line = (&'static str, Style, String);
 
 fn lines(report: &Report, paths: &Paths) -> Vec<Line> {
-    let Status { daemon, sessions, problem, .. } = &report.status;
+    let Status { daemon, sessions, restorable, problem, .. } = &report.status;
     let mut lines = vec![daemon_line(daemon.as_ref())];
     let problem = problem.iter().filter(|problem| !report.newer_files.contains(problem));
     let problems = problem.chain(&report.newer_files).chain(&report.storage_problem);
     lines.extend(problems.map(|it| ("state", BAD, it.clone())));
+    if *restorable > 0 {
+        let text =
+            format!("{} can be restored; run `headsup restore`", counted(*restorable, "session"));
+        lines.push(("restore", WARNING, text));
+    }
     if report.disabled {
         lines.push(("switch", WARNING, "disabled; run `headsup enable`".into()));
     }

@@ -21,6 +21,7 @@ use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use super::{dashboard, host, instance, serve, settings, tmux};
 use crate::domain::{PaneId, Prompt, SessionId, text};
+use crate::hosts::local::recent::Offer;
 use crate::hosts::{self, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
@@ -47,6 +48,7 @@ pub struct Setup {
     pub views: watch::Receiver<Views>,
     pub watched: watch::Receiver<BTreeSet<PaneId>>,
     pub places: watch::Receiver<BTreeMap<PaneId, String>>,
+    pub offer: watch::Receiver<Offer>,
     pub health: Health,
     pub link: watch::Receiver<Link>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
@@ -147,10 +149,12 @@ impl Setup {
         loop {
             self.views.mark_unchanged();
             self.inbox_changes.mark_unchanged();
+            self.offer.mark_unchanged();
             stream.write_all((serde_json::to_string(&self.status())? + "\n").as_bytes()).await?;
             tokio::select! {
                 changed = self.views.changed() => changed?,
                 changed = self.inbox_changes.changed() => changed?,
+                changed = self.offer.changed() => changed?,
             }
             // Debounce for 10 ms, so that terminals paint first.
             sleep(Duration::from_millis(10)).await;
@@ -293,6 +297,7 @@ impl Setup {
         Status {
             daemon: Some(daemon),
             sessions,
+            restorable: self.offer.borrow().sessions,
             problem: None,
             hosts: links.values().map(host).collect(),
         }

@@ -22,6 +22,7 @@ mod quota_alerts;
 mod reconciler;
 mod relay;
 mod remotes;
+mod restore;
 mod send;
 mod serve;
 mod session;

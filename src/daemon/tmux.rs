@@ -13,6 +13,7 @@ use super::settings::ActiveSettings;
 use crate::domain::{PaneId, ServerId};
 use crate::hosts::{PaintFeed, Views};
 use crate::platform::paths::Paths;
+use crate::terminals::plan::{Placements, set_placements};
 use crate::terminals::tmux::{Batch, NAME, Painter};
 use crate::terminals::{HostTerminals, TmuxVisibility, set_watched};
 
@@ -36,6 +37,7 @@ pub struct Setup {
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub watched: watch::Sender<BTreeSet<PaneId>>,
     pub places: watch::Sender<BTreeMap<PaneId, String>>,
+    pub placements: watch::Sender<Placements>,
     pub servers: watch::Sender<Servers>,
     pub host_terminals: watch::Sender<HostTerminals>,
     pub visibility: watch::Receiver<TmuxVisibility>,
@@ -136,6 +138,8 @@ impl TmuxConnection {
         self.batches.remove(&id);
         if let Some(new) = self.painter.finish(batch, result, Utc::now()) {
             self.setup.places.send_replace(self.painter.places());
+            let placements = self.painter.placements();
+            self.setup.placements.send_if_modified(|all| set_placements(all, NAME, placements));
             self.setup.host_terminals.send_if_modified(|hosts| {
                 let old: HostTerminals = hosts.extract_if(.., |_, it| it.server == id).collect();
                 let has_changed = old != new;

@@ -27,6 +27,7 @@ use super::quota::{self, QuotaAggregator};
 use super::quota_alerts::{self, QuotaAlerts};
 use super::reconciler::{self, Reconciler};
 use super::remotes::LinkStarter;
+use super::restore::{self, RestoreRecorder};
 use super::serve;
 use super::session::{self, SessionActors};
 use super::settings::{self, ActiveSettings, SettingsWatcher};
@@ -42,9 +43,11 @@ use super::waits::{self, WaitNotifier};
 use super::web_access::WebAccess;
 use crate::domain::PaneId;
 use crate::hosts::local::LocalHost;
+use crate::hosts::local::recent::Offer;
 use crate::hosts::{Host, Snapshots, TargetSessions, Update, Views};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
+use crate::terminals::plan::Placements;
 use crate::terminals::{self, HostTerminals};
 
 /// Returns the tree, and what to call when the state folder has been made anew.
@@ -63,7 +66,10 @@ pub fn assemble(
         shared: Shared::default(),
         to: Mailboxes::default(),
     };
-    let mut host = LocalHost::restore(paths, rules, Arc::new(wiring.to.on_wake_up()))?;
+    let offer = wiring.shared.offer.clone();
+    let on_offer = move |new| _ = offer.send_if_modified(|old| std::mem::replace(old, new) != new);
+    let mut host =
+        LocalHost::restore(paths, rules, Arc::new(wiring.to.on_wake_up()), Arc::new(on_offer))?;
     let restored = host.take_updates();
 
     // They start and stop in this order.
@@ -107,6 +113,8 @@ struct Shared {
     link: watch::Sender<Link>,
     host_terminals: watch::Sender<HostTerminals>,
     places: watch::Sender<BTreeMap<PaneId, String>>,
+    placements: watch::Sender<Placements>,
+    offer: watch::Sender<Offer>,
     tmux_servers: watch::Sender<tmux::Servers>,
     inbox_changes: watch::Sender<()>,
     ledger_is_current: watch::Sender<bool>,
@@ -213,6 +221,7 @@ impl Wiring {
             active_settings: active_settings.subscribe(),
             watched: shared.watched.clone(),
             places: shared.places.clone(),
+            placements: shared.placements.clone(),
             servers: shared.tmux_servers.clone(),
             host_terminals: shared.host_terminals.clone(),
             visibility: visibility.subscribe(),
@@ -224,6 +233,7 @@ impl Wiring {
             active_settings: active_settings.subscribe(),
             watched: shared.watched.clone(),
             link: shared.link.clone(),
+            placements: shared.placements.clone(),
             host_terminals: shared.host_terminals.subscribe(),
             visibility,
             shells: Shells { paths: paths.clone(), snapshots: shared.snapshots.subscribe() },
@@ -368,7 +378,14 @@ impl Wiring {
         ]
     }
 
-    fn upkeep(&self) -> [Child; 2] {
+    fn upkeep(&self) -> [Child; 3] {
+        let restore = restore::Setup {
+            state_dir: self.paths.state_dir.clone(),
+            snapshots: self.shared.snapshots.subscribe(),
+            placements: self.shared.placements.clone(),
+            offer: self.shared.offer.subscribe(),
+            notifier: self.to.notifier.clone(),
+        };
         let reconciler = reconciler::Setup {
             root: self.to.root.clone(),
             host: self.to.host.clone(),
@@ -382,6 +399,7 @@ impl Wiring {
         };
         [
             Child::new::<Reconciler>("reconciler", reconciler, &Mailbox::default()),
+            Child::new::<RestoreRecorder>("restore", restore, &Mailbox::default()),
             Child::new::<Gc>("gc", gc, &Mailbox::default()),
         ]
     }
@@ -390,6 +408,7 @@ impl Wiring {
         let Self { paths, health, shared, to, .. } = self;
         control::Setup {
             places: shared.places.subscribe(),
+            offer: shared.offer.subscribe(),
             paths: paths.clone(),
             root: to.root.clone(),
             host: to.host.clone(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::{Time, Unfinished};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -59,6 +59,8 @@ pub enum Event {
     /// Its process has been stopped, as by Ctrl-Z.
     Suspended,
     Resumed,
+    /// Its conversation has been brought back, with this left over from before.
+    Restored(Unfinished),
     /// The user is looking at the session.
     Seen,
 }
@@ -153,6 +155,7 @@ impl Event {
             Self::Published(None) => "status file: silent",
             Self::Suspended => "process stopped",
             Self::Resumed => "process continued",
+            Self::Restored(_) => "restored",
             Self::Seen => "looked at",
         }
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Dialog, Event, Request, State, Tool};
+use super::{Activity, Dialog, Event, Request, State, Tool, Unfinished};
 use crate::domain::text::counted;
 
 /// Unfinished tools are dropped when their turn ends. This limits them in a turn that never does.
@@ -59,6 +59,8 @@ pub struct Evidence {
     pub has_earlier_output: bool,
     /// The process is stopped. All the rest still holds for when it continues.
     pub is_suspended: bool,
+    /// Left over from before it was restored, until its next turn.
+    pub unfinished: Option<Unfinished>,
 }
 
 /// Why an event changed nothing.
@@ -77,6 +79,8 @@ impl Evidence {
                 _ if free == Activity::FreeWithShell && rules.background_shell_is_work => {
                     State::Working
                 }
+                _ if self.unfinished == Some(Unfinished::Failure) => State::Error,
+                _ if self.unfinished.is_some() => State::Done,
                 Outcome::Output => State::Done,
                 Outcome::Nothing => State::Idle,
             },
@@ -120,7 +124,7 @@ impl Evidence {
             (Activity::FreeWithShell, _) => {
                 Some(counted(self.background_shells.max(1), "background shell"))
             }
-            (Activity::Free, _) => None,
+            (Activity::Free, _) => self.unfinished.map(|it| it.describe().into()),
         }
     }
 
@@ -160,6 +164,7 @@ impl Evidence {
             Event::Finished { agents, shells } => {
                 self.end_turn();
                 self.outcome = Outcome::Output;
+                self.unfinished = None;
                 self.ended_by_user = false;
                 self.background_agents = agents.into_iter().collect();
                 self.background_shells = shells;
@@ -205,6 +210,7 @@ impl Evidence {
             Event::Published(activity) => self.publish(activity),
             Event::Suspended => self.is_suspended = true,
             Event::Resumed => self.is_suspended = false,
+            Event::Restored(unfinished) => self.unfinished = Some(unfinished),
             Event::Seen => {}
         }
         Ok(())
@@ -230,6 +236,7 @@ impl Evidence {
         self.close_dialog_of(None);
         self.turn = Turn::Running;
         self.clear_outcome();
+        self.unfinished = None;
         self.turn_queued = false;
         self.ended_by_user = false;
     }

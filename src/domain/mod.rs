@@ -11,6 +11,7 @@ mod ids;
 mod pane;
 mod prompt;
 mod request;
+mod resume;
 mod session;
 mod state;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use ids::{HostId, Lifecycle, SessionId};
 pub use pane::{PaneId, ServerId};
 pub use prompt::Prompt;
 pub use request::{Answer, ItemKind, MAX_TEXT_BYTES, PendingRequest, Question};
+pub use resume::{ConversationId, Launch, Unfinished};
 pub use session::{Attention, Effect, Note, Session};
 pub use state::{State, UNREACHABLE, Urgency};
 pub use totals::{Counts, Totals};

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Ignored, STRAY};
-use super::{Activity, Dialog, Event, Evidence, Request, Rules, State, Time};
+use super::{Activity, Dialog, Event, Evidence, Request, Rules, State, Time, Unfinished};
 
 /// Longer than the gap between chained turns, and than the history's lag behind an interrupt.
 const HOLD: TimeDelta = TimeDelta::milliseconds(400);
@@ -142,6 +142,22 @@ impl Session {
             Some(report) => report.detail.clone(),
             None => self.evidence.detail().filter(|_| self.held_until.is_none()),
         }
+    }
+
+    /// What the user would miss if it ended now.
+    pub fn unfinished(&self) -> Option<Unfinished> {
+        let unread = match self.evidence.state(Rules::default()) {
+            State::Idle => return None,
+            State::Working => return self.evidence.unfinished.or(Some(Unfinished::Turn)),
+            State::NeedsInput => {
+                let request = self.evidence.open_request();
+                let is_in_a_turn = !matches!(request, Some(Request::Menu | Request::Startup));
+                return is_in_a_turn.then_some(Unfinished::Request).or(self.evidence.unfinished);
+            }
+            State::Done => Unfinished::Reply,
+            State::Error => Unfinished::Failure,
+        };
+        (self.attention != Attention::Seen).then(|| self.evidence.unfinished.unwrap_or(unread))
     }
 
     /// How many events came after their turn was over, and were suppressed.

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use tracing::trace_span;
 
 use crate::domain::{
-    Description, Event, Lifecycle, PaneId, Rules, Session, SessionId, State, Time, text,
+    ConversationId, Description, Event, Launch, Lifecycle, PaneId, Rules, Session, SessionId,
+    State, Time, text,
 };
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
@@ -99,6 +100,17 @@ impl SessionInfo {
         }
     }
 
+    /// `None` unless somebody sits at it, since only such a conversation can be resumed.
+    pub fn conversation(&self) -> Option<ConversationId> {
+        let id = self.session_id.as_ref().filter(|_| self.role == Role::Attended)?;
+        Some((self.agent.clone(), id.clone()))
+    }
+
+    /// The same, but not for one that a shared server runs and that no pane shows.
+    pub fn open_conversation(&self) -> Option<ConversationId> {
+        self.conversation().filter(|_| self.search.is_none() || self.pane.is_some())
+    }
+
     /// The pane that it paints.
     pub fn painted_pane(&self) -> Option<&PaneId> {
         self.pane.as_ref().filter(|_| self.role != Role::Unattended)
@@ -126,6 +138,17 @@ pub struct RemoteInfo {
     pub login_pid: Option<u32>,
 }
 
+/// What only a resume needs. It is stored as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Resumable {
+    /// `None` until it has been read from the process.
+    pub launch: Option<Launch>,
+    /// Its transcript has been seen to exist.
+    pub has_history: bool,
+    pub is_left_on_purpose: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct SessionEntry {
     pub id: SessionId,
@@ -138,6 +161,7 @@ pub struct SessionEntry {
     pub name: Option<String>,
     /// Ends its name if nothing else tells it from another session.
     pub number: Option<u32>,
+    pub resumable: Resumable,
     pub session: Session,
     /// How many events have been applied to `session`. The next ones are in `queue`.
     applied: usize,
@@ -157,6 +181,7 @@ impl SessionEntry {
             info,
             name,
             number,
+            resumable: Resumable::default(),
             session,
             applied,
             queue,
@@ -167,6 +192,13 @@ impl SessionEntry {
     pub fn target(&self) -> DisplayTarget {
         let pane = self.info.painted_pane().cloned();
         pane.map_or_else(|| DisplayTarget::Alone(self.id.clone()), DisplayTarget::Pane)
+    }
+
+    /// An agent writes no transcript until something is submitted, and has nothing to resume then.
+    pub fn has_history(&self) -> bool {
+        self.resumable.has_history
+            || matches!(self.session.state(), State::Working | State::Done | State::Error)
+            || self.info.transcript.as_ref().is_some_and(|transcript| transcript.exists())
     }
 
     /// When the usage limit at which it stands ends.

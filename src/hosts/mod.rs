@@ -22,7 +22,9 @@ use tokio::time::Instant;
 
 use crate::domain::{PaneId, Rules};
 use crate::terminals::Titles;
-pub use entry::{DisplayTarget, PaneSearch, RemoteInfo, Role, SessionEntry, SessionInfo};
+pub use entry::{
+    DisplayTarget, PaneSearch, RemoteInfo, Resumable, Role, SessionEntry, SessionInfo,
+};
 pub use paint_feed::PaintFeed;
 pub use report::list;
 pub use state_counts::StateCounts;

@@ -13,6 +13,9 @@ pub struct Status {
     pub daemon: Option<Daemon>,
     /// The most urgent first.
     pub sessions: Vec<Session>,
+    /// How many sessions `headsup restore` would list.
+    #[serde(default)]
+    pub restorable: usize,
     /// Why the sessions could not be read, or may not all be here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,

@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Run, remove_any};
 use crate::hosts::local::Checkpoint;
+use crate::hosts::local::recent::Archive;
 use crate::platform::paths::Paths;
 use crate::platform::stored::{self, Stored};
 use crate::usage::ledger;
@@ -29,6 +30,7 @@ const WORKING_FILES: &[&str] = &[
     "journal",
     "kitty.json",
     "last-start",
+    "layouts.json",
     "next.json",
     "notified.json",
     "orb.json",
@@ -36,6 +38,7 @@ const WORKING_FILES: &[&str] = &[
     "quota-alerts.json",
     "quota-readings.json",
     "quota.lock",
+    "restore.lock",
     "scoring.json",
     "sessions.json",
     "statusline",
@@ -58,7 +61,7 @@ fn version(file: &Path) -> u32 {
 
 /// A refusal for each working file that a newer headsup wrote.
 pub fn newer_files(paths: &Paths) -> Vec<String> {
-    let files = WORKING_FILES.iter().map(|name| paths.state(name));
+    let files = WORKING_FILES.iter().chain([&Archive::FILE]).map(|name| paths.state(name));
     let entries =
         files.chain(ledger::stored_files(&paths.state_dir)).flat_map(WalkDir::new).flatten();
     (entries.map(DirEntry::into_path))
@@ -73,7 +76,9 @@ pub fn newer_files(paths: &Paths) -> Vec<String> {
 pub(super) fn remove(run: &mut Run<'_>, purge: bool) -> Result<()> {
     let paths = run.paths;
     let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
-    if purge && run.change("remove the settings and the usage history") {
+    if purge && run.change("remove the settings, the usage history and the list of ended sessions")
+    {
+        doomed.push(paths.state(Archive::FILE));
         doomed.extend([paths.config_file(), paths.config_dir.join("prices.toml")]);
         let entries = fs::read_dir(&paths.state_dir)?.flatten();
         doomed.extend(

@@ -12,6 +12,7 @@ mod paint;
 pub mod plan;
 mod repaint;
 pub mod screen;
+pub mod splits;
 mod ssh;
 mod terminal;
 mod titles;

@@ -29,7 +29,6 @@ pub struct NewTab<'a> {
 }
 
 #[async_trait]
-#[allow(dead_code)]
 pub trait Opener: Send {
     /// Every pane that there is now.
     async fn placements(&mut self) -> Result<Placements>;
@@ -53,7 +52,6 @@ pub trait Opener: Send {
     async fn type_keys(&mut self, pane: &PaneId, keys: &str) -> Result<()>;
 }
 
-#[allow(dead_code)]
 impl dyn Opener {
     /// Runs the words at the pane's prompt. It types nothing while anything else runs there.
     pub async fn run(&mut self, pane: &PaneId, words: &[impl AsRef<str>]) -> Result<()> {

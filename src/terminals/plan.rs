@@ -125,3 +125,11 @@ impl Preset {
         }
     }
 }
+
+/// Puts `new` in the place of all that one terminal had. Returns whether that is a change.
+pub fn set_placements(all: &mut Placements, terminal: &str, new: Placements) -> bool {
+    let old: Placements = all.extract_if(.., |pane, _| pane.terminal == terminal).collect();
+    let has_changed = old != new;
+    all.extend(new);
+    has_changed
+}

@@ -141,20 +141,17 @@ pub trait Terminal: Sync {
     }
 
     /// Whether the copy of the terminal that had this pane is known to have quit.
-    #[allow(dead_code)]
     fn has_quit(&self, pane: &PaneId, _home: &Path) -> bool {
         pane.server.as_ref().is_some_and(|server| server.pid.is_some() && !self.runs(server))
     }
 
     /// Where its panes are, for `headsup restore`. The daemon asks when a session appears, and
     /// each minute. A terminal with an actor of its own publishes them from there instead.
-    #[allow(dead_code)]
     async fn placements(&self, _server: Option<&ServerId>) -> Result<Placements> {
         unsupported(self.title(), "say where its panes are")
     }
 
     /// `server` may be one that has quit, whose successor is then used or started.
-    #[allow(dead_code)]
     async fn opener(&self, _server: Option<&ServerId>, _home: &Path) -> Result<Box<dyn Opener>> {
         unsupported(self.title(), "open a tab")
     }

@@ -23,6 +23,7 @@ const ROW_COLUMNS: usize = 100;
 pub struct MenuInputs<'a> {
     /// The most urgent first; `None` while the daemon is down.
     pub sessions: Option<&'a [Session]>,
+    pub restorable: usize,
     pub is_disabled: bool,
     pub figures: &'a Figures,
     /// The message from the last click.
@@ -49,6 +50,8 @@ impl MenuInputs<'_> {
         });
         let problems = self.figures.problems.iter().map(String::as_str);
         let mut groups = vec![[vec![entry(&headline, None)], below].concat()];
+        let restorable = (self.restorable > 0).then(|| fill(words.restorable, self.restorable));
+        groups.push(restorable.iter().map(|text| entry(text, None)).collect());
         groups.extend(self.figures.accounts.iter().map(|account| self.account(account)));
         groups.extend([
             left.iter().map(|(left, points)| entry(&format!("{left} · {points}"), None)).collect(),

@@ -197,6 +197,7 @@ fn menu(
     let settings = Loaded::read(paths).settings;
     let inputs = MenuInputs {
         sessions: status.map(|status| status.sessions.as_slice()),
+        restorable: status.map_or(0, |status| status.restorable),
         is_disabled: paths.disabled_switch().exists(),
         figures,
         note: note.map(|(text, _)| text.as_str()),

@@ -31,7 +31,17 @@ fn session(state: &str, more: Value) -> Session {
 }
 
 fn menu(sessions: Option<&[Session]>, figures: &Figures, language: Language) -> Menu {
+    menu_with(0, sessions, figures, language)
+}
+
+fn menu_with(
+    restorable: usize,
+    sessions: Option<&[Session]>,
+    figures: &Figures,
+    language: Language,
+) -> Menu {
     let inputs = MenuInputs {
+        restorable,
         sessions,
         is_disabled: false,
         figures,
@@ -196,4 +206,11 @@ fn names_are_one_short_line_and_a_long_list_is_cut() {
     assert_eq!(menu.tooltip, "1000 sessions need you");
     assert_eq!(menu.card.entries[0].name, format!("{{}} [1m{}…", "长".repeat(116)));
     assert_eq!(menu.card.entries.last().unwrap().name, "901 more…");
+}
+
+#[test]
+fn the_menu_says_how_many_sessions_can_be_restored() {
+    let after_a_loss = menu_with(7, Some(&[]), &Figures::default(), Language::English);
+    assert_eq!(lines(&after_a_loss)[2], "[7 can be restored: run headsup restore]");
+    assert!(!lines(&of(&[])).concat().contains("restore"));
 }

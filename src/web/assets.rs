@@ -19,7 +19,7 @@ macro_rules! embedded {
 
 const FILES: &[(&str, &str)] = embedded!(
     "actions.js" "api.js" "clicks.js" "debug.js" "dialogs.js" "dom.js" "format.js"
-    "icons.js" "i18n.js" "inbox.js" "request.js"
+    "icons.js" "i18n.js" "inbox.js" "recent.js" "request.js"
     "keyboard.js" "main.js" "menu.js" "mirror.js" "needs.js" "notices.js" "pane.js" "prefs.js"
     "screen.js" "socket.js" "store.js" "timeline.js" "usage.js" "words-en.js" "words-zh.js"
     "card.js" "card-page.js" "mascot.js" "player.js" "sounds.js"

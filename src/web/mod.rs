@@ -12,6 +12,7 @@ mod exclusion;
 mod hook;
 mod inbox;
 mod mirror;
+mod recent;
 mod refusal;
 mod routes;
 mod server;

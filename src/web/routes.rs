@@ -12,7 +12,7 @@ use serde_json::json;
 use super::refusal::{Answer, Body, MAX_BODY_BYTES, Refusal, as_refusal};
 use super::shared::{MirrorCommand, Shared, append, ask};
 use super::sources::session_key;
-use super::{access, assets, card, debug, hook, inbox, socket, today, usage};
+use super::{access, assets, card, debug, hook, inbox, recent, socket, today, usage};
 use crate::domain::text;
 use crate::protocol::control::Focused;
 use crate::protocol::journal::record::Entry;
@@ -35,6 +35,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/page/clips/{name}", get(card::clip))
         .route("/page/usage", get(usage::report))
         .route("/page/timeline", get(today::report))
+        .route("/page/recent", get(recent::list))
         .route("/page/debug", get(debug::view))
         .route("/page/inbox", get(inbox::list))
         .route("/page/answer", post(inbox::answer))

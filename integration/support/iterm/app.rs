@@ -1,4 +1,4 @@
-//! The stand-in's one window, with its tabs, sessions and profiles.
+//! The stand-in's windows, with their tabs, sessions and profiles.
 
 mod desk;
 mod session;
@@ -34,12 +34,15 @@ pub struct App {
     pub connections_made: usize,
     pub desk: desk::Desk,
     tabs: Vec<Tab>,
+    /// Where the next tab opens, if not in the first window.
+    pub next_window: Option<String>,
     selected: usize,
     is_in_front: bool,
     connections: BTreeMap<usize, Connection>,
 }
 
 struct Tab {
+    window: String,
     sessions: Vec<String>,
     active: String,
     /// Under `tmux -CC`: the session in which the client runs, which also names the connection.
@@ -63,6 +66,7 @@ impl App {
             connections_made: 0,
             desk: desk::Desk::default(),
             tabs: Vec::new(),
+            next_window: None,
             selected: 0,
             is_in_front: false,
             connections: BTreeMap::new(),
@@ -157,7 +161,9 @@ impl App {
                 tab.active = id.into();
             }
             None => {
-                self.tabs.push(Tab { sessions: vec![id.into()], active: id.into(), gateway: None })
+                let window = self.next_window.take().unwrap_or(WINDOW.into());
+                let sessions = vec![id.into()];
+                self.tabs.push(Tab { window, sessions, active: id.into(), gateway: None })
             }
         }
         self.sessions.insert(id.into(), Session::new(id, profile));
@@ -329,22 +335,38 @@ impl App {
     }
 
     fn layout(&self) -> wire::Layout {
-        let tabs = self.tabs.iter().enumerate().map(|(index, tab)| wire::Tab {
-            id: Some(index.to_string()),
-            root: Some(self.tree(&tab.sessions)),
-            tmux_connection_id: tab.gateway.clone(),
-            minimized: Vec::new(),
-        });
-        wire::Layout {
-            windows: vec![wire::Window { id: Some(WINDOW.into()), tabs: tabs.collect() }],
-            buried: Vec::new(),
+        let mut windows: Vec<wire::Window> = Vec::new();
+        for (index, tab) in self.tabs.iter().enumerate() {
+            if windows.iter().all(|window| window.id() != tab.window) {
+                windows.push(wire::Window { id: Some(tab.window.clone()), tabs: Vec::new() });
+            }
+            let window = windows.iter_mut().find(|window| window.id() == tab.window).unwrap();
+            window.tabs.push(wire::Tab {
+                id: Some(index.to_string()),
+                root: Some(self.tree(&tab.sessions)),
+                tmux_connection_id: tab.gateway.clone(),
+                minimized: Vec::new(),
+            });
         }
+        wire::Layout { windows, buried: Vec::new() }
+    }
+
+    /// Each tab's window and sessions.
+    pub fn arrangement(&self) -> Vec<(String, Vec<String>)> {
+        self.tabs.iter().map(|tab| (tab.window.clone(), tab.sessions.clone())).collect()
+    }
+
+    /// As when it starts without restoring its windows.
+    pub fn close_all_but(&mut self, session: &str) {
+        self.tabs.retain(|tab| tab.sessions == [session]);
+        self.sessions.retain(|id, _| id == session);
+        self.selected = 0;
     }
 
     fn focus(&self) -> Vec<wire::Focus> {
         let window = wire::WindowFocus {
             status: Some(i32::from(!self.is_in_front)),
-            id: Some(WINDOW.into()),
+            id: Some(self.tabs.get(self.selected).map_or(WINDOW, |tab| &tab.window).into()),
         };
         let sessions = self.tabs.iter().map(|tab| Change::ActiveSession(tab.active.clone()));
         let rest = [

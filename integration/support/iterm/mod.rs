@@ -172,6 +172,6 @@ impl Drop for ITerm {
     }
 }
 
-fn env(session: &str) -> Env {
+pub fn env(session: &str) -> Env {
     vec![("ITERM_SESSION_ID", format!("w0t0p0:{session}")), ("TERM_PROGRAM", "iTerm.app".into())]
 }

@@ -9,6 +9,7 @@ mod gallery;
 mod page;
 mod panes;
 mod prompts;
+mod recent;
 mod routes;
 mod today;
 mod usage;

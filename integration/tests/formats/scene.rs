@@ -11,6 +11,7 @@ use crate::support::histories::typed;
 use crate::support::iterm::ITerm;
 use crate::support::kitty::KittyStandIn;
 use crate::support::pty::Pty;
+use crate::support::resumable::ids;
 use crate::support::sandbox::Sandbox;
 use crate::support::spending::{now, payload, reply};
 use crate::support::tmux::Tmux;
@@ -127,6 +128,13 @@ pub fn play_into(dir: PathBuf) -> Fixture {
     ] {
         scene.await_stored(file, text);
     }
+    let mut ended = sandbox.agent("gone", Vec::new());
+    ended.session_id = "ended".into();
+    ended.hooks("UserPromptSubmit Stop");
+    ended.await_state("done");
+    ended.hook_with("SessionEnd", json!({"reason": "prompt_input_exit"}));
+    scene.await_stored("recent.json", "gone");
+    scene.await_stored("layouts.json", "frame");
     scene.await_stored("sessions.json", "needs_input");
     drop(daemon);
 
@@ -149,6 +157,8 @@ pub fn carry_on_from(fixture: &Fixture) {
     let Scene { agent, iterm, tmux, kitty, tty, .. } = scene;
     tmux.run(&["set", "-p", "-t%0", "@claude_pane_status", "working"]);
 
+    let recent = ids(&sandbox.json(&["recent", "--json"]));
+    assert_eq!(recent.contains(&"ended".into()), sandbox.state("recent.json").exists());
     let session = agent.session();
     assert_eq!([&session["state"], &session["label"]], ["error", "mine"]);
     let home = [("CLAUDE_CONFIG_DIR", fixture.ledger_home())];

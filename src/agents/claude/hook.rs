@@ -69,6 +69,11 @@ impl Decoder for Claude {
         match kind {
             // On other events `error` is a tool's output.
             Kind::Failed => report.error = Some(error_kind(payload.error.name())),
+            // A closed tab and a shutdown both give `other`.
+            Kind::Closed => {
+                report.on_purpose =
+                    matches!(payload.reason.as_str(), "prompt_input_exit" | "logout")
+            }
             Kind::Finished => {
                 count_background(payload.background_tasks.0.unwrap_or_default(), &mut report)
             }

@@ -30,16 +30,25 @@ const COLUMNS: [(&str, Constraint, u16); 8] = [
 ];
 
 pub fn frame(frame: &mut Frame, model: &mut Model, preview: &str) {
+    if let Some(recent) = &model.recent {
+        return recent.draw(frame);
+    }
     let listed = model.listed();
     let share = if model.review.is_some() { 4 } else { 2 };
     let rows = (listed.len().max(1) + 1).min(usize::from(frame.area().height) / share + 1) as u16;
-    let gauges = model.gauges.len() as u16;
+    let name_width = model.gauges.iter().map(|(name, _)| text::width(name)).max().unwrap_or(0);
+    let mut lines: Vec<_> = model.gauges.iter().map(|it| gauge(it, name_width)).collect();
+    if model.restorable > 0 {
+        let sessions = text::counted(model.restorable, "session");
+        lines.push(
+            format!("{sessions} can be restored: quit, and run `headsup restore`").yellow().into(),
+        );
+    }
+    let heading = lines.len() as u16;
     let [top, list, below, keys] =
-        Layout::vertical([Length(gauges + gauges.min(1)), Length(rows), Fill(1), Length(1)])
+        Layout::vertical([Length(heading + heading.min(1)), Length(rows), Fill(1), Length(1)])
             .areas(frame.area());
 
-    let name_width = model.gauges.iter().map(|(name, _)| text::width(name)).max().unwrap_or(0);
-    let lines: Vec<_> = model.gauges.iter().map(|it| gauge(it, name_width)).collect();
     frame.render_widget(Paragraph::new(lines), top);
     if listed.is_empty() {
         let text = if model.filter.is_empty() { "No sessions." } else { "No session matches." };
@@ -164,7 +173,7 @@ fn footer(model: &Model) -> Line<'static> {
     } else if let Some(message) = &model.message {
         plain(message).yellow()
     } else {
-        "↑↓ choose   Enter go there   / filter   q quit".dim()
+        "↑↓ choose   Enter go there   / filter   r recent   q quit".dim()
     };
     let warning = (!model.has_daemon).then(|| "   the daemon is not running".yellow());
     [keys].into_iter().chain(warning).collect()

@@ -3,6 +3,7 @@
 mod draw;
 mod model;
 mod pager;
+mod recent;
 mod review;
 
 use std::io::{self, IsTerminal};
@@ -17,9 +18,11 @@ use tokio::task::JoinSet;
 
 use super::feed::Feed;
 use super::output::Out;
-use super::{focus, usage};
+use super::{focus, restore, usage};
 use crate::agents::histories::Sources;
 use crate::domain::{Answer, PaneId};
+use crate::hosts::local;
+use crate::hosts::local::recent::EndedSession;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::inbox::Item;
@@ -30,8 +33,15 @@ use crate::statusline;
 use crate::usage::ledger::Ledger;
 use crate::usage::quota::gauge::{self, Gauge};
 use model::{Extra, Model, Outcome};
+use recent::RecentView;
 
+const INPUT_POLL: Duration = Duration::from_millis(200);
 const REFRESH: Duration = Duration::from_secs(1);
+
+enum Choice {
+    GoTo(Box<Session>),
+    Resume(Box<EndedSession>),
+}
 
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     ensure!(
@@ -48,7 +58,8 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     drop(terminal);
     let _ = ratatui::try_restore();
     match chosen? {
-        Some(session) => focus::go_to(&session, paths, out).await,
+        Some(Choice::GoTo(session)) => focus::go_to(&session, paths, out).await,
+        Some(Choice::Resume(session)) => restore::resume::anywhere(&session, paths, out).await,
         None => Ok(()),
     }
 }
@@ -63,17 +74,23 @@ fn exit_on_any_panic() {
     }));
 }
 
-/// Returns the session to go to.
-async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Option<Session>> {
+async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Option<Choice>> {
     let [mut terminate, mut hangup, mut interrupt] = [
         signal(SignalKind::terminate())?,
         signal(SignalKind::hangup())?,
         signal(SignalKind::interrupt())?,
     ];
     let (sender, mut inputs) = mpsc::unbounded_channel();
-    std::thread::spawn(
-        move || while event::read().is_ok_and(|input| sender.send(input).is_ok()) {},
-    );
+    // It stops reading once `top` is over, so that it takes no key from a question that follows.
+    std::thread::spawn(move || {
+        while let Ok(is_ready) = event::poll(INPUT_POLL)
+            && !sender.is_closed()
+        {
+            if is_ready && !event::read().is_ok_and(|input| sender.send(input).is_ok()) {
+                break;
+            }
+        }
+    });
 
     let mut statuses = statuses(paths.clone()).await;
     let mut answers = JoinSet::new();
@@ -98,7 +115,15 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
                     false
                 }
                 Outcome::Quit => break None,
-                Outcome::Go => break model.chosen().cloned(),
+                Outcome::Go => break model.chosen().map(|it| Choice::GoTo(it.clone().into())),
+                Outcome::Resume(session) => break Some(Choice::Resume(session)),
+                Outcome::ShowRecent => {
+                    match local::read_recent(paths) {
+                        Ok(archive) => model.recent = Some(RecentView::new(archive.sessions, paths)),
+                        Err(error) => model.message = Some(format!("{error:#}")),
+                    }
+                    false
+                }
             },
             _ = terminate.recv() => return Ok(None),
             _ = hangup.recv() => return Ok(None),
@@ -112,6 +137,7 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
             usage::add_spending(paths, &mut sessions);
             model.gauges = gauges(paths, &settings.quota).unwrap_or_default();
             model.colors = settings.colors;
+            model.restorable = status.restorable;
             model.has_daemon = status.daemon.is_some();
             model.extras = sessions.iter().map(|it| (it.id.clone(), extra(paths, it))).collect();
             model.update(sessions, items.clone());

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
+use super::recent::{self, RecentView};
 use super::review::{Reaction, Review};
 use crate::domain::Answer;
+use crate::hosts::local::recent::EndedSession;
 use crate::protocol::inbox::Item;
 use crate::protocol::report::Session;
 use crate::settings::Colors;
@@ -19,6 +21,8 @@ pub enum Outcome {
     Stay,
     Quit,
     Go,
+    ShowRecent,
+    Resume(Box<EndedSession>),
     /// With the id of the item that was on screen.
     Answer(String, Answer),
 }
@@ -35,6 +39,9 @@ pub struct Model {
     pub gauges: Vec<(String, Gauge)>,
     pub colors: Colors,
     pub has_daemon: bool,
+    pub restorable: usize,
+    /// While it is open, it has the screen and the keys.
+    pub recent: Option<RecentView>,
     pub filter: String,
     pub is_typing: bool,
     /// What the chosen session wants, if that is known.
@@ -114,6 +121,14 @@ impl Model {
             return if key.code == KeyCode::Char('c') { Outcome::Quit } else { Outcome::Stay };
         }
         self.message = None;
+        if let Some(view) = &mut self.recent {
+            match view.handle(key.code) {
+                recent::Reaction::Stay => {}
+                recent::Reaction::Close => self.recent = None,
+                recent::Reaction::Resume(session) => return Outcome::Resume(session),
+            }
+            return Outcome::Stay;
+        }
         let outcome =
             self.handle_in_review(key.code).unwrap_or_else(|| self.handle_in_list(key.code));
         self.review_chosen(false);
@@ -143,6 +158,7 @@ impl Model {
             KeyCode::Backspace if self.is_typing => self.is_typing = self.filter.pop().is_some(),
             KeyCode::Char(typed) if self.is_typing => self.filter.push(typed),
             KeyCode::Esc | KeyCode::Char('q') => return Outcome::Quit,
+            KeyCode::Char('r') => return Outcome::ShowRecent,
             KeyCode::Char('/') => self.is_typing = true,
             KeyCode::Down | KeyCode::Char('j') => self.step(1),
             KeyCode::Up | KeyCode::Char('k') => self.step(-1),

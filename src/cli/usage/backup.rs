@@ -69,7 +69,10 @@ fn import(file: &Path, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
 
 fn forget(yes: bool, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     if ledger::stored_files(&paths.state_dir).is_empty() {
-        writeln!(out, "There is no usage history to delete.")?;
+        writeln!(
+            out,
+            "There is no usage history to delete. `headsup recent --clear` deletes the list of ended sessions."
+        )?;
         return Ok(ExitCode::SUCCESS);
     }
     if !yes {
@@ -84,7 +87,8 @@ fn forget(yes: bool, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     writeln!(
         out,
         "The usage history is deleted. Calls that are still in your agents' own files will be \
-         counted again, and your own backups remain."
+         counted again, and your own backups remain. So does the list of ended sessions, which \
+         `headsup recent --clear` deletes."
     )?;
     Ok(ExitCode::SUCCESS)
 }

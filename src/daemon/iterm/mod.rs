@@ -22,6 +22,7 @@ use crate::hosts::{PaintFeed, TargetView, Views};
 use crate::platform::paths::Paths;
 use crate::settings::Color;
 use crate::terminals::iterm2::{self, Client, Hosts, Painter, Refusal};
+use crate::terminals::plan::Placements;
 use crate::terminals::screen::Screen;
 use crate::terminals::{HostTerminals, TmuxVisibility, escapes, set_watched};
 use connector::Connector;
@@ -51,6 +52,7 @@ pub struct Setup {
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub watched: watch::Sender<BTreeSet<PaneId>>,
     pub link: watch::Sender<Link>,
+    pub placements: watch::Sender<Placements>,
     pub host_terminals: watch::Receiver<HostTerminals>,
     pub shells: Shells,
     pub visibility: watch::Sender<TmuxVisibility>,

@@ -8,6 +8,7 @@ use crate::daemon::health::Delivery;
 use crate::domain::PaneId;
 use crate::platform::trace::Cause;
 use crate::terminals::iterm2::{self, Client, NAME};
+use crate::terminals::plan::set_placements;
 use crate::terminals::{Paint, set_watched};
 
 impl ITermConnection {
@@ -70,6 +71,8 @@ impl ITermConnection {
         if has_moved {
             let pane = client.layout(|layout| layout.watched().map(iterm2::pane));
             self.setup.watched.send_if_modified(|watched| set_watched(watched, NAME, pane));
+            let placements = client.layout(|layout| layout.placements.clone());
+            self.setup.placements.send_if_modified(|all| set_placements(all, NAME, placements));
             let visibility = client.layout(|layout| self.hosts.visibility(layout, &hosts));
             self.setup
                 .visibility

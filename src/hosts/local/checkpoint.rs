@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::source::Source;
 use crate::domain::{
     Activity, Attention, Description, Dialog, Evidence, Lifecycle, Outcome, PaneId, Session, State,
-    Time, Turn,
+    Time, Turn, Unfinished,
 };
 use crate::hosts::local::registry::{Key, Label, SessionRegistry};
-use crate::hosts::{PaneSearch, Role, SessionEntry, SessionInfo};
+use crate::hosts::{PaneSearch, Resumable, Role, SessionEntry, SessionInfo};
 use crate::platform::files;
 use crate::platform::process::ProcessId;
 use crate::platform::stored::Stored;
@@ -66,6 +66,15 @@ struct SavedSession {
     #[serde(default, skip_serializing_if = "Description::is_empty")]
     description: Description,
     number: Option<u32>,
+    #[serde(default, deserialize_with = "or_default")]
+    resumable: Resumable,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_unconfirmed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unfinished: Option<Unfinished>,
+    /// Only where `history` does not have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    transcript: Option<PathBuf>,
     history: Option<(PathBuf, u64)>,
     state: String,
     since: Time,
@@ -121,7 +130,10 @@ impl Checkpoint {
         Self {
             journal,
             sessions: (registry.sessions.iter())
-                .map(|(key, entry)| SavedSession::of(entry, history(key)))
+                .map(|(key, entry)| SavedSession {
+                    is_unconfirmed: registry.unconfirmed.contains(key),
+                    ..SavedSession::of(entry, history(key))
+                })
                 .collect(),
             labels: registry.labels.iter().map(label).collect(),
             ended: registry.ended.iter().map(|entry| SavedSession::of(entry, None)).collect(),
@@ -136,8 +148,10 @@ impl Checkpoint {
         }
         for saved in self.sessions {
             let history = saved.history.clone();
+            let is_unconfirmed = saved.is_unconfirmed;
             let entry = saved.into_entry();
             let key = Key::of(&entry);
+            registry.unconfirmed.extend(is_unconfirmed.then_some(key));
             sources.insert(key, Source::restored(entry.session.evidence().published, history));
             registry.insert(key, entry);
         }
@@ -169,6 +183,10 @@ impl SavedSession {
             note: info.note,
             description: info.description,
             number: entry.number,
+            resumable: entry.resumable.clone(),
+            is_unconfirmed: false,
+            unfinished: evidence.unfinished,
+            transcript: info.transcript.filter(|_| history.is_none()),
             history,
             state: entry.session.state().name().to_owned(),
             since: entry.session.since(),
@@ -199,7 +217,7 @@ impl SavedSession {
             cwd: self.cwd,
             project_dir: self.project_dir,
             home: self.home,
-            transcript: self.history.map(|(path, _)| path),
+            transcript: self.history.map(|(path, _)| path).or(self.transcript),
             thread: self.thread,
             search: self
                 .search
@@ -223,6 +241,7 @@ impl SavedSession {
             ended_by_user: self.ended_by_user,
             has_earlier_output: self.has_earlier_output,
             is_suspended: self.is_suspended,
+            unfinished: self.unfinished,
         };
         let state = State::named(&self.state).unwrap_or_default();
         let session =
@@ -232,6 +251,7 @@ impl SavedSession {
         let mut entry = SessionEntry::new(id, process, info, session);
         entry.lifecycle = self.lifecycle;
         entry.number = self.number;
+        entry.resumable = self.resumable;
         entry
     }
 }

@@ -9,6 +9,7 @@ use chrono::Utc;
 use tokio::time::Instant;
 
 use super::listener::{Listener, OtherTopics};
+use super::recent::{self, OnOffer};
 use super::registry::Key;
 use super::{Collector, SessionRegistry};
 use crate::domain::{PaneId, Rules};
@@ -24,11 +25,14 @@ const ACTIVE_POLL: Duration = Duration::from_millis(150);
 /// that saving takes the same share of the time however many there are.
 const SAVE_DELAY: Duration = Duration::from_millis(300);
 const SAVE_DELAY_A_SESSION: Duration = Duration::from_millis(10);
+/// What a resume needs must survive a power cut, which the journal may not.
+const MAX_DELAY_FOR_A_RESUME: Duration = Duration::from_secs(1);
 
 pub struct LocalHost {
     paths: Paths,
     collector: Collector,
     registry: SessionRegistry,
+    recent: recent::Writer,
     other_topics: OtherTopics,
     listener: Option<Listener>,
     /// Whether some session's files may change with no hook to say so.
@@ -42,10 +46,17 @@ pub struct LocalHost {
 
 impl LocalHost {
     /// Takes up where the last daemon left off.
-    pub fn restore(paths: &Paths, rules: Rules, other_topics: OtherTopics) -> Result<Self> {
+    pub fn restore(
+        paths: &Paths,
+        rules: Rules,
+        other_topics: OtherTopics,
+        on_offer: OnOffer,
+    ) -> Result<Self> {
         let (mut collector, mut registry) = Collector::restore(paths, rules)?;
         // Records behind a rotation that was cut short are old too, and must raise no alert.
+        let mut recent = recent::Writer::new(paths.clone(), on_offer);
         if collector.wants_rotation() {
+            recent.prepare(&mut registry)();
             drop(collector.save(&mut registry, rules));
             collector.catch_up(&mut registry, rules);
         }
@@ -54,6 +65,7 @@ impl LocalHost {
             paths: paths.clone(),
             collector,
             registry,
+            recent,
             other_topics,
             listener: None,
             is_active: false,
@@ -89,6 +101,11 @@ impl LocalHost {
 
     fn save_soon(&mut self) {
         let delay = SAVE_DELAY + SAVE_DELAY_A_SESSION * self.registry.sessions.len() as u32;
+        let delay = if self.registry.has_news_for_a_resume() {
+            delay.min(MAX_DELAY_FOR_A_RESUME)
+        } else {
+            delay
+        };
         // A rotation keeps new records out of reach until it has finished.
         let delay = if self.collector.wants_rotation() { SAVE_DELAY } else { delay };
         self.next_save =
@@ -103,17 +120,35 @@ impl LocalHost {
             self.save_soon();
             self.save_now(rules)?;
         } else {
+            let archive = self.prepare_archive();
             let checkpoint = self.collector.checkpoint(&mut self.registry, rules);
             let state_dir = self.paths.state_dir.clone();
-            let save = move || checkpoint.save_or_log(&state_dir);
+            let save = move || {
+                archive();
+                checkpoint.save_or_log(&state_dir);
+            };
             self.saving = Some(thread::Builder::new().name("checkpoint".into()).spawn(save)?);
             self.collector.save_new_homes()?;
         }
         Ok(())
     }
 
+    fn prepare_archive(&mut self) -> impl FnOnce() + Send + use<> {
+        if !self.registry.ended.is_empty() {
+            self.collector.end_orphans(&mut self.registry, Utc::now());
+            self.collector.note_launches(&mut self.registry);
+        }
+        let job = self.recent.prepare(&mut self.registry);
+        self.registry.is_label_unsaved = false;
+        if !self.registry.ended.is_empty() {
+            self.save_soon();
+        }
+        job
+    }
+
     fn save_now(&mut self, rules: Rules) -> Result<()> {
         self.saving.take().map(JoinHandle::join);
+        self.prepare_archive()();
         self.collector.save(&mut self.registry, rules)?;
         self.collector.save_new_homes()
     }
@@ -139,7 +174,7 @@ impl Host for LocalHost {
         }
         heard.status_files.iter().for_each(|file| self.collector.schedule_check_of(file));
         for process in heard.exits {
-            self.collector.drop_process(process, &mut self.registry);
+            self.collector.drop_process(process, &mut self.registry, Utc::now());
         }
         let is_scheduled = self.next_file_check <= Instant::now();
         if is_scheduled {
@@ -172,7 +207,9 @@ impl Host for LocalHost {
             let entries = updates.iter().flat_map(|(_, target)| target.sessions.values());
             entries.for_each(|entry| listener.watch_exit(entry.process));
         }
-        if !updates.is_empty() && self.next_save.is_none() {
+        if !updates.is_empty()
+            && (self.next_save.is_none() || self.registry.has_news_for_a_resume())
+        {
             self.save_soon();
         }
         updates

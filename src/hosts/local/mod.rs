@@ -5,6 +5,7 @@ mod checkpoint;
 mod collector;
 mod host;
 mod listener;
+pub mod recent;
 mod registry;
 mod source;
 #[cfg(test)]
@@ -22,4 +23,10 @@ pub use registry::SessionRegistry;
 /// The sessions as a daemon would find them on starting, for a command that has none. It writes nothing.
 pub fn read(paths: &Paths, rules: Rules) -> Result<SessionRegistry> {
     Ok(Collector::restore(paths, rules)?.1)
+}
+
+/// The sessions that have ended, with or without a daemon. It writes nothing.
+pub fn read_recent(paths: &Paths) -> Result<recent::Archive> {
+    // In this order, since the daemon moves a session from the checkpoint to the archive.
+    recent::read(paths, &mut read(paths, Rules::default())?)
 }

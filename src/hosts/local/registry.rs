@@ -1,11 +1,13 @@
 //! This machine's sessions, each with the events that its actor has not yet confirmed.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::recent::Changes;
+use crate::agents;
 use crate::domain::{Event, HostId, Lifecycle, PaneId, Rules, Session, SessionId, Time};
 use crate::hosts::names::Names;
 use crate::hosts::{
@@ -14,9 +16,8 @@ use crate::hosts::{
 use crate::platform::process::ProcessId;
 use crate::platform::trace::Cause;
 
-/// How long an unused label or an ended session is kept.
+/// How long an unused label is kept.
 const KEPT_FOR: TimeDelta = TimeDelta::days(1);
-const MAX_ENDED: usize = 200;
 
 /// How a hook names its session. Most have a process to themselves; a shared server has a thread
 /// for each.
@@ -55,9 +56,14 @@ pub struct Label {
 #[derive(Debug, Default)]
 pub struct SessionRegistry {
     pub sessions: BTreeMap<Key, SessionEntry>,
-    /// The oldest first.
-    pub ended: VecDeque<SessionEntry>,
+    /// Those that are not yet in the archive, the oldest first.
+    pub ended: Vec<SessionEntry>,
+    /// What else the archive has to learn.
+    pub recent: Changes,
+    /// The sessions that `headsup resume` has reported, but not yet their agents.
+    pub unconfirmed: BTreeSet<Key>,
     pub labels: BTreeMap<PaneId, Label>,
+    pub is_label_unsaved: bool,
     names: Names<Key>,
     by_target: BTreeMap<DisplayTarget, BTreeSet<Key>>,
     /// The targets that are owed an update.
@@ -88,6 +94,10 @@ impl SessionRegistry {
 
     pub fn snapshots(&self) -> Snapshots {
         self.by_target.keys().map(|target| (target.clone(), self.target(target))).collect()
+    }
+
+    pub fn has_news_for_a_resume(&self) -> bool {
+        self.is_label_unsaved || !self.ended.is_empty() || !self.recent.is_empty()
     }
 
     pub fn has_updates(&self) -> bool {
@@ -122,8 +132,6 @@ impl SessionRegistry {
             }
             now - label.last_used < KEPT_FOR
         });
-        self.ended
-            .retain(|it| matches!(it.lifecycle, Lifecycle::Ended { at } if now - at < KEPT_FOR));
     }
 
     /// Adds the session if it is new. It may move to another target.
@@ -134,6 +142,11 @@ impl SessionRegistry {
         if before == Some(&info) {
             return;
         }
+        let earlier = before.and_then(SessionInfo::open_conversation);
+        if let Some(opened) = info.open_conversation().filter(|it| Some(it) != earlier.as_ref()) {
+            self.ended.retain(|ended| ended.info.conversation().as_ref() != Some(&opened));
+            self.recent.opened.insert(opened);
+        }
         let new = || {
             SessionEntry::new(
                 key.session_id(),
@@ -143,6 +156,11 @@ impl SessionRegistry {
             )
         };
         let mut entry = self.remove(key).unwrap_or_else(new);
+        entry.resumable.has_history &= entry.info.session_id == info.session_id;
+        if info.search.is_some() && entry.info.pane != info.pane {
+            // A shared server's session loses its pane when the user quits the program there.
+            entry.resumable.is_left_on_purpose = info.pane.is_none();
+        }
         entry.info = info;
         self.insert(key, entry);
     }
@@ -177,19 +195,20 @@ impl SessionRegistry {
         }
     }
 
-    /// Only a conversation that somebody sat at is remembered, since only that can be resumed.
-    pub fn end(&mut self, key: Key) {
-        let is_resumable =
-            |it: &SessionEntry| it.info.role == Role::Attended && it.info.session_id.is_some();
-        if let Some(mut entry) = self.remove(key).filter(is_resumable) {
-            entry.lifecycle = Lifecycle::Ended { at: Utc::now() };
-            self.ended.retain(|other| other.id != entry.id);
-            self.ended.push_back(entry);
-            self.ended.drain(..self.ended.len().saturating_sub(MAX_ENDED));
+    /// A session that can be resumed is remembered.
+    pub fn end(&mut self, key: Key, at: Time) {
+        self.unconfirmed.remove(&key);
+        let Some(mut entry) = self.remove(key) else { return };
+        entry.settle(at.max(entry.session.since()), Rules::default());
+        let can_resume = agents::named(&entry.info.agent).is_some_and(|it| it.resume().is_some());
+        let is_empty = entry.info.transcript.is_some() && !entry.has_history();
+        if can_resume && entry.info.conversation().is_some() && !is_empty {
+            entry.lifecycle = Lifecycle::Ended { at };
+            self.ended.push(entry);
         }
     }
 
-    fn remove(&mut self, key: Key) -> Option<SessionEntry> {
+    pub(super) fn remove(&mut self, key: Key) -> Option<SessionEntry> {
         let entry = self.sessions.remove(&key)?;
         let target = entry.target();
         if self.by_target.get_mut(&target).is_some_and(|keys| keys.remove(&key) && keys.is_empty())
@@ -203,6 +222,7 @@ impl SessionRegistry {
     }
 
     pub fn set_label(&mut self, pane: PaneId, text: Option<String>, at: Time) {
+        self.is_label_unsaved = true;
         let target = DisplayTarget::Pane(pane.clone());
         match text {
             Some(text) => self.labels.insert(pane, Label { text, last_used: at }),

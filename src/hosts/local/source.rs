@@ -54,8 +54,8 @@ impl Source {
         Self { published, history, startup_dialog, ..Self::default() }
     }
 
-    pub fn closed() -> Self {
-        Self { closed: true, ..Self::default() }
+    pub fn closed(at: Time) -> Self {
+        Self { closed: true, last_active: at, ..Self::default() }
     }
 
     /// Reads the status file again if it has changed.

@@ -121,7 +121,7 @@ impl Replay {
             _ => {
                 let process = self.processes.get_mut(&line["pid"].as_u64().unwrap()).unwrap();
                 process.kill().and_then(|()| process.wait()).unwrap();
-                self.collector.drop_dead(&mut self.registry);
+                self.collector.drop_dead(&mut self.registry, now, now);
             }
         }
         self.settle();

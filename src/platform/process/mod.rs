@@ -130,13 +130,11 @@ pub fn is_idle_shell(pid: u32) -> bool {
 }
 
 /// The arguments of each process whose input and output are a terminal.
-#[allow(dead_code)]
 pub fn interactive_command_lines() -> impl Iterator<Item = (u32, Vec<String>)> {
     os::pids().into_iter().filter(|&pid| is_interactive(pid)).map(|pid| (pid, arguments(pid)))
 }
 
 /// How long ago the machine started, with the time that it has slept.
-#[allow(dead_code)]
 pub fn uptime() -> Duration {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `now` is valid for the length of the call.

@@ -69,6 +69,9 @@ fn file_name(entry: &Entry) -> String {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
     match entry {
         Entry::Label { pane, .. } => format!("label-{:x}", hasher.hash_one(pane)),
+        Entry::Resumed(it) => format!("{}-{}-resumed", it.hook.pid, it.hook.started),
+        Entry::Dismissed(conversation) => format!("dismissed-{:x}", hasher.hash_one(conversation)),
+        Entry::RecentCleared => "cleared".into(),
         Entry::Hook(hook) => {
             let Hook { pid, started, report, .. } = &**hook;
             let subject = (report.thread_name(), &report.subagent, report.kind as u8);

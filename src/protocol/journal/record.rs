@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::{Dialog, DialogId, Event, PaneId, Request, Time, Tool};
+use crate::domain::{
+    ConversationId, Dialog, DialogId, Event, Launch, PaneId, Request, Time, Tool, Unfinished,
+};
 use crate::protocol::address;
 
 /// Version 1 differs only in the form of a pane.
@@ -30,6 +32,21 @@ pub enum Entry {
         pane: PaneId,
         text: Option<String>,
     },
+    Resumed(Box<Resumed>),
+    /// `restore` is no longer to offer this conversation.
+    Dismissed(ConversationId),
+    /// The sessions that have ended by now are to be forgotten.
+    RecentCleared,
+}
+
+/// From `headsup resume`, whose process is about to become the agent.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resumed {
+    pub hook: Hook,
+    pub launch: Launch,
+    pub transcript: Option<PathBuf>,
+    pub title: Option<String>,
+    pub unfinished: Option<Unfinished>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +69,10 @@ pub struct Report {
     /// The process is a server that runs many sessions, and whose pane is none of theirs.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
-    /// For such a session: text that the title of its true pane would contain.
+    /// With `Closed`: the user has asked it to exit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub on_purpose: bool,
+    /// For a shared session: text that the title of its true pane would contain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title_mark: Option<String>,
     /// Tells apart sessions of one process, where `session_id` does not.

@@ -127,7 +127,6 @@ impl Painter {
         places
     }
 
-    #[allow(dead_code)]
     pub fn placements(&self) -> Placements {
         self.servers.values().flat_map(|state| state.placements.clone()).collect()
     }

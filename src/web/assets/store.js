@@ -45,7 +45,7 @@ export function follow(topics, listener) {
 
 export const serverNow = () => Date.now() + store.skew;
 
-export const VIEWS = /** @type {const} */ (["panes", "usage", "timeline", "debug"]);
+export const VIEWS = /** @type {const} */ (["panes", "usage", "timeline", "recent", "debug"]);
 
 export const currentView = () => VIEWS.find((view) => location.hash === `#${view}`) ?? "panes";
 

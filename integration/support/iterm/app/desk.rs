@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use unicode_width::UnicodeWidthChar;
 
-use super::{App, MALFORMED, NO_SESSION, WINDOW};
+use super::{App, MALFORMED, NO_SESSION};
 use crate::support::iterm::wire::link::Child;
 use crate::support::iterm::wire::{self, reply};
 
@@ -24,7 +24,7 @@ pub struct Desk {
     pub screens_fetched: usize,
     screens: BTreeMap<String, String>,
     /// For each pane made by a request: the pane that was halved, and whether side by side.
-    splits: BTreeMap<String, (String, bool)>,
+    pub splits: BTreeMap<String, (String, bool)>,
 }
 
 impl App {
@@ -62,7 +62,11 @@ impl App {
     }
 
     pub(super) fn create_tab(&mut self, request: &wire::CreateTab) -> reply::Body {
-        let session = (request.window() == WINDOW).then(|| self.make(None, &request.properties));
+        self.next_window = match &request.window {
+            Some(id) => self.tabs.iter().map(|tab| tab.window.clone()).find(|window| window == id),
+            None => Some(format!("window-{}", self.tabs.len())),
+        };
+        let session = self.next_window.is_some().then(|| self.make(None, &request.properties));
         reply::Body::CreateTab(wire::CreatedTab { session })
     }
 

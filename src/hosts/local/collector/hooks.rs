@@ -38,7 +38,7 @@ impl Collector {
         if let Some(pane) = hook.pane.as_ref().filter(|_| !self.sources.contains_key(&key)) {
             // Or the session that this one replaces would hold its name until its exit is noticed.
             for ended in registry.processes_in(pane).into_iter().filter(|it| !it.is_alive()) {
-                self.drop_process(ended, registry);
+                self.drop_process(ended, registry, at);
             }
         }
         let source = self.sources.entry(key).or_default();
@@ -54,13 +54,22 @@ impl Collector {
             // where such entries would pile up.
             match thread {
                 Some(_) => drop(self.sources.remove(&key)),
-                None => *source = Source::closed(),
+                None => *source = Source::closed(at),
             }
-            registry.end(key);
+            if let Some(entry) = registry.sessions.get_mut(&key) {
+                entry.resumable.is_left_on_purpose |= report.on_purpose;
+                self.note_launch(entry);
+            }
+            registry.end(key, at);
             return None;
         }
 
         let mut events = report.events()?;
+        // The agent's own start must not wipe what its session has been restored with.
+        let is_same_conversation = |info: &SessionInfo| info.session_id == report.session_id;
+        let was_restored = registry.unconfirmed.contains(&key)
+            && registry.info(key).is_some_and(is_same_conversation);
+        events.retain(|event| !(was_restored && *event == Event::Opened));
         if let Some((path, length)) = report.history.clone() {
             source.note_history(path, length, supersedes_history(report));
         }
@@ -80,7 +89,14 @@ impl Collector {
 
         let span = trace_span!(parent: None, "intake", pid = hook.pid, agent = hook.agent);
         let cause = Cause::begin("hook", at).leads_to(&span);
+        let has_history = report.history.as_ref().is_some_and(|(_, length)| *length > 0);
         registry.update(key, at, |info| update_info(info, hook, thread));
+        if let Some(entry) = registry.sessions.get_mut(&key) {
+            entry.resumable.has_history |= has_history;
+        }
+        let opening = events.iter().take_while(|event| **event == Event::Opened).count();
+        events
+            .splice(opening..opening, self.confirm_resumed(key, at, registry).unwrap_or_default());
         for event in events {
             parked.inspect(|&parked| registry.queue(parked, event.clone(), cause.clone()));
             registry.queue(key, event, cause.clone());

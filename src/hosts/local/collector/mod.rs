@@ -4,6 +4,7 @@ mod descriptions;
 mod files;
 mod hooks;
 mod processes;
+mod resumes;
 mod titles;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,7 @@ use crate::agents::AGENTS;
 use crate::agents::discovery::Discovery;
 use crate::domain::{Rules, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
+use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
 use crate::platform::process::{ForegroundScan, ProcessId};
 use crate::platform::stored::Stored;
@@ -69,7 +71,13 @@ impl Collector {
             foreground: ForegroundScan::default(),
         };
         collector.reload_homes();
-        collector.drop_dead(&mut registry);
+        // First, since the journal has the last words of the sessions that have ended meanwhile.
+        while collector.read_records(&mut registry, Utc::now()) {
+            registry.settle_all(Utc::now(), rules);
+        }
+        let ended_at = collector.last_sign_of_life().min(Utc::now());
+        collector.end_orphans(&mut registry, ended_at);
+        collector.drop_dead(&mut registry, ended_at, Utc::now());
         collector.schedule_all_checks();
         collector.catch_up(&mut registry, rules);
         // Again, for the sessions that the journal and the files have brought.
@@ -78,6 +86,13 @@ impl Collector {
         collector.descriptions_due.extend(collector.sources.keys());
         collector.read_due_descriptions(&mut registry, Utc::now());
         Ok((collector, registry))
+    }
+
+    /// When the sessions that have ended unseen were last known to run.
+    fn last_sign_of_life(&self) -> Time {
+        let saved = Stamp::of(&self.paths.state(Checkpoint::FILE)).map(|it| it.modified.into());
+        let dead = self.sources.iter().filter(|(key, _)| !key.process.is_alive());
+        dead.map(|(_, source)| source.last_active).chain(saved).max().unwrap_or_else(Utc::now)
     }
 
     pub fn catch_up(&mut self, registry: &mut SessionRegistry, rules: Rules) {
@@ -145,6 +160,7 @@ impl Collector {
     /// Events that are still queued are applied first, since the journal's position is past them.
     pub fn checkpoint(&self, registry: &mut SessionRegistry, rules: Rules) -> Checkpoint {
         registry.settle_all(Utc::now(), rules);
+        self.note_launches(registry);
         Checkpoint::of(registry, &self.sources, self.journal.position())
     }
 
@@ -159,6 +175,11 @@ impl Collector {
                     self.checks_due.extend(key);
                 }
                 Entry::Label { pane, text } => registry.set_label(pane, text, at),
+                Entry::Resumed(resumed) => self.apply_resumed(*resumed, at.min(now), registry),
+                Entry::Dismissed(conversation) => {
+                    _ = registry.recent.dismissed.insert(conversation)
+                }
+                Entry::RecentCleared => registry.recent.cleared_at = Some(at),
             }
         }
         read.inspect_err(|error| tracing::warn!(%error, "cannot read the journal")).unwrap_or(false)

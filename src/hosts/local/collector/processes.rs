@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 
 use super::Collector;
 use crate::agents::AGENTS;
@@ -23,7 +23,8 @@ const START_TIME: Duration = Duration::from_secs(3);
 
 impl Collector {
     pub fn check_every_process(&mut self, registry: &mut SessionRegistry, now: Time) {
-        self.drop_dead(registry);
+        self.drop_dead(registry, now, now);
+        self.end_orphans(registry, now);
         let found = self.foreground.all(START_TIME);
         self.add_starting_sessions(found, registry, now);
     }
@@ -47,20 +48,19 @@ impl Collector {
         self.add_starting_sessions(found, registry, now);
     }
 
-    pub fn drop_process(&mut self, process: ProcessId, registry: &mut SessionRegistry) {
+    pub fn drop_process(&mut self, process: ProcessId, registry: &mut SessionRegistry, at: Time) {
         let of_process = self.sources.extract_if(Key::all_of(process), |_, _| true);
-        of_process.for_each(|(key, _)| registry.end(key));
+        of_process.for_each(|(key, _)| registry.end(key, at));
     }
 
     /// Drops the sessions that have ended, and notes which of the others are suspended.
-    pub fn drop_dead(&mut self, registry: &mut SessionRegistry) {
-        let now = Utc::now();
+    pub fn drop_dead(&mut self, registry: &mut SessionRegistry, ended_at: Time, now: Time) {
         self.sources.retain(|&key, _| {
             let is_abandoned = registry.sessions.get(&key).is_some_and(|it| is_abandoned(it, now));
             let is_stopped = key.process.is_stopped().filter(|_| !is_abandoned);
             match is_stopped {
                 Some(is_stopped) => record_suspension(key, is_stopped, registry, now),
-                None => registry.end(key),
+                None => registry.end(key, ended_at),
             }
             is_stopped.is_some()
         });
@@ -86,7 +86,7 @@ impl Collector {
         self.sources.retain(|&key, source| {
             let is_launcher = is_launcher(key, source, registry);
             if is_launcher {
-                registry.end(key);
+                registry.end(key, now);
             }
             !is_launcher
         });

@@ -19,7 +19,13 @@ impl Collector {
         let places: Vec<(Key, Option<PaneId>)> = (registry.sessions.iter())
             .filter_map(|(&key, entry)| Some((key, place(&entry.info, titles, registry)?)))
             .collect();
-        for (key, pane) in places {
+        let loses_its_pane = |(key, pane): &(Key, Option<PaneId>)| {
+            pane.is_none() && registry.info(*key).is_some_and(|info| info.pane.is_some())
+        };
+        if places.iter().any(loses_its_pane) {
+            self.end_orphans(registry, now);
+        }
+        for (key, pane) in places.into_iter().filter(|(key, _)| self.sources.contains_key(key)) {
             registry.update(key, now, |info| info.pane = pane);
         }
 

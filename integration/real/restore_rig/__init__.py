@@ -1,0 +1,1 @@
+"""Restores the conversations of real agents. `../restore.sh` runs it."""

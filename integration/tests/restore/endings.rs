@@ -1,0 +1,95 @@
+//! Which sessions count as lost, and who is told.
+
+use super::{converse, set_up};
+use crate::support::resumable::ids;
+use crate::support::sandbox::{Sandbox, send_signal};
+use crate::support::wait;
+
+#[test]
+fn a_session_that_was_left_or_whose_tab_was_closed_is_not_restored() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("[notifications]\ncommand = 'echo \"$HEADSUP_TITLE\" >> ~/told'");
+    let (daemon, tmux) = set_up(&sandbox);
+    let panes = converse(&sandbox, &tmux, &["closed", "left", "a", "b"]);
+    let unused = tmux.shell(&sandbox, &["new-window"], "unused");
+    tmux.enter(&unused, "ID=unused claude");
+    wait::until_eq(|| sandbox.conversation("unused")["state"].clone(), "idle");
+    tmux.run(&["kill-window", "-t", &panes[0]]);
+    sandbox.await_saved("recent.json", "\"closed\"", 1);
+    assert_eq!(sandbox.status()["restorable"], 0);
+
+    tmux.enter(&panes[1], "exit");
+    wait::until("it to exit", || sandbox.conversation("left").is_null());
+    tmux.quit(&sandbox);
+    assert_eq!(sandbox.offered(), ["a", "b"]);
+    wait::until_eq(|| sandbox.read("told"), "2 sessions can be restored\n");
+    assert_eq!(ids(&sandbox.json(&["recent", "--json"]))[2..], ["left", "closed"]);
+
+    sandbox.await_saved("layouts.json", "\"announced_at\":\"", 1);
+    drop(daemon);
+    let _daemon = sandbox.daemon();
+    wait::until_eq(|| sandbox.status()["restorable"].clone(), 2);
+    sandbox.next_heartbeat();
+    assert_eq!(sandbox.read("told").lines().count(), 1);
+    sandbox.headsup(&["restore", "--dismiss"]);
+    wait::until_eq(|| sandbox.status()["restorable"].clone(), 0);
+    assert_eq!(ids(&sandbox.json(&["recent", "--json"])).len(), 4);
+}
+
+#[test]
+fn the_last_tab_is_only_closed_but_agents_that_all_crash_are_lost() {
+    let sandbox = Sandbox::new();
+    let (_daemon, tmux) = set_up(&sandbox);
+    let left = tmux.shell(&sandbox, &["new-window"], "left");
+    let right = tmux.shell(&sandbox, &["split-window", "-t", &left], "right");
+    tmux.converse(&sandbox, &left, "left", "claude");
+    tmux.converse(&sandbox, &right, "right", "claude");
+    sandbox.await_saved("layouts.json", "\"frame\"", 2);
+    tmux.run(&["kill-window", "-t", &left]);
+    sandbox.await_saved("recent.json", "\"closed\"", 2);
+
+    let panes = converse(&sandbox, &tmux, &["a", "b"]);
+    for pid in ["a", "b"].map(|id| sandbox.conversation(id)["pid"].as_u64().unwrap()) {
+        send_signal(pid as u32, libc::SIGKILL);
+    }
+    wait::until_eq(|| sandbox.status()["restorable"].clone(), 2);
+    sandbox.headsup(&["restore", "--yes"]);
+    assert_eq!(["a", "b"].map(|id| sandbox.conversation(id)["pane"].clone()), panes[..]);
+}
+
+#[test]
+fn what_happens_after_the_daemon_has_gone_still_counts() {
+    let sandbox = Sandbox::new();
+    let (daemon, tmux) = set_up(&sandbox);
+    let panes = converse(&sandbox, &tmux, &["old", "left"]);
+    drop(daemon);
+    tmux.enter(&panes[0], "clear new\rsay again");
+    tmux.enter(&panes[1], "exit");
+    wait::until_eq(|| sandbox.conversation("new")["state"].clone(), "done");
+    wait::until("it to exit", || sandbox.conversation("left").is_null());
+    tmux.quit(&sandbox);
+    assert_eq!(sandbox.offered(), ["new"]);
+}
+
+#[test]
+fn a_session_in_a_shared_server_is_lost_with_its_terminal() {
+    let sandbox = Sandbox::new();
+    let (_daemon, tmux) = set_up(&sandbox);
+    let pane = tmux.shell(&sandbox, &["new-window"], "api");
+    tmux.run(&["select-pane", "-t", &pane, "-T", "OC | Fix tests"]);
+    let report = serde_json::json!({
+        "kind": "working", "session_id": "ses_1", "cwd": sandbox.home.join("api"),
+        "shared": true, "title_mark": "OC | Fix tests",
+    });
+    // This test's own process stands for the server, which outlives the terminal.
+    let mut hook = sandbox.command(crate::support::sandbox::HOOK);
+    hook.args(["--agent", "opencode"]).envs(tmux.env("%0"));
+    crate::support::sandbox::feed(&mut hook, report.to_string().as_bytes()).success();
+    wait::until_eq(|| sandbox.conversation("ses_1")["pane"].clone(), pane.as_str());
+    tmux.quit(&sandbox);
+    let listed = sandbox.json(&["restore", "--dry-run", "--json"]);
+    assert_eq!(
+        listed["sessions"][0]["command"],
+        serde_json::json!(["opencode", "--session", "ses_1"])
+    );
+}

@@ -1,0 +1,157 @@
+//! `headsup restore`: the sessions that went down together, as they were arranged.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use chrono::Utc;
+use serde_json::{Value, json};
+
+use super::checks::{CommandLines, check_files};
+use super::open::{self, Outcome};
+use super::questions;
+use crate::cli::output::{self, Out};
+use crate::domain::text::counted;
+use crate::hosts::local;
+use crate::hosts::local::recent::{EndedSession, RecentSession};
+use crate::platform::lock::Lock;
+use crate::platform::paths::Paths;
+use crate::protocol::journal::record::{Entry, Record};
+use crate::protocol::launch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Do not ask. Flags that skip permissions are then left out
+    #[arg(long, short)]
+    yes: bool,
+    /// Only list the sessions
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON. Without --yes, nothing is restored
+    #[arg(long)]
+    json: bool,
+    /// Stop offering these sessions. They stay in `headsup recent`
+    #[arg(long, conflicts_with_all = ["yes", "dry_run", "json"])]
+    dismiss: bool,
+}
+
+/// With the reason.
+type Skipped = Vec<(EndedSession, String)>;
+
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
+    let only_lists = args.dry_run || (args.json && !args.yes);
+    // Taken before the list is read, so that a second restore cannot open the same sessions.
+    let _lock = (!only_lists).then(|| lock(paths)).transpose()?;
+    let offered = Vec::from_iter(local::read_recent(paths)?.offered().cloned());
+    if args.dismiss {
+        dismiss(&offered, paths)?;
+        writeln!(
+            out,
+            "Dismissed {}. `headsup recent` lists them.",
+            counted(offered.len(), "session")
+        )?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (mut sessions, skipped, running) = sort_out(offered, paths);
+    for (session, reason) in &skipped {
+        output::warn(&format!("skipping {}: {reason}", session.name()));
+    }
+    if !only_lists {
+        dismiss(&running, paths)?;
+    }
+    let mut skips_permissions = false;
+    match (args.json, sessions.is_empty()) {
+        (true, _) => {}
+        (false, true) if skipped.is_empty() => writeln!(
+            out,
+            "Nothing to restore. `headsup recent` lists the sessions that have ended."
+        )?,
+        (false, true) => {
+            writeln!(out, "Nothing else to restore. `headsup restore --dismiss` stops the offer.")?
+        }
+        _ if only_lists || args.yes => {
+            questions::list(&sessions, None, paths, out)?;
+            if args.yes && sessions.iter().any(|it| !it.flags_that_skip_permissions().is_empty()) {
+                writeln!(out, "With --yes, flags that skip permissions are left out.")?;
+            }
+        }
+        _ => {
+            let Some(ticks) = questions::choose(&sessions, paths, out)? else {
+                writeln!(
+                    out,
+                    "Nothing was restored. `headsup restore --dismiss` stops the offer."
+                )?;
+                return Ok(ExitCode::SUCCESS);
+            };
+            let mut ticks = ticks.into_iter();
+            let unticked = Vec::from_iter(sessions.extract_if(.., |_| ticks.next() == Some(false)));
+            dismiss(&unticked, paths)?;
+            skips_permissions = questions::may_skip_permissions(&sessions, out)?;
+            // The user may have resumed some by hand while the question was open.
+            let (still_ended, _, _) = sort_out(local::read_recent(paths)?.sessions, paths);
+            sessions.retain(|it| {
+                still_ended.iter().any(|other| other.conversation() == it.conversation())
+            });
+        }
+    }
+    let outcomes = match only_lists {
+        true => Vec::new(),
+        false => open::all(&sessions, skips_permissions, paths).await,
+    };
+    match args.json {
+        true => output::json(out, &report(&sessions, &outcomes, &skipped))?,
+        false => open::report(&sessions, &outcomes, skips_permissions, out)?,
+    }
+    let has_failed = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(_)));
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn lock(paths: &Paths) -> Result<Lock> {
+    Lock::claim(paths.state("restore.lock"))?.context("another `headsup restore` is running")
+}
+
+/// Those that can be restored, in the order of their tabs; those that cannot; and those that run.
+fn sort_out(
+    mut sessions: Vec<EndedSession>,
+    paths: &Paths,
+) -> (Vec<EndedSession>, Skipped, Vec<EndedSession>) {
+    sessions.sort_by_key(|session| {
+        let place = session.placement.clone().unwrap_or_default();
+        (place.window, place.tab, place.frame.map(|frame| (frame.left, frame.top)))
+    });
+    let command_lines = CommandLines::read(paths);
+    let running = sessions.extract_if(.., |session| command_lines.is_running(session)).collect();
+    let (mut ready, mut skipped) = (Vec::new(), Vec::new());
+    for session in sessions {
+        match check_files(&session, paths) {
+            Ok(()) => ready.push(session),
+            Err(reason) => skipped.push((session, reason.to_string())),
+        }
+    }
+    (ready, skipped, running)
+}
+
+fn dismiss(sessions: &[EndedSession], paths: &Paths) -> Result<()> {
+    for session in sessions {
+        let record = Record::new(Utc::now(), Entry::Dismissed(session.conversation()));
+        launch::deliver(paths, &record).context("cannot write the journal")?;
+    }
+    Ok(())
+}
+
+fn report(sessions: &[EndedSession], outcomes: &[Outcome], skipped: &Skipped) -> Value {
+    let mut sessions = Vec::from_iter(sessions.iter().map(|it| json!(RecentSession::from(it))));
+    for (session, outcome) in sessions.iter_mut().zip(outcomes) {
+        (session["pane"], session["problem"]) = match outcome {
+            Outcome::Opened(pane) => (json!(pane.id), Value::Null),
+            Outcome::ByHand(why) => {
+                (Value::Null, json!(why.as_deref().unwrap_or("no terminal can open a tab")))
+            }
+            Outcome::Failed(error) => (Value::Null, json!(format!("{error:#}"))),
+        };
+    }
+    let skipped = skipped.iter().map(|(session, reason)| {
+        json!({"agent": session.agent, "session_id": session.session_id, "name": session.name(), "reason": reason})
+    });
+    json!({"sessions": sessions, "skipped": Vec::from_iter(skipped)})
+}
