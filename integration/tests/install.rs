@@ -368,3 +368,42 @@ fn a_comment_that_its_agent_would_refuse_is_named_and_left_alone() {
     assert!(sandbox.headsup(INSTALL).contains("has a comment at line 2"));
     assert_eq!(sandbox.read(file), text);
 }
+
+#[test]
+fn the_plugins_hooks_count_as_wired() {
+    let sandbox = Sandbox::new();
+    for is_on in [true, false] {
+        let settings = json!({"enabledPlugins": {"other@x": true, "headsup@headsup": is_on}});
+        sandbox.write(SETTINGS, settings.to_string());
+        assert_eq!(sandbox.headsup(&["status", "--verbose"]).contains("hooks missing"), !is_on);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn hooks_and_the_service_outlive_homebrews_folder_of_one_version() {
+    use crate::support::sandbox::send_signal;
+    use crate::support::wait;
+
+    let sandbox = Sandbox::new();
+    let _systemd = sandbox.systemd();
+    let pour = |version: &str| {
+        let script = r#"keg=Cellar/headsup/$0; mkdir -p opt $keg/bin; cp "$@" $keg/bin
+            ln -sfn ../$keg opt/headsup"#;
+        let mut shell = sandbox.command("sh");
+        assert!(shell.args(["-ec", script, version, HEADSUP, HOOK]).status().unwrap().success());
+        sandbox.home.join(format!("Cellar/headsup/{version}/bin/headsup"))
+    };
+    let old = pour("1");
+    assert!(sandbox.command(old).arg("install").output().unwrap().status.success());
+    let new = pour("2");
+    fs::remove_dir_all(sandbox.home.join("Cellar/headsup/1")).unwrap();
+    assert!(sandbox.headsup(&["status", "--verbose"]).contains("wired in ~/.claude"));
+
+    let program = || fs::read_link(format!("/proc/{}/exe", sandbox.answering_pid()?)).ok();
+    wait::until_eq(program, Some(new.clone()));
+    let first = wait::until_some("the daemon", || sandbox.answering_pid());
+    send_signal(first, libc::SIGKILL);
+    wait::until("the service", || sandbox.answering_pid().is_some_and(|pid| pid != first));
+    assert_eq!(program(), Some(new));
+}

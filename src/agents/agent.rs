@@ -152,6 +152,8 @@ pub trait DefaultAgent: Agent + Discovery {
     fn settings_file(&self, home: &Path) -> PathBuf;
     fn hook_events(&self, version: Option<&Version>) -> Vec<&'static str>;
     fn hook_entry(&self, hook: &str, event: &str, version: Option<&Version>) -> Value;
+    /// Whether the settings turn on our plugin, which brings hooks of its own.
+    fn has_our_plugin(&self, settings: &Json) -> bool;
     /// The setting that stops all hooks when it is true.
     fn hooks_off_key(&self) -> &'static str;
 }

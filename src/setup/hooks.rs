@@ -136,6 +136,7 @@ pub fn check(paths: &Paths) -> Vec<(PathBuf, Option<String>)> {
             _ if file.json.get(off) == Some(&true.into()) => {
                 Some(format!("{off} is on; remove it from settings.json"))
             }
+            _ if named.is_empty() && DEFAULT.has_our_plugin(&file.json) => None,
             0 if !is_for_each_machine && sharing::looks_shared(paths, &file.path) => {
                 Some("the settings are shared, but the hooks suit only this machine; run `headsup install`".into())
             }

@@ -71,6 +71,11 @@ impl DefaultAgent for Claude {
         }
     }
 
+    fn has_our_plugin(&self, settings: &Json) -> bool {
+        let plugins = settings.get("enabledPlugins").and_then(Value::as_object);
+        plugins.into_iter().flatten().any(|(id, is_on)| id.starts_with("headsup@") && is_on == true)
+    }
+
     fn hooks_off_key(&self) -> &'static str {
         "disableAllHooks"
     }
