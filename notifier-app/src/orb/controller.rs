@@ -75,7 +75,7 @@ pub struct Controller<D> {
     orb: Option<(Rect, OrbLook)>,
     card: Option<OpenCard>,
     /// Where the tray's icon was last clicked.
-    icon: Point,
+    icon: Option<Point>,
     /// Loaded when the card first opens.
     fonts: Option<Fonts>,
     press: Option<Press>,
@@ -97,7 +97,7 @@ impl<D: Desktop> Controller<D> {
             dragged_to: None,
             orb: None,
             card: None,
-            icon: [0.0; 2],
+            icon: None,
             fonts: None,
             press: None,
             pointer: None,
@@ -145,7 +145,7 @@ impl<D: Desktop> Controller<D> {
             }
             Event::Escape => self.card = None,
             Event::IconClicked(at) => {
-                self.icon = at;
+                self.icon = Some(at);
                 self.toggle_card();
             }
             Event::ScreensChanged => {
@@ -164,7 +164,7 @@ impl<D: Desktop> Controller<D> {
         if let Some(old) = &self.menu {
             // A choice closes the card, so it has to open again to say why the choice failed.
             let has_new_note = new.card.note.is_some() && new.card.note != old.card.note;
-            if has_new_note && (self.has_orb || self.fonts.is_some()) {
+            if has_new_note && (self.has_orb || self.icon.is_some()) {
                 self.card.get_or_insert_default();
             }
             if (&old.card, old.is_dark) != (&new.card, new.is_dark) {
@@ -246,7 +246,8 @@ impl<D: Desktop> Controller<D> {
 
     fn draw_card(&mut self) -> Result<()> {
         let orb = self.orb.map(|(frame, _)| frame);
-        let screen = placement::nearest(&self.screens, orb.map_or(self.icon, Rect::middle));
+        let anchor = orb.map(Rect::middle).or(self.icon).unwrap_or_default();
+        let screen = placement::nearest(&self.screens, anchor);
         let card = self.card.as_mut().filter(|card| !card.is_drawn);
         let (Some(card), Some(menu), Some(screen)) = (card, &self.menu, screen) else {
             return Ok(());
@@ -266,7 +267,7 @@ impl<D: Desktop> Controller<D> {
         let size = [drawn.picture.width(), drawn.picture.height()].map(|it| screen.units(it));
         let frame = match orb {
             Some(orb) => placement::card_beside(orb, size, screen),
-            None => placement::card_at(self.icon, size, screen),
+            None => placement::card_at(anchor, size, screen),
         };
         let on_desktop = |Target { area, action }| {
             let [x, y, width, height] =

@@ -7,6 +7,8 @@ pub type Point = [f32; 2];
 
 /// In points, between the card and the orb or the edge of the work area.
 const GAP: f32 = 8.0;
+/// In points, between the card and a click on the tray's icon.
+const ICON_GAP: f32 = 20.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
@@ -106,8 +108,9 @@ pub fn card_beside(orb: Rect, [width, height]: Point, screen: Screen) -> Rect {
     Rect::new(x, orb.y, width, height).moved_into(room)
 }
 
-/// Centred on the icon, and so pushed off whichever edge its panel is on.
+/// Above or below the tray's icon. That can lie inside the work area, as in a panel that hides.
 pub fn card_at([x, y]: Point, [width, height]: Point, screen: Screen) -> Rect {
-    Rect::new(x - width / 2.0, y - height / 2.0, width, height)
-        .moved_into(screen.room_for_the_card())
+    let (room, gap) = (screen.room_for_the_card(), ICON_GAP * screen.units_per_point);
+    let top = if y > room.middle()[1] { y - gap - height } else { y + gap };
+    Rect::new(x - width / 2.0, top, width, height).moved_into(room)
 }

@@ -173,6 +173,17 @@ fn both_windows_stay_in_the_work_area() {
 }
 
 #[test]
+fn the_card_leaves_the_trays_icon_free_for_a_second_click() {
+    let desktop = FakeDesktop { screens: vec![LAPTOP], ..FakeDesktop::default() };
+    let mut tray = Controller::card_alone(desktop);
+    for icon in [[1100.0, 10.0], [1100.0, 700.0], [20.0, 50.0], [600.0, 400.0]] {
+        assert_eq!(tray.play([show(waiting([1])), Event::IconClicked(icon)]), [Report::Opened]);
+        assert!(!tray.frame(Window::Card).unwrap().contains(icon), "{icon:?}");
+        tray.play([Event::IconClicked(icon)]);
+    }
+}
+
+#[test]
 fn a_long_list_scrolls_to_its_end_on_any_screen() {
     for screen in [LAPTOP, RETINA] {
         let mut orb = Controller::on(&[screen], waiting(0..20));

@@ -170,6 +170,13 @@ impl X11 {
     }
 }
 
+/// The listener keeps the connection open, and with it any grab of Esc.
+impl Drop for X11 {
+    fn drop(&mut self) {
+        let _ = self.close_card();
+    }
+}
+
 fn visible_rows(picture: &Pixmap, least_alpha: u8) -> Vec<Rectangle> {
     let is_visible = |pixel: &PremultipliedColorU8| pixel.alpha() >= least_alpha;
     let visible = |(row, y): (&[PremultipliedColorU8], i16)| {
