@@ -7,6 +7,7 @@
 mod support;
 
 mod dashboard;
+mod hosts;
 mod inbox;
 mod live;
 mod measure;
@@ -32,6 +33,8 @@ const PARTS: &[Part] = &[
     ("idle", live::idle),
     #[cfg(target_os = "linux")]
     ("orb", orb::at_rest),
+    ("host", hosts::remote_colour),
+    ("hosts", hosts::many_hosts),
     ("dashboard", dashboard::hook_to_page),
     ("dashboard-idle", dashboard::quiet_panes),
     ("statusline", statusline::render),

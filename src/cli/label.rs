@@ -33,7 +33,8 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let (pane, subject) = match &args.session {
         Some(name) => {
             let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
-            let Session { name, address, .. } = sessions::select(all, Some(name))?.remove(0);
+            let Session { name, address, host, .. } = sessions::select(all, Some(name))?.remove(0);
+            ensure!(host.is_none(), "{name} is on another machine; run `headsup label` there");
             (address.with_context(|| format!("{name} has no pane to label"))?, name)
         }
         None => (sessions::this_pane()?, "This pane".into()),

@@ -122,7 +122,7 @@ impl Setup {
                     }
                     Ok(Ok(Ok(Served::Follower(stream)))) if followers.len() < MAX_FOLLOWERS => {
                         if let Ok(pid) = pid_of(&stream) {
-                            followers.spawn(serve::serve(self.serve.clone(), stream, pid));
+                            followers.spawn(serve::serve(self.serve.clone(), self.paths.clone(), stream, pid));
                         }
                     }
                     _ => {}

@@ -15,14 +15,16 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep};
 
 use super::actor::{Mailbox, Task, Worker};
+use super::host_usage::HostUsage;
 use super::settings::ActiveSettings;
 use super::supervisor::{self, Root};
 use crate::domain::{HostId, Time};
 use crate::hosts::remote::{Connection, Items, Mirror, Problem, clean, local_logins};
+use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::platform::{clock, tick};
 use crate::protocol::remote::{
-    self, Call, FromHost, Hello, HostTime, Number, PONG_TIMEOUT, ToHost,
+    self, Call, FromHost, Hello, HostTime, Number, PONG_TIMEOUT, ToHost, UsageMarks,
 };
 use crate::settings::Host;
 
@@ -68,6 +70,7 @@ pub type LinkStates = BTreeMap<HostId, LinkState>;
 
 #[derive(Clone)]
 pub struct Setup {
+    pub paths: Paths,
     pub host: Host,
     /// It is kept here, so that after a restart the host's sessions are unreachable and not lost.
     pub mirror: Arc<Mutex<Mirror>>,
@@ -83,6 +86,8 @@ pub struct LinkActor {
     open: Option<OpenLink>,
     delay: Duration,
     logins: BTreeMap<ProcessId, Task>,
+    usage_marks: watch::Sender<UsageMarks>,
+    _usage: [Task; 2],
     /// The next ping, or the next attempt to connect.
     _timer: Task,
 }
@@ -106,7 +111,24 @@ impl Worker for LinkActor {
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         setup.mirror.lock().lose(Utc::now());
         let _timer = me.after(Duration::ZERO, Message::Connect);
-        Ok(Self { setup, me, open: None, delay: FIRST_DELAY, logins: BTreeMap::new(), _timer })
+        let ((usage_marks, marks), mailbox) = (watch::channel(UsageMarks::default()), me.clone());
+        let caller = Arc::new(move |call| {
+            let (reply, replied) = oneshot::channel();
+            mailbox.send(Message::Call(call, reply));
+            replied
+        });
+        let (paths, host) = (setup.paths.clone(), setup.host.name.clone());
+        let _usage = HostUsage { paths, host, marks, caller }.start();
+        Ok(Self {
+            setup,
+            me,
+            usage_marks,
+            _usage,
+            open: None,
+            delay: FIRST_DELAY,
+            logins: BTreeMap::new(),
+            _timer,
+        })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
@@ -144,15 +166,23 @@ impl LinkActor {
                 let mut mirror = self.setup.mirror.lock();
                 for (message, bytes) in lines {
                     match message {
-                        FromHost::Pong { now: host_time } => {
+                        FromHost::Pong { now: host_time, usage } => {
                             let Some(asked) = open.pinged_at.take() else { continue };
                             mirror.check_clock(host_time, asked, now);
+                            if mirror.is_reachable() {
+                                self.usage_marks.send_replace(usage);
+                            }
                             open.heard_at = now;
                             open._pong_timeout = Some(self.me.after(PONG_TIMEOUT, Message::NoPong));
                         }
                         FromHost::Reply(number, result) => {
                             let result = result.map_err(|why| anyhow!(clean(&why)));
                             open.calls.remove(&number).map(|reply| reply.send(result));
+                        }
+                        FromHost::Synced if !mirror.is_reachable() => {
+                            mirror.take_in(FromHost::Synced, bytes)?;
+                            // Its pong starts the fetching of usage.
+                            self.me.nudge(Message::Ping);
                         }
                         message => mirror.take_in(message, bytes)?,
                     }

@@ -9,6 +9,7 @@ mod gc;
 mod handover;
 mod health;
 mod host;
+mod host_usage;
 mod inbox;
 pub mod instance;
 mod iterm;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use chrono::Utc;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -19,7 +19,8 @@ use crate::domain::text::plain;
 use crate::domain::{Answer, HostId, PaneId, SessionId};
 use crate::hosts::SessionEntry;
 use crate::hosts::remote::Mirror;
-use crate::protocol::remote::Call;
+use crate::platform::paths::Paths;
+use crate::protocol::remote::{ANSWER_IN_DOUBT, Call};
 use crate::settings::Host;
 
 /// Longer than it takes to notice a lost link, and shorter than a command waits.
@@ -35,7 +36,7 @@ pub struct Remotes {
 impl Remotes {
     async fn call<T: DeserializeOwned>(&self, host: &HostId, call: Call) -> Result<T> {
         let doubt = match call {
-            Call::Answer { .. } => "the answer may or may not have reached the agent",
+            Call::Answer { .. } => ANSWER_IN_DOUBT,
             Call::Send { .. } => "the prompt may or may not have been submitted",
             _ => "try again later",
         };
@@ -70,12 +71,15 @@ impl Remotes {
     }
 
     /// Selects the session's pane on its host, and returns the pane here that shows it.
+    /// `None` means that a new login could.
     pub async fn focus(&self, session: &SessionId) -> Result<Option<PaneId>> {
-        let is_shown: bool = self.call(&session.host, Call::Focus(session.id)).await?;
+        let is_shown: Option<bool> = self.call(&session.host, Call::Focus(session.id)).await?;
         let deadline = Instant::now() + LOGIN_TIMEOUT;
         loop {
             let pane = self.local_pane(session);
-            if pane.is_some() || !is_shown || Instant::now() > deadline {
+            if pane.is_some() || is_shown != Some(true) || Instant::now() > deadline {
+                let why = "no tab here shows that session, and it is in no tmux to attach to";
+                ensure!(pane.is_some() || is_shown.is_some(), why);
                 return Ok(pane);
             }
             sleep(Duration::from_millis(20)).await;
@@ -139,6 +143,7 @@ impl LinkStarter {
         }
         let mirror = Arc::new(Mutex::new(Mirror::new(host.name.clone(), Utc::now())));
         let setup = link::Setup {
+            paths: Paths::from_env()?,
             host: host.clone(),
             mirror: Arc::clone(&mirror),
             states: self.remotes.states.clone(),

@@ -20,8 +20,10 @@ use super::send::PromptSender;
 use super::settings::ActiveSettings;
 use super::terminals::Terminals;
 use crate::domain::{PaneId, Prompt, State};
-use crate::hosts::remote::{Describer, RateLimit, Surroundings};
+use crate::hosts::remote::{Describer, RateLimit, Surroundings, usage};
 use crate::hosts::{self, SessionEntry, Snapshots, Views, ViewsCursor, inbox};
+use crate::platform::background;
+use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
 use crate::protocol::remote::{
     self, Call, FromHost, Hello, MAX_LINE_BYTES, Number, PING_TIMEOUT, Refusal, ToHost,
@@ -45,6 +47,7 @@ pub struct Setup {
 }
 
 struct Follower {
+    paths: Paths,
     setup: Setup,
     /// Of its `serve`.
     pid: u32,
@@ -58,7 +61,7 @@ struct Follower {
 }
 
 /// Returns when the follower has gone or fallen silent.
-pub async fn serve(setup: Setup, stream: UnixStream, pid: u32) -> Result<()> {
+pub async fn serve(setup: Setup, paths: Paths, stream: UnixStream, pid: u32) -> Result<()> {
     let (input, mut output) = stream.into_split();
     let refusal = setup.active_settings.borrow().disabled.then_some(Refusal::Disabled);
     output.write_all(&remote::line(&Hello::new(refusal))).await?;
@@ -66,6 +69,7 @@ pub async fn serve(setup: Setup, stream: UnixStream, pid: u32) -> Result<()> {
     let mut changes = setup.clone();
     let mut alerted = setup.handover.alerted.subscribe();
     let mut follower = Follower {
+        paths,
         setup,
         pid,
         output,
@@ -116,7 +120,8 @@ impl Follower {
             ToHost::Ping { takes_alerts } => {
                 let has_changed =
                     std::mem::replace(&mut self.takes_alerts, takes_alerts) != takes_alerts;
-                self.send(vec![FromHost::Pong { now: Utc::now().timestamp_micros() }]).await?;
+                let (now, usage) = (Utc::now().timestamp_micros(), usage::marks(&self.paths));
+                self.send(vec![FromHost::Pong { now, usage }]).await?;
                 if !self.is_synced {
                     self.send_all_changes().await?;
                     self.send(vec![FromHost::Synced]).await?;
@@ -136,9 +141,9 @@ impl Follower {
                 }
             }
             ToHost::Call(number, call) => {
-                let (setup, pid) = (self.setup.clone(), self.pid);
+                let (setup, paths, pid) = (self.setup.clone(), self.paths.clone(), self.pid);
                 self.calls.spawn(async move {
-                    let result = setup.answer(call, pid).await.and_then(|value| {
+                    let result = setup.answer(call, paths, pid).await.and_then(|value| {
                         ensure!(value.get().len() < MAX_LINE_BYTES - 100, "it is too long to send");
                         Ok(value)
                     });
@@ -193,7 +198,10 @@ impl Follower {
             return Ok(());
         }
         let bytes = Vec::from_iter(messages.iter().map(remote::line)).concat();
-        self.rate_limit.count(messages.len(), bytes.len());
+        // The follower paces its own calls, and a page of usage must not delay a change of state.
+        if !matches!(messages[..], [FromHost::Reply(..)]) {
+            self.rate_limit.count(messages.len(), bytes.len());
+        }
         Ok(timeout(PING_TIMEOUT, self.output.write_all(&bytes)).await??)
     }
 }
@@ -219,7 +227,7 @@ impl Setup {
         Ok(hosts::SessionView::of(&self.entry(number)?, None).id())
     }
 
-    async fn answer(&self, call: Call, pid: u32) -> Result<Box<RawValue>> {
+    async fn answer(&self, call: Call, paths: Paths, pid: u32) -> Result<Box<RawValue>> {
         let Self { snapshots, inbox, terminals, .. } = self;
         inbox.host.ask(host::Message::Sync).await?;
         // An agent here could run `serve` too.
@@ -253,10 +261,24 @@ impl Setup {
                 // Only a multiplexer has anything to select: any other pane is the login itself.
                 let can_select = |pane: &PaneId| terminals::of(pane).attach_command(pane).is_some();
                 let is_shown = match self.entry(number)?.info.pane.filter(can_select) {
-                    Some(pane) => terminals.focus(pane).await? == Focused::Shown,
-                    None => false,
+                    Some(pane) => Some(terminals.focus(pane).await? == Focused::Shown),
+                    None => None,
                 };
                 to_raw_value(&is_shown)?
+            }
+            Call::Calls(position) => {
+                let position = serde_json::from_value(position)?;
+                let read = move || {
+                    let page = to_raw_value(&usage::page_after(&paths, position)?);
+                    background::return_freed_memory();
+                    anyhow::Ok(page?)
+                };
+                background::run("follower-usage", read).await??
+            }
+            Call::Readings(theirs) => {
+                let theirs: Vec<_> = serde_json::from_value(theirs)?;
+                let exchange = move || usage::exchange_readings(&paths, &theirs);
+                to_raw_value(&background::run("follower-usage", exchange).await??)?
             }
             Call::Text(number) => {
                 let pane = self.entry(number)?.info.pane.context("that session has no pane")?;

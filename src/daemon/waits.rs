@@ -36,6 +36,8 @@ const SHORTEST_START: Duration = Duration::from_secs(1);
 /// A restored session that has no view by now has ended.
 const LONGEST_START: Duration = Duration::from_secs(5);
 const START_STEP: Duration = Duration::from_millis(250);
+/// After a notice about a host's wait, the next waits this long. No host can flood the desktop.
+const HOST_PAUSE: Duration = Duration::from_secs(1);
 /// A notice goes without its request rather than wait for an inbox that hangs.
 const INBOX_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -79,6 +81,8 @@ pub struct WaitNotifier {
     last_try: Option<Instant>,
     /// The id of the item that each notice shows, by the notice's id.
     shown_requests: BTreeMap<String, String>,
+    /// When each host last had a notice, for as long as that matters.
+    paused_hosts: BTreeMap<HostId, Instant>,
     _timer: Option<Task>,
     _following: [Task; 6],
 }
@@ -116,6 +120,7 @@ impl Worker for WaitNotifier {
             clients: BTreeSet::new(),
             last_try: None,
             shown_requests: BTreeMap::new(),
+            paused_hosts: BTreeMap::new(),
             setup,
             me,
             _timer: None,
@@ -154,7 +159,9 @@ impl WaitNotifier {
     /// Posts and withdraws what is due, and returns when to look again.
     async fn look(&mut self) -> Option<Duration> {
         self.withdraw_settled_requests().await;
-        let (moment, lost) = (self.moment(), self.lost_hosts());
+        let (moment, mut lost) = (self.moment(), self.lost_hosts());
+        self.paused_hosts.retain(|_, at| at.elapsed() < HOST_PAUSE);
+        lost.extend(self.paused_hosts.keys().cloned());
         let plan = {
             let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
             let is_watched =
@@ -173,6 +180,7 @@ impl WaitNotifier {
             handover.alerted.send_if_modified(|old| std::mem::replace(old, told) != *old);
             plan
         };
+        self.paused_hosts.extend(plan.hosts.into_iter().map(|host| (host, Instant::now())));
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
         for id in plan.withdraw {
@@ -195,6 +203,8 @@ impl WaitNotifier {
             });
         }
         let until_due = plan.next_due.map(|due| (due - moment.now).to_std().unwrap_or_default());
+        let pause = self.paused_hosts.values().map(|at| HOST_PAUSE.saturating_sub(at.elapsed()));
+        let until_due = until_due.into_iter().chain(pause).min();
         let has_work_left = self.sent.has_unshown() || self.saved.is_none();
         until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
     }

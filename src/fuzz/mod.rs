@@ -7,6 +7,7 @@
 mod guided;
 #[cfg(not(feature = "fuzz"))]
 mod quick;
+mod remote;
 mod targets;
 mod usage;
 

@@ -50,3 +50,16 @@ pub fn return_freed_memory() {
         libc::malloc_trim(0);
     }
 }
+
+/// Does `work` on a thread of its own, at low priority.
+pub async fn run<T: Send + 'static>(
+    thread_name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> anyhow::Result<T> {
+    let (done, result) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().name(thread_name.into()).spawn(move || {
+        lower_thread_priority();
+        done.send(work()).ok()
+    })?;
+    Ok(result.await?)
+}

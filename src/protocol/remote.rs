@@ -9,6 +9,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::domain::{Answer, ItemKind, Question};
@@ -24,6 +25,9 @@ pub const MAX_INBOX_BYTES: usize = 4 << 20;
 pub const PONG_TIMEOUT: Duration = Duration::from_secs(8);
 /// Without a ping for so long, the host does, and gives its own alerts again.
 pub const PING_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How the error ends when the link is lost between an answer and its reply.
+pub const ANSWER_IN_DOUBT: &str = "the answer may or may not have reached the agent";
 
 /// Microseconds since 1970, on the host's clock.
 pub type HostTime = i64;
@@ -95,10 +99,14 @@ pub enum Call {
     },
     /// Replied to with text or null.
     LastReply(Number),
-    /// Replied to with whether some terminal now shows it.
+    /// Replied to with whether some client now shows it, or null if it is in no multiplexer.
     Focus(Number),
     /// Replied to with the text on its screen.
     Text(Number),
+    /// With the follower's position in the host's ledger. Replied to with the next page of calls.
+    Calls(Value),
+    /// With the follower's quota readings. Replied to with the host's.
+    Readings(Value),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,8 +121,17 @@ pub enum FromHost {
     Synced,
     Pong {
         now: HostTime,
+        #[serde(default)]
+        usage: UsageMarks,
     },
     Reply(u64, Result<Box<RawValue>, String>),
+}
+
+/// Each changes when the host has something new to ask it for.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct UsageMarks {
+    pub calls: u64,
+    pub readings: u64,
 }
 
 /// It names no file, device or socket that the follower could be led to open.

@@ -44,6 +44,10 @@ impl Hosts {
     pub fn iter(&self) -> impl Iterator<Item = &Host> {
         self.0.iter()
     }
+
+    pub fn called(&self, name: &str) -> Option<&Host> {
+        self.iter().find(|host| host.name.is_called(name))
+    }
 }
 
 #[cfg(test)]

@@ -81,7 +81,7 @@ fn describe(
 ) -> Result<Value> {
     let paths = sources.paths;
     let readings = Readings::load(&paths.state_dir)?;
-    let homes = sources.homes(ledger)?;
+    let homes = &sources.homes(ledger)? | &ledger.host_homes(None, None)?;
     let zone = Zone::local();
     let now = calendar::now();
 

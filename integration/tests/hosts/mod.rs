@@ -5,6 +5,7 @@ mod adding;
 mod faults;
 mod panes;
 mod untrusted;
+mod usage;
 
 use crate::support::sandbox::{Running, Sandbox};
 use crate::support::sshd::Sshd;

@@ -91,3 +91,20 @@ fn a_host_that_floods_or_talks_nonsense_is_dropped_and_harms_no_other() {
     assert_eq!(sandbox.session_called("s@good")["state"], "working");
     assert_eq!(sandbox.restarts(), json!({}));
 }
+
+#[test]
+fn a_host_with_many_waits_at_once_gets_one_notification() {
+    let sandbox = Sandbox::new();
+    let since = chrono::Utc::now().timestamp_micros();
+    let wait = |number| {
+        let session = json!({
+            "number": number, "pid": number, "state": "done", "since": since, "follower_alerts": true,
+        });
+        json!({"session": session})
+    };
+    let lines = Vec::from_iter((1..=40).map(wait).chain([json!("synced")]));
+    sandbox
+        .configure(&(super::TELL.to_owned() + &scripted(&sandbox, "busy", &lines, ANSWER_PINGS)));
+    let _daemon = sandbox.daemon();
+    wait::until_eq(|| sandbox.read("told"), "40 sessions are waiting\n");
+}

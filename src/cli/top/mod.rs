@@ -175,7 +175,11 @@ async fn answer(paths: Paths, id: String, answer: Answer) -> String {
         Answer::Text(_) => "Answered.",
     };
     let sent = control::ask(&paths, &Request::Answer { id, answer, surface: "top".into() }).await;
-    sent.map_or_else(|error| format!("Not answered: {error:#}"), |()| done.into())
+    match sent.map_err(|error| format!("{error:#}")) {
+        Ok(()) => done.into(),
+        Err(doubt) if doubt.ends_with(crate::protocol::remote::ANSWER_IN_DOUBT) => doubt,
+        Err(why) => format!("Not answered: {why}"),
+    }
 }
 
 /// Each with its name, which includes the config folder if there are several.

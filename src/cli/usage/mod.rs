@@ -7,8 +7,10 @@ mod spenders;
 mod table;
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -19,6 +21,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::{self, Out};
 use crate::agents::histories::Sources;
 use crate::agents::{self, AGENTS};
+use crate::domain::HostId;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::protocol::report::Session;
@@ -51,6 +54,9 @@ pub struct Args {
     /// Count one agent alone, such as claude, codex or copilot
     #[arg(long, global = true, value_name = "NAME", value_parser = agent)]
     agent: Option<&'static str>,
+    /// Count one host alone, or `local` for this machine
+    #[arg(long, global = true, value_name = "NAME")]
+    host: Option<String>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -130,6 +136,8 @@ fn weekday(text: &str) -> Result<Weekday, &'static str> {
 struct Context<'a> {
     paths: &'a Paths,
     sources: Sources<'a>,
+    /// The config folders whose calls count, with those that stand for hosts.
+    homes: BTreeSet<PathBuf>,
     prices: Prices,
     zone: Zone,
     now: Millis,
@@ -142,7 +150,7 @@ impl Context<'_> {
         grouping: Grouping,
         days: RangeInclusive<NaiveDate>,
     ) -> Result<Report> {
-        let query = Query { grouping, days, zone: self.zone, homes: &self.sources.homes(ledger)? };
+        let query = Query { grouping, days, zone: self.zone, homes: &self.homes };
         let mut report = Report::read(ledger, &self.prices, &query)?;
         if grouping == Grouping::Project {
             report.merge_worktrees(&Worktrees { home: &self.paths.home, may_open_projects: true });
@@ -188,7 +196,8 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let (prices, price_problem) = Prices::load(paths);
     let zone = args.timezone.map_or_else(Zone::local, Zone::Named);
     let sources = Sources { paths, list: Vec::new() };
-    let mut context = Context { paths, sources, prices, zone, now: calendar::now() };
+    let mut context =
+        Context { paths, sources, homes: BTreeSet::new(), prices, zone, now: calendar::now() };
     let loaded = LazyCell::new(|| Loaded::read(paths));
 
     let mut ledger_handle = LedgerHandle::new(&paths.state_dir);
@@ -197,6 +206,16 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         context.sources = Sources::selected(paths);
         context.sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
         let unread = catch_up(&context.sources, ledger)?;
+        context.homes = match args.host.as_deref() {
+            None => &context.sources.homes(ledger)? | &ledger.host_homes(None, args.agent)?,
+            Some(name) if HostId::LOCAL.is_called(name) => context.sources.homes(ledger)?,
+            Some(name) => {
+                let is_known = loaded.settings.hosts.called(name).is_some()
+                    || !ledger.host_homes(Some(name), None)?.is_empty();
+                ensure!(is_known, "no host is called {name:?}; `headsup host list` lists them");
+                ledger.host_homes(Some(name), args.agent)?
+            }
+        };
         let contents = match kind.map(Grouping::from) {
             Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
             None => {

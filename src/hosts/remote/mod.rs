@@ -11,9 +11,11 @@ mod items;
 mod logins;
 mod mirror;
 mod rate;
+mod readings;
 mod session;
 #[cfg(test)]
 mod tests;
+pub mod usage;
 
 pub use command::serve_command;
 pub use connection::{Connection, Problem};
@@ -22,4 +24,5 @@ pub use items::{Items, add_items, split_item_id};
 pub use logins::local_logins;
 pub use mirror::Mirror;
 pub use rate::RateLimit;
+pub use readings::SharedAccount;
 pub use session::clean;

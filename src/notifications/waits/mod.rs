@@ -22,6 +22,9 @@ const SHORTEST_WAIT: Duration = Duration::from_millis(500);
 /// settings changed.
 const OVERDUE: TimeDelta = TimeDelta::seconds(20);
 
+/// More than this share one notice.
+const MAX_REMOTE_AT_ONCE: usize = 3;
+
 /// The present waits that have been dealt with. Stored, so that a restart repeats none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SentAlerts {
@@ -97,6 +100,8 @@ pub struct Plan {
     /// To be done first, since a new wait's notice has the id of the one before.
     pub withdraw: Vec<String>,
     pub post: Vec<Posting>,
+    /// Those whose waits `post` is about.
+    pub hosts: BTreeSet<HostId>,
     pub next_due: Option<Time>,
 }
 
@@ -247,6 +252,12 @@ impl SentAlerts {
                 Progress::Pending => on_time.push(session),
             }
         }
+        // A host chooses how many waits it has, and when they fall due.
+        if on_time.iter().filter(|session| session.remote.is_some()).count() > MAX_REMOTE_AT_ONCE {
+            late.extend(on_time.extract_if(.., |session| session.remote.is_some()));
+        }
+        let remote = on_time.iter().chain(&late).filter_map(|session| session.remote.as_ref());
+        plan.hosts = remote.map(|remote| remote.id.host.clone()).collect();
         late.sort_by_key(|session| session.rank());
         for sessions in on_time.chunks(1).chain((!late.is_empty()).then_some(&late[..])) {
             let notice = match sessions {

@@ -7,6 +7,7 @@ mod cursors;
 mod damage;
 mod export;
 mod handle;
+mod hosts;
 mod hours;
 mod merge;
 mod prompts;
@@ -30,6 +31,7 @@ pub use backup::{Backup, forget, stored_files};
 use copy::SecondCopy;
 pub use cursors::{Checksum, Cursor};
 pub use handle::LedgerHandle;
+pub use hosts::{Page, Position};
 pub use prompts::{Debit, SCORED_WITHIN, Typed, Unscored};
 pub use read::{Filter, Spend};
 pub use repair::notices;
@@ -65,6 +67,11 @@ impl fmt::Display for Replaced {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("the usage ledger keeps being replaced")
     }
+}
+
+/// Changes whenever a call is added or corrected.
+pub fn mark_of_calls(state_dir: &Path) -> u64 {
+    files::mark_of([SecondCopy::new(state_dir).path()])
 }
 
 fn inode(path: &Path) -> Option<u64> {

@@ -53,11 +53,12 @@ impl Ledger {
         select.query_map([], |row| row.try_into())?.collect()
     }
 
-    /// Every config folder that calls are filed under, with its agent.
+    /// Every config folder of this machine that calls are filed under, with its agent.
     pub fn homes(&self) -> Result<Vec<(String, PathBuf)>> {
-        let mut select = self.db.prepare_cached(
-            "SELECT DISTINCT agent, home FROM origins JOIN origin_homes ON origin = id",
-        )?;
+        let mut select = self.db.prepare_cached(&format!(
+            "SELECT DISTINCT agent, home FROM origins JOIN origin_homes ON origin = id WHERE {}",
+            super::hosts::IS_OWN_HOME
+        ))?;
         let home =
             |row: &Row| Ok((row.get(0)?, OsStr::from_bytes(row.get_ref(1)?.as_blob()?).into()));
         select.query_map([], home)?.collect()

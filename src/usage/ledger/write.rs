@@ -277,9 +277,10 @@ impl<'a> Writer<'a> {
 
     pub(super) fn origin_id(&mut self, origin: &Origin, home: &[u8]) -> Result<i64> {
         let Origin { agent, session, project, directory } = origin.clone();
+        // A folder that a host has too goes by its path here.
         let mut upsert = self.db.prepare_cached(
-            "INSERT INTO origins VALUES (NULL, ?1, ?2, ?3, ?4)
-             ON CONFLICT DO UPDATE SET directory = coalesce(directory, ?4) RETURNING id",
+            "INSERT INTO origins VALUES (NULL, ?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET directory =
+             iif(?4 LIKE '/%' AND directory NOT LIKE '/%', ?4, coalesce(directory, ?4)) RETURNING id",
         )?;
         let id = upsert.query_one((&agent, &session, &project, &directory), |row| row.get(0))?;
         let mut note =
