@@ -16,7 +16,7 @@ use crate::domain::text::counted;
 use crate::hosts::Snapshots;
 use crate::hosts::local::recent::{Layouts, Offer};
 use crate::notifications::Notice;
-use crate::platform::process;
+use crate::platform::{clock, process};
 use crate::platform::stored::Stored;
 use crate::terminals::Instance;
 use crate::terminals::plan::Placements;
@@ -26,12 +26,16 @@ const DEBOUNCE: Duration = Duration::from_millis(400);
 /// Longer than an ended session can take to reach the archive.
 const KEPT_AFTER_ENDING: Duration = Duration::from_secs(120);
 const ASK_EVERY: Duration = Duration::from_secs(60);
+const RETRY_AFTER: Duration = Duration::from_secs(20);
 const NOTICE_ID: &str = "restore";
 
 pub enum Message {
     Record,
     AskTerminals,
     OfferChanged,
+    /// There is no desktop or tmux client yet, as just after a boot.
+    Unshown,
+    ShowAgain,
 }
 
 #[derive(Clone)]
@@ -53,6 +57,7 @@ pub struct RestoreRecorder {
     unused_since: BTreeMap<PaneId, Instant>,
     is_announced: bool,
     next_question: Option<Task>,
+    next_notice: Option<Task>,
     _following: [Task; 3],
 }
 
@@ -67,6 +72,7 @@ impl Worker for RestoreRecorder {
             unused_since: BTreeMap::new(),
             is_announced: false,
             next_question: None,
+            next_notice: None,
             _following: [
                 record_after_changes(&me, setup.snapshots.clone()),
                 record_after_changes(&me, setup.placements.subscribe()),
@@ -83,6 +89,10 @@ impl Worker for RestoreRecorder {
             Message::Record => self.record(),
             Message::AskTerminals => self.ask_terminals().await,
             Message::OfferChanged => self.announce(),
+            Message::Unshown => {
+                self.next_notice = Some(self.me.after(clock::scaled(RETRY_AFTER), Message::ShowAgain));
+            }
+            Message::ShowAgain => self.post(true),
         }
         if self.saved != before {
             let (layouts, state_dir) = (self.saved.clone(), self.setup.state_dir.clone());
@@ -130,7 +140,7 @@ impl RestoreRecorder {
     }
 
     fn announce(&mut self) {
-        let Offer { sessions, since } = *self.setup.offer.borrow();
+        let since = self.setup.offer.borrow().since;
         let Some(since) = since else {
             if std::mem::take(&mut self.is_announced) {
                 self.setup.notifier.send(notifier::Message::Withdraw(NOTICE_ID.into()));
@@ -141,12 +151,23 @@ impl RestoreRecorder {
         let must_follow = since.max(Utc::now() - process::uptime());
         if self.saved.announced_at.is_none_or(|at| at < must_follow) {
             (self.saved.announced_at, self.is_announced) = (Some(Utc::now()), true);
-            self.setup.notifier.send(notifier::Message::Post(Notice {
-                id: NOTICE_ID.into(),
-                title: format!("{} can be restored", counted(sessions, "session")),
-                body: "Run `headsup restore` in a terminal.".into(),
-                info: Vec::new(),
-            }));
+            self.post(false);
+        }
+    }
+
+    fn post(&self, is_retry: bool) {
+        let sessions = self.setup.offer.borrow().sessions;
+        let notice = Notice {
+            id: NOTICE_ID.into(),
+            title: format!("{} can be restored", counted(sessions, "session")),
+            body: "Run `headsup restore` in a terminal.".into(),
+            info: Vec::new(),
+        };
+        let me = self.me.clone();
+        let on_failure = Box::new(move || me.nudge(Message::Unshown));
+        if sessions > 0 {
+            let preview = None;
+            self.setup.notifier.send(notifier::Message::PostWait { notice, preview, is_retry, on_failure });
         }
     }
 }

@@ -76,15 +76,26 @@ class Run:
         time.sleep(0.8)
         self.run("tmux", "send-keys", "-t", place, "Enter")
 
+    def say(self, place: str, word: str) -> None:
+        def is_submitted() -> bool:
+            # An agent that is busy starting can miss an Enter.
+            time.sleep(1)
+            if word not in self.model.heard:
+                self.run("tmux", "send-keys", "-t", place, "Enter")
+            return word in self.model.heard
+
+        self.type(place, f"say {word} please")
+        self.until("request", place, is_submitted)
+
     def start(self, place: str) -> None:
         self.type(place, self.program.command)
-        trust = "Trust all"
-        texts = (self.program.prompt, trust)
-        self.until("prompt", place, lambda: any(text in self.screen(place) for text in texts))
-        time.sleep(2)
-        if trust in self.screen(place):
+        if self.program.trust_dialog and place == self.places[0]:
+            self.await_text(place, self.program.trust_dialog)
+            time.sleep(1)
             self.run("tmux", "send-keys", "-t", place, "Down", "Enter")
-            self.await_text(place, self.program.prompt)
+        self.await_text(place, self.program.prompt)
+        # A prompt shows a moment before it takes keys.
+        time.sleep(2)
 
     def converse(self) -> None:
         self.run("headsup", "install", "--yes", "--no-service")
@@ -94,10 +105,10 @@ class Run:
             maker = makers[index] if index < len(makers) else ["new-window"]
             self.run("tmux", *maker, "-d", "-c", str(project))
             self.start(place)
-            self.type(place, f"say word{index} please")
+            self.say(place, f"word{index}")
             self.await_text(place, f"heard word{index}")
             self.await_state(index, "done")
-        self.type(self.places[1], f"say {NEVER} please")
+        self.say(self.places[1], NEVER)
         self.await_state(1, "working")
 
     def kill_everything(self) -> None:
@@ -109,8 +120,9 @@ class Run:
                         os.kill(int(process.name), number)
 
     def restore(self) -> str:
-        requests, start = self.model.requests, time.time()
-        said = self.run("headsup", "restore", "--yes")
+        heard = list(self.model.heard)
+        start = time.time()
+        print(self.run("headsup", "restore", "--yes"), flush=True)
         returned = time.time() - start
         for index, place in enumerate(self.places):
             self.await_text(place, f"heard word{index}")
@@ -119,9 +131,9 @@ class Run:
         time.sleep(5)
         for index in range(len(self.places)):
             self.await_state(index, "done", "turn cut off" if index == 1 else "unread reply")
-        assert self.model.requests == requests, "a prompt was submitted"
-        assert "Nothing to restore" in self.run("headsup", "restore", "--yes"), said
-        self.type(self.places[0], "say more please")
+        assert self.model.heard == heard, "a prompt was submitted"
+        assert "Nothing to restore" in self.run("headsup", "restore", "--yes")
+        self.say(self.places[0], "more")
         self.await_state(0, "done")
         listed = json.loads(self.run("headsup", "status", "--json"))["sessions"]
         assert len(listed) == len(self.places), listed
@@ -140,7 +152,9 @@ def main() -> None:
         folder = options.tools / name
         if options.fetch:
             if not folder.exists():
-                subprocess.check_call(["npm", "install", "--prefix", folder, PROGRAMS[name].package])
+                subprocess.check_call(
+                    ["npm", "install", "--prefix", folder, PROGRAMS[name].package]
+                )
             continue
         if len(Path("/proc/self/net/route").read_text().splitlines()) > 1:
             sys.exit("the agents may run only with no network; use restore.sh")
@@ -150,7 +164,9 @@ def main() -> None:
             # What a resume needs is on disk within this time.
             time.sleep(2)
             run.kill_everything()
-            print(f"{run.program.package}, {options.sessions} sessions: {run.restore()}", flush=True)
+            print(
+                f"{run.program.package}, {options.sessions} sessions: {run.restore()}", flush=True
+            )
         finally:
             run.kill_everything()
             shutil.rmtree(run.home, ignore_errors=True)

@@ -48,7 +48,7 @@ class Model(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.requests = 0
+        self.heard: list[str] = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -61,7 +61,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = self.rfile.read(int(self.headers["Content-Length"])).decode()
         words = re.findall(r"say (\w+) please", request)
-        self.server.requests += bool(words)
+        self.server.heard += words[-1:]
         if words[-1:] == [NEVER]:
             threading.Event().wait()
         paths = {"/messages": anthropic, "/responses": responses, "/chat": chat}

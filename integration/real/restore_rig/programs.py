@@ -17,6 +17,8 @@ class Program:
     # From the model's address and the projects: its variables, and the files of its scratch home.
     variables: Callable[[str], dict[str, str]]
     files: Callable[[str, list[Path]], dict[str, str]]
+    # What it asks at its first start with our hooks. The second choice accepts them.
+    trust_dialog: str = ""
 
 
 def claude_files(_: str, projects: list[Path]) -> dict[str, str]:
@@ -25,8 +27,7 @@ def claude_files(_: str, projects: list[Path]) -> dict[str, str]:
         "customApiKeyResponses": {"approved": [KEY[-20:]]},
         "projects": {str(project): {"hasTrustDialogAccepted": True} for project in projects},
     }
-    settings = {"permissions": {"defaultMode": "default"}}
-    return {".claude.json": json.dumps(first_run_done), ".claude/settings.json": json.dumps(settings)}
+    return {".claude.json": json.dumps(first_run_done)}
 
 
 def codex_files(url: str, projects: list[Path]) -> dict[str, str]:
@@ -49,7 +50,8 @@ def opencode_files(url: str, _: list[Path]) -> dict[str, str]:
     options = {"baseURL": f"{url}/v1", "apiKey": KEY}
     mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {"name": "m"}}}
     settings = {"model": "mock/m", "autoupdate": False, "provider": {"mock": mock}}
-    return {".config/opencode/opencode.json": json.dumps(settings)}
+    # It would otherwise spend minutes trying to fetch its plugins' types.
+    return {".config/opencode/opencode.json": json.dumps(settings), ".npmrc": "offline=true\n"}
 
 
 PROGRAMS = {
@@ -65,7 +67,9 @@ PROGRAMS = {
         },
         claude_files,
     ),
-    "codex": Program("@openai/codex@0.177.3", "codex", "› Ask", lambda _: {}, codex_files),
+    "codex": Program(
+        "@openai/codex@0.177.3", "codex", "› Ask", lambda _: {}, codex_files, "Trust all"
+    ),
     "gemini": Program(
         "@google/gemini-cli@0.72.0",
         "gemini --model gemini-2.5-flash",

@@ -93,3 +93,24 @@ fn a_session_in_a_shared_server_is_lost_with_its_terminal() {
         serde_json::json!(["opencode", "--session", "ses_1"])
     );
 }
+
+#[test]
+fn an_agent_that_is_still_exiting_is_waited_for() {
+    let sandbox = Sandbox::new();
+    let (_daemon, tmux) = set_up(&sandbox);
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    std::fs::create_dir(&agent.cwd).unwrap();
+    agent.write_transcript(serde_json::json!({}));
+    agent.hooks("UserPromptSubmit");
+    agent.await_state("working");
+    tmux.run(&["kill-server"]);
+    let id = agent.session_id.clone();
+    std::thread::scope(|scope| {
+        let restore = scope.spawn(|| sandbox.headsup(&["restore", "--dismiss"]));
+        wait::until("it to start", || sandbox.state("restore.lock").exists());
+        assert_eq!(agent.session()["state"], "working");
+        drop(agent);
+        assert!(restore.join().unwrap().contains("Dismissed 1 session"));
+    });
+    assert_eq!(ids(&sandbox.json(&["recent", "--json"])), [id]);
+}

@@ -2,22 +2,28 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use chrono::Utc;
 use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
 
 use super::checks::{CommandLines, check_files};
 use super::open::{self, Outcome};
 use super::questions;
 use crate::cli::output::{self, Out};
 use crate::domain::text::counted;
-use crate::hosts::local;
+use crate::hosts::{SessionEntry, local};
+use crate::domain::Rules;
+use crate::terminals;
 use crate::hosts::local::recent::{EndedSession, RecentSession};
 use crate::platform::lock::Lock;
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::launch;
+
+const EXIT_TIME: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,6 +48,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let only_lists = args.dry_run || (args.json && !args.yes);
     // Taken before the list is read, so that a second restore cannot open the same sessions.
     let _lock = (!only_lists).then(|| lock(paths)).transpose()?;
+    let_agents_end(paths).await?;
     let offered = Vec::from_iter(local::read_recent(paths)?.offered().cloned());
     if args.dismiss {
         dismiss(&offered, paths)?;
@@ -104,6 +111,19 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     }
     let has_failed = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(_)));
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// An agent takes a moment to exit after its terminal has quit, and would be missed meanwhile.
+async fn let_agents_end(paths: &Paths) -> Result<()> {
+    let deadline = Instant::now() + EXIT_TIME;
+    let is_ending = |entry: &SessionEntry| {
+        let has_quit = |pane| terminals::of(pane).has_quit(pane, &paths.home);
+        entry.info.conversation().is_some() && entry.info.pane.as_ref().is_some_and(has_quit)
+    };
+    while Instant::now() < deadline && local::read(paths, Rules::default())?.sessions.values().any(is_ending) {
+        sleep(Duration::from_millis(100)).await;
+    }
+    Ok(())
 }
 
 fn lock(paths: &Paths) -> Result<Lock> {
