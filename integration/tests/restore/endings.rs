@@ -114,3 +114,20 @@ fn an_agent_that_is_still_exiting_is_waited_for() {
     });
     assert_eq!(ids(&sandbox.json(&["recent", "--json"])), [id]);
 }
+
+#[test]
+fn an_exit_on_purpose_counts_even_if_its_hook_is_read_after_the_process_has_ended() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    let agents = ["left", "killed"].map(|name| sandbox.agent(name, Vec::new()));
+    for agent in &agents {
+        agent.hooks("UserPromptSubmit Stop");
+        agent.await_state("done");
+    }
+    let daemon_pid = sandbox.answering_pid().unwrap();
+    send_signal(daemon_pid, libc::SIGSTOP);
+    agents[0].hook_with("SessionEnd", serde_json::json!({"reason": "prompt_input_exit"}));
+    drop(agents);
+    send_signal(daemon_pid, libc::SIGCONT);
+    sandbox.await_saved("recent.json", "\"closed\"", 2);
+}

@@ -33,6 +33,9 @@ impl Collector {
         let is_accepted =
             self.sources.contains_key(&key) || (process.is_alive() && self.has_room());
         if !is_accepted {
+            // Its exit can be noticed before its last hook has been read.
+            let ended = registry.ended.iter_mut().filter(|entry| Key::of(entry) == key);
+            ended.for_each(|entry| entry.resumable.is_left_on_purpose |= report.on_purpose);
             return None;
         }
         if let Some(pane) = hook.pane.as_ref().filter(|_| !self.sources.contains_key(&key)) {
