@@ -6,6 +6,9 @@ use anyhow::{Context, Result};
 
 use super::output::Out;
 use super::sessions;
+use crate::domain::HostId;
+use crate::hosts::remote::terminal_command;
+use crate::platform::command::shell_word;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Focused, Request};
 use crate::protocol::report::Session;
@@ -31,10 +34,29 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
 pub async fn go_to(session: &Session, paths: &Paths, out: &mut Out) -> Result<()> {
     let pane = session.address.clone().context("that session has no pane")?;
     let focused: Focused = control::ask(paths, &Request::Focus(pane.clone())).await?;
+    if let Some(host) = session.host.as_ref().filter(|_| focused == Focused::Detached) {
+        return attach_in_a_new_tab(session, host, paths).await;
+    }
     if focused == Focused::Detached
         && let Some(command) = terminals::of(&pane).attach_command(&pane)
     {
         writeln!(out, "Nobody is attached. To get there: {command}")?;
     }
     Ok(())
+}
+
+/// The command comes from the settings. Its id is digits that this machine has put together.
+async fn attach_in_a_new_tab(session: &Session, host: &HostId, paths: &Paths) -> Result<()> {
+    let settings = Loaded::read(paths).settings;
+    let id = session.id.split('@').next().unwrap_or_default();
+    let words = settings.hosts.called(host.as_str());
+    let words = words.and_then(|host| terminal_command(host, &["serve", "--attach", id]));
+    let words = words.with_context(|| {
+        format!("no tab here shows it; log in to {host}, and run `headsup focus {id}` there")
+    })?;
+    let pane = super::new_tab::run(&words, paths).await.with_context(|| {
+        let command = Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ");
+        format!("no tab here shows it; to get there, run `{command}`. None could be opened")
+    })?;
+    control::ask::<Focused>(paths, &Request::Focus(pane)).await.map(drop)
 }

@@ -17,6 +17,7 @@ mod inbox;
 mod install;
 mod label;
 mod lifecycle;
+mod new_tab;
 mod next;
 mod notifications;
 mod output;
@@ -173,7 +174,7 @@ impl Command {
             Self::Tray(args) => tray::tray(args, paths, out).await?,
             Self::Orb(args) => tray::orb(args, paths, out).await?,
             Self::Host(args) => host::run(args, paths, out).await?,
-            Self::Serve(args) => serve::run(args, paths)?,
+            Self::Serve(args) => serve::run(args, paths).await?,
             Self::Label(args) => label::run(args, paths, out).await?,
             Self::Colors(args) => colors::run(args, paths, out).await?,
             Self::Notifications(args) => notifications::run(args, paths, out).await?,

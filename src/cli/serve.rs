@@ -3,27 +3,43 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::sessions;
 use crate::platform::paths::Paths;
-use crate::platform::socket;
 use crate::platform::wake::Topic;
+use crate::platform::{command, socket};
 use crate::protocol::control::Request;
 use crate::protocol::launch;
 use crate::protocol::remote::{self, Hello, Refusal};
+use crate::settings::Loaded;
+use crate::terminals;
 
 const START_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Speak on standard input and output
-    #[arg(long, required = true)]
+    #[arg(long, required_unless_present = "attach")]
     stdio: bool,
+    /// Attach this terminal to the multiplexer that has the session with this id
+    #[arg(long, hide = true, conflicts_with = "stdio")]
+    attach: Option<String>,
 }
 
-pub fn run(_: Args, paths: &Paths) -> Result<()> {
+pub async fn run(args: Args, paths: &Paths) -> Result<()> {
+    let Some(id) = args.attach else { return relay(paths) };
+    let all = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
+    let pane = all.into_iter().find(|session| session.id == id).and_then(|it| it.address);
+    let attach = pane.and_then(|pane| terminals::of(&pane).attach_command(&pane));
+    let attach = attach.context("that session has ended")?;
+    Err(command::new("/bin/sh", ["-c", &format!("exec {attach}")]).exec().into())
+}
+
+fn relay(paths: &Paths) -> Result<()> {
     let (daemon, hello) = match connect(paths) {
         Ok(connected) => connected,
         Err(refusal) => {

@@ -69,3 +69,11 @@ async fn this_server() -> Option<ServerId> {
     let ask = command::new("tmux", ["-u", "display-message", "-p", "#{socket_path},#{pid},0"]);
     tmux::parse_server(command::stdout(ask, DEADLINE).await.ok()?.trim_end())
 }
+
+/// The server whose key binding runs this command, and those that headsup knows.
+pub fn servers_at_hand(paths: &Paths) -> [std::collections::BTreeSet<ServerId>; 2] {
+    let own = std::env::var("TMUX").ok().and_then(|it| tmux::parse_server(&it));
+    let known =
+        [tmux::initialized_servers, tmux::servers_in_use].map(|read| read(&paths.state_dir));
+    [own.into_iter().collect(), known.into_iter().flatten().flatten().collect()]
+}

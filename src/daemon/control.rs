@@ -25,7 +25,7 @@ use crate::hosts::local::recent::Offer;
 use crate::hosts::{self, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
-use crate::protocol::control::Request;
+use crate::protocol::control::{Focused, Request};
 use crate::protocol::report::{self, Latency, Status, TmuxConnection};
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
@@ -197,7 +197,7 @@ impl Setup {
                 return Ok(self.terminals.remotes.last_reply(&remote).await?.into());
             }
             Request::LastReply(session) => return Ok(self.inbox.last_reply(session).await?.into()),
-            Request::Focus(pane) => return Ok(to_value(self.terminals.focus(pane).await?)?),
+            Request::Focus(pane) => return Ok(to_value(self.focus(pane).await?)?),
             Request::ShownColor(pane) => {
                 return Ok(to_value(
                     self.terminals.shown_color(pane).await?.map(|color| color.to_string()),
@@ -232,6 +232,16 @@ impl Setup {
             }
         }
         Ok(Value::Null)
+    }
+
+    /// A session on a host is selected there, and then its login is brought forward here.
+    pub async fn focus(&self, pane: PaneId) -> Result<Focused> {
+        let pane = match pane.remote_session() {
+            Some(session) => self.terminals.remotes.focus(&session).await?,
+            None => Some(pane),
+        };
+        let Some(pane) = pane else { return Ok(Focused::Detached) };
+        self.terminals.focus(pane).await
     }
 
     /// So that a script which has just sent an event finds it in the answer.

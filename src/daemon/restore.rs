@@ -16,8 +16,8 @@ use crate::domain::text::counted;
 use crate::hosts::Snapshots;
 use crate::hosts::local::recent::{Layouts, Offer};
 use crate::notifications::Notice;
-use crate::platform::{clock, process};
 use crate::platform::stored::Stored;
+use crate::platform::{clock, process};
 use crate::terminals::Instance;
 use crate::terminals::plan::Placements;
 
@@ -90,7 +90,8 @@ impl Worker for RestoreRecorder {
             Message::AskTerminals => self.ask_terminals().await,
             Message::OfferChanged => self.announce(),
             Message::Unshown => {
-                self.next_notice = Some(self.me.after(clock::scaled(RETRY_AFTER), Message::ShowAgain));
+                self.next_notice =
+                    Some(self.me.after(clock::scaled(RETRY_AFTER), Message::ShowAgain));
             }
             Message::ShowAgain => self.post(true),
         }
@@ -167,7 +168,12 @@ impl RestoreRecorder {
         let on_failure = Box::new(move || me.nudge(Message::Unshown));
         if sessions > 0 {
             let preview = None;
-            self.setup.notifier.send(notifier::Message::PostWait { notice, preview, is_retry, on_failure });
+            self.setup.notifier.send(notifier::Message::PostWait {
+                notice,
+                preview,
+                is_retry,
+                on_failure,
+            });
         }
     }
 }

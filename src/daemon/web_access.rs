@@ -29,7 +29,7 @@ impl Daemon for WebAccess {
     }
 
     async fn focus(&self, pane: PaneId) -> Result<Focused> {
-        self.control.terminals.focus(pane).await
+        self.control.focus(pane).await
     }
 
     async fn labels(&self) -> Result<Labels> {

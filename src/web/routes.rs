@@ -71,8 +71,11 @@ async fn focus(State(shared): State<Arc<Shared>>, Body(Focus { key }): Body<Focu
     let focused =
         focused.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
     let _ = shared.commands.try_send(MirrorCommand::Look);
-    let attach =
-        terminals::of(&pane).attach_command(&pane).filter(|_| focused == Focused::Detached);
+    let remote = shared.sessions().into_iter().filter(|it| it.remote.is_some());
+    let remote = remote.into_iter().find(|session| session.address().as_ref() == Some(&pane));
+    let attach = remote.map(|session| format!("headsup focus {}", session.id()));
+    let attach = attach.or_else(|| terminals::of(&pane).attach_command(&pane));
+    let attach = attach.filter(|_| focused == Focused::Detached);
     Ok(Json(json!({"attach": attach})))
 }
 

@@ -4,6 +4,7 @@ mod acting;
 mod adding;
 mod faults;
 mod panes;
+mod restore;
 mod untrusted;
 mod usage;
 

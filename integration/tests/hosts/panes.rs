@@ -65,3 +65,28 @@ fn of_several_logins_without_tmux_each_shows_its_own_session() {
         local.await_format(pane, "#{@headsup_state} #{@headsup_name}", expected);
     }
 }
+
+#[test]
+fn a_session_that_no_pane_shows_gets_a_tab_from_next() {
+    let machines = Machines::new();
+    let Machines { here, there, .. } = &machines;
+    let _daemons = machines.connect();
+    let (local, remote) = (here.tmux("tmux"), there.tmux("tmux"));
+    local.run(&["set", "-g", "default-command", "exec bash --norc"]);
+    let _user = local.attach();
+    here.run_in(&local.env("%0"), &["tmux", "init"]).success();
+    let hidden = remote.new_window();
+    let (api, web) =
+        (there.agent("api", remote.env("%0")), there.agent("web", remote.env(&hidden)));
+    api.hooks("UserPromptSubmit");
+    web.hooks("UserPromptSubmit PermissionRequest");
+    here.await_session("web@devbox", "needs_input");
+
+    // As the jump key runs it: with a server, but no pane.
+    here.run_in(&local.env("%0")[..1], &["next"]).success();
+    local.await_format("main", "#{window_index} #{@headsup_name}", "1 web@devbox");
+    assert_eq!(remote.run(&["list-clients", "-F#{pane_id}"]), hidden);
+    here.headsup(&["focus", "api@devbox"]);
+    assert_eq!(remote.run(&["list-clients", "-F#{pane_id}"]), "%0");
+    assert_eq!(local.format("main", "#{session_windows}"), "2");
+}

@@ -17,7 +17,7 @@ fn set_up(sandbox: &Sandbox) -> (Running, Tmux<'_>) {
 }
 
 /// Each in a window and a folder of its own, which has the conversation's name. Returns the panes.
-fn converse(sandbox: &Sandbox, tmux: &Tmux, ids: &[&str]) -> Vec<String> {
+pub fn converse(sandbox: &Sandbox, tmux: &Tmux, ids: &[&str]) -> Vec<String> {
     let start = |id: &&str| {
         let pane = tmux.shell(sandbox, &["new-window"], id);
         tmux.converse(sandbox, &pane, id, "claude");
@@ -30,7 +30,7 @@ fn converse(sandbox: &Sandbox, tmux: &Tmux, ids: &[&str]) -> Vec<String> {
 }
 
 /// Nothing gets to say a word, and the folder of tmux's socket is emptied.
-fn cut_the_power(sandbox: &Sandbox, daemon: Running, tmux: &Tmux) {
+pub fn cut_the_power(sandbox: &Sandbox, daemon: Running, tmux: &Tmux) {
     let status = sandbox.status();
     drop(daemon);
     for session in status["sessions"].as_array().unwrap() {

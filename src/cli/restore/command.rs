@@ -11,17 +11,17 @@ use tokio::time::{Instant, sleep};
 
 use super::checks::{CommandLines, check_files};
 use super::open::{self, Outcome};
-use super::questions;
+use super::{hosts, questions};
 use crate::cli::output::{self, Out};
-use crate::domain::text::counted;
-use crate::hosts::{SessionEntry, local};
 use crate::domain::Rules;
-use crate::terminals;
+use crate::domain::text::counted;
 use crate::hosts::local::recent::{EndedSession, RecentSession};
+use crate::hosts::{SessionEntry, local};
 use crate::platform::lock::Lock;
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::launch;
+use crate::terminals;
 
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
@@ -39,6 +39,9 @@ pub struct Args {
     /// Stop offering these sessions. They stay in `headsup recent`
     #[arg(long, conflicts_with_all = ["yes", "dry_run", "json"])]
     dismiss: bool,
+    /// Leave out the sessions of other machines
+    #[arg(long)]
+    local: bool,
 }
 
 /// With the reason.
@@ -50,13 +53,15 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let _lock = (!only_lists).then(|| lock(paths)).transpose()?;
     let_agents_end(paths).await?;
     let offered = Vec::from_iter(local::read_recent(paths)?.offered().cloned());
+    let mut of_hosts = if args.local { Vec::new() } else { hosts::offers(paths).await };
     if args.dismiss {
         dismiss(&offered, paths)?;
-        writeln!(
-            out,
-            "Dismissed {}. `headsup recent` lists them.",
-            counted(offered.len(), "session")
-        )?;
+        let mut count = offered.len();
+        for offer in &of_hosts {
+            offer.dismiss().await?;
+            count += offer.sessions.len();
+        }
+        writeln!(out, "Dismissed {}. `headsup recent` lists them.", counted(count, "session"))?;
         return Ok(ExitCode::SUCCESS);
     }
     let (mut sessions, skipped, running) = sort_out(offered, paths);
@@ -69,6 +74,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let mut skips_permissions = false;
     match (args.json, sessions.is_empty()) {
         (true, _) => {}
+        (false, true) if !of_hosts.is_empty() => {}
         (false, true) if skipped.is_empty() => writeln!(
             out,
             "Nothing to restore. `headsup recent` lists the sessions that have ended."
@@ -105,11 +111,25 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         true => Vec::new(),
         false => open::all(&sessions, skips_permissions, paths).await,
     };
-    match args.json {
-        true => output::json(out, &report(&sessions, &outcomes, &skipped))?,
-        false => open::report(&sessions, &outcomes, skips_permissions, out)?,
+    if !args.json {
+        open::report(&sessions, &outcomes, skips_permissions, out)?;
     }
-    let has_failed = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(_)));
+    for offer in &mut of_hosts {
+        if !args.json {
+            offer.list(out)?;
+        }
+        if !only_lists && (args.yes || offer.is_wanted(out)?) {
+            offer.restore(paths).await;
+        }
+        if !args.json {
+            offer.report(out)?;
+        }
+    }
+    if args.json {
+        output::json(out, &report(&sessions, &outcomes, &skipped, &of_hosts))?;
+    }
+    let has_failed = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(_)))
+        || of_hosts.iter().any(hosts::HostOffer::has_failed);
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -120,7 +140,9 @@ async fn let_agents_end(paths: &Paths) -> Result<()> {
         let has_quit = |pane| terminals::of(pane).has_quit(pane, &paths.home);
         entry.info.conversation().is_some() && entry.info.pane.as_ref().is_some_and(has_quit)
     };
-    while Instant::now() < deadline && local::read(paths, Rules::default())?.sessions.values().any(is_ending) {
+    while Instant::now() < deadline
+        && local::read(paths, Rules::default())?.sessions.values().any(is_ending)
+    {
         sleep(Duration::from_millis(100)).await;
     }
     Ok(())
@@ -159,7 +181,12 @@ fn dismiss(sessions: &[EndedSession], paths: &Paths) -> Result<()> {
     Ok(())
 }
 
-fn report(sessions: &[EndedSession], outcomes: &[Outcome], skipped: &Skipped) -> Value {
+fn report(
+    sessions: &[EndedSession],
+    outcomes: &[Outcome],
+    skipped: &Skipped,
+    of_hosts: &[hosts::HostOffer],
+) -> Value {
     let mut sessions = Vec::from_iter(sessions.iter().map(|it| json!(RecentSession::from(it))));
     for (session, outcome) in sessions.iter_mut().zip(outcomes) {
         (session["pane"], session["problem"]) = match outcome {
@@ -170,6 +197,7 @@ fn report(sessions: &[EndedSession], outcomes: &[Outcome], skipped: &Skipped) ->
             Outcome::Failed(error) => (Value::Null, json!(format!("{error:#}"))),
         };
     }
+    sessions.extend(of_hosts.iter().flat_map(hosts::HostOffer::json));
     let skipped = skipped.iter().map(|(session, reason)| {
         json!({"agent": session.agent, "session_id": session.session_id, "name": session.name(), "reason": reason})
     });

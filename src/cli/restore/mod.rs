@@ -2,6 +2,7 @@
 
 mod checks;
 mod command;
+mod hosts;
 mod open;
 mod panes;
 mod questions;

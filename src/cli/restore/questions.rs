@@ -78,7 +78,7 @@ pub fn may_skip_permissions(sessions: &[EndedSession], out: &mut Out) -> Result<
     Ok(ask(&question, out).is_ok_and(|answer| ["y", "yes"].contains(&answer.as_str())))
 }
 
-fn ask(question: &str, out: &mut Out) -> Result<String> {
+pub fn ask(question: &str, out: &mut Out) -> Result<String> {
     write!(out, "{question} ")?;
     out.flush()?;
     let answer = io::stdin().lines().next();

@@ -87,6 +87,34 @@ fn program_index(command: &[String]) -> Option<usize> {
     command.len().checked_sub(3).filter(|&index| command[index + 1..] == ["serve", "--stdio"])
 }
 
+/// As [`serve_command`], with other arguments for `headsup`.
+pub fn headsup_command(host: &Host, arguments: &[&str]) -> Option<Vec<String>> {
+    let mut command = serve_command(host);
+    command.truncate(program_index(&command)? + 1);
+    command.extend(arguments.iter().map(|&word| word.into()));
+    Some(command)
+}
+
+/// The command that runs `headsup` with `arguments` on `host`, in the user's terminal. They may
+/// pass through a shell there, so they must be plain words. `None` if the host's own command does
+/// not show where they would go.
+pub fn terminal_command(host: &Host, arguments: &[&str]) -> Option<Vec<String>> {
+    let mut command = match host.command.as_slice() {
+        [] => ["ssh", host.name.as_str(), "env", SEARCH_PATH, "headsup"].map(String::from).into(),
+        own => own[..=program_index(own)?].to_vec(),
+    };
+    if program(&command) == "ssh" {
+        command.retain(|word| word != "-T");
+        command.insert(1, "-t".into());
+    } else if command.iter().any(|word| word == "exec")
+        && let Some(flag) = command.iter_mut().find(|word| *word == "-i")
+    {
+        flag.push('t');
+    }
+    command.extend(arguments.iter().map(|&word| word.into()));
+    Some(command)
+}
+
 /// Whether `command`, which the user runs in a terminal here, goes to `host`.
 pub fn goes_to(command: &[String], host: &Host) -> bool {
     let ours = serve_command(host);

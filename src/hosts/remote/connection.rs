@@ -101,9 +101,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Also returns the way to write to the host, and its hello.
-    pub async fn open(host: &Host) -> Result<(Self, ChildStdin, Hello), Problem> {
-        let words = serve_command(host);
+    fn start(host: &Host, words: &[String]) -> Result<(Self, ChildStdin), Problem> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env("SSH_ASKPASS_REQUIRE", "never");
         // stderr is read only at the end. A host that floods it fills the pipe, and stalls itself.
@@ -115,7 +113,25 @@ impl Connection {
         let mut child = command.spawn().map_err(|error| cannot_run(error.to_string()))?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| cannot_run("it has no pipes".into()))?;
-        let mut connection = Self { host: host.clone(), child, output: BufReader::new(output) };
+        Ok((Self { host: host.clone(), child, output: BufReader::new(output) }, input))
+    }
+
+    /// What a command that goes to `host` prints, up to the limit of one line.
+    pub async fn output_of(
+        host: &Host,
+        words: &[String],
+        deadline: Duration,
+    ) -> Result<Vec<u8>, Problem> {
+        let ((mut connection, _), mut printed) = (Self::start(host, words)?, Vec::new());
+        let mut limited = (&mut connection.output).take(MAX_LINE_BYTES as u64);
+        let read = timeout(deadline, limited.read_to_end(&mut printed)).await;
+        read.map_err(|_| Problem::new("it did not answer in time"))?.ok();
+        if printed.is_empty() { Err(connection.why_it_ended().await) } else { Ok(printed) }
+    }
+
+    /// Also returns the way to write to the host, and its hello.
+    pub async fn open(host: &Host) -> Result<(Self, ChildStdin, Hello), Problem> {
+        let (mut connection, input) = Self::start(host, &serve_command(host))?;
         let hello = timeout(HELLO_TIMEOUT, connection.read_hello()).await;
         let hello = hello.map_err(|_| Problem::new("it did not answer within 20 s"))??;
         Problem::of_hello(&hello).map_or(Ok((connection, input, hello)), Err)

@@ -7,6 +7,7 @@
 mod command;
 mod connection;
 mod describe;
+pub mod ended;
 mod items;
 mod logins;
 mod mirror;
@@ -17,7 +18,7 @@ mod session;
 mod tests;
 pub mod usage;
 
-pub use command::serve_command;
+pub use command::{serve_command, terminal_command};
 pub use connection::{Connection, Problem};
 pub use describe::{Describer, Surroundings};
 pub use items::{Items, add_items, split_item_id};

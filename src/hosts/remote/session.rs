@@ -60,7 +60,7 @@ pub fn limit(session: &mut remote::Session) {
     *logins = logins[..logins.len().min(MAX_LOGINS)].to_vec();
 }
 
-fn is_word(text: &str) -> bool {
+pub fn is_word(text: &str) -> bool {
     text.len() <= 128
         && text.starts_with(|c: char| c.is_ascii_alphanumeric())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))

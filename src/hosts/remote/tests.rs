@@ -44,6 +44,26 @@ fn only_a_command_that_goes_to_the_host_can_show_its_sessions() {
 }
 
 #[test]
+fn a_command_for_a_tab_asks_for_a_terminal() {
+    for (own, expected) in [
+        ("ssh -T -p7 a /opt/headsup serve --stdio", Some("ssh -t -p7 a /opt/headsup top")),
+        ("kubectl exec -i a -- headsup serve --stdio", Some("kubectl exec -it a -- headsup top")),
+        ("my-script", None),
+    ] {
+        assert_eq!(terminal_command(&host(own), &["top"]), expected.map(words));
+    }
+}
+
+#[test]
+fn an_id_that_could_be_a_command_or_an_option_is_not_offered() {
+    let sessions =
+        ["a-1", "a;b", "--tab", "$(x)", ""].map(|id| serde_json::json!({"session_id": id}));
+    let printed = format!("Welcome {{you}}\n{:#}", serde_json::json!({"sessions": sessions}));
+    let offered = ended::parse(printed.as_bytes()).unwrap();
+    assert_eq!(Vec::from_iter(offered.into_iter().map(|it| it.session_id)), ["a-1"]);
+}
+
+#[test]
 fn a_login_is_known_by_its_port_or_else_by_its_time() {
     // Each command has its start and its port. 0 stands for a shared or a proxied connection.
     for (commands, login_at, port, expected) in [
