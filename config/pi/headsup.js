@@ -71,11 +71,11 @@ export default function (pi) {
     dialog: title,
   }));
   report("ui_prompt_end", () => ({ kind: "answered" }));
-  for (const [name, kind] of [
-    ["session_before_compact", "compaction_started"],
-    ["session_compact", "compaction_finished"],
-    ["session_compact_failed", "compaction_finished"],
-  ]) {
+  for (const [name, kind] of Object.entries({
+    session_before_compact: "compaction_started",
+    session_compact: "compaction_finished",
+    session_compact_failed: "compaction_finished",
+  })) {
     report(name, ({ reason }) => reason === "manual" && { kind });
   }
   report("session_shutdown", ({ reason }) => reason === "quit" && { kind: "closed" });

@@ -15,12 +15,12 @@ fn listed_modules() -> Vec<&'static str> {
     list.lines().filter_map(|line| Some(line.trim().split_once("::")?.0)).collect()
 }
 
-/// Whether a path in `source` goes through `module`, or an import from `agents` ends in it.
+/// Whether a path in `source` goes through `module`, or an import from `agents` has it.
 fn names(source: &str, module: &str) -> bool {
     let has_word =
         |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == module);
     let mut imports = source.split("use crate::agents::").skip(1);
-    source.contains(&format!("{module}::"))
+    source.contains(&format!("agents::{module}::"))
         || imports.any(|rest| has_word(rest.split(';').next().unwrap()))
 }
 
@@ -29,6 +29,7 @@ fn nothing_outside_agents_names_an_agents_module() {
     let modules = listed_modules();
     assert!(modules.contains(&"claude") && modules.contains(&"codex"), "{modules:?}");
     assert!(names("use crate::agents::{self, codex as other};", "codex"));
+    assert!(names("crate::agents::pi::NAME", "pi") && !names("iterm_api::enable()", "pi"));
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut faults = Vec::new();
     for file in WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {

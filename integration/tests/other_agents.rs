@@ -1,5 +1,7 @@
 //! Codex, Gemini CLI and opencode: their recordings, their silences and their shared servers.
 
+mod recorded;
+
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;

@@ -1,6 +1,7 @@
 //! What agents give their hooks. They have copied one another's names, so one type reads them all.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::loose::{Lenient, Text};
 
@@ -19,6 +20,7 @@ pub struct Payload {
     pub tool_name: Text,
     pub tool_use_id: Text,
     pub error: Text,
+    pub submitted_prompt: Lenient<IgnoredAny>,
     pub prompt_response: Text,
     pub cursor_version: Text,
     pub background_tasks: Lenient<Vec<Part>>,

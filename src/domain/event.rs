@@ -26,6 +26,13 @@ pub enum Event {
     },
     Asked(Dialog),
     Answered,
+    /// One of several requests that wait at once, and whose dialogs show one after another.
+    RequestQueued {
+        id: String,
+    },
+    RequestSettled {
+        id: String,
+    },
     /// The turn ended by itself, leaving this work in the background.
     Finished {
         agents: Vec<String>,
@@ -137,7 +144,8 @@ impl Event {
             Self::ToolFinished(_) => "tool finished",
             Self::ToolsSettled { .. } => "tools settled",
             Self::Asked(_) => "dialog opened",
-            Self::Answered => "dialog answered",
+            Self::Answered | Self::RequestSettled { .. } => "dialog answered",
+            Self::RequestQueued { .. } => "request queued",
             Self::Finished { .. } => "turn finished",
             Self::Continued => "work began",
             Self::Failed { .. } => "turn failed",

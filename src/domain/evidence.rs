@@ -48,6 +48,7 @@ pub struct Evidence {
     pub turn: Turn,
     pub outcome: Outcome,
     pub dialog: Option<Dialog>,
+    pub queued_requests: BTreeSet<String>,
     pub tools_in_flight: BTreeSet<String>,
     pub background_agents: BTreeSet<String>,
     pub background_shells: usize,
@@ -161,6 +162,15 @@ impl Evidence {
             Event::ToolsSettled { subagent } => self.close_dialog_of(subagent.as_deref()),
             Event::Asked(dialog) => return self.open_dialog(dialog),
             Event::Answered => self.dialog = None,
+            Event::RequestQueued { id } => {
+                if self.queued_requests.len() < MAX_TOOLS_IN_FLIGHT {
+                    self.queued_requests.insert(id);
+                }
+            }
+            Event::RequestSettled { id } => {
+                self.queued_requests.remove(&id);
+                self.dialog.take_if(|_| self.queued_requests.is_empty());
+            }
             Event::Finished { agents, shells } => {
                 self.end_turn();
                 self.outcome = Outcome::Output;
@@ -258,6 +268,7 @@ impl Evidence {
         self.close_dialog_of(None);
         self.turn = Turn::Free;
         self.tools_in_flight.clear();
+        self.queued_requests.clear();
     }
 
     /// The history lags, so output that is noticed after a failure came before it.

@@ -38,6 +38,8 @@ fn event(word: &str) -> Event {
         "abandoned" => Event::Abandoned,
         "substart" => Event::SubagentStarted { id: subagent.unwrap_or_default() },
         "any-compacted" => Event::AnyCompactionEnded,
+        "queued" => Event::RequestQueued { id: tool.id },
+        "settled" => Event::RequestSettled { id: tool.id },
         "substop" => Event::SubagentStopped { id: subagent.unwrap_or_default() },
         "compact" => Event::CompactionStarted,
         "compacted" => Event::CompactionFinished,
@@ -131,6 +133,14 @@ fn a_background_agent_outlasts_its_turn_and_a_compaction_in_one_does_not_end_it(
         "open continued substart@a free =working :1_background_agent substop@a +400 =done",
         "open continued any-compacted =working",
         "open compact any-compacted =done",
+    ]);
+}
+
+#[test]
+fn a_dialog_stays_until_the_last_queued_request_is_settled() {
+    check(&[
+        "prompt remind queued/a queued/b settled/a =needs_input settled/b =working",
+        "prompt remind queued/a esc prompt remind queued/b settled/b =working",
     ]);
 }
 

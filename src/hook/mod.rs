@@ -69,7 +69,8 @@ fn report(agent: Option<&dyn Decoder>) -> Option<()> {
     let payload = decode_text(&payload);
     let mut report = agent.decode(&payload, &caller)?;
     report.unattended |= agent.is_headless_when_piped() && !process::is_interactive(pid);
-    let is_between_turns = matches!(report.kind, Kind::Opened | Kind::Working | Kind::Finished);
+    let is_between_turns =
+        matches!(report.kind, Kind::Opened | Kind::Prompted | Kind::Working | Kind::Finished);
     if is_between_turns && agent.wants_branch_from_hook() {
         report.branch = report.cwd.as_deref().map(|cwd| branch(cwd).unwrap_or_default());
     }
@@ -97,9 +98,9 @@ fn agents_process(agent: &dyn Decoder) -> Option<ProcessId> {
         return Some(caller);
     }
     // Once the agent has exited, some other program has adopted its helper.
-    let runs_the_same =
-        |parent: &u32| process::executable(*parent) == process::executable(caller.pid);
-    ProcessId::of(process::parent(caller.pid).filter(runs_the_same)?)
+    let program = |pid| process::executable(pid)?.canonicalize().ok();
+    let parent = process::parent(caller.pid)?;
+    ProcessId::of(parent).filter(|_| program(parent) == program(caller.pid))
 }
 
 fn branch(cwd: &Path) -> Option<String> {

@@ -17,6 +17,7 @@ struct Line {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Data {
+    request_id: Text,
     error_type: Text,
     execution_mode: Text,
     trigger: Text,
@@ -28,9 +29,16 @@ pub fn read(lines: &str) -> Vec<Event> {
     let mut events = Vec::new();
     for Line { r#type, agent_id, data } in loose::lines(lines) {
         match (r#type.as_str(), agent_id.name()) {
-            ("permission.completed", _) => events.push(Event::Answered),
-            // This dialog's hook may have come already, and an earlier answer must not close it.
-            ("permission.requested", _) => events.retain(|event| *event != Event::Answered),
+            // First, since its dialog's hook may have come already, and an earlier answer must
+            // not close that.
+            ("permission.requested", _) => {
+                let id = data.request_id.name().unwrap_or_default();
+                events.insert(0, Event::RequestQueued { id });
+            }
+            ("permission.completed", _) => {
+                let id = data.request_id.name().unwrap_or_default();
+                events.push(Event::RequestSettled { id });
+            }
             ("subagent.started", Some(id)) if data.execution_mode.as_str() == "background" => {
                 events.push(Event::SubagentStarted { id });
             }

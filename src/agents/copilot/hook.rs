@@ -56,7 +56,7 @@ impl Decoder for Copilot {
             _ if subagent.is_some() => return None,
             ("sessionStart", _) => Kind::Opened,
             ("sessionEnd", _) => Kind::Closed,
-            ("userPromptSubmitted", _) => Kind::Working,
+            ("userPromptSubmitted", _) => Kind::Prompted,
             // It does not say which background agents still run, so those that are known stay.
             ("agentStop", _) => Kind::PromptFree,
             ("preToolUse", "ask_user") => Kind::AskedQuestion,

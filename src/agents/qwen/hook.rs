@@ -93,6 +93,7 @@ fn kind(payload: &Payload) -> Option<Kind> {
         _ if payload.agent_id.name().is_some() => return None,
         ("SessionStart", _) if payload.source.as_str() != "compact" => Kind::Opened,
         ("SessionEnd", _) if !matches!(payload.reason.as_str(), "clear" | "resume") => Kind::Closed,
+        ("UserPromptSubmit", _) if payload.submitted_prompt.0.is_some() => Kind::Prompted,
         // It also runs before each later request of a turn.
         ("UserPromptSubmit", _) => Kind::Working,
         ("Stop", _) => Kind::Finished,

@@ -90,6 +90,8 @@ struct SavedSession {
     failure: Option<String>,
     #[serde(default, deserialize_with = "or_default")]
     dialog: Option<Dialog>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    queued_requests: BTreeSet<String>,
     tools_in_flight: BTreeSet<String>,
     background_agents: BTreeSet<String>,
     background_shells: usize,
@@ -197,6 +199,7 @@ impl SavedSession {
             has_output: evidence.outcome == Outcome::Output,
             failure: if let Outcome::Failure(kind) = evidence.outcome { Some(kind) } else { None },
             dialog: evidence.dialog,
+            queued_requests: evidence.queued_requests,
             tools_in_flight: evidence.tools_in_flight,
             background_agents: evidence.background_agents,
             background_shells: evidence.background_shells,
@@ -234,6 +237,7 @@ impl SavedSession {
                 None => Outcome::Nothing,
             },
             dialog: self.dialog,
+            queued_requests: self.queued_requests,
             tools_in_flight: self.tools_in_flight,
             background_agents: self.background_agents,
             background_shells: self.background_shells,

@@ -1,6 +1,8 @@
 //! This machine's sessions. The [`Collector`] reads what agents leave on disk into the
 //! [`SessionRegistry`], and [`LocalHost`] runs it whenever there is cause to.
 
+#[cfg(test)]
+mod accuracy_tests;
 mod checkpoint;
 mod collector;
 mod host;

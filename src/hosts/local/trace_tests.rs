@@ -1,6 +1,7 @@
 //! The recordings in `integration/traces/`, replayed through the collector on a simulated clock.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,14 +18,15 @@ use crate::hosts::local::registry::SessionRegistry;
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal;
-use crate::protocol::journal::record::{Entry, Hook, Record};
+use crate::protocol::journal::record::{Entry, Hook, Record, Report};
 
+pub const TRACES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/integration/traces");
 const POLL_MS: i64 = 150;
 /// A state may take this long to follow the screen, and must then hold.
 const GRACE_MS: i64 = 1000;
 
-struct Replay {
-    paths: Paths,
+pub struct Replay {
+    pub paths: Paths,
     collector: Collector,
     registry: SessionRegistry,
     processes: HashMap<u64, Child>,
@@ -34,7 +36,7 @@ struct Replay {
 }
 
 impl Replay {
-    fn new(dir: &Path) -> Self {
+    pub fn new(dir: &Path) -> Self {
         let paths = Paths::all_in(dir);
         let (collector, registry) = Collector::restore(&paths, Rules::default()).unwrap();
         Self { paths, collector, registry, processes: HashMap::new(), now_ms: 0, shown: Vec::new() }
@@ -49,7 +51,7 @@ impl Replay {
         self.processes.entry(recorded).or_insert_with(stand_in).id()
     }
 
-    fn wait_until(&mut self, ms: i64) {
+    pub fn wait_until(&mut self, ms: i64) {
         while self.now_ms / POLL_MS < ms / POLL_MS {
             self.now_ms = (self.now_ms / POLL_MS + 1) * POLL_MS;
             let now = self.now();
@@ -61,7 +63,7 @@ impl Replay {
         self.settle();
     }
 
-    fn settle(&mut self) {
+    pub fn settle(&mut self) {
         self.registry.settle_all(self.now(), Rules::default());
         let in_pane =
             self.registry.sessions.values().find(|entry| entry.info.role == Role::Attended);
@@ -71,7 +73,7 @@ impl Replay {
         }
     }
 
-    fn write(&self, path: &Path, contents: &Value, append: bool) {
+    pub fn write(&self, path: &Path, contents: impl Display, append: bool) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let mut file = File::options()
             .create(true)
@@ -87,6 +89,40 @@ impl Replay {
         file.set_modified(epoch.into()).unwrap();
     }
 
+    pub fn report(&mut self, agent: &str, process: u64, report: Report) {
+        let (now, pid) = (self.now(), self.process(process));
+        let started = ProcessId::of(pid).unwrap().started;
+        let hook = Hook { agent: agent.into(), pid, started, pane: None, report };
+        let record = Record::new(now, Entry::Hook(Box::new(hook)));
+        journal::append(&self.paths.journal_dir(), &record.encode().unwrap()).unwrap();
+        while self.collector.read_journal(&mut self.registry, now) {}
+    }
+
+    pub fn kill(&mut self, process: u64) {
+        let process = self.processes.get_mut(&process).unwrap();
+        process.kill().and_then(|()| process.wait()).unwrap();
+        let now = self.now();
+        self.collector.drop_dead(&mut self.registry, now, now);
+    }
+
+    /// After a periodic check.
+    pub fn title(&mut self) -> Option<String> {
+        let now = self.now();
+        self.collector.schedule_all_checks();
+        while self.collector.read_journal(&mut self.registry, now) {}
+        self.registry.sessions.values().next()?.info.description.title().cloned()
+    }
+
+    /// Whether `state` has been shown for as long as the screen of this checkpoint had, but for the grace.
+    pub fn has_held(&self, state: &str, checkpoint: &Value) -> bool {
+        let (since, actual) = *self.shown.last().unwrap();
+        actual == state && since <= self.now_ms - checkpoint["held_ms"].as_i64().unwrap() + GRACE_MS
+    }
+
+    pub fn account(&self, trace: &Path, expected: &str) -> String {
+        format!("{}: {expected} at {} ms, but {:?}", trace.display(), self.now_ms, self.shown)
+    }
+
     fn act(&mut self, line: &Value) {
         let now = self.now();
         let home = DEFAULT.default_home(&self.paths);
@@ -100,12 +136,7 @@ impl Replay {
                 ) else {
                     return;
                 };
-                let pid = self.process(variable("CLAUDE_PID").unwrap().parse().unwrap());
-                let started = ProcessId::of(pid).unwrap().started;
-                let hook = Hook { agent: "claude".into(), pid, started, pane: None, report };
-                let record = Record::new(now, Entry::Hook(Box::new(hook)));
-                journal::append(&self.paths.journal_dir(), &record.encode().unwrap()).unwrap();
-                while self.collector.read_journal(&mut self.registry, now) {}
+                self.report("claude", variable("CLAUDE_PID").unwrap().parse().unwrap(), report);
             }
             "file" => {
                 let pid =
@@ -118,11 +149,7 @@ impl Replay {
                 while self.collector.read_journal(&mut self.registry, now) {}
             }
             "transcript" => self.write(&home.join(file), &line["line"], true),
-            _ => {
-                let process = self.processes.get_mut(&line["pid"].as_u64().unwrap()).unwrap();
-                process.kill().and_then(|()| process.wait()).unwrap();
-                self.collector.drop_dead(&mut self.registry, now, now);
-            }
+            _ => self.kill(line["pid"].as_u64().unwrap()),
         }
         self.settle();
     }
@@ -136,14 +163,14 @@ impl Drop for Replay {
     }
 }
 
-struct Checkpoint {
-    is_right: bool,
+pub struct Checkpoint {
+    pub is_right: bool,
     /// How many prompts had been submitted.
     turn: usize,
-    account: String,
+    pub account: String,
 }
 
-fn replay(trace: &Path, with_status_files: bool) -> Vec<Checkpoint> {
+pub fn replay(trace: &Path, with_status_files: bool) -> Vec<Checkpoint> {
     let dir = tempfile::tempdir().unwrap();
     let mut replay = Replay::new(dir.path());
     // The project's own folder keeps its name, since that of the transcript derives from it.
@@ -163,15 +190,9 @@ fn replay(trace: &Path, with_status_files: bool) -> Vec<Checkpoint> {
             // On screen the prompt is free, but a background agent counts as work.
             let expected =
                 if line["background"] == true && background_agents { "working" } else { state };
-            let (since, actual) = *replay.shown.last().unwrap();
-            let held = since <= replay.now_ms - line["held_ms"].as_i64().unwrap() + GRACE_MS;
-            let account = format!(
-                "{}: {expected} at {} ms, but {:?}",
-                trace.display(),
-                replay.now_ms,
-                replay.shown
-            );
-            checkpoints.push(Checkpoint { is_right: actual == expected && held, turn, account });
+            let (is_right, account) =
+                (replay.has_held(expected, &line), replay.account(trace, expected));
+            checkpoints.push(Checkpoint { is_right, turn, account });
         } else if with_status_files || line["kind"] != "file" {
             replay.act(&line);
         }
@@ -179,11 +200,11 @@ fn replay(trace: &Path, with_status_files: bool) -> Vec<Checkpoint> {
     checkpoints
 }
 
-fn traces() -> Vec<PathBuf> {
-    let dir = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/integration/traces")).unwrap();
+pub fn traces() -> Vec<PathBuf> {
+    let dir = fs::read_dir(TRACES).unwrap();
     let traces: Vec<_> = dir
         .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().unwrap() == "jsonl")
+        .filter(|path| path.extension().is_some_and(|it| it == "jsonl"))
         .collect();
     assert_eq!(traces.len(), 49);
     traces

@@ -1,0 +1,1 @@
+"""Runs real coding agents in tmux against a scripted model. See ../agents.sh."""
