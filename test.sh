@@ -42,6 +42,7 @@ survey() {
     has /usr/sbin/sshd || lack openssh-server hosts::
     has ps || lack procps
     unshare -rm true 2>/dev/null || lack util-linux shared_settings::a_mounted
+    has screen || lack screen gnu_screen::
     has faketime || lack faketime faults::
     has node || lack nodejs "$in_browser" other_agents::opencode
     has npm || lack npm "$in_browser"

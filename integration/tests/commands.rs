@@ -63,7 +63,7 @@ fn a_label_names_the_pane_and_survives_a_restart() {
     assert_eq!(agent.session()["label"], "prod incident");
     sandbox.run_in(&agent.env, &["label", "--clear"]).success();
     wait::until_eq(|| iterm.property("A", "Badge Text"), "api");
-    assert!(sandbox.run(&["label", "x"]).failure().contains("not a pane of iTerm2, tmux"));
+    assert!(sandbox.run(&["label", "x"]).failure().contains("not a pane of any terminal"));
 }
 
 #[test]

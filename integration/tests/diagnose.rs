@@ -61,7 +61,7 @@ fn broken_set_up_is_named_with_its_cure() {
     let sandbox = installed();
     let tmux = sandbox.tmux("tmux");
     let pane = tmux.env("%0");
-    assert_fails(&sandbox, &vec![], "terminal", "run this in iTerm2 or tmux");
+    assert_fails(&sandbox, &vec![], "terminal", "not a pane of any terminal");
     sandbox.headsup(&["stop"]);
     assert_fails(&sandbox, &pane, "daemon", "run `headsup start`");
     sandbox.headsup(&["disable"]);

@@ -66,7 +66,7 @@ fn a_terminal_is_one_module_and_one_line_in_a_list() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let list = fs::read_to_string(root.join("terminals/list.rs")).unwrap();
     let names = list.split_once("\nterminals!(").unwrap().1.split_once(')').unwrap().0;
-    let listed: BTreeSet<_> = names.split(',').map(str::trim).collect();
+    let listed: BTreeSet<_> = names.split(',').map(str::trim).filter(|it| !it.is_empty()).collect();
     let import = regex::Regex::new(r"\bterminals::(\w+|\{[^;]*)").unwrap();
     let mut defined = BTreeSet::new();
     let mut unused = MAY_NAME_A_TERMINAL.to_vec();

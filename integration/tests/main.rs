@@ -13,6 +13,8 @@ mod diagnose;
 #[cfg(target_os = "linux")]
 mod faults;
 mod formats;
+#[cfg(target_os = "linux")]
+mod gnu_screen;
 mod homes;
 mod hook;
 mod hosts;
@@ -29,6 +31,7 @@ mod names;
 mod notifications;
 mod other_agents;
 mod other_terminals;
+mod plain_terminals;
 mod resilience;
 mod restore;
 mod service;

@@ -10,8 +10,8 @@ use crate::hosts::{PaintFeed, TargetView, Views, local};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::settings::{Loaded, Settings};
+use crate::terminals;
 use crate::terminals::tty::{self, Marks};
-use crate::terminals::{self, escapes};
 
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
     let settings = Loaded::read(paths).settings;
@@ -51,7 +51,8 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
 fn this_tty(views: &Views) -> Option<String> {
     let pane = terminals::current_pane()?;
     let paint = views.of_pane(&pane).and_then(TargetView::shown_paint);
-    let sequences = Marks::of(&pane, paint)?.sequences(paint) + &escapes::stop_bouncing();
+    let marks = Marks::of(&pane, paint)?;
+    let sequences = marks.sequences(paint) + &marks.end_of_attention();
     // Inside a session this command has no terminal of its own.
     let device = paint.and_then(|paint| tty::device(&pane, paint)).unwrap_or(Path::new("/dev/tty"));
     Some(describe("tty", tty::write(device, &sequences).map_err(Into::into)))

@@ -43,8 +43,7 @@ async fn read_status(paths: &Paths, settings: &Settings) -> Status {
 }
 
 pub fn this_pane() -> Result<PaneId> {
-    terminals::current_pane()
-        .context("this is not a pane of iTerm2, tmux, WezTerm, kitty or Ghostty")
+    terminals::current_pane().context("this is not a pane of any terminal")
 }
 
 /// The sessions that are [`called`] `name`; with no name, those in this pane.

@@ -9,12 +9,17 @@ use tokio::sync::watch;
 use super::actor::{Mailbox, Task, Worker};
 use crate::domain::PaneId;
 use crate::hosts::{PaintFeed, Views};
-use crate::terminals::{HostTerminals, LoadPainter, Paint, PaintChange, Painter, with_outer_panes};
+use crate::terminals::{
+    HostTerminals, LoadPainter, Paint, PaintChange, Painter, TmuxVisibility, replace_hosts,
+    set_watched, with_outer_panes,
+};
 
 pub enum Message {
     Paint,
     Repaint,
     Retry,
+    /// The user may have come to one of a multiplexer's panes.
+    Look,
 }
 
 #[derive(Clone)]
@@ -23,33 +28,38 @@ pub struct Setup {
     pub load: LoadPainter,
     pub state_dir: PathBuf,
     pub views: watch::Receiver<Views>,
-    pub host_terminals: watch::Receiver<HostTerminals>,
+    pub host_terminals: watch::Sender<HostTerminals>,
+    pub watched: watch::Sender<BTreeSet<PaneId>>,
+    pub visibility: watch::Receiver<TmuxVisibility>,
 }
 
 pub struct TerminalPainter {
     setup: Setup,
     painter: Box<dyn Painter>,
     feed: PaintFeed,
+    host_terminals: watch::Receiver<HostTerminals>,
     paints: BTreeMap<PaneId, Paint>,
     /// The servers whose failure has been logged.
     failing: BTreeSet<String>,
-    _following: [Task; 2],
+    _following: [Task; 3],
 }
 
 impl Worker for TerminalPainter {
     type Message = Message;
     type Setup = Setup;
 
-    fn start(mut setup: Setup, me: Mailbox<Message>) -> Result<Self> {
+    fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
         let painter = (setup.load)(setup.state_dir.clone())?;
+        let mut host_terminals = setup.host_terminals.subscribe();
         // So that the first message clears what an earlier daemon has left.
-        setup.host_terminals.mark_changed();
+        host_terminals.mark_changed();
         let _following = [
             me.follow(&setup.views, || Message::Paint),
-            me.follow(&setup.host_terminals, || Message::Paint),
+            me.follow(&host_terminals, || Message::Paint),
+            me.follow(&setup.visibility, || Message::Look),
         ];
         let (feed, paints, failing) = Default::default();
-        Ok(Self { setup, painter, feed, paints, failing, _following })
+        Ok(Self { setup, painter, feed, host_terminals, paints, failing, _following })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
@@ -57,7 +67,8 @@ impl Worker for TerminalPainter {
             Message::Paint if !self.take_changes() => return Ok(()),
             Message::Paint => {}
             Message::Repaint => self.painter.forget_what_is_shown(),
-            Message::Retry => self.painter.forget_the_layout(),
+            Message::Look if self.painter.host_terminals().is_empty() => return Ok(()),
+            Message::Retry | Message::Look => self.painter.forget_the_layout(),
         }
         self.paint().await;
         Ok(())
@@ -78,12 +89,12 @@ impl TerminalPainter {
             self.paints.remove(&pane);
             self.paints.extend(paint.map(|paint| (pane, paint)));
         }
-        has_any | self.setup.host_terminals.borrow_and_update().has_changed()
+        has_any | self.host_terminals.borrow_and_update().has_changed()
     }
 
     async fn paint(&mut self) {
         self.take_changes();
-        let mut panes = with_outer_panes(&self.paints, &self.setup.host_terminals.borrow());
+        let mut panes = with_outer_panes(&self.paints, &self.host_terminals.borrow());
         panes.retain(|(pane, _)| pane.terminal == self.setup.terminal);
         for (server, outcome) in self.painter.paint(&panes).await {
             match outcome {
@@ -92,5 +103,11 @@ impl TerminalPainter {
                 Err(_) => {}
             }
         }
+        let Setup { terminal, host_terminals, watched, visibility, .. } = &self.setup;
+        let around = self.painter.host_terminals();
+        host_terminals
+            .send_if_modified(|all| replace_hosts(all, |it| it.terminal == *terminal, around));
+        let panes = self.painter.watched(&visibility.borrow());
+        watched.send_if_modified(|all| set_watched(all, terminal, panes));
     }
 }

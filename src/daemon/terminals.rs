@@ -62,7 +62,11 @@ impl Terminals {
             Some(session) => self.remotes.focus(&session).await?.context("no tab here shows it")?,
             None => pane,
         };
-        terminals::of(&pane).focus(&pane, None, self).await
+        let focused = terminals::of(&pane).focus(&pane, None, self).await;
+        // Some terminals find a pane by changing its title, and some report no change of focus.
+        self.tty.nudge(tty::Message::Refresh);
+        self.painters.values().for_each(|it| it.nudge(painter::Message::Look));
+        focused
     }
 
     pub async fn text(&self, pane: PaneId) -> Result<String> {

@@ -15,7 +15,9 @@ use crate::hosts::{PaintFeed, Views};
 use crate::platform::paths::Paths;
 use crate::terminals::plan::{Placements, set_placements};
 use crate::terminals::tmux::{Batch, NAME, Painter};
-use crate::terminals::{HostTerminals, TmuxVisibility, set_watched};
+use crate::terminals::{
+    HostTerminals, Paint, PaintChange, TmuxVisibility, replace_hosts, set_watched,
+};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -49,9 +51,11 @@ pub struct TmuxConnection {
     me: Mailbox<Message>,
     feed: PaintFeed,
     painter: Painter,
+    /// The panes in which a client of another multiplexer runs.
+    outer_panes: BTreeMap<PaneId, Paint>,
     batches: BTreeMap<ServerId, Task>,
     next_frame: Option<Task>,
-    _following: [Task; 3],
+    _following: [Task; 4],
 }
 
 impl Worker for TmuxConnection {
@@ -59,15 +63,17 @@ impl Worker for TmuxConnection {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Message>) -> Result<Self> {
-        setup.host_terminals.send_replace(HostTerminals::new());
+        setup.host_terminals.send_modify(|hosts| hosts.retain(|_, it| it.terminal != NAME));
         Ok(Self {
             feed: PaintFeed::default(),
             painter: Painter::load(&setup.paths)?,
+            outer_panes: BTreeMap::new(),
             batches: BTreeMap::new(),
             next_frame: None,
             _following: [
                 me.follow(&setup.views, || Message::Paint),
                 me.follow(&setup.active_settings, || Message::Paint),
+                me.follow(&setup.host_terminals.subscribe(), || Message::Paint),
                 me.follow(&setup.visibility, || Message::Paint),
             ],
             setup,
@@ -110,13 +116,32 @@ impl TmuxConnection {
     }
 
     fn take_changes(&mut self) {
-        for change in self.feed.read(&self.setup.views.borrow(), |pane| pane.terminal == NAME) {
+        let mut changes = self.feed.read(&self.setup.views.borrow(), |pane| pane.terminal == NAME);
+        changes.retain(|change| !self.outer_panes.contains_key(&change.pane));
+        changes.extend(self.changes_of_outer_panes());
+        for change in changes {
             self.setup.host_terminals.send_if_modified(|hosts| {
                 let hosts = hosts.values_mut();
                 hosts.fold(false, |any, it| it.set_paint(&change.pane, change.paint.as_ref()) | any)
             });
             self.painter.want(change);
         }
+    }
+
+    fn changes_of_outer_panes(&mut self) -> Vec<PaintChange> {
+        let (hosts, views) = (self.setup.host_terminals.borrow(), self.setup.views.borrow());
+        let others = hosts.iter().filter(|(_, host)| host.terminal != NAME);
+        let now = others.filter_map(|(tty, it)| it.as_pane(tty)).filter(|it| it.0.terminal == NAME);
+        let before = std::mem::replace(&mut self.outer_panes, now.collect());
+        let panes = BTreeSet::from_iter(before.keys().chain(self.outer_panes.keys()));
+        let changed = panes.into_iter().filter(|&it| before.get(it) != self.outer_panes.get(it));
+        let change = |pane: &PaneId| {
+            let own = views.of_pane(pane);
+            let paint = self.outer_panes.get(pane).or_else(|| own?.shown_paint()).cloned();
+            let has_session = paint.is_some() || own.is_some();
+            PaintChange { pane: pane.clone(), paint, has_session, cause: None }
+        };
+        changed.map(change).collect()
     }
 
     fn start_batches(&mut self) {
@@ -140,12 +165,9 @@ impl TmuxConnection {
             self.setup.places.send_replace(self.painter.places());
             let placements = self.painter.placements();
             self.setup.placements.send_if_modified(|all| set_placements(all, NAME, placements));
-            self.setup.host_terminals.send_if_modified(|hosts| {
-                let old: HostTerminals = hosts.extract_if(.., |_, it| it.server == id).collect();
-                let has_changed = old != new;
-                hosts.extend(new);
-                has_changed
-            });
+            self.setup
+                .host_terminals
+                .send_if_modified(|hosts| replace_hosts(hosts, |it| it.server == id, new));
         }
     }
 

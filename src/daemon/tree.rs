@@ -235,7 +235,7 @@ impl Wiring {
             link: shared.link.clone(),
             placements: shared.placements.clone(),
             host_terminals: shared.host_terminals.subscribe(),
-            visibility,
+            visibility: visibility.clone(),
             shells: Shells { paths: paths.clone(), snapshots: shared.snapshots.subscribe() },
             health: health.clone(),
         };
@@ -245,7 +245,9 @@ impl Wiring {
                 load,
                 state_dir: paths.state_dir.clone(),
                 views: shared.views.subscribe(),
-                host_terminals: shared.host_terminals.subscribe(),
+                host_terminals: shared.host_terminals.clone(),
+                watched: shared.watched.clone(),
+                visibility: visibility.subscribe(),
             };
             Child::new::<TerminalPainter>(terminal, setup, &to.terminals.painters[terminal])
         });
@@ -262,12 +264,10 @@ impl Wiring {
             link: shared.link.subscribe(),
             health: health.clone(),
         };
-        let mut children = vec![
-            // Before the terminals that may be around it, so that they learn of its stop.
-            Child::new::<TmuxConnection>("tmux", tmux, &to.terminals.tmux),
-            Child::new::<ITermConnection>("iterm2", iterm, &to.terminals.iterm),
-        ];
+        // Multiplexers come before the terminals that may be around them, which learn of their stop.
+        let mut children = vec![Child::new::<TmuxConnection>("tmux", tmux, &to.terminals.tmux)];
         children.extend(painters);
+        children.push(Child::new::<ITermConnection>("iterm2", iterm, &to.terminals.iterm));
         children.push(Child::new::<TitleReader>("titles", titles, &Mailbox::default()));
         children.push(Child::new::<TtyPainter>("tty", tty, &to.terminals.tty));
         children

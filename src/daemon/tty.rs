@@ -1,6 +1,7 @@
-//! The actor that paints by escape sequence: WezTerm, Ghostty, and iTerm2 where its API cannot.
+//! The actor that paints by escape sequence: most terminals, and iTerm2 where its API cannot.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::{oneshot, watch};
@@ -12,10 +13,14 @@ use crate::hosts::{PaintFeed, TargetView, Views};
 use crate::terminals::tty::{self, Painter, Route};
 use crate::terminals::{self, HostTerminals, Link, escapes};
 
+/// An agent sets its own title just after the hook that ends its turn.
+const AFTER_THE_AGENTS_TITLE: Duration = Duration::from_millis(600);
+
 pub enum Message {
     Paint,
-    /// Ghostty's progress bar times out.
+    /// A progress bar times out, and an agent replaces a title.
     Refresh,
+    RepeatTitles,
     Repaint,
     Attention(PaneId),
     /// Asks for the terminal device of a session in this pane.
@@ -35,6 +40,8 @@ pub struct TtyPainter {
     setup: Setup,
     painter: Painter,
     feed: PaintFeed,
+    me: Mailbox<Message>,
+    repeat: Option<Task>,
     _following: [Task; 3],
 }
 
@@ -54,6 +61,8 @@ impl Worker for TtyPainter {
                 me.follow(&setup.link, paint),
             ],
             setup,
+            me,
+            repeat: None,
         })
     }
 
@@ -61,6 +70,10 @@ impl Worker for TtyPainter {
         match message {
             Message::Paint => {}
             Message::Refresh => self.painter.forget_what_expires(),
+            Message::RepeatTitles => {
+                self.repeat = None;
+                self.painter.repeat_changed_titles();
+            }
             Message::Repaint => self.painter.forget_what_is_shown(),
             Message::Device(pane, reply) => {
                 let views = self.setup.views.borrow();
@@ -70,6 +83,9 @@ impl Worker for TtyPainter {
             Message::Attention(pane) => self.request_attention(&pane),
         }
         self.paint();
+        if self.repeat.is_none() && self.painter.has_just_changed_a_title() {
+            self.repeat = Some(self.me.after(AFTER_THE_AGENTS_TITLE, Message::RepeatTitles));
+        }
         Ok(())
     }
 

@@ -29,6 +29,7 @@ const WORKING_FILES: &[&str] = &[
     "iterm2.json",
     "journal",
     "kitty.json",
+    "konsole.json",
     "last-start",
     "layouts.json",
     "next.json",
@@ -40,6 +41,7 @@ const WORKING_FILES: &[&str] = &[
     "quota.lock",
     "restore.lock",
     "scoring.json",
+    "screen.json",
     "sessions.json",
     "statusline",
     "timeline.json",
@@ -49,6 +51,7 @@ const WORKING_FILES: &[&str] = &[
     "tray.lock",
     "ttys.json",
     "wake",
+    "zellij.json",
 ];
 
 /// The newest version that this headsup reads, for each JSON file that has moved on from 1.

@@ -1,4 +1,4 @@
-//! iTerm2's escape sequences. Terminals that do not know one ignore it.
+//! Escape sequences, most of them iTerm2's.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -7,7 +7,7 @@ use crate::domain::State;
 use crate::domain::text::plain;
 use crate::settings::Color;
 
-fn osc(body: &str) -> String {
+pub fn osc(body: &str) -> String {
     format!("\x1b]{}\x07", plain(body))
 }
 
@@ -58,6 +58,18 @@ pub fn progress(state: Option<State>) -> String {
     })
 }
 
+/// OSC 7501. The record has an id of its own, so that it replaces none that the agent reports.
+pub fn program_status(paint: Option<&Paint>) -> String {
+    let state = paint.map_or("clear", |paint| match paint.state {
+        State::NeedsInput => "blocked",
+        state => state.name(),
+    });
+    let is_safe = |c: &char| c.is_ascii_alphanumeric() || *c == '-';
+    let app = paint.map(|paint| paint.agent.chars().filter(is_safe).take(32).collect::<String>());
+    let app = app.map(|app| format!(":app={app}")).unwrap_or_default();
+    osc(&format!("7501;state={state}:id=headsup{app}"))
+}
+
 /// iTerm2 3.7's status dot. It sorts and counts sessions by these three words.
 pub fn tab_status(paint: Option<&Paint>) -> String {
     let Some(paint) = paint else { return osc("21337;status=;indicator=;detail=") };
@@ -77,6 +89,11 @@ mod tests {
     #[test]
     fn text_cannot_leave_its_sequence_or_its_field() {
         assert_eq!(title("a\x07\x1b[2J\u{9c}"), "\x1b]0;a[2J\x07");
+        let paint = Paint { agent: "a:state=done".into(), ..Paint::sample(State::NeedsInput) };
+        assert_eq!(
+            program_status(Some(&paint)),
+            "\x1b]7501;state=blocked:id=headsup:app=astatedone\x07"
+        );
         let paint = Paint { detail: Some(r"x;status=idle\".into()), ..Paint::sample(State::Done) };
         assert_eq!(
             tab_status(Some(&paint)),

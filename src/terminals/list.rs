@@ -6,18 +6,35 @@ use std::path::PathBuf;
 use super::detector::{Detector, Environment, Sign};
 use super::terminal::{LoadPainter, Terminal};
 use crate::domain::{PaneId, ServerId};
-use crate::platform::process;
 
 /// Two tables, so that the hook, which only detects, links none of the rest.
 macro_rules! terminals {
     ($($module:ident),+) => {
-        const DETECTORS: &[Detector] = &[$(super::$module::DETECTOR),+];
+        pub const DETECTORS: &[Detector] = &[$(super::$module::DETECTOR),+];
         pub const TERMINALS: &[&dyn Terminal] = &[$(super::$module::TERMINAL),+];
     };
 }
 
-// With no sign of any terminal, the first whose variables are set wins.
-terminals!(tmux, iterm2, wezterm, kitty, ghostty, ssh, windows_terminal);
+// Among equal signs, or with none, the first whose variables are set wins.
+terminals!(
+    tmux,
+    zellij,
+    gnu_screen,
+    iterm2,
+    terminal_app,
+    wezterm,
+    kitty,
+    ghostty,
+    vscode,
+    warp,
+    alacritty,
+    foot,
+    gnome_terminal,
+    konsole,
+    ssh,
+    windows_terminal,
+    other
+);
 
 /// One that a later version has stored, or another machine has named.
 struct Unknown;
@@ -25,6 +42,11 @@ struct Unknown;
 impl Terminal for Unknown {
     fn name(&self) -> &'static str {
         "that terminal"
+    }
+
+    #[cfg(test)]
+    fn summary(&self) -> super::Summary {
+        unreachable!("it is not in the list")
     }
 }
 
@@ -79,45 +101,44 @@ impl Instance {
     }
 }
 
-pub fn current_pane() -> Option<PaneId> {
-    // A command that an agent runs has no terminal of its own.
-    let agent = || std::env::var("CLAUDE_PID").ok()?.parse().ok();
-    locate(&|name| std::env::var(name).ok(), &|| {
-        process::tty(agent().unwrap_or(std::process::id()))
+/// Whether a process of this name may be a client that shows a multiplexer's panes.
+pub fn is_multiplexer(program: &str) -> bool {
+    let mut all = DETECTORS.iter().zip(TERMINALS);
+    all.any(|(it, terminal)| {
+        matches!(it.sign, Sign::Multiplexer(_)) && terminal.is_program(program)
     })
 }
 
-/// By the environment that the process started with.
-pub fn pane_of_process(pid: u32) -> Option<PaneId> {
+/// All that [`locate`] reads.
+pub fn variables() -> Vec<&'static str> {
     let own = DETECTORS.iter().flat_map(|detector| detector.variables).copied();
-    let names: Vec<_> = own.chain(["TERM", "TERM_PROGRAM", "STY"]).collect();
-    let environment = process::environment(pid, &names);
-    locate(&|name| environment.get(name).cloned(), &|| process::tty(pid))
+    let signs = DETECTORS.iter().filter_map(|detector| match detector.sign {
+        Sign::Variable(name) => Some(name),
+        _ => None,
+    });
+    own.chain(signs).chain(["TERM", "TERM_PROGRAM"]).collect()
 }
 
+/// The pane that an environment names. `confirm` tells whether it is the right one.
 pub fn locate(
     variable: &dyn Fn(&str) -> Option<String>,
     tty: &dyn Fn() -> Option<PathBuf>,
 ) -> Option<PaneId> {
     let environment = &Environment { variable, tty };
     let shown = DETECTORS.iter().filter(|detector| environment.shows(&detector.sign));
-    match shown.min_by_key(|detector| &detector.sign) {
-        Some(Detector { sign: Sign::Multiplexer(_), pane, .. }) => pane(environment),
-        // GNU screen, a multiplexer that cannot be painted.
-        _ if environment.get("STY").is_some() => None,
+    // Any other program, such as an editor, has only inherited a terminal's variables.
+    let is_unlisted =
+        || !matches!(environment.get("TERM_PROGRAM").as_deref(), None | Some("iTerm.app" | "tmux"));
+    let pane = match shown.min_by_key(|detector| detector.sign.rank()) {
+        Some(Detector { sign: Sign::Multiplexer(_), pane, .. }) => return pane(environment),
+        Some(Detector { sign: Sign::Variable(_), .. }) | None if is_unlisted() => None,
         // ssh passes on a terminal's sign, but not its own variables.
-        Some(Detector { variables: [_, ..], pane, .. }) => {
+        Some(Detector { pane, .. }) => {
             pane(environment).or_else(|| (super::ssh::DETECTOR.pane)(environment))
         }
-        Some(Detector { pane, .. }) => pane(environment),
-        None => match environment.get("TERM_PROGRAM").as_deref() {
-            // Any other program, such as an editor, has only inherited a terminal's variables.
-            None | Some("iTerm.app" | "tmux") => {
-                DETECTORS.iter().find_map(|detector| (detector.pane)(environment))
-            }
-            Some(_) => None,
-        },
-    }
+        None => return DETECTORS.iter().find_map(|detector| (detector.pane)(environment)),
+    };
+    pane.or_else(|| (super::other::DETECTOR.pane)(environment))
 }
 
 #[cfg(test)]
@@ -129,6 +150,9 @@ mod tests {
     fn the_nearest_terminal_wins() {
         let server = ServerId { socket: "/a,b/default".into(), pid: Some(7) };
         let pane = |terminal, id| Some(PaneId::local(terminal, None, id));
+        let on = |terminal, socket: &str, pid| {
+            Some(PaneId::local(terminal, Some(ServerId { socket: socket.into(), pid }), "1"))
+        };
         for (environment, expected) in [
             ("ITERM_SESSION_ID=w0t1p0:AB-CD TMUX=", pane("iterm2", "AB-CD")),
             (
@@ -138,7 +162,7 @@ mod tests {
             ("SSH_TTY=/dev/pts/4", pane("ssh", "/dev/pts/4")),
             ("SSH_TTY=/dev/pts/4 TERM=xterm-kitty", pane("ssh", "/dev/pts/4")),
             ("ITERM_SESSION_ID=w0t1p0:AB TMUX=/a,7,0", None),
-            ("ITERM_SESSION_ID=w0t1p0:AB TERM_PROGRAM=vscode", None),
+            ("ITERM_SESSION_ID=w0t1p0:AB TERM_PROGRAM=vscode", pane("vscode", "/dev/own")),
             ("ITERM_SESSION_ID=w0t1p0:AB STY=1.pts", None),
             ("ITERM_SESSION_ID=all", None),
             ("TERM_PROGRAM=WezTerm TERM=xterm-kitty KITTY_WINDOW_ID=2", pane("kitty", "2")),
@@ -150,7 +174,22 @@ mod tests {
             ("ITERM_SESSION_ID=w0:AB TERM_PROGRAM=ghostty", pane("ghostty", "/dev/own")),
             ("TMUX=/a,7,0 TMUX_PANE=main:1", None),
             ("WT_SESSION=5720ee6d", pane("windows-terminal", "/dev/own")),
-            ("TERM=xterm", None),
+            ("TERM=xterm", pane("other", "/dev/own")),
+            ("TERM=dumb", None),
+            ("TERM=eterm-color SSH_TTY=/dev/pts/4", None),
+            ("TERM=foot SSH_TTY=/dev/pts/4", pane("ssh", "/dev/pts/4")),
+            ("TERM=foot KITTY_WINDOW_ID=2", pane("foot", "/dev/own")),
+            ("KITTY_WINDOW_ID=2 ALACRITTY_LOG=/l", pane("alacritty", "/dev/own")),
+            ("TERM=xterm ALACRITTY_LOG=/l TERM_PROGRAM=zed", pane("other", "/dev/own")),
+            (
+                "ITERM_SESSION_ID=w0:AB ZELLIJ_SESSION_NAME=a ZELLIJ_PANE_ID=1",
+                on("zellij", "a", None),
+            ),
+            ("ITERM_SESSION_ID=w0:AB STY=7.a WINDOW=1", on("screen", "7.a", Some(7))),
+            (
+                "WEZTERM_PANE=3 KONSOLE_DBUS_SESSION=/Sessions/1 KONSOLE_DBUS_SERVICE=:1.5",
+                on("konsole", ":1.5", None),
+            ),
         ] {
             let variables = environment.split(' ').filter_map(|pair| pair.split_once('='));
             let variable =

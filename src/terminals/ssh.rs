@@ -16,7 +16,11 @@ pub const TERMINAL: &dyn Terminal = &Ssh;
 pub const DETECTOR: Detector = Detector {
     sign: Sign::None,
     variables: &["SSH_TTY"],
-    pane: |environment| Some(PaneId::local(NAME, None, environment.get("SSH_TTY")?)),
+    pane: |environment| {
+        let tty =
+            environment.get("SSH_TTY").filter(|_| environment.takes_sequences() != Some(false));
+        Some(PaneId::local(NAME, None, tty?))
+    },
 };
 
 struct Ssh;
@@ -25,6 +29,11 @@ struct Ssh;
 impl Terminal for Ssh {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    #[cfg(test)]
+    fn summary(&self) -> super::Summary {
+        super::Summary { shows: "iTerm2's escape sequences", goes_to: "no", tested: "A stand-in" }
     }
 
     fn dialect(&self) -> Option<&'static Dialect> {

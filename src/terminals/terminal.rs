@@ -10,7 +10,7 @@ use super::dialect::Dialect;
 use super::opener::Opener;
 use super::plan::{Level, Placements, Preset, Tile, Window};
 use super::screen::Screen;
-use super::{Paint, PaintChange};
+use super::{HostTerminals, Paint, PaintChange, TmuxVisibility};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
@@ -40,6 +40,19 @@ pub trait Terminal: Sync {
     /// As users write it.
     fn title(&self) -> &'static str {
         self.name()
+    }
+
+    #[cfg(test)]
+    fn summary(&self) -> Summary;
+
+    /// Whether a process of this name is the terminal itself.
+    fn is_program(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Adds what the environment of `pid`, which runs in the pane, does not tell.
+    fn complete(&self, pane: PaneId, _pid: u32) -> PaneId {
+        pane
     }
 
     /// Whether this is one of its servers, and still runs.
@@ -162,6 +175,15 @@ pub trait Terminal: Sync {
     }
 }
 
+/// The words of its row in the manual's table.
+#[cfg(test)]
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub shows: &'static str,
+    pub goes_to: &'static str,
+    pub tested: &'static str,
+}
+
 /// Takes the state folder, where a painter keeps what it has to undo.
 pub type LoadPainter = fn(PathBuf) -> Result<Box<dyn Painter>>;
 
@@ -173,6 +195,16 @@ pub trait Painter: Send {
     fn forget_the_layout(&mut self);
     /// Makes the next `paint` write everything.
     fn forget_what_is_shown(&mut self);
+
+    /// The terminals around a multiplexer's clients, as of the last `paint`.
+    fn host_terminals(&self) -> HostTerminals {
+        HostTerminals::new()
+    }
+
+    /// The panes that the user is looking at.
+    fn watched(&self, _: &TmuxVisibility) -> Vec<PaneId> {
+        Vec::new()
+    }
 }
 
 pub enum Input {

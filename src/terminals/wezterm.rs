@@ -37,6 +37,19 @@ impl Terminal for Wezterm {
         NAME
     }
 
+    fn title(&self) -> &'static str {
+        "WezTerm"
+    }
+
+    #[cfg(test)]
+    fn summary(&self) -> super::Summary {
+        super::Summary { shows: "Tab colour and name", goes_to: "The pane", tested: "Read only" }
+    }
+
+    fn is_program(&self, name: &str) -> bool {
+        name.starts_with("wezterm")
+    }
+
     fn dialect(&self) -> Option<&'static Dialect> {
         Some(&Dialect { name: NAME, sequences, expires: false })
     }

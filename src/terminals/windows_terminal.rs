@@ -62,6 +62,15 @@ impl Terminal for WindowsTerminal {
         NAME
     }
 
+    #[cfg(test)]
+    fn summary(&self) -> super::Summary {
+        super::Summary {
+            shows: "Tab colour, title and progress",
+            goes_to: "The tab",
+            tested: "Read only",
+        }
+    }
+
     fn title(&self) -> &'static str {
         "Windows Terminal"
     }

@@ -6,12 +6,13 @@ use super::shared::Labels;
 use crate::domain::PaneId;
 use crate::hosts::SessionView;
 use crate::settings::Dashboard;
+use crate::terminals::is_multiplexer;
 use crate::terminals::plan::{Tile, TmuxCopy, Window};
 
 pub struct Exclusion {
     panes: BTreeSet<PaneId>,
-    /// A pane that runs a tmux client has tmux's panes on its own screen.
-    hides_tmux_clients: bool,
+    /// A pane that runs a multiplexer's client has the multiplexer's panes on its own screen.
+    hides_clients: bool,
 }
 
 impl Exclusion {
@@ -34,26 +35,25 @@ impl Exclusion {
                 panes.extend(tab.tiles.iter().filter(is_named).map(|tile| tile.pane.clone()));
             }
         }
-        let is_in_tmux =
+        let is_multiplexed =
             |pane: &PaneId| pane.server.as_ref().is_some_and(|server| server.is_running());
-        let in_tmux: BTreeSet<_> =
-            panes.iter().filter(|it| is_in_tmux(it)).map(|it| it.id.clone()).collect();
+        let multiplexed: BTreeSet<_> =
+            panes.iter().filter(|it| is_multiplexed(it)).map(|it| it.id.clone()).collect();
         let is_unwanted = |TmuxCopy { pane, client_tty }: &TmuxCopy| {
             let is_mirrored = windows.clone().any(|it| it.client_ttys.contains(client_tty));
             // The copy's server may not be known, so an excluded id in any server hides it.
-            in_tmux.contains(pane) || is_mirrored
+            multiplexed.contains(pane) || is_mirrored
         };
         let tiles = windows.clone().flat_map(Window::tiles);
         let copies = tiles.filter(|tile| tile.copy_of.as_ref().is_some_and(is_unwanted));
         panes.extend(copies.map(|tile| tile.pane.clone()));
-        Self { hides_tmux_clients: !in_tmux.is_empty(), panes }
+        Self { hides_clients: !multiplexed.is_empty(), panes }
     }
 
     /// `windows` without what is excluded.
     pub fn apply(&self, windows: &[Window]) -> Vec<Window> {
         let is_excluded = |tile: &Tile| {
-            self.panes.contains(&tile.pane)
-                || (self.hides_tmux_clients && tile.command.starts_with("tmux"))
+            self.panes.contains(&tile.pane) || (self.hides_clients && is_multiplexer(&tile.command))
         };
         let mut windows = windows.to_vec();
         windows.retain_mut(|window| {

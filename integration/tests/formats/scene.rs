@@ -103,6 +103,13 @@ pub fn play_into(dir: PathBuf) -> Fixture {
     daemon.0.wait().unwrap();
 
     let daemon = sandbox.daemon();
+    let with_named_tabs = [
+        [("ZELLIJ_SESSION_NAME", "a"), ("ZELLIJ_PANE_ID", "0")],
+        [("STY", "5000004.a"), ("WINDOW", "0")],
+        [("KONSOLE_DBUS_SERVICE", ":1.1"), ("KONSOLE_DBUS_SESSION", "/Sessions/1")],
+    ]
+    .map(|env| sandbox.agent("more", env.map(|(name, value)| (name, value.into())).into()));
+    with_named_tabs.iter().for_each(|agent| agent.hooks("SessionStart"));
     others[0].hooks("Stop");
     others[0].await_state("done");
     wait::until("the timeline's log", || sandbox.state("timeline.jsonl").exists());
@@ -123,6 +130,9 @@ pub fn play_into(dir: PathBuf) -> Fixture {
         ("statusline/spending.json", "five_hour"),
         ("scoring.json", "heuristic"),
         ("kitty.json", "unix:"),
+        ("konsole.json", ":1.1"),
+        ("screen.json", "5000004"),
+        ("zellij.json", "zellij"),
         ("ttys.json", "/dev/"),
         ("tmux.json", "socket"),
     ] {

@@ -56,9 +56,7 @@ async fn check_each_link(steps: &mut Steps<'_>, paths: &Paths, restart: bool) {
     }
     match sessions::this_pane() {
         Ok(pane) => check_terminal(steps, paths, &pane, &loaded.settings).await,
-        Err(error) => {
-            steps.note("terminal", Verdict::Fail, format!("{error}; run this in iTerm2 or tmux"))
-        }
+        Err(error) => steps.note("terminal", Verdict::Fail, format!("{error}; run this in one")),
     }
 }
 

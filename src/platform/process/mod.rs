@@ -3,7 +3,9 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
+mod peers;
 mod scan;
+mod terminal;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -13,7 +15,11 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 pub use os::{arguments, cpu_time, cwd, executable, is_author, is_in_container, tty};
+pub use peers::connected_to;
 pub use scan::ForegroundScan;
+pub use terminal::{
+    app_processes, draws_in_its_terminal, foreground, foreground_on, open_files, tty_owner,
+};
 
 /// A pid with its start time, so that a reused pid is another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::client::Client;
 use super::layout::Layout;
 use crate::domain::{PaneId, ServerId};
-use crate::terminals::Paint;
-use crate::terminals::tmux::{self, HostTerminals, TmuxVisibility};
+use crate::terminals::tmux::{self, TmuxVisibility};
+use crate::terminals::{HostTerminals, Paint};
 
 /// Holds for the life of a connection.
 #[derive(Default)]

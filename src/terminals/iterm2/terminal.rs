@@ -46,6 +46,19 @@ impl Terminal for Iterm2 {
         NAME
     }
 
+    #[cfg(test)]
+    fn summary(&self) -> crate::terminals::Summary {
+        crate::terminals::Summary {
+            shows: "Tab colour, badge, title and status",
+            goes_to: "The pane",
+            tested: "A stand-in",
+        }
+    }
+
+    fn is_program(&self, name: &str) -> bool {
+        name.starts_with("iTerm")
+    }
+
     fn title(&self) -> &'static str {
         "iTerm2"
     }
@@ -152,8 +165,13 @@ impl Terminal for Iterm2 {
 
 fn sequences(paint: Option<&Paint>, Texts { badge, title }: Texts<'_>) -> String {
     let color = escapes::tab_color(paint.map(|paint| paint.color));
-    [Some(color), badge.map(escapes::badge), title.map(escapes::title)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        Some(color),
+        badge.map(escapes::badge),
+        title.map(escapes::title),
+        Some(escapes::program_status(paint)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

@@ -9,6 +9,8 @@ use crate::domain::{PaneId, ServerId};
 use crate::protocol::control::Focused;
 use crate::settings::Color;
 use crate::terminals::detector::{Detector, Sign};
+use crate::terminals::dialect::Dialect;
+use crate::terminals::escapes;
 use crate::terminals::terminal::{Check, Connections, LoadPainter, Terminal};
 
 pub const TERMINAL: &dyn Terminal = &Kitty;
@@ -27,6 +29,27 @@ struct Kitty;
 impl Terminal for Kitty {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    #[cfg(test)]
+    fn summary(&self) -> crate::terminals::Summary {
+        crate::terminals::Summary {
+            shows: "Tab colour",
+            goes_to: "The pane",
+            tested: "Run: 0.26.5",
+        }
+    }
+
+    fn is_program(&self, name: &str) -> bool {
+        name.starts_with("kitty")
+    }
+
+    fn dialect(&self) -> Option<&'static Dialect> {
+        Some(&Dialect {
+            name: NAME,
+            sequences: |paint, _| escapes::program_status(paint),
+            expires: false,
+        })
     }
 
     fn painter(&self) -> Option<LoadPainter> {

@@ -7,10 +7,10 @@ use anyhow::{Result, anyhow, ensure};
 use async_trait::async_trait;
 use chrono::Utc;
 
-use super::capture::{self, Widths};
 use super::client::{Client, words};
 use super::format::{literal, unescaped};
 use crate::domain::{PaneId, ServerId};
+use crate::terminals::capture::{self, Widths};
 use crate::terminals::plan::{Frame, Level, Preset, Split, Tab, Tile, Window};
 use crate::terminals::screen::Screen;
 

@@ -2,7 +2,6 @@
 //! attached and focused, and changes how the user's own commands behave.
 
 mod badges;
-mod capture;
 mod client;
 mod format;
 mod in_use;
@@ -33,7 +32,6 @@ pub use initialized::{add_initialized_server, initialized_servers};
 pub use message::SHOWN_FOR as MESSAGE_SHOWN_FOR;
 use mirror::Mirror;
 use options::DesiredPaint;
-pub use outer::{HostTerminals, with_outer_panes};
 pub use painter::{Batch, Painter};
 pub use presence::TmuxVisibility;
 use snapshot::Snapshot;

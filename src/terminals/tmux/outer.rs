@@ -1,90 +1,31 @@
-//! The terminal around a tmux client, whose tab shows the sessions inside.
+//! The terminals around a server's clients.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Paints, Snapshot};
-use crate::domain::{PaneId, ServerId};
-use crate::terminals::{Paint, iterm2};
+use super::{NAME, Paints, Snapshot};
+use crate::domain::ServerId;
+use crate::terminals::outer::HostTerminal;
 
 /// By the client's tty.
-pub type HostTerminals = BTreeMap<String, HostTerminal>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct HostTerminal {
-    pub server: ServerId,
-    /// `tmux -CC`: each pane is an iTerm2 session of its own.
-    pub is_control: bool,
-    /// Those of the session that the client is attached to.
-    panes: BTreeSet<String>,
-    pub paints: Paints,
-    host: Option<PaneId>,
-    /// The client's pid, and the pane that it shows.
-    viewer: (u32, String),
-}
-
-impl HostTerminal {
-    pub fn all(
-        server: &ServerId,
-        snapshot: &Snapshot,
-        paints: &Paints,
-    ) -> impl Iterator<Item = (String, Self)> {
-        snapshot.viewers.iter().filter(|viewer| !viewer.tty.is_empty()).map(move |viewer| {
-            let rows = snapshot.panes.iter().filter(|it| it.1.sessions.contains(&viewer.session));
-            let panes: BTreeSet<_> = rows.map(|(id, _)| id.clone()).collect();
-            let mut paints = paints.clone();
-            paints.retain(|id, _| panes.contains(id));
-            let host = viewer.host.clone();
-            let is_control = viewer.is_control;
-            let (tty, viewer) = (viewer.tty.clone(), (viewer.pid, viewer.pane.clone()));
-            (tty, Self { server: server.clone(), is_control, panes, paints, host, viewer })
-        })
-    }
-
-    /// Returns whether that changes anything here.
-    pub fn set_paint(&mut self, pane: &PaneId, paint: Option<&Paint>) -> bool {
-        if super::server_of(pane) != Some(&self.server) || !self.panes.contains(&pane.id) {
-            return false;
-        }
-        let before = self.paints.remove(&pane.id);
-        self.paints.extend(paint.map(|paint| (pane.id.clone(), paint.clone())));
-        before.as_ref() != paint
-    }
-
-    /// The client's pid if `pane` is in its session, and whether that is the pane it shows.
-    pub fn viewer_of(&self, pane: &PaneId) -> Option<(u32, bool)> {
-        let is_inside =
-            super::server_of(pane) == Some(&self.server) && self.panes.contains(&pane.id);
-        is_inside.then(|| (self.viewer.0, self.viewer.1 == pane.id))
-    }
-
-    pub fn most_urgent(&self) -> Option<&Paint> {
-        self.paints.values().max_by_key(|paint| (paint.urgency, std::cmp::Reverse(paint.since)))
-    }
-
-    pub fn holds(&self, pane: &PaneId) -> bool {
-        super::server_of(pane) == Some(&self.server) && self.paints.contains_key(&pane.id)
-    }
-
-    /// The outer pane with its paint, for the routes that need no API. An iTerm2 pane goes by the
-    /// client's tty here, since even a client's `ITERM_SESSION_ID` may be someone else's.
-    pub fn as_pane(&self, tty: &str) -> Option<(PaneId, Paint)> {
-        let pane = match self.host.clone().filter(|_| !self.is_control)? {
-            host if host.terminal == iterm2::NAME => iterm2::pane(tty),
-            host => host,
+pub fn all(
+    server: &ServerId,
+    snapshot: &Snapshot,
+    paints: &Paints,
+) -> impl Iterator<Item = (String, HostTerminal)> {
+    snapshot.viewers.iter().filter(|viewer| !viewer.tty.is_empty()).map(move |viewer| {
+        let rows = snapshot.panes.iter().filter(|it| it.1.sessions.contains(&viewer.session));
+        let panes: BTreeSet<_> = rows.map(|(id, _)| id.clone()).collect();
+        let mut paints = paints.clone();
+        paints.retain(|id, _| panes.contains(id));
+        let outer = HostTerminal {
+            terminal: NAME,
+            server: server.clone(),
+            is_control: viewer.is_control,
+            panes,
+            paints,
+            host: viewer.host.clone(),
+            viewer: (viewer.pid, viewer.pane.clone()),
         };
-        Some((pane, Paint { tty: Some(tty.into()), ..self.most_urgent()?.clone() }))
-    }
-}
-
-/// The panes around tmux clients, and those of `own` that run none.
-pub fn with_outer_panes(
-    own: &BTreeMap<PaneId, Paint>,
-    hosts: &HostTerminals,
-) -> Vec<(PaneId, Paint)> {
-    let runs_a_client = |paint: &Paint| {
-        paint.tty.as_ref().is_some_and(|it| hosts.contains_key(&*it.to_string_lossy()))
-    };
-    let own = own.iter().filter(|(_, paint)| !runs_a_client(paint));
-    let outer = hosts.iter().filter_map(|(tty, host)| host.as_pane(tty));
-    own.map(|(pane, paint)| (pane.clone(), paint.clone())).chain(outer).collect()
+        (viewer.tty.clone(), outer)
+    })
 }

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use futures_util::future::join_all;
 
-use super::outer::{HostTerminal, HostTerminals};
+use super::outer;
 use super::presence::{Presence, TmuxVisibility};
 use super::{DesiredPaint, Paints, Server, in_use};
 use crate::domain::{PaneId, ServerId, Time};
 use crate::platform::paths::Paths;
 use crate::platform::trace::Cause;
+use crate::terminals::HostTerminals;
 use crate::terminals::plan::Placements;
 use crate::terminals::{Paint, PaintChange};
 
@@ -208,7 +209,7 @@ impl Painter {
                 let placed = snapshot.placements.iter();
                 state.placements =
                     placed.map(|(pane, it)| (super::pane(&id, pane), it.clone())).collect();
-                Some(HostTerminal::all(&id, snapshot, &state.paints()).collect())
+                Some(outer::all(&id, snapshot, &state.paints()).collect())
             }
             Some(_) => None,
             None => {

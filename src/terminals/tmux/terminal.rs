@@ -48,6 +48,19 @@ impl Terminal for Tmux {
         NAME
     }
 
+    #[cfg(test)]
+    fn summary(&self) -> crate::terminals::Summary {
+        crate::terminals::Summary {
+            shows: "Badges and a summary",
+            goes_to: "The pane",
+            tested: "Run: 3.3a, 3.6a",
+        }
+    }
+
+    fn is_program(&self, name: &str) -> bool {
+        name.starts_with("tmux")
+    }
+
     fn runs(&self, server: &ServerId) -> bool {
         client::is_running(server)
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::capture;
 use super::client::{Client, words};
+use crate::terminals::capture;
 use crate::terminals::screen::Screen;
 use crate::terminals::terminal::Input;
 

@@ -13,7 +13,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use super::dialect::{Dialect, Texts};
-use super::{Paint, list};
+use super::{Paint, escapes, iterm2, list};
 use crate::domain::PaneId;
 pub use painter::{Painter, Route};
 
@@ -41,6 +41,11 @@ impl Marks {
 
     fn dialect(&self) -> Option<&'static Dialect> {
         list::named(&self.dialect).dialect()
+    }
+
+    /// Only iTerm2 is ever asked for attention.
+    pub fn end_of_attention(&self) -> String {
+        if self.dialect == iterm2::NAME { escapes::stop_bouncing() } else { String::new() }
     }
 
     /// The sequences that turn a terminal with these marks into `paint`, or back to its own look.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Marks, device, write};
 use crate::domain::PaneId;
 use crate::platform::stored::Stored;
-use crate::terminals::{HostTerminals, Paint};
+use crate::terminals::{HostTerminals, Paint, list};
 
 /// Who paints a pane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,8 @@ pub struct Painter {
     around_tmux: BTreeMap<PathBuf, Option<(PaneId, Paint)>>,
     /// The devices that the next `paint` looks at.
     due: BTreeSet<PathBuf>,
+    /// Those whose title has just changed, and which the agent may be about to give its own.
+    just_changed: BTreeSet<PathBuf>,
 }
 
 impl Painter {
@@ -60,6 +62,9 @@ impl Painter {
         let Some(paint) = paint else { return };
         let Some(tty) = device(&pane, &paint).map(Path::to_owned) else { return };
         self.devices.insert(pane.clone(), tty.clone());
+        if paint.title.is_some() && list::of(&pane).dialect().is_some_and(|it| it.expires) {
+            self.just_changed.insert(tty.clone());
+        }
         self.wanted.entry(tty.clone()).or_default().insert(pane, paint);
         self.due.insert(tty);
     }
@@ -88,12 +93,23 @@ impl Painter {
         self.mark_all();
     }
 
-    /// Makes the next `paint` write to Ghostty, whose progress bar times out.
+    /// Makes the next `paint` write what times out, or what the agent may have replaced.
     pub fn forget_what_expires(&mut self) {
         let ttys = &self.painted.ttys;
         self.shown
             .retain(|tty, _| ttys.get(tty).and_then(Marks::dialect).is_some_and(|it| !it.expires));
         self.mark_all();
+    }
+
+    pub fn has_just_changed_a_title(&self) -> bool {
+        !self.just_changed.is_empty()
+    }
+
+    /// Writes those titles once more.
+    pub fn repeat_changed_titles(&mut self) {
+        for tty in std::mem::take(&mut self.just_changed) {
+            self.shown.get(&tty).map(|(_, sequences)| write(&tty, sequences));
+        }
     }
 
     pub fn paint(&mut self, route: impl Fn(&PaneId) -> Route) {

@@ -14,6 +14,7 @@ use crate::hosts::{PaneSearch, Role, SessionInfo};
 use crate::platform::process::{self, ProcessId};
 use crate::platform::trace::Cause;
 use crate::protocol::journal::record::{Hook, Kind, Report};
+use crate::terminals;
 
 /// A command that ends this soon counts as seen, since the user is still watching it.
 const SHORT_COMMAND: TimeDelta = TimeDelta::seconds(3);
@@ -22,7 +23,7 @@ impl Collector {
     /// Returns the session, if it is still there.
     pub(super) fn apply_hook(
         &mut self,
-        hook: Hook,
+        mut hook: Hook,
         at: Time,
         registry: &mut SessionRegistry,
     ) -> Option<Key> {
@@ -37,6 +38,14 @@ impl Collector {
             let ended = registry.ended.iter_mut().filter(|entry| Key::of(entry) == key);
             ended.for_each(|entry| entry.resumable.is_left_on_purpose |= report.on_purpose);
             return None;
+        }
+        let known = registry.info(key).and_then(|info| info.pane.as_ref());
+        if hook.pane.as_ref() != known {
+            let named = hook.pane.take();
+            hook.pane = match process.is_alive() {
+                true => terminals::confirm(named, process.pid),
+                false => known.cloned().or(named),
+            };
         }
         if let Some(pane) = hook.pane.as_ref().filter(|_| !self.sources.contains_key(&key)) {
             // Or the session that this one replaces would hold its name until its exit is noticed.

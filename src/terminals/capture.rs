@@ -1,4 +1,4 @@
-//! The output of `capture-pane -e`, as a screen.
+//! A multiplexer's dump of a pane, such as that of tmux's `capture-pane -e`, as a screen.
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -44,7 +44,15 @@ impl Widths {
 
 /// Styles carry over the ends of lines, so a capture is read as one stream.
 pub fn parse(capture: &str, widths: Widths) -> Screen {
-    let mut builder = ScreenBuilder { widths, ..ScreenBuilder::default() };
+    build(capture, ScreenBuilder { widths, ..ScreenBuilder::default() })
+}
+
+/// For a capture that has joined the lines which had wrapped.
+pub fn parse_and_wrap(capture: &str, columns: usize) -> Screen {
+    build(capture, ScreenBuilder { columns: Some(columns), ..ScreenBuilder::default() })
+}
+
+fn build(capture: &str, mut builder: ScreenBuilder) -> Screen {
     <Processor>::new().advance(&mut builder, capture.as_bytes());
     builder.linefeed();
     while builder.screen.lines.pop_if(|line| line.runs.is_empty()).is_some() {}
@@ -60,12 +68,16 @@ struct ScreenBuilder {
     style: Style,
     charset: StandardCharset,
     widths: Widths,
+    columns: Option<usize>,
 }
 
 impl ScreenBuilder {
     fn flush(&mut self) {
         for glyph in self.text.graphemes(true) {
             let cells = self.widths.cells(glyph);
+            if self.columns.is_some_and(|columns| self.line.end() + cells > columns) {
+                self.screen.lines.push(std::mem::take(&mut self.line).trimmed());
+            }
             if cells > 0 && self.line.end() < MAX_CELLS {
                 self.line.push(glyph, cells, self.style);
             }
@@ -166,6 +178,12 @@ mod tests {
         ] {
             assert_eq!(parse(capture).lines[0].placed(), placed, "{capture:?}");
         }
+    }
+
+    #[test]
+    fn a_joined_line_wraps_where_the_pane_did() {
+        let lines = parse_and_wrap("abcd\nabc日x", 4).lines;
+        assert_eq!(Vec::from_iter(lines.iter().map(Line::text)), ["abcd", "abc", "日x"]);
     }
 
     #[test]
