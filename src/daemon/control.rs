@@ -290,9 +290,7 @@ impl Setup {
             started: self.health.started.timestamp(),
             heartbeat: readings.heartbeat.timestamp(),
             restarts: readings.restarts,
-            queued_events: (snapshots.values().flat_map(|target| target.sessions.values()))
-                .map(|entry| entry.queued_events())
-                .sum(),
+            queued_events: hosts::entries(&snapshots).map(|entry| entry.queued_events()).sum(),
             latency_ms: Latency::of(readings.latencies),
             iterm2: link.report(),
             tmux: tmux.collect(),

@@ -48,7 +48,9 @@ pub async fn run(paths: Paths, mut snapshots: watch::Receiver<Snapshots>) {
     let for_relays = snapshots.clone();
     loop {
         let before = std::mem::take(&mut tried);
-        for entry in entries(&snapshots.borrow_and_update()).filter(|entry| is_asking(entry)) {
+        for entry in
+            crate::hosts::entries(&snapshots.borrow_and_update()).filter(|entry| is_asking(entry))
+        {
             if running.contains(&entry.id) {
                 tried.extend(before.get(&entry.id).map(|dialog| (entry.id.clone(), *dialog)));
                 continue;
@@ -77,10 +79,6 @@ pub async fn run(paths: Paths, mut snapshots: watch::Receiver<Snapshots>) {
     }
 }
 
-fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
-    snapshots.values().flat_map(|target| target.sessions.values()).map(Box::as_ref)
-}
-
 fn is_asking(entry: &SessionEntry) -> bool {
     entry.info.search.is_some()
         && entry.id.host == HostId::LOCAL
@@ -107,7 +105,8 @@ async fn relay(
     let mut listed: Option<Listed> = None;
     let (mut list_at, mut leave_at) = (None, None);
     loop {
-        let entry = entries(&snapshots.borrow_and_update()).find(|it| it.id == id).cloned();
+        let entry =
+            crate::hosts::entries(&snapshots.borrow_and_update()).find(|it| it.id == id).cloned();
         let Some(entry) = entry else { return Ok(()) };
         let subagent = entry.session.evidence().dialog.as_ref().and_then(|it| it.subagent.as_ref());
         for thread in entry.info.thread.iter().chain(subagent) {

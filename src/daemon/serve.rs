@@ -218,9 +218,9 @@ impl Setup {
     /// Only a session of this machine's own.
     fn entry(&self, number: Number) -> Result<SessionEntry> {
         let snapshots = self.snapshots.borrow();
-        let mut entries = snapshots.values().flat_map(|target| target.sessions.values());
+        let mut entries = crate::hosts::entries(&snapshots);
         let entry = entries.find(|entry| entry.id.id == number && entry.remote.is_none());
-        Ok((**entry.context("that session has ended")?).clone())
+        Ok((*entry.context("that session has ended")?).clone())
     }
 
     fn id(&self, number: Number) -> Result<String> {

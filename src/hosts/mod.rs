@@ -28,7 +28,7 @@ pub use entry::{
 pub use paint_feed::PaintFeed;
 pub use report::list;
 pub use state_counts::StateCounts;
-pub use target::{Snapshots, TargetSessions};
+pub use target::{Snapshots, TargetSessions, entries};
 pub use view::{SessionView, TargetView};
 pub use views::{Views, ViewsCursor};
 

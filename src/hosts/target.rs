@@ -89,6 +89,11 @@ impl TargetSessions {
     }
 }
 
+/// Every session of every target.
+pub fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
+    snapshots.values().flat_map(|target| target.sessions.values()).map(Box::as_ref)
+}
+
 #[cfg(test)]
 mod tests {
     use chrono::TimeDelta;

@@ -60,7 +60,7 @@ impl Shells {
     fn all(&self) -> Vec<(ProcessId, SessionInfo)> {
         let snapshots = self.snapshots.borrow();
         let may_matter = |info: &SessionInfo| info.role == Role::Shell || info.thread.is_some();
-        let entries = snapshots.values().flat_map(|target| target.sessions.values());
+        let entries = crate::hosts::entries(&snapshots);
         entries
             .filter(|it| it.remote.is_none() && may_matter(&it.info))
             .map(|it| (it.process, it.info.clone()))

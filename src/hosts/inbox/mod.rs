@@ -235,8 +235,7 @@ impl<C: Channel> Inbox<C> {
 
 /// Those of this machine. A host's pids mean nothing here.
 fn entries(snapshots: &Snapshots) -> impl Iterator<Item = &SessionEntry> {
-    let all = snapshots.values().flat_map(|target| target.sessions.values().map(Box::as_ref));
-    all.filter(|entry| entry.remote.is_none())
+    super::entries(snapshots).filter(|entry| entry.remote.is_none())
 }
 
 fn has_worked_since(entry: &SessionEntry, time: Time) -> bool {

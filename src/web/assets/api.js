@@ -34,6 +34,22 @@ export async function ask(path, body) {
 }
 
 /**
+ * Calls that come while `work` is under way make it run once more afterwards.
+ * @param {() => Promise<void>} work
+ */
+export function oneAtATime(work) {
+  let [isRunning, isWanted] = [false, false];
+  return async () => {
+    isWanted = true;
+    while (isWanted && !isRunning) {
+      [isRunning, isWanted] = [true, false];
+      await work();
+      isRunning = false;
+    }
+  };
+}
+
+/**
  * Keeps a view current while it is in sight, with one request under way at most.
  * @template T
  * @param {object} report
@@ -46,20 +62,15 @@ export async function ask(path, body) {
  * @returns {() => void} Asks again now.
  */
 export function keepFresh({ view, path, every, isLive, problem, show }) {
-  let [isAsking, isStale] = [false, false];
-  async function refresh() {
-    isStale = true;
-    while (isStale && !isAsking && isInSight(view) && store.connection === "live") {
-      [isAsking, isStale] = [true, false];
-      try {
-        show(await ask(path()));
-        patch(problem);
-      } catch (error) {
-        patch(problem, h("p", { class: "problem" }, /** @type {Error} */ (error).message));
-      }
-      isAsking = false;
+  const refresh = oneAtATime(async () => {
+    if (!isInSight(view) || store.connection !== "live") return;
+    try {
+      show(await ask(path()));
+      patch(problem);
+    } catch (error) {
+      patch(problem, h("p", { class: "problem" }, /** @type {Error} */ (error).message));
     }
-  }
+  });
   follow(isLive ? ["view", "connection", "board"] : ["view", "connection"], refresh);
   setInterval(refresh, every);
   return refresh;
