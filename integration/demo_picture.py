@@ -151,12 +151,8 @@ def record(programs: Path, scratch: Path) -> list[Frame]:
     frames: list[Frame] = []
 
     def capture(key: str | None = None) -> str:
-        # The demo clears its screen before each redraw, so keep the fuller of two captures.
-        screens = []
-        for _ in range(2):
-            time.sleep(FRAME_SECONDS / 2)
-            screens.append(tmux("capture-pane", "-p", "-e", "-N"))
-        frames.append(Frame(max(screens, key=lambda screen: len(screen.split())), key))
+        time.sleep(FRAME_SECONDS)
+        frames.append(Frame(tmux("capture-pane", "-p", "-e", "-N"), key))
         return STYLE_SEQUENCE.sub("", frames[-1].screen)
 
     def capture_until(text: str) -> None:

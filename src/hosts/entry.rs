@@ -83,9 +83,11 @@ impl SessionInfo {
         self.project_dir.as_deref().unwrap_or(&self.cwd)
     }
 
+    /// The folder's name, or the agent's if it has reported no folder.
     pub fn project(&self) -> String {
         let dir = self.project_dir();
-        text::plain(&dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy())
+        let name = dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy();
+        text::plain(if name.is_empty() { &self.agent } else { &name })
     }
 
     /// The pane's label, or else the project's name.

@@ -8,9 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Role, SessionInfo};
+use crate::agents::Decoder;
+use crate::agents::plain::Script;
 use crate::domain::text::plain;
 
-/// An agent keeps its name when a shell or a headless run comes and goes in its folder.
+/// An agent keeps its name when a shell, a script or a headless run comes and goes in its folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Priority {
     High,
@@ -73,8 +75,9 @@ impl<K: Copy + Ord> Names<K> {
         let dir = info.project_dir();
         let parent = dir.parent().and_then(Path::file_name).map(|it| plain(&it.to_string_lossy()));
         let suffixes = info.description.project_branch.iter().chain(&parent);
+        let is_agent = info.role == Role::Attended && info.agent != Script.name();
         let candidates = Candidates {
-            priority: if info.role == Role::Attended { Priority::High } else { Priority::Low },
+            priority: if is_agent { Priority::High } else { Priority::Low },
             folder: format!("{label}\0{}", dir.display()),
             by_folder: suffixes.map(|suffix| format!("{label}@{suffix}")).collect(),
             by_agent: format!("{label}@{}", plain(&info.agent)),
@@ -154,6 +157,7 @@ mod tests {
             ("/a/shop main x, /a/shop - y", "shop@x shop@y"),
             ("/a/shop main x, /a/shop - x, /b/shop fix x", "shop@1 shop@2 shop@fix"),
             ("/a/shop main x, /a/shop - shell", "shop shop@shell"),
+            ("/a/shop main x, /a/shop - script", "shop shop@script"),
         ] {
             let mut names = Names::default();
             sessions.split(", ").enumerate().for_each(|(key, it)| set(&mut names, key, it));

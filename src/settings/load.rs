@@ -158,7 +158,9 @@ fn syntax_problem(source: &str, error: &config::ConfigError) -> Problem {
     let line = error.span().map(|span| line_at(source, span.start));
     let text = line.and_then(|line| source.lines().nth(line - 1)).unwrap_or_default();
     let key = text.split_once('=').map(|(key, _)| key.trim().to_owned());
-    let hint = text.chars().find_map(lookalike).map(|hint| format!("; {hint}"));
+    let is_repeated = error.message().starts_with("duplicate key");
+    let repeat = is_repeated.then(|| "an earlier line has it too, so put the two together".into());
+    let hint = repeat.or(text.chars().find_map(lookalike)).map(|hint| format!("; {hint}"));
     Problem { line, key, message: error.message().to_owned() + &hint.unwrap_or_default() }
 }
 

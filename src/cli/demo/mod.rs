@@ -20,7 +20,7 @@ const TMUX_CONF: &str = r##"
 set -g mouse on
 set -g status-style 'bg=#1d2330,fg=#c8cdd8'
 set -g status-left ''
-set -g status-right ' a: answer   Tab: next window   q: quit '
+set -g status-right ' a: answer  Tab: next  q: quit '
 set -g status-right-length 50
 set -g @claude_status_color '#10131a'
 set -g @claude_status_error_color '#10131a'

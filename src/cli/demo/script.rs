@@ -106,6 +106,7 @@ async fn guide(with_dashboard: bool, paths: &Paths, out: &mut Out) -> Result<()>
     let settings = Settings::default();
     loop {
         let sessions = sessions::status(paths, &settings).await.sessions;
+        let items = inbox::items(paths, &settings).await?;
         writeln!(out, "{CLEAR}{BOLD}headsup demo{BOLD:#}\n")?;
         writeln!(out, "Four scripted sessions are running through the real hook and daemon.")?;
         writeln!(
@@ -116,7 +117,7 @@ async fn guide(with_dashboard: bool, paths: &Paths, out: &mut Out) -> Result<()>
             writeln!(out, "In your browser: {url}\n")?;
         }
         status::table(out, &sessions, &settings)?;
-        for item in inbox::items(paths, &settings).await?.iter().filter(|item| item.answerable) {
+        for item in items.iter().filter(|item| item.answerable) {
             let (name, command) = (&item.session.name, &item.text);
             writeln!(out, "\n{BOLD}{name}{BOLD:#} wants to run: {command}")?;
             writeln!(

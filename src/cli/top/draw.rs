@@ -5,7 +5,7 @@ use ratatui::layout::Constraint::{self, Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Borders, Cell, Paragraph, Row, Table, TableState};
+use ratatui::widgets::{Block, Borders, Paragraph, Row, Table, TableState};
 
 use super::model::Model;
 use super::review::Review;
@@ -85,10 +85,6 @@ fn gauge((name, gauge): &(String, Gauge), name_width: usize) -> Line<'static> {
     ])
 }
 
-fn visible_cells<T>(width: u16, cells: [T; COLUMNS.len()]) -> impl Iterator<Item = T> {
-    cells.into_iter().zip(COLUMNS).filter(move |(_, column)| column.2 <= width).map(|it| it.0)
-}
-
 fn table(listed: &[&Session], model: &Model, width: u16) -> Table<'static> {
     let row = |session: &&Session| {
         let state = State::named(&session.state).unwrap_or_default();
@@ -100,25 +96,29 @@ fn table(listed: &[&Session], model: &Model, width: u16) -> Table<'static> {
             Style::new().fg(Color::Rgb(red, green, blue))
         };
         let extra = model.extras.get(&session.id);
-        let right = |text: String| Cell::from(Line::from(text).right_aligned());
+        let right = |text: String| Line::from(text).right_aligned();
         let context = extra.and_then(|it| it.context_percent).map(|percent| format!("{percent}%"));
         let cost = session.usage.filter(|usage| usage.calls > 0).map(|usage| usage.cost_text());
         let task = session.task().map(|task| format!(" {task}")).unwrap_or_default();
-        let cells = [
-            Cell::from(Span::styled(session.state.clone(), style)),
+        [
+            Line::from(Span::styled(session.state.clone(), style)),
             right(age(session.since)),
             session.agent.clone().into(),
-            Line::from_iter([session.name.clone().bold(), task.dim()]).into(),
+            Line::from_iter([session.name.clone().bold(), task.dim()]),
             session.branch.clone().unwrap_or_default().into(),
             session.detail.clone().unwrap_or_default().into(),
             right(context.unwrap_or_default()),
             right(cost.unwrap_or_default()),
-        ];
-        Row::new(visible_cells(width, cells))
+        ]
     };
+    let rows: Vec<[Line; COLUMNS.len()]> = listed.iter().map(row).collect();
+    let is_shown =
+        |&index: &usize| COLUMNS[index].2 <= width && rows.iter().any(|row| row[index].width() > 0);
+    let shown: Vec<_> = (0..COLUMNS.len()).filter(is_shown).collect();
     let (headings, widths): (Vec<_>, Vec<_>) =
-        visible_cells(width, COLUMNS.map(|it| (it.0, it.1))).unzip();
-    Table::new(listed.iter().map(row), widths)
+        shown.iter().map(|&index| (COLUMNS[index].0, COLUMNS[index].1)).unzip();
+    let rows = rows.iter().map(|row| Row::new(shown.iter().map(|&index| row[index].clone())));
+    Table::new(rows, widths)
         .header(Row::new(headings).dim())
         .highlight_symbol("▶ ")
         .row_highlight_style(Style::new().bold())
