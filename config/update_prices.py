@@ -67,7 +67,7 @@ HEADER = """\
 # from the table of LiteLLM {version} (MIT licence), and names the source of each addition.
 #
 # To change or add a model, put its entry in prices.toml beside your config.toml. There you need
-# only the keys that differ; see docs/usage.md.
+# only the keys that differ; see docs/reference/usage.md.
 
 date = "{date}"
 # Dollars for one web search.

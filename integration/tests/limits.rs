@@ -1,4 +1,4 @@
-//! The limits of `docs/limits.md`: at the usual size, at ten times that, at the limit and past it.
+//! The limits of `docs/reference/limits.md`: at the usual size, at ten times that, at the limit and past it.
 //! Every program runs under a cap on memory and on CPU time. `--nocapture` prints what each took.
 
 use std::fs;

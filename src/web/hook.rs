@@ -37,7 +37,8 @@ pub async fn receive(State(shared): State<Arc<Shared>>, Body(posted): Body<Poste
         return Err(Refusal::new(StatusCode::BAD_REQUEST, "exit_code must be a whole number"));
     }
     let (agent, mut report) = posted.reduce(&shared.inputs.paths).ok_or_else(|| {
-        let why = "headsup has no use for that source and event; see docs/dashboard.md";
+        let why =
+            "headsup has no use for that source and event; see docs/reference/dashboard-api.md";
         Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, why)
     })?;
     // This brings the views up to date with the events that were posted just before.

@@ -1,4 +1,4 @@
-//! The fault run and the soak. `docs/limits.md` says how to run them at full length.
+//! The fault run and the soak. `docs/development/testing.md` says how to run them at full length.
 
 mod full_disk;
 pub mod machine;

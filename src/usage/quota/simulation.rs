@@ -1,5 +1,5 @@
 //! The forecast and its alert on simulated five-hour windows.
-//! `cargo test --lib simulated -- --nocapture` prints the table in docs/usage.md.
+//! `cargo test --lib simulated -- --nocapture` prints the table in docs/reference/usage.md.
 
 use fastrand::Rng;
 
