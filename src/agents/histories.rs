@@ -10,7 +10,7 @@ use super::{AGENTS, Agent, named};
 use crate::platform::paths::Paths;
 use crate::platform::wake::{self, Topic};
 use crate::platform::wsl;
-use crate::usage::ledger::Ledger;
+use crate::usage::ledger::{Homes, Ledger};
 use crate::usage::quota::Account;
 use crate::usage::quota::readings::Readings;
 use crate::usage::scan::{self, Scanned, Source};
@@ -61,14 +61,14 @@ impl<'a> Sources<'a> {
 
     /// The config folders whose calls a report counts: these, and those of the same agents that only
     /// the ledger still knows, as after a move to another machine.
-    pub fn homes(&self, ledger: &Ledger) -> Result<BTreeSet<PathBuf>> {
+    pub fn homes(&self, recorded: &Homes) -> BTreeSet<PathBuf> {
         let is_wanted = |agent: &str| {
             self.list.iter().any(|source| source.agent == agent)
                 && named(agent).is_some_and(|it| it.named_homes(self.paths).is_none())
         };
-        let is_gone = |(agent, home): &(String, PathBuf)| is_wanted(agent) && !home.exists();
-        let gone = ledger.homes()?.into_iter().filter(is_gone).map(|(_, home)| home);
-        Ok(self.list.iter().map(|source| source.home.clone()).chain(gone).collect())
+        let is_gone = |(agent, home): &&(String, PathBuf)| is_wanted(agent) && !home.exists();
+        let gone = recorded.own().filter(is_gone).map(|(_, home)| home);
+        self.list.iter().map(|source| &source.home).chain(gone).cloned().collect()
     }
 
     /// One for each config folder.
@@ -118,6 +118,6 @@ pub fn windows_sources(agent: &dyn Agent, paths: &Paths) -> Vec<Source> {
 }
 
 fn claude_homes(ledger: &Ledger) -> Result<Vec<PathBuf>> {
-    let homes = ledger.homes()?.into_iter().filter(|(agent, _)| agent == claude::NAME);
-    Ok(homes.map(|(_, home)| home).collect())
+    let homes = ledger.homes()?;
+    Ok(homes.own().filter(|(agent, _)| agent == claude::NAME).map(|it| it.1.clone()).collect())
 }

@@ -38,7 +38,7 @@ pub fn prompts(
             *until = Millis::MAX;
         } else {
             let filter =
-                Filter { session: Some(session), time: earliest..Millis::MAX, ..Filter::ALL };
+                Filter { sessions: Some(&[session]), time: earliest..Millis::MAX, ..Filter::ALL };
             let prices = prices.get_or_insert_with(|| Prices::load(paths).0);
             ledger.read(&filter, prices, |calls| *until = calls.last_at.max(*until))?;
         }

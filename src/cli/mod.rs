@@ -218,6 +218,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     let paths = Paths::from_env()?;
+    crate::platform::database::skip_memory_statistics();
     // One thread, so that an event goes from hook to terminal without waking another.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(command.run(&paths, &mut anstream::stdout()));

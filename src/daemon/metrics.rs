@@ -161,7 +161,7 @@ fn observe_spending(meter: &Meter, paths: Paths, is_current: watch::Receiver<boo
 fn totals_by_model(paths: &Paths) -> Option<BTreeMap<(String, String), Totals>> {
     let ledger = Ledger::open_existing(&paths.state_dir)?;
     let (homes, mut totals) =
-        (Sources::all(paths).homes(&ledger).ok()?, BTreeMap::<_, Totals>::new());
+        (Sources::all(paths).homes(&ledger.homes().ok()?), BTreeMap::<_, Totals>::new());
     let filter = Filter { homes: Some(&homes), ..Filter::ALL };
     let read = ledger.read(&filter, &Prices::load(paths).0, |spend| {
         totals.entry((spend.origin.agent.clone(), spend.model.to_owned())).or_default().add(&spend);

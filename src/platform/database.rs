@@ -15,6 +15,13 @@ use super::wsl;
 /// Short, since only a writer without a write-ahead log blocks a reader, and the next scan retries.
 const TIMEOUT: Duration = Duration::from_millis(250);
 
+/// SQLite takes a lock at each allocation, for statistics that nothing here reads.
+/// To be called before any database is opened, and before any other thread starts.
+pub fn skip_memory_statistics() {
+    // SAFETY: this option takes one int, and no other thread is using SQLite.
+    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
+}
+
 pub fn open_theirs(path: &Path) -> Result<Connection> {
     const WAL_MODE: [u8; 1] = [2];
     let mut mode = [0];

@@ -10,7 +10,7 @@ pub use crate::domain::Counts;
 pub type Millis = i64;
 
 /// Who made a call.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Origin {
     pub agent: String,
     pub session: String,

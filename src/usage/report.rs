@@ -1,6 +1,6 @@
 //! The ledger, grouped by day, session, model and the like.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -40,12 +40,13 @@ pub struct Query<'a> {
     pub grouping: Grouping,
     pub days: RangeInclusive<NaiveDate>,
     pub zone: Zone,
-    pub homes: &'a BTreeSet<PathBuf>,
+    pub homes: Option<&'a BTreeSet<PathBuf>>,
 }
 
 pub struct Row {
     pub key: Key,
     /// That of the earliest call: its folder, or else the agent's name for it.
+    /// Only reports by session or project have it.
     pub project: String,
     pub first_at: Millis,
     pub last_at: Millis,
@@ -69,16 +70,18 @@ impl Report {
             [query.days.start(), query.days.end()].map(|&d| calendar::utc_midnight(d));
         // Where a block starts depends on the calls before it.
         let from = if query.grouping == Grouping::Block { Millis::MIN } else { first - DAY };
+        let has_origins = matches!(query.grouping, Grouping::Session | Grouping::Project);
         let filter = Filter {
             time: from..last + 2 * DAY,
-            homes: Some(query.homes),
+            homes: query.homes,
+            has_origins,
             zone: Some(query.zone),
             ..Filter::ALL
         };
 
         let (mut report, mut rows, mut block) = (Self::default(), BTreeMap::new(), Millis::MIN);
         // Folders can share a project's name, which has only ASCII letters and digits.
-        let directories = ledger.sole_directories()?;
+        let directories = if has_origins { ledger.sole_directories()? } else { HashMap::new() };
         ledger.read(&filter, prices, |spend| {
             let Origin { project, directory, .. } = spend.origin;
             let project =

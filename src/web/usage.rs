@@ -81,7 +81,8 @@ fn describe(
 ) -> Result<Value> {
     let paths = sources.paths;
     let readings = Readings::load(&paths.state_dir)?;
-    let homes = &sources.homes(ledger)? | &ledger.host_homes(None, None)?;
+    let recorded = ledger.homes()?;
+    let homes = recorded.as_filter(&sources.homes(&recorded) | &recorded.of_hosts(None, None));
     let zone = Zone::local();
     let now = calendar::now();
 
@@ -105,7 +106,7 @@ fn describe(
         Report::read(
             ledger,
             prices,
-            &report::Query { grouping, days: first..=today, zone, homes: &homes },
+            &report::Query { grouping, days: first..=today, zone, homes: homes.as_ref() },
         )
     };
     let daily = grouped(Grouping::Day)?;

@@ -33,7 +33,7 @@ use crate::usage::prices::Prices;
 use crate::usage::quota::readings::Readings;
 use crate::usage::report::{Grouping, Query, Report};
 use crate::usage::scan::Problem;
-use crate::usage::totals::Totals;
+use crate::usage::totals::Breakdown;
 use crate::usage::worktrees::Worktrees;
 use overview::Overview;
 
@@ -136,8 +136,8 @@ fn weekday(text: &str) -> Result<Weekday, &'static str> {
 struct Context<'a> {
     paths: &'a Paths,
     sources: Sources<'a>,
-    /// The config folders whose calls count, with those that stand for hosts.
-    homes: BTreeSet<PathBuf>,
+    /// The config folders whose calls count, with those that stand for hosts. `None` for all.
+    homes: Option<BTreeSet<PathBuf>>,
     prices: Prices,
     zone: Zone,
     now: Millis,
@@ -150,7 +150,7 @@ impl Context<'_> {
         grouping: Grouping,
         days: RangeInclusive<NaiveDate>,
     ) -> Result<Report> {
-        let query = Query { grouping, days, zone: self.zone, homes: &self.homes };
+        let query = Query { grouping, days, zone: self.zone, homes: self.homes.as_ref() };
         let mut report = Report::read(ledger, &self.prices, &query)?;
         if grouping == Grouping::Project {
             report.merge_worktrees(&Worktrees { home: &self.paths.home, may_open_projects: true });
@@ -196,8 +196,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let (prices, price_problem) = Prices::load(paths);
     let zone = args.timezone.map_or_else(Zone::local, Zone::Named);
     let sources = Sources { paths, list: Vec::new() };
-    let mut context =
-        Context { paths, sources, homes: BTreeSet::new(), prices, zone, now: calendar::now() };
+    let mut context = Context { paths, sources, homes: None, prices, zone, now: calendar::now() };
     let loaded = LazyCell::new(|| Loaded::read(paths));
 
     let mut ledger_handle = LedgerHandle::new(&paths.state_dir);
@@ -206,16 +205,18 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         context.sources = Sources::selected(paths);
         context.sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
         let unread = catch_up(&context.sources, ledger)?;
-        context.homes = match args.host.as_deref() {
-            None => &context.sources.homes(ledger)? | &ledger.host_homes(None, args.agent)?,
-            Some(name) if HostId::LOCAL.is_called(name) => context.sources.homes(ledger)?,
+        let recorded = ledger.homes()?;
+        let own = context.sources.homes(&recorded);
+        context.homes = recorded.as_filter(match args.host.as_deref() {
+            None => &own | &recorded.of_hosts(None, args.agent),
+            Some(name) if HostId::LOCAL.is_called(name) => own,
             Some(name) => {
                 let is_known = loaded.settings.hosts.called(name).is_some()
-                    || !ledger.host_homes(Some(name), None)?.is_empty();
+                    || !recorded.of_hosts(Some(name), None).is_empty();
                 ensure!(is_known, "no host is called {name:?}; `headsup host list` lists them");
-                ledger.host_homes(Some(name), args.agent)?
+                recorded.of_hosts(Some(name), args.agent)
             }
-        };
+        });
         let contents = match kind.map(Grouping::from) {
             Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
             None => {
@@ -255,14 +256,17 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
 
 /// Gives each session what the ledger holds of it so far. It reads no transcript.
 pub fn add_spending<'a>(paths: &Paths, sessions: impl IntoIterator<Item = &'a mut Session>) {
-    let mut sessions = sessions.into_iter().peekable();
-    let ledger = sessions.peek().map(|_| Ledger::open_existing(&paths.state_dir));
-    let Some(ledger) = ledger.flatten() else { return };
-    let (prices, _) = Prices::load(paths);
-    for session in sessions.filter(|session| session.session_id.is_some()) {
-        let filter = Filter { session: session.session_id.as_deref(), ..Filter::ALL };
-        let mut totals = Totals::default();
-        let read = ledger.read(&filter, &prices, |spend| totals.add(&spend));
-        session.usage = read.ok().map(|()| totals);
+    let sessions = Vec::from_iter(sessions);
+    let ids = Vec::from_iter(sessions.iter().filter_map(|session| session.session_id.as_deref()));
+    let ledger = ids.first().and_then(|_| Ledger::open_existing(&paths.state_dir));
+    let Some(ledger) = ledger else { return };
+    let (filter, mut spent) =
+        (Filter { sessions: Some(&ids), ..Filter::ALL }, Breakdown::default());
+    if ledger.read(&filter, &Prices::load(paths).0, |it| spent.add(&it.origin.session, &it)).is_ok()
+    {
+        for session in sessions {
+            let totals = |id| spent.0.get(id).copied().unwrap_or_default();
+            session.usage = session.session_id.as_ref().map(totals);
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Result;
-use rusqlite::Row;
+use rusqlite::{OptionalExtension, Row};
 
 use super::Ledger;
 
@@ -40,30 +40,44 @@ impl Ledger {
         Ok(select.exists([[folder, b"/"].concat(), [folder, b"0"].concat()])?)
     }
 
-    /// The cursors of the file `top`, or of all files under the folder `top`.
-    pub fn cursors_under(&self, top: &Path) -> Result<HashMap<Vec<u8>, Cursor>> {
+    /// Every file with a cursor at or under `top`, and its stamp if all of it has been read.
+    /// With `must_be_verified`, a file whose checksum was only carried on has none.
+    pub fn stamps_under(
+        &self,
+        top: &Path,
+        must_be_verified: bool,
+    ) -> Result<HashMap<Vec<u8>, Option<i64>>> {
         let top = top.as_os_str().as_bytes();
         let mut select = self.db.prepare_cached(
-            "SELECT path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified
+            "SELECT path, iif(?4 AND checksum_verified IS 0, NULL, stamp)
              FROM cursors WHERE path >= ?1 AND path < ?3 AND (path = ?1 OR path > ?2)",
         )?;
         // "0" is the character after "/".
-        let rows = select.query_map((top, [top, b"/"].concat(), [top, b"0"].concat()), from_row)?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        let bounds = (top, [top, b"/"].concat(), [top, b"0"].concat(), must_be_verified);
+        let rows: Vec<_> =
+            select.query_map(bounds, |row| row.try_into())?.collect::<Result<_, _>>()?;
+        Ok(HashMap::from_iter(rows))
+    }
+
+    pub fn cursor_of(&self, file: &Path) -> Result<Option<Cursor>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified
+             FROM cursors WHERE path = ?",
+        )?;
+        Ok(select.query_row([file.as_os_str().as_bytes()], from_row).optional()?)
     }
 }
 
-fn from_row(row: &Row) -> rusqlite::Result<(Vec<u8>, Cursor)> {
+fn from_row(row: &Row) -> rusqlite::Result<Cursor> {
     let checksum = |value| -> rusqlite::Result<_> {
-        let length = row.get::<_, i64>(6)? as u64;
-        Ok(Checksum { value, length, is_verified: row.get(7)? })
+        let length = row.get::<_, i64>(5)? as u64;
+        Ok(Checksum { value, length, is_verified: row.get(6)? })
     };
-    let cursor = Cursor {
-        offset: row.get::<_, i64>(1)? as u64,
-        tail_hash: row.get(2)?,
-        memo: row.get(3)?,
-        stamp: row.get(4)?,
-        checksum: row.get::<_, Option<u32>>(5)?.map(checksum).transpose()?,
-    };
-    Ok((row.get(0)?, cursor))
+    Ok(Cursor {
+        offset: row.get::<_, i64>(0)? as u64,
+        tail_hash: row.get(1)?,
+        memo: row.get(2)?,
+        stamp: row.get(3)?,
+        checksum: row.get::<_, Option<u32>>(4)?.map(checksum).transpose()?,
+    })
 }

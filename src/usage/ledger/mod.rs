@@ -7,6 +7,7 @@ mod cursors;
 mod damage;
 mod export;
 mod handle;
+mod homes;
 mod hosts;
 mod hours;
 mod merge;
@@ -18,7 +19,9 @@ mod write;
 mod write_lock;
 
 use std::fmt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use rusqlite::config::DbConfig;
@@ -31,6 +34,7 @@ pub use backup::{Backup, forget, stored_files};
 use copy::SecondCopy;
 pub use cursors::{Checksum, Cursor};
 pub use handle::LedgerHandle;
+pub use homes::Homes;
 pub use hosts::{Page, Position};
 pub use prompts::{Debit, SCORED_WITHIN, Typed, Unscored};
 pub use read::{Filter, Spend};
@@ -72,6 +76,12 @@ impl fmt::Display for Replaced {
 /// Changes whenever a call is added or corrected.
 pub fn mark_of_calls(state_dir: &Path) -> u64 {
     files::mark_of([SecondCopy::new(state_dir).path()])
+}
+
+/// Changes whenever the ledger is made anew.
+pub fn identity(state_dir: &Path) -> Option<(u64, Option<SystemTime>)> {
+    let metadata = state_dir.join(FILE).metadata().ok()?;
+    Some((metadata.ino(), metadata.created().ok()))
 }
 
 fn inode(path: &Path) -> Option<u64> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Error, Result, Row};
+use rusqlite::{Connection, Error, Result};
 
 use super::Ledger;
 use super::hours::{self, Entry, hour_of};
@@ -19,14 +19,21 @@ use crate::usage::prices::{Price, Prices};
 pub struct Filter<'a> {
     pub time: Range<Millis>,
     pub homes: Option<&'a BTreeSet<PathBuf>>,
-    pub session: Option<&'a str>,
+    pub sessions: Option<&'a [&'a str]>,
+    /// If not, a spend may have a blank origin and hold several sessions' calls, which is quicker.
+    pub has_origins: bool,
     /// No spend will lie in two days of this zone.
     pub zone: Option<Zone>,
 }
 
 impl Filter<'_> {
-    pub const ALL: Self =
-        Self { time: Millis::MIN..Millis::MAX, homes: None, session: None, zone: None };
+    pub const ALL: Self = Self {
+        time: Millis::MIN..Millis::MAX,
+        homes: None,
+        sessions: None,
+        has_origins: true,
+        zone: None,
+    };
 }
 
 /// One or more calls of one session and model, within one hour.
@@ -53,17 +60,6 @@ impl Ledger {
         select.query_map([], |row| row.try_into())?.collect()
     }
 
-    /// Every config folder of this machine that calls are filed under, with its agent.
-    pub fn homes(&self) -> Result<Vec<(String, PathBuf)>> {
-        let mut select = self.db.prepare_cached(&format!(
-            "SELECT DISTINCT agent, home FROM origins JOIN origin_homes ON origin = id WHERE {}",
-            super::hosts::IS_OWN_HOME
-        ))?;
-        let home =
-            |row: &Row| Ok((row.get(0)?, OsStr::from_bytes(row.get_ref(1)?.as_blob()?).into()));
-        select.query_map([], home)?.collect()
-    }
-
     /// Passes on everything that `filter` selects, hour by hour.
     pub fn read(
         &self,
@@ -74,28 +70,46 @@ impl Ledger {
         let db = &self.db;
         let _one_view_for_all_queries = db.unchecked_transaction()?;
         let (tariffs, mut origins) = (tariffs(db, prices)?, HashMap::new());
-        let mut select = db.prepare_cached(match filter.session {
+        let mut select = db.prepare_cached(match filter.sessions {
             None => "SELECT * FROM hours WHERE hour BETWEEN ?1 AND ?2 AND ?3 IS NULL ORDER BY hour",
             Some(_) => {
-                "SELECT * FROM hours INDEXED BY hours_by_origin WHERE hour BETWEEN ?1 AND ?2
-                 AND origin IN (SELECT id FROM origins WHERE session = ?3) ORDER BY hour"
+                "SELECT * FROM hours INDEXED BY hours_by_origin WHERE hour BETWEEN ?1 AND ?2 AND origin IN
+                 (SELECT id FROM origins WHERE session IN (SELECT value FROM json_each(?3))) ORDER BY hour"
             }
         })?;
         let time = &filter.time;
-        let mut rows = select.query((hour_of(time.start), hour_of(time.end), filter.session))?;
-        while let Some(row) = rows.next()? {
-            let (hour, origin): (i64, i64) = (row.get(0)?, row.get(1)?);
-            let origin = match origins.entry(origin) {
-                hash_map::Entry::Occupied(known) => known.into_mut(),
-                hash_map::Entry::Vacant(new) => new.insert(selected_origin(db, origin, filter)?),
-            };
-            let Some(origin) = origin else { continue };
-            let mut entries = hours::entries(row)?;
+        let mut pass_on = |hour: i64, origin: &Origin, entries: &mut Vec<Entry>| {
             entries.retain(|entry| time.contains(&entry.at));
             let midnight = filter.zone.and_then(|zone| zone.midnight_within(hour * HOUR));
-            add_up(&entries, origin, &tariffs, midnight)?.for_each(&mut each);
+            add_up(&std::mem::take(entries), origin, &tariffs, midnight)
+                .map(|it| it.for_each(&mut each))
+        };
+        let sessions = filter.sessions.map(|ids| serde_json::json!(ids).to_string());
+        let mut rows = select.query((hour_of(time.start), hour_of(time.end), sessions))?;
+        let (mut merged_hour, mut merged) = (0, Vec::new());
+        while let Some(row) = rows.next()? {
+            let hour: i64 = row.get(0)?;
+            if !filter.has_origins && filter.homes.is_none() {
+                if hour != merged_hour {
+                    pass_on(
+                        std::mem::replace(&mut merged_hour, hour),
+                        &Origin::default(),
+                        &mut merged,
+                    )?;
+                }
+                merged.append(&mut hours::entries(row)?);
+                continue;
+            }
+            let id: i64 = row.get(1)?;
+            let origin = match origins.entry(id) {
+                hash_map::Entry::Occupied(known) => known.into_mut(),
+                hash_map::Entry::Vacant(new) => new.insert(selected_origin(db, id, filter)?),
+            };
+            if let Some(origin) = origin {
+                pass_on(hour, origin, &mut hours::entries(row)?)?;
+            }
         }
-        Ok(())
+        pass_on(merged_hour, &Origin::default(), &mut merged)
     }
 }
 
@@ -105,7 +119,7 @@ fn add_up<'a>(
     origin: &'a Origin,
     tariffs: &'a Tariffs,
     midnight: Option<Millis>,
-) -> Result<impl Iterator<Item = Spend<'a>>> {
+) -> Result<impl Iterator<Item = Spend<'a>> + use<'a>> {
     let mut spends = BTreeMap::new();
     for &Entry { at, tariff, counts, begins_a_call } in entries {
         let (model, price) = tariffs.get(&tariff).ok_or(Error::QueryReturnedNoRows)?;

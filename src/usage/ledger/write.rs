@@ -119,11 +119,22 @@ impl<'a> Writer<'a> {
     }
 
     pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) -> Result<()> {
-        let Cursor { offset, tail_hash, memo, .. } = cursor;
+        let Cursor { offset, tail_hash, memo, stamp, checksum } = cursor;
         let mut replace = self.db.prepare_cached(
-            "REPLACE INTO cursors (path, offset, landmark, memo) VALUES (?, ?, ?, ?)",
+            "REPLACE INTO cursors
+             (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         )?;
-        replace.execute((path.as_os_str().as_bytes(), offset as i64, tail_hash, memo))?;
+        replace.execute((
+            path.as_os_str().as_bytes(),
+            offset as i64,
+            tail_hash,
+            memo,
+            stamp,
+            checksum.map(|it| it.value),
+            checksum.map(|it| it.length as i64),
+            checksum.map(|it| it.is_verified),
+        ))?;
         Ok(())
     }
 
@@ -277,12 +288,20 @@ impl<'a> Writer<'a> {
 
     pub(super) fn origin_id(&mut self, origin: &Origin, home: &[u8]) -> Result<i64> {
         let Origin { agent, session, project, directory } = origin.clone();
-        // A folder that a host has too goes by its path here.
-        let mut upsert = self.db.prepare_cached(
-            "INSERT INTO origins VALUES (NULL, ?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET directory =
-             iif(?4 LIKE '/%' AND directory NOT LIKE '/%', ?4, coalesce(directory, ?4)) RETURNING id",
-        )?;
-        let id = upsert.query_one((&agent, &session, &project, &directory), |row| row.get(0))?;
+        let columns = (&agent, &session, &project, &directory);
+        // Tried first, since `RETURNING` makes a statement several times as slow.
+        let insert = "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?)";
+        let id = if self.db.prepare_cached(insert)?.execute(columns)? > 0 {
+            self.db.last_insert_rowid()
+        } else {
+            // A folder that a host has too goes by its path here.
+            let mut update = self.db.prepare_cached(
+                "UPDATE origins SET directory =
+                 iif(?4 LIKE '/%' AND directory NOT LIKE '/%', ?4, coalesce(directory, ?4))
+                 WHERE (agent, session, project) = (?1, ?2, ?3) RETURNING id",
+            )?;
+            update.query_one(columns, |row| row.get(0))?
+        };
         let mut note =
             self.db.prepare_cached("INSERT OR IGNORE INTO origin_homes VALUES (?, ?)")?;
         self.has_news |= note.execute((id, home))? > 0;

@@ -6,16 +6,20 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, bail};
+use parking_lot::Mutex;
 
 pub const FILE: &str = "ledger.lock";
 /// How long another process may hold the ledger without a sign of work.
 pub const TIMEOUT: Duration = Duration::from_secs(15);
+/// Touching the lock costs as much as reading a small transcript.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The default is for a ledger in memory, which nobody else can reach.
 #[derive(Default)]
 pub struct WriteLock {
     pub had_to_wait: bool,
     lock: Option<File>,
+    progress_shown_at: Mutex<Option<Instant>>,
 }
 
 impl WriteLock {
@@ -26,7 +30,7 @@ impl WriteLock {
         let (mut last_progress, mut quiet_since, mut had_to_wait) = (None, Instant::now(), false);
         loop {
             match lock.try_lock() {
-                Ok(()) => return Ok(Self { had_to_wait, lock: Some(lock) }),
+                Ok(()) => return Ok(Self { had_to_wait, lock: Some(lock), ..Self::default() }),
                 Err(TryLockError::Error(error)) => return Err(error.into()),
                 Err(TryLockError::WouldBlock) => had_to_wait = true,
             }
@@ -43,7 +47,11 @@ impl WriteLock {
 
     /// Tells whoever waits that the holder is still at work.
     pub fn show_progress(&self) {
-        self.lock.as_ref().map(|lock| lock.set_modified(SystemTime::now()));
+        let mut shown_at = self.progress_shown_at.lock();
+        if shown_at.is_none_or(|at| at.elapsed() > PROGRESS_INTERVAL) {
+            *shown_at = Some(Instant::now());
+            self.lock.as_ref().map(|lock| lock.set_modified(SystemTime::now()));
+        }
     }
 
     /// A writer that is killed leaves the second copy ahead of the ledger, which is no damage to

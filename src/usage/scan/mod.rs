@@ -4,6 +4,7 @@
 //! in order. A file's cursor is committed together with the calls before it.
 
 pub mod lines;
+mod listing;
 mod plan;
 mod source;
 
@@ -16,6 +17,7 @@ use std::{io, thread};
 
 use anyhow::Result;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::calendar;
 use super::call::Millis;
@@ -54,13 +56,15 @@ pub fn catch_up(
     only: Option<&[PathBuf]>,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Scanned> {
-    let mut plan = Plan::new(ledger, sources, only)?;
+    // A pool of its own, so that the daemon is left with no idle threads.
+    let pool = ThreadPoolBuilder::new().num_threads(if only.is_some() { 1 } else { 0 }).build()?;
+    let mut plan = Plan::new(ledger, sources, only, &pool)?;
     if plan.is_empty() {
         return Ok(Scanned { problems: plan.problems, ..Scanned::default() });
     }
     let write_lock = ledger.lock_for_writing(|| progress(0, plan.bytes()))?;
     if write_lock.had_to_wait {
-        plan = Plan::new(ledger, sources, only)?;
+        plan = Plan::new(ledger, sources, only, &pool)?;
     }
     let (total, pieces) = (plan.bytes(), pieces(&plan.unread));
     ledger.write(&write_lock, |writer| {
@@ -81,7 +85,7 @@ pub fn catch_up(
             let mut finder = LineFinder::default();
             pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
         } else {
-            parse_on_all_cores(&pieces, || write_lock.show_progress(), record)?;
+            parse_on_all_cores(&pool, &pieces, || write_lock.show_progress(), record)?;
         }
         Ok(recorder.scanned)
     })
@@ -177,12 +181,11 @@ impl Piece<'_> {
 /// Calls `record` on this thread, in the order of `pieces`. That happens in rounds, which on a busy
 /// machine are so far apart that `show_progress` is called for each piece as it is parsed.
 fn parse_on_all_cores<'a>(
+    pool: &ThreadPool,
     pieces: &'a [Piece<'a>],
     show_progress: impl Fn() + Sync,
     mut record: impl FnMut(&'a Piece<'a>, io::Result<Parsed>) -> Result<()>,
 ) -> Result<()> {
-    // A pool of its own, so that the daemon is left with no idle threads.
-    let pool = rayon::ThreadPoolBuilder::new().build()?;
     let round_bytes = ROUND_BYTES_PER_CORE * pool.current_num_threads() as u64;
     let (sender, rounds) = mpsc::sync_channel::<Vec<_>>(4);
     let show_progress = &show_progress;
@@ -238,16 +241,20 @@ impl<'a> Recorder<'a, '_, '_> {
                 if !limits.is_empty() {
                     self.scanned.limits.entry(home.clone()).or_default().extend(limits);
                 }
-                if let Some(cursor) = cursor {
-                    self.writer.move_cursor(&file.path, cursor)?;
-                }
-                if piece.range.end == file.len {
-                    self.writer.mark_read(&file.path, file.stamp, file.checksum)?;
+                let (stamp, checksum) = (Some(file.stamp), file.checksum);
+                match (cursor, piece.range.end == file.len) {
+                    (Some(cursor), true) => {
+                        self.writer
+                            .move_cursor(&file.path, Cursor { stamp, checksum, ..cursor })?;
+                    }
+                    (Some(cursor), false) => self.writer.move_cursor(&file.path, cursor)?,
+                    (None, true) => self.writer.mark_read(&file.path, file.stamp, checksum)?,
+                    (None, false) => {}
                 }
             }
             Err(error) => {
                 self.failed = Some(&file.path);
-                self.scanned.problems.extend(plan::describe(file.source, &file.path, &error));
+                self.scanned.problems.extend(listing::describe(file.source, &file.path, &error));
             }
         }
         if self.scanned.bytes >= self.commit_at {

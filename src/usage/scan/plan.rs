@@ -1,17 +1,18 @@
 //! Which files have news, and from where to read each.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind};
+use std::fs::File;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use walkdir::WalkDir;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use rayon::ThreadPool;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::listing::{self, Listed};
 use super::{Format, Problem, Source};
 use crate::platform::database;
 use crate::usage::ledger::{Checksum, Cursor, Ledger};
@@ -44,16 +45,21 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// Looks at `only` these files and folders, or else at the whole of each source.
-    pub fn new(ledger: &Ledger, sources: &'a [Source], only: Option<&[PathBuf]>) -> Result<Self> {
+    pub fn new(
+        ledger: &Ledger,
+        sources: &'a [Source],
+        only: Option<&[PathBuf]>,
+        pool: &ThreadPool,
+    ) -> Result<Self> {
         let mut plan = Self { is_thorough: only.is_none(), ..Self::default() };
         for source in sources {
             let tops = only.unwrap_or(std::slice::from_ref(&source.root));
             for top in tops {
-                plan.walk(ledger, source, database::owner_of(top))?;
+                plan.walk(ledger, source, database::owner_of(top), pool)?;
             }
         }
-        plan.unread.sort_by(|a, b| (a.born, &a.path).cmp(&(b.born, &b.path)));
-        plan.unread.dedup_by(|a, b| a.path == b.path);
+        plan.unread.sort_by(|a, b| (a.born, a.path.as_os_str()).cmp(&(b.born, b.path.as_os_str())));
+        plan.unread.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         Ok(plan)
     }
 
@@ -65,65 +71,44 @@ impl<'a> Plan<'a> {
         self.unread.iter().map(|file| file.len - file.from).sum()
     }
 
-    fn walk(&mut self, ledger: &Ledger, source: &'a Source, top: &Path) -> Result<()> {
+    fn walk(
+        &mut self,
+        ledger: &Ledger,
+        source: &'a Source,
+        top: &Path,
+        pool: &ThreadPool,
+    ) -> Result<()> {
         let Some(depth) = source.depth_below(top) else { return Ok(()) };
-        let mut cursors = ledger.cursors_under(top)?;
-        for entry in WalkDir::new(top).max_depth(depth).follow_links(true) {
-            let path = match entry {
-                Ok(entry) if entry.file_type().is_file() => entry.into_path(),
-                Ok(_) => continue,
-                Err(error) => {
-                    // A loop of links has no I/O error, and hides nothing.
-                    let problem = error.path().zip(error.io_error());
-                    self.problems
-                        .extend(problem.and_then(|(path, why)| describe(source, path, why)));
-                    continue;
-                }
-            };
-            let Some(format) = (source.format_of)(&path) else { continue };
-            let cursor = cursors.remove(path.as_os_str().as_bytes());
-            match fs::metadata(&path) {
-                Ok(metadata) => {
-                    let file = unread(source, format, path, &metadata, cursor, self.is_thorough);
-                    self.unread.extend(file);
-                }
-                Err(error) => self.problems.extend(describe(source, &path, &error)),
+        let mut listing = Vec::new();
+        let mut stamps = pool.in_place_scope(|scope| {
+            // Most agents have left no history, which is quicker to learn without another thread.
+            if top.try_exists().unwrap_or(true) {
+                scope.spawn(|_| listing = listing::list(source, top, depth));
+            }
+            ledger.stamps_under(top, self.is_thorough)
+        })?;
+        for listed in listing {
+            match listed {
+                Ok(file) => match stamps.remove(file.path.as_os_str().as_bytes()) {
+                    Some(stamp) if stamp == Some(file.stamp) => {}
+                    known => {
+                        let cursor = known.map(|_| ledger.cursor_of(&file.path)).transpose()?;
+                        self.unread.push(unread(source, file, cursor.flatten(), self.is_thorough));
+                    }
+                },
+                Err(problem) => self.problems.push(problem),
             }
         }
         // Another source may lie within this one.
-        let unseen = cursors.into_keys().map(|path| PathBuf::from(OsStr::from_bytes(&path)));
+        let unseen = stamps.into_keys().map(|path| PathBuf::from(OsStr::from_bytes(&path)));
         self.gone.extend(unseen.filter(|path| source.format_at(path).is_some()));
         Ok(())
     }
 }
 
-/// A file may be deleted at any moment, which is no problem.
-pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Problem> {
-    (error.kind() != ErrorKind::NotFound).then(|| Problem {
-        agent: source.agent,
-        message: format!("cannot read {}: {error}; its calls are not counted", path.display()),
-    })
-}
-
-fn unread<'a>(
-    source: &'a Source,
-    format: &'static Format,
-    path: PathBuf,
-    metadata: &Metadata,
-    cursor: Option<Cursor>,
-    is_thorough: bool,
-) -> Option<Unread<'a>> {
+fn unread(source: &Source, file: Listed, cursor: Option<Cursor>, is_thorough: bool) -> Unread<'_> {
+    let Listed { path, format, len, stamp, born } = file;
     let is_whole = matches!(format, Format::Whole(_));
-    let log = is_whole.then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
-    let (stamp, len) = (stamp(metadata) ^ log.flatten().map_or(0, |it| stamp(&it)), metadata.len());
-    let is_current = |cursor: &Cursor| {
-        cursor.stamp == Some(stamp)
-            && (!is_thorough || cursor.checksum.is_none_or(|it| it.is_verified))
-    };
-    if cursor.as_ref().is_some_and(is_current) {
-        return None;
-    }
-    let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
     let (memo, from, checksum) = Default::default();
     let mut unread = Unread { source, path, format, memo, from, len, stamp, checksum, born };
     // Anything but growth is read from the start. That is always safe, only slower.
@@ -143,7 +128,7 @@ fn unread<'a>(
             (unread.from, unread.memo) = (cursor.offset, cursor.memo);
         }
     }
-    Some(unread)
+    unread
 }
 
 /// `None` if the bytes that `old` covers have changed.
@@ -166,13 +151,6 @@ fn extended(file: &File, checksum: Checksum, length: u64) -> io::Result<Checksum
         hasher.update(chunk);
     }
     Ok(Checksum { value: hasher.finalize(), length, ..checksum })
-}
-
-/// Changes with every write. It takes the inode's change time, which no copying tool can set.
-fn stamp(metadata: &Metadata) -> i64 {
-    let parts =
-        [metadata.ino() as i64, metadata.len() as i64, metadata.ctime(), metadata.ctime_nsec()];
-    xxh3_64(parts.map(i64::to_le_bytes).as_flattened()) as i64
 }
 
 /// A hash of the inode and of the bytes just before `offset`. While it holds, the file is taken

@@ -1,0 +1,98 @@
+//! The history files under a folder. A long history has tens of thousands, and asking for their
+//! sizes is most of the work of a report, so that is spread over the threads of the current pool.
+
+use std::fs::{self, DirEntry, Metadata};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Format, Problem, Source};
+use crate::platform::database;
+
+pub struct Listed {
+    pub path: PathBuf,
+    pub format: &'static Format,
+    pub len: u64,
+    /// Changes with every write.
+    pub stamp: i64,
+    pub born: SystemTime,
+}
+
+pub type Listing = Vec<Result<Listed, Problem>>;
+
+/// The device and inode of each folder on the way down. A link to one of them is a loop.
+type Ancestors = [(u64, u64)];
+
+/// `top` itself if it is a file, or else the files down to `depth` below it. Links are followed.
+pub fn list(source: &Source, top: &Path, depth: usize) -> Listing {
+    let mut listing = Vec::new();
+    add_path(source, top.to_owned(), depth, &[], &mut listing);
+    listing
+}
+
+/// A file may be deleted at any moment, which is no problem.
+pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Problem> {
+    (error.kind() != ErrorKind::NotFound).then(|| Problem {
+        agent: source.agent,
+        message: format!("cannot read {}: {error}; its calls are not counted", path.display()),
+    })
+}
+
+fn add_path(source: &Source, path: PathBuf, depth: usize, above: &Ancestors, to: &mut Listing) {
+    match fs::metadata(&path) {
+        Ok(it) if it.is_file() => add_file(source, path, || Ok(it), to),
+        Ok(it) if it.is_dir() && depth > 0 && !above.contains(&(it.dev(), it.ino())) => {
+            let above = [above, &[(it.dev(), it.ino())]].concat();
+            match fs::read_dir(&path).and_then(Iterator::collect) {
+                Ok(entries) => to.append(&mut of_entries(source, entries, depth - 1, &above)),
+                Err(error) => to.extend(describe(source, &path, &error).map(Err)),
+            }
+        }
+        Ok(_) => {}
+        Err(error) => to.extend(describe(source, &path, &error).map(Err)),
+    }
+}
+
+fn of_entries(source: &Source, entries: Vec<DirEntry>, depth: usize, above: &Ancestors) -> Listing {
+    let add = |mut listing, entry: DirEntry| {
+        match entry.file_type().is_ok_and(|it| it.is_file()) {
+            // Through the open folder, which is quicker than by the whole path.
+            true => add_file(source, entry.path(), || entry.metadata(), &mut listing),
+            false => add_path(source, entry.path(), depth, above, &mut listing),
+        }
+        listing
+    };
+    entries.into_par_iter().fold(Vec::new, add).reduce(Vec::new, |mut listing, mut more| {
+        listing.append(&mut more);
+        listing
+    })
+}
+
+fn add_file(
+    source: &Source,
+    path: PathBuf,
+    metadata: impl FnOnce() -> io::Result<Metadata>,
+    to: &mut Listing,
+) {
+    let Some(format) = (source.format_of)(&path) else { return };
+    let metadata = match metadata() {
+        Ok(metadata) => metadata,
+        Err(error) => return to.extend(describe(source, &path, &error).map(Err)),
+    };
+    let log = matches!(format, Format::Whole(_))
+        .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
+    let stamp = stamp(&metadata) ^ log.flatten().map_or(0, |it| stamp(&it));
+    let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+    to.push(Ok(Listed { path, format, len: metadata.len(), stamp, born }));
+}
+
+/// It takes the inode's change time, which no copying tool can set.
+fn stamp(metadata: &Metadata) -> i64 {
+    let parts =
+        [metadata.ino() as i64, metadata.len() as i64, metadata.ctime(), metadata.ctime_nsec()];
+    xxh3_64(parts.map(i64::to_le_bytes).as_flattened()) as i64
+}
