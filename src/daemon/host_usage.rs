@@ -17,8 +17,7 @@ use crate::hosts::remote::{SharedAccount, usage};
 use crate::platform::paths::Paths;
 use crate::platform::{background, clock};
 use crate::protocol::remote::{Call, UsageMarks};
-use crate::usage::calendar;
-use crate::usage::ledger::{LedgerHandle, Page};
+use crate::usage::ledger::{self, LedgerHandle, Page};
 
 /// Leaves the link free for changes of state.
 const BETWEEN_PAGES: Duration = Duration::from_millis(500);
@@ -50,8 +49,13 @@ impl HostUsage {
     }
 
     async fn follow_calls(mut self) {
-        let (mut fetched, mut full_pages) = (0, 0);
-        while let Ok(mark) = self.marks.wait_for(|it| it.calls != fetched).await.map(|it| it.calls)
+        let (mut fetched, mut full_pages) = (None, 0);
+        // A new ledger here lacks the host's calls, even if the host has no more.
+        let state_dir = self.paths.state_dir.clone();
+        let mark_of = |marks: &UsageMarks| Some((marks.calls, ledger::identity(&state_dir)));
+        let is_news = |marks: &UsageMarks, fetched| marks.calls != 0 && mark_of(marks) != fetched;
+        while let Ok(mark) =
+            self.marks.wait_for(|it| is_news(it, fetched)).await.map(|it| mark_of(&it))
         {
             let pause = loop {
                 match self.fetch_page().await {
@@ -90,7 +94,7 @@ impl HostUsage {
             let mut page = Some(page);
             let written = ledger.with(|ledger| {
                 let page = page.take().context("the ledger has been rebuilt")?;
-                ledger.add_page(&host, page, calendar::now())
+                ledger.add_page(&host, position, page)
             });
             ledger.close();
             background::return_freed_memory();

@@ -24,6 +24,11 @@ fn each_call_counts_once_and_stays_when_its_host_has_gone() {
     wait::until_eq(|| output(here, &[]), 111);
     there.spend("far", &[reply("later", &minutes_ago(0), 1000)]);
     wait::until_eq(|| output(here, &[]), 1111);
+    // The host has nothing new, but a ledger that is made anew must get its calls again.
+    for file in ["ledger.copy", "ledger.sqlite"] {
+        std::fs::remove_file(here.state(file)).unwrap();
+    }
+    wait::until_eq(|| output(here, &[]), 1111);
 
     here.headsup(&["host", "remove", "devbox"]);
     let by_host = ["local", "DevBox"].map(|host| output(here, &["--host", host]));

@@ -4,9 +4,7 @@
 //! call that two machines have both read, from a shared folder, counts once.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -18,7 +16,7 @@ use super::rows::{self, Batch, CallRow, OriginRow};
 use super::{Cursor, Ledger};
 use crate::domain::HostId;
 use crate::domain::text::plain;
-use crate::usage::calendar::{DAY, HOUR};
+use crate::usage::calendar::HOUR;
 use crate::usage::call::Millis;
 
 const PAGE_CALLS: usize = 1000;
@@ -26,13 +24,15 @@ const PAGE_CALLS: usize = 1000;
 const UNSETTLED_HOURS: i64 = 2;
 /// Far above any real call, and low enough that no sum can overflow.
 const MAX_COUNT: i64 = 1 << 32;
+/// The year 3000. It does not go by this machine's clock, which may be the one that is wrong.
+const LATEST_CALL: Millis = 32_503_680_000_000;
 const MAX_PARTS_OF_A_CALL: usize = 1000;
 const MAX_TEXT_CHARS: usize = 400;
 
 /// Every real config folder is an absolute path, so none begins like this.
-const HOME_PREFIX: &str = "host:";
+pub(super) const HOME_PREFIX: &str = "host:";
 /// The condition on `origin_homes` for a folder of this machine.
-pub(super) const IS_OWN_HOME: &str = "substr(home, 1, 5) != CAST('host:' AS BLOB)";
+const IS_OWN_HOME: &str = "substr(home, 1, 5) != CAST('host:' AS BLOB)";
 
 /// How far a follower has come. It keeps this for the host, which keeps nothing.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -59,7 +59,7 @@ impl Page {
     }
 
     /// The rows to merge, without any that could not be real.
-    fn into_batch(self, host: &HostId, now: Millis) -> Result<Batch> {
+    fn into_batch(self, host: &HostId) -> Result<Batch> {
         let Self { origins, tariffs, mut calls, .. } = self;
         ensure!(calls.len().max(origins.len()).max(tariffs.len()) <= PAGE_CALLS, "it is too long");
         let text = |text: String| plain(&text.chars().take(MAX_TEXT_CHARS).collect::<String>());
@@ -73,7 +73,7 @@ impl Page {
         };
         let is_count = |count: &i64| (0..MAX_COUNT).contains(count);
         calls.retain(|CallRow { columns, later_requests, lines }| {
-            (0..now + 2 * DAY).contains(&columns[1])
+            (0..LATEST_CALL).contains(&columns[1])
                 && columns[4..10].iter().chain(later_requests.as_flattened()).all(is_count)
                 && later_requests.len().max(lines.len()) <= MAX_PARTS_OF_A_CALL
         });
@@ -87,7 +87,7 @@ impl Page {
     }
 }
 
-fn prefix_of(host: &str) -> String {
+pub(super) fn prefix_of(host: &str) -> String {
     format!("{HOME_PREFIX}{}:", host.to_lowercase())
 }
 
@@ -169,42 +169,32 @@ impl Ledger {
 
     /// It is kept with the calls, so a ledger that has lost them starts again.
     pub fn position_on(&self, host: &HostId) -> Result<Position> {
-        let cursors = self.cursors_under(Path::new(&prefix_of(host.as_str())))?;
-        let stored = cursors.values().find_map(|cursor| serde_json::from_str(&cursor.memo).ok());
+        let cursor = self.cursor_of(Path::new(&prefix_of(host.as_str())))?;
+        let stored = cursor.and_then(|cursor| serde_json::from_str(&cursor.memo).ok());
         Ok(stored.unwrap_or_default())
     }
 
-    pub fn add_page(&self, host: &HostId, page: Page, now: Millis) -> Result<()> {
-        if page.calls.is_empty() && page.next == self.position_on(host)? {
+    /// `page` is the reply to `asked_from`. A ledger that has been made anew meanwhile refuses it,
+    /// since it would never ask for the calls before it.
+    pub fn add_page(&self, host: &HostId, asked_from: Position, page: Page) -> Result<()> {
+        ensure!(self.position_on(host)? == asked_from, "the ledger has been rebuilt");
+        if page.calls.is_empty() && page.next == asked_from {
             return Ok(());
         }
         let cursor = Cursor { memo: serde_json::to_string(&page.next)?, ..Cursor::default() };
-        let batch = page.into_batch(host, now)?;
+        let batch = page.into_batch(host)?;
         let write_lock = self.lock_for_writing(|| {})?;
         self.write(&write_lock, |writer| {
             Merger::new(writer, &write_lock).add(batch)?;
             writer.move_cursor(Path::new(&prefix_of(host.as_str())), cursor)
         })
     }
-
-    /// The config folders that stand for hosts, also for those that are no longer followed.
-    /// `None` stands for any.
-    pub fn host_homes(&self, host: Option<&str>, agent: Option<&str>) -> Result<BTreeSet<PathBuf>> {
-        let mut select = self.db.prepare_cached(&format!(
-            "SELECT DISTINCT home FROM origins JOIN origin_homes ON origin = id
-             WHERE NOT {IS_OWN_HOME} AND agent = coalesce(?, agent)"
-        ))?;
-        let prefix = host.map(prefix_of).unwrap_or_default();
-        let homes: Vec<Vec<u8>> =
-            select.query_map([agent], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let wanted = homes.iter().filter(|home| home.starts_with(prefix.as_bytes()));
-        Ok(wanted.map(|home| OsStr::from_bytes(home).into()).collect())
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::usage::calendar::DAY;
     use crate::usage::call::{Call, CallId, Counts, Origin};
     use crate::usage::ledger::{Filter, LedgerHandle};
     use crate::usage::prices::Prices;
@@ -225,10 +215,11 @@ mod tests {
     fn pull(from: &Ledger, to: &Ledger) -> Vec<usize> {
         let (host, mut sizes) = (HostId::named("Box").unwrap(), Vec::new());
         loop {
-            let page = from.page_after(to.position_on(&host).unwrap(), NOW).unwrap();
+            let position = to.position_on(&host).unwrap();
+            let page = from.page_after(position, NOW).unwrap();
             let has_more = page.has_more();
             sizes.push(page.calls.len());
-            to.add_page(&host, page, NOW).unwrap();
+            to.add_page(&host, position, page).unwrap();
             if !has_more {
                 return sizes;
             }
@@ -261,9 +252,27 @@ mod tests {
                 assert_eq!(pull(host, follower), [2]);
                 spend(host, 1502..1503, NOW - 2 * DAY);
                 assert_eq!((pull(host, follower), calls(follower)), (vec![1000, 503], 1503));
-                assert_eq!(follower.homes().unwrap(), []);
+                assert_eq!(follower.homes().unwrap().own().count(), 0);
                 assert_eq!(pull(follower, host), [0]);
             })
+        });
+    }
+
+    #[test]
+    fn neither_a_clock_that_is_behind_nor_a_new_ledger_loses_a_call() {
+        with_ledger(|host| {
+            let name = HostId::named("box").unwrap();
+            spend(host, 0..1, NOW - DAY);
+            spend(host, 1..2, crate::usage::calendar::now() + 9 * DAY);
+            with_ledger(|old| {
+                assert_eq!((pull(host, old), calls(old)), (vec![2], 2));
+                let position = old.position_on(&name).unwrap();
+                with_ledger(|new| {
+                    let late = host.page_after(position, NOW).unwrap();
+                    assert!(new.add_page(&name, position, late).is_err());
+                    assert_eq!((pull(host, new), calls(new)), (vec![2], 2));
+                });
+            });
         });
     }
 
@@ -275,7 +284,8 @@ mod tests {
             let in_memory = Ledger::in_memory(tempfile::tempdir().unwrap().path()).unwrap();
             crate::fuzz::bytes(&[serde_json::to_vec(&page).unwrap()], |line| {
                 let Ok(page) = serde_json::from_slice(line) else { return };
-                in_memory.add_page(&HostId::named("box").unwrap(), page, NOW).unwrap();
+                let host = HostId::named("box").unwrap();
+                in_memory.add_page(&host, in_memory.position_on(&host).unwrap(), page).unwrap();
             });
             assert!(calls(&in_memory) >= 2);
             let opened = "SELECT 1 FROM origins WHERE directory LIKE '/%' OR project LIKE '/%'";
