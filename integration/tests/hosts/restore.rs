@@ -16,11 +16,15 @@ fn after_a_hosts_reboot_its_tmux_comes_back_there_and_a_bare_login_in_a_tab_here
     let (local, remote) = (here.tmux("tmux"), there.tmux("sockets/tmux"));
     local.run(&["set", "-g", "default-command", "exec bash --norc"]);
     converse(there, &remote, &["api"]);
-    let login = "exec ssh -t devbox 'mkdir ~/web; cd ~/web; ID=web exec claude'";
-    let pane = local.run(&["new-window", "-dP", "-F#{pane_id}", login]);
-    here.await_session("web@devbox", "idle");
-    local.enter(&pane, "say hello");
-    there.await_saved("sessions.json", r#""state":"done""#, 2);
+    // The test cannot restart a machine, so it takes two logins to tell a loss from a closed tab.
+    for name in ["web", "docs"] {
+        let login =
+            format!("exec ssh -t devbox 'mkdir ~/{name}; cd ~/{name}; ID={name} exec claude'");
+        let pane = local.run(&["new-window", "-dP", "-F#{pane_id}", &login]);
+        here.await_session(&format!("{name}@devbox"), "idle");
+        local.enter(&pane, "say hello");
+    }
+    there.await_saved("sessions.json", r#""state":"done""#, 3);
     cut_the_power(there, remote_daemon, &remote);
     here.await_host("devbox", false);
     let _remote_daemon = there.daemon();
@@ -37,6 +41,6 @@ fn after_a_hosts_reboot_its_tmux_comes_back_there_and_a_bare_login_in_a_tab_here
     };
     wait::until_eq(|| shown("api@devbox"), json!(["tmux", false]));
     wait::until_eq(|| shown("web@devbox"), json!(["ssh", true]));
-    wait::until_eq(|| there.read("launches").matches("--resume").count(), 2);
+    wait::until_eq(|| there.read("launches").matches("--resume").count(), 3);
     assert_eq!(here.offered(), [""; 0]);
 }

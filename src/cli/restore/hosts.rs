@@ -14,7 +14,6 @@ use crate::cli::{new_tab, sessions};
 use crate::domain::text::counted;
 use crate::hosts::remote::ended::{self, Offered};
 use crate::hosts::remote::terminal_command;
-use crate::platform::clock;
 use crate::platform::command::shell_word;
 use crate::platform::paths::Paths;
 use crate::settings::{Host, Loaded};
@@ -101,7 +100,7 @@ impl HostOffer {
             let command = Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ");
             format!("run `{command}` in a tab, since none could be opened")
         })?;
-        tokio::time::sleep(clock::scaled(BETWEEN_TABS)).await;
+        tokio::time::sleep(BETWEEN_TABS).await;
         Ok(pane.id)
     }
 
