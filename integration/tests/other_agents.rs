@@ -363,10 +363,8 @@ fn a_shared_server_never_names_the_pane() {
     wait::until_eq(|| sessions().to_string().contains(&pane), true);
     server.hook("SessionEnd", &first);
     drop(tmux);
-    wait::until_eq(
-        || sessions().as_array().unwrap().iter().map(|it| it[1].clone()).collect::<Value>(),
-        json!([null]),
-    );
+    // The server runs on, but the session went down with its terminal.
+    wait::until_eq(sessions, json!([]));
 }
 
 #[test]

@@ -96,12 +96,12 @@ fn each_request_and_title_is_shown_and_no_prompt_is_stored() {
 
 #[test]
 fn histories_count_each_reply_that_the_model_served_and_each_prompt_once() {
+    let time = regex::Regex::new(r#""(\d{4}-\d\d-\d\dT[\d:.]+Z)"|\b(\d{13})\b"#).unwrap();
     for agent in AGENTS {
         for name in ["turns", "queued", "dialogs", "failures", "subagents"] {
             let sandbox = Sandbox::new();
             let lines = recording(&sandbox, agent, name);
             // As if all of it had been written just now, in two steps.
-            let time = regex::Regex::new(r#""(\d{4}-\d\d-\d\dT[\d:.]+Z)"|\b(\d{13})\b"#).unwrap();
             let mut shift = None;
             for (index, line) in lines.iter().enumerate() {
                 let text = line.to_string();
@@ -131,7 +131,12 @@ fn histories_count_each_reply_that_the_model_served_and_each_prompt_once() {
                 crate::support::histories::named(&sandbox.json(&["agents", "--json"]), agent);
             let by_day = entry["prompts_by_day"].as_object().unwrap().values();
             let prompts: u64 = by_day.map(|count| count.as_u64().unwrap()).sum();
-            assert_eq!(prompts, served["prompts"], "{agent} {name}");
+            // pi's history does not tell a run with `--print` from one that a person types in.
+            let is_headless_run = |line: &&Value| {
+                line["payload"]["unattended"] == true && line["payload"]["kind"] == "opened"
+            };
+            let headless = lines.iter().filter(is_headless_run).count() as u64;
+            assert_eq!(prompts - headless, served["prompts"], "{agent} {name}");
         }
     }
 }

@@ -46,7 +46,7 @@ pub fn read(lines: &str) -> Vec<Event> {
                 events.push(Event::SubagentStopped { id });
             }
             ("assistant.message", None) => events.push(Event::Output),
-            ("abort", None) => events.extend([Event::Output, Event::Interrupted]),
+            ("abort", None) => events.push(Event::Interrupted),
             ("session.error", None) => {
                 let kind = data.error_type.name().filter(|kind| kind != "query");
                 let kind = kind.map_or("API error".into(), |kind| kind.replace('_', " "));

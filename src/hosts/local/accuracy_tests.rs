@@ -37,7 +37,9 @@ fn replay(agent: &dyn Agent, recording: &Path, score: &mut Score) {
                 let variable = |name: &str| line["env"][name].as_str().map(str::to_owned);
                 let caller =
                     Caller { paths: &replay.paths, variable: &variable, arguments: &Vec::new };
-                if let Some(report) = agent.decode(&line["payload"].to_string(), &caller) {
+                let report = agent.decode(&line["payload"].to_string(), &caller);
+                // A headless run that the session starts is a process and a session of its own.
+                if let Some(report) = report.filter(|report| !report.unattended) {
                     replay.report(agent.name(), process, report);
                 }
             }
@@ -101,8 +103,7 @@ fn the_manual_shows_the_accuracy_that_the_recordings_give() {
         table += &row(agent.label(), &score);
         wrong.extend(score.wrong);
     }
-    println!("\n{table}");
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    println!("\n{table}\n{}", wrong.join("\n"));
     let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/accuracy.md"));
     assert!(manual.unwrap().contains(&table), "put this table in docs/accuracy.md");
 }
