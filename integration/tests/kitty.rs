@@ -161,9 +161,12 @@ fn diagnose_passes_and_repeats_kittys_own_refusal() {
     let sandbox = Sandbox::new();
     sandbox.headsup(&["install", "--no-service"]);
     let (kitty, _daemon) = (Kitty::on_a_socket(&sandbox), sandbox.daemon());
-    assert!(
-        sandbox.run_in(&kitty.env("1"), &["diagnose"]).success().contains("has taken a colour")
-    );
-    let said = sandbox.run_in(&kitty.env("9"), &["diagnose"]).failure();
+    // kitty answers nothing while it compiles its shaders, which is slow without a graphics card.
+    let diagnose = |window| {
+        let run = || sandbox.run_in(&kitty.env(window), &["diagnose"]);
+        wait::until_some("kitty", || Some(run()).filter(|it| !it.stdout.contains("did not answer")))
+    };
+    assert!(diagnose("1").success().contains("has taken a colour"));
+    let said = diagnose("9").failure();
     assert!(said.contains("kitty refused: ") && said.contains("window_id:9"), "{said}");
 }

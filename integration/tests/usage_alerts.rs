@@ -17,11 +17,13 @@ fn listening() -> Sandbox {
 }
 
 #[track_caller]
+/// In any order, since the commands of two alerts run side by side.
 fn await_told(sandbox: &Sandbox, expected: &[&str]) {
-    wait::until_eq(
-        || sandbox.read("told").lines().map(str::to_owned).collect::<Vec<_>>(),
-        expected,
-    );
+    let sorted = |mut lines: Vec<&str>| {
+        lines.sort_unstable();
+        lines.join("\n")
+    };
+    wait::until_eq(|| sorted(sandbox.read("told").lines().collect()), sorted(expected.to_vec()));
 }
 
 #[test]
