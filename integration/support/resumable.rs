@@ -1,6 +1,6 @@
 //! A `claude` that runs in a real pane, keeps a transcript, and can be resumed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -36,7 +36,11 @@ hook SessionEnd other
 
 impl Sandbox {
     pub fn resumable_claude(&self) -> PathBuf {
-        self.stand_in("claude", &format!("hook='{HOOK}'{SCRIPT}"))
+        self.resumable_claude_with(HOOK.as_ref())
+    }
+
+    pub fn resumable_claude_with(&self, hook: &Path) -> PathBuf {
+        self.stand_in("claude", &format!("hook='{}'{SCRIPT}", hook.display()))
     }
 
     /// The live session of this conversation, or null.

@@ -12,6 +12,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::host;
 use super::settings::ActiveSettings;
 use crate::domain::{PaneId, Time};
+use crate::platform::clock;
 use crate::platform::files::{STAGING_PREFIX, Stamp};
 use crate::terminals;
 
@@ -42,7 +43,7 @@ impl Worker for Gc {
     }
 
     async fn handle(&mut self, Sweep: Sweep) -> Result<()> {
-        self._timer = self.me.after(INTERVAL, Sweep);
+        self._timer = self.me.after(clock::scaled(INTERVAL), Sweep);
         let now = Utc::now();
         let dashboard = self.setup.active_settings.borrow().settings().dashboard.clone();
         // A label that hides a pane from the dashboard has to last as long as the pane may.

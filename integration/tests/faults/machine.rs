@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Once;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::SystemTime;
 
@@ -68,7 +69,8 @@ impl<'a> Machine<'a> {
             fs::create_dir_all(machine.disk()).unwrap();
             machine.mount_tmpfs(&machine.disk());
             // libfaketime leaves a file here for each process that is killed.
-            machine.mount_tmpfs(Path::new("/dev/shm"));
+            static SHARED_MEMORY: Once = Once::new();
+            SHARED_MEMORY.call_once(|| machine.mount_tmpfs(Path::new("/dev/shm")));
         }
         machine
     }
@@ -116,13 +118,14 @@ impl<'a> Machine<'a> {
 
     /// Those of this sandbox, whoever started them, and whether or not they hold the lock.
     pub fn daemons(&self) -> Vec<u32> {
+        self.running("daemon")
+    }
+
+    /// The `headsup` processes of this sandbox that have these arguments.
+    pub fn running(&self, arguments: &str) -> Vec<u32> {
         let home = format!("HOME={}\0", self.sandbox.home.display());
-        let is_ours = |pid: &u32| {
-            let read = |name| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
-            read("cmdline") == format!("{HEADSUP}\0daemon\0") && read("environ").contains(&home)
-        };
-        let entries = fs::read_dir("/proc").unwrap().flatten();
-        entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_ours).collect()
+        let wanted = format!("{HEADSUP}\0{}\0", arguments.replace(' ', "\0"));
+        processes(|command, environment| command == wanted && environment.contains(&home))
     }
 
     fn disk(&self) -> PathBuf {
@@ -147,6 +150,16 @@ impl Drop for Machine<'_> {
             let _ = self.sandbox.command("umount").arg("--lazy").arg(self.disk()).status();
         }
     }
+}
+
+/// `is_wanted` gets each one's command line and environment.
+pub fn processes(is_wanted: impl Fn(&str, &str) -> bool) -> Vec<u32> {
+    let is_wanted = |pid: &u32| {
+        let read = |name| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
+        is_wanted(&read("cmdline"), &read("environ"))
+    };
+    let entries = fs::read_dir("/proc").unwrap().flatten();
+    entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_wanted).collect()
 }
 
 fn libfaketime() -> PathBuf {

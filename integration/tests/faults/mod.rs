@@ -1,6 +1,9 @@
 //! The fault run and the soak. `docs/development/testing.md` says how to run them at full length.
 
+mod answers;
+mod conversations;
 mod full_disk;
+mod host;
 pub mod machine;
 mod model;
 mod run;

@@ -10,16 +10,19 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
+use super::answers::answer_twice;
+use super::conversations::Conversations;
 use super::machine::{self, Machine};
 use super::model::Step;
-use super::number_from;
-use super::troubles::{self, Fault};
+use super::troubles::{self, Fault, Targets};
 use super::world::{Pane, World};
+use super::{host, number_from};
 use crate::support::injuries::Injury;
 use crate::support::sandbox::Sandbox;
 use crate::support::wait;
 
 const WRITERS: usize = 4;
+const HOSTS_PAUSE: Duration = Duration::from_millis(100);
 const BOUNCE: &str = "RequestAttention=once";
 
 struct Size {
@@ -62,38 +65,48 @@ fn every_tab_comes_right_when_the_faults_stop() {
     let size = if is_long { LONG } else { SHORT };
     let seed = number_from("HEADSUP_SEED").unwrap_or(1);
     let (sandbox, start) = (Sandbox::new().at_real_speed(), Instant::now());
+    let there = Sandbox::new().at_real_speed();
     let world = World::new(&sandbox, size.sessions, Machine::new(&sandbox));
-    let mut run = Run { world, size, rng: Rng::with_seed(seed), struck: BTreeMap::new() };
+    let host = host::start(&sandbox, &there);
+    sandbox.configure(&troubles::config_with_host());
+    let targets = Targets { world, host, conversations: Conversations::new(&sandbox) };
+    let (struck, answers) = Default::default();
+    let mut run = Run { targets, size, rng: Rng::with_seed(seed), struck, answers };
     let mut slowest = Duration::ZERO;
     for round in 1..=run.size.rounds {
         let took = run.round(round);
         if run.size.is_logged {
             eprintln!(
                 "round {round}: {} events, right after {took:.1?}",
-                run.world.hooks.load(SeqCst)
+                run.targets.world.hooks.load(SeqCst)
             );
         }
         slowest = slowest.max(took);
     }
-    let world = &run.world;
+    let world = &run.targets.world;
     let bounces: usize = run.bounces().values().sum();
     println!(
         "seed {seed}: {} events and {} calls in {:.0?}; {} waits, {bounces} bounces, {} notifications; \
-         right within {slowest:.1?}; {:?}",
+         {:?} dialogs and answers, {} restored, {} events on the host; right within {slowest:.1?}; {:?}",
         world.hooks.load(SeqCst),
         world.calls.load(SeqCst),
         start.elapsed(),
         world.waits.lock().unwrap().values().sum::<usize>(),
         sandbox.read("told").lines().count(),
+        run.answers,
+        run.targets.conversations.restored.lock().unwrap(),
+        run.targets.host.hooks.load(SeqCst),
         run.struck
     );
 }
 
 struct Run<'a> {
-    world: World<'a>,
+    targets: Targets<'a>,
     size: Size,
     rng: Rng,
     struck: BTreeMap<Fault, usize>,
+    /// The dialogs of the storms, and those of them that got an answer.
+    answers: [AtomicUsize; 2],
 }
 
 /// One pane in five has a single wait in each round, which shows up any alert that is repeated.
@@ -101,14 +114,16 @@ fn sits(index: usize) -> bool {
     index % 5 == 4
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// Returns how long the tabs took to come right.
     fn round(&mut self, round: u64) -> Duration {
         let may_lose_events = round.is_multiple_of(2);
-        for (index, mut pane) in self.world.each_pane().enumerate() {
+        self.targets.world.await_one_daemon();
+        self.targets.conversations.begin(&self.targets.world.machine);
+        for (index, mut pane) in self.targets.world.each_pane().enumerate() {
             if sits(index) {
-                self.world.act(&mut pane, Step::Relaunch);
-                self.world.act(&mut pane, Step::Prompt);
+                self.targets.world.act(&mut pane, Step::Relaunch);
+                self.targets.world.act(&mut pane, Step::Prompt);
             }
             pane.waits = usize::from(pane.last.begins_a_wait());
         }
@@ -117,16 +132,22 @@ impl Run<'_> {
 
         self.storm(self.size.events * round / self.size.rounds, may_lose_events);
         if may_lose_events {
-            self.await_one_daemon();
-            for mut pane in self.world.each_pane() {
+            self.targets.world.await_one_daemon();
+            for mut pane in self.targets.world.each_pane() {
                 let step = pane.last.next_that_decides(&mut self.rng);
-                self.world.act(&mut pane, step);
+                self.targets.world.act(&mut pane, step);
             }
         }
         let start = Instant::now();
         self.await_calm();
         let took = start.elapsed();
+        self.targets.host.await_one_daemon();
+        host::await_followed(self.targets.world.sandbox, &self.targets.host);
         self.check_that_alerts_still_come();
+        let Targets { world, host, .. } = &self.targets;
+        for asking in [world, host] {
+            assert!(answer_twice(world, asking, wait::PATIENCE / 2), "no answer arrives any more");
+        }
         self.check_that_no_alert_was_doubled(&bounces_before);
         self.check_the_state_folder();
         took
@@ -134,7 +155,8 @@ impl Run<'_> {
 
     /// Lasts until there have been that many events in all, and each fault has struck.
     fn storm(&mut self, events: u64, may_lose_events: bool) {
-        let (world, size, struck) = (&self.world, &self.size, Mutex::new(&mut self.struck));
+        let (world, size, struck) = (&self.targets.world, &self.size, Mutex::new(&mut self.struck));
+        let (targets, host, answers) = (&self.targets, &self.targets.host, &self.answers);
         let lanes = troubles::lanes(may_lose_events);
         let lanes_to_finish = AtomicUsize::new(lanes.len());
         let is_over = || lanes_to_finish.load(SeqCst) == 0 && world.hooks.load(SeqCst) >= events;
@@ -152,16 +174,17 @@ impl Run<'_> {
                 if size.is_logged {
                     eprintln!("{fault:?} at step {}", world.serial.load(SeqCst));
                 }
-                fault.strike(world, Duration::from_millis(rng.u64(300..longest)), &mut rng);
+                let lasting = Duration::from_millis(rng.u64(300..longest));
+                fault.strike(targets, lasting, may_lose_events, &mut rng);
                 *struck.lock().unwrap().entry(*fault).or_default() += 1;
             }
         };
-        let writer = |mut rng: Rng| {
+        let writer = |world: &World<'a>, pause: Duration, mut rng: Rng| {
             while !is_over() {
                 let index = rng.usize(..world.panes.len());
                 let Ok(mut pane) = world.panes[index].try_lock() else { continue };
                 let step = match pane.last {
-                    last if !sits(index) => last.next(&mut rng),
+                    last if !sits(index) || std::ptr::eq(world, host) => last.next(&mut rng),
                     Step::Prompt if rng.u8(..8) == 0 => {
                         rng.choice([Step::Ask, Step::Finish, Step::Fail]).unwrap()
                     }
@@ -169,7 +192,15 @@ impl Run<'_> {
                 };
                 world.act(&mut pane, step);
                 drop(pane);
-                sleep(size.pause);
+                sleep(pause);
+            }
+        };
+        let answerer = || {
+            for asking in [world, host].into_iter().cycle().take_while(|_| !is_over()) {
+                let has_arrived = answer_twice(world, asking, Duration::from_secs(2));
+                answers[0].fetch_add(1, SeqCst);
+                answers[1].fetch_add(has_arrived.into(), SeqCst);
+                sleep(Duration::from_millis(200));
             }
         };
         // A thread that fails must not leave the others waiting for it.
@@ -186,42 +217,31 @@ impl Run<'_> {
                 let mut rng = self.rng.fork();
                 scope.spawn(move || guarded(&mut || lane(faults.clone(), rng.fork())));
             }
-            for _ in 0..WRITERS {
+            for (world, pause) in
+                [(world, size.pause); WRITERS].into_iter().chain([(host, HOSTS_PAUSE)])
+            {
                 let mut rng = self.rng.fork();
-                scope.spawn(move || guarded(&mut || writer(rng.fork())));
+                scope.spawn(move || guarded(&mut || writer(world, pause, rng.fork())));
             }
+            guarded(&mut || answerer());
         });
     }
 
     fn await_calm(&self) {
-        self.await_one_daemon();
-        self.world.await_the_model();
-        self.await_one_daemon();
-    }
-
-    /// With no more hooks to start one, this does as a service would.
-    fn await_one_daemon(&self) {
-        let World { sandbox, machine, .. } = &self.world;
-        wait::until("one daemon, which answers", || {
-            let daemons = machine.daemons();
-            if daemons.is_empty() {
-                let mut daemon = machine.headsup();
-                let mut daemon = daemon.arg("daemon").spawn().unwrap();
-                std::thread::spawn(move || daemon.wait());
-            }
-            sandbox.answering_pid().is_some_and(|pid| daemons == [pid])
-        });
+        self.targets.world.await_one_daemon();
+        self.targets.world.await_the_model();
+        self.targets.world.await_one_daemon();
     }
 
     fn bounces(&self) -> BTreeMap<String, usize> {
-        let iterm = self.world.iterm.lock().unwrap();
-        let tabs = self.world.each_pane().filter(|pane| !pane.is_in_tmux());
+        let iterm = self.targets.world.iterm.lock().unwrap();
+        let tabs = self.targets.world.each_pane().filter(|pane| !pane.is_in_tmux());
         tabs.map(|pane| (pane.name.clone(), iterm.injected(&pane.name, BOUNCE))).collect()
     }
 
     /// A wait that is noticed late gets no bounce, so on a loaded machine it may take a second one.
     fn check_that_alerts_still_come(&self) {
-        let world = &self.world;
+        let world = &self.targets.world;
         let pane: &mut Pane = &mut world.panes[world.panes.len() - 2].lock().unwrap();
         let bounces = |pane: &Pane| world.iterm.lock().unwrap().injected(&pane.name, BOUNCE);
         wait::until("a new wait to bounce and be told", || {
@@ -239,15 +259,19 @@ impl Run<'_> {
 
     fn check_that_no_alert_was_doubled(&self, bounces_before: &BTreeMap<String, usize>) {
         let bounces = self.bounces();
-        for pane in self.world.each_pane().filter(|pane| !pane.is_in_tmux()) {
+        for pane in self.targets.world.each_pane().filter(|pane| !pane.is_in_tmux()) {
             let (name, waits) = (&pane.name, pane.waits);
             let bounces = bounces[name] - bounces_before[name];
             assert!(bounces <= waits, "{name} bounced {bounces} times for {waits} waits");
         }
-        let (told, waits) = (self.world.sandbox.read("told"), self.world.waits.lock().unwrap());
+        // A wait on the host is told there or here, but not on both.
+        let worlds = [&self.targets.world, &self.targets.host];
+        let told = String::from_iter(worlds.map(|it| it.sandbox.read("told")));
+        let waits =
+            BTreeMap::from_iter(worlds.iter().flat_map(|it| it.waits.lock().unwrap().clone()));
         let mut by_session = BTreeMap::<_, Vec<_>>::new();
         // A summary of several waits names no session.
-        for line in told.lines().filter(|line| !line.starts_with(' ')) {
+        for line in told.lines().filter(|it| !it.starts_with(' ') && !it.starts_with("resumed-")) {
             by_session.entry(line.split(' ').next().unwrap()).or_default().push(line);
         }
         for (session, lines) in by_session {
@@ -264,28 +288,33 @@ impl Run<'_> {
 
     /// The storm's own injuries come while the transcripts are there to be read again.
     fn check_that_the_ledger_needs_no_transcript(&self) {
-        let World { sandbox, output_tokens, .. } = &self.world;
+        let World { sandbox, output_tokens, .. } = &self.targets.world;
         let (projects, hidden) = (sandbox.home.join(".claude/projects"), sandbox.scratch("hidden"));
         fs::rename(&projects, &hidden).unwrap();
         let mut rng = self.rng.clone();
         rng.choice(Injury::ALL).unwrap().inflict(&sandbox.state("ledger.sqlite"), &mut rng);
-        assert_eq!(sandbox.output_tokens(), output_tokens.load(SeqCst));
+        assert_eq!(host::output_tokens(sandbox, "local"), output_tokens.load(SeqCst));
         fs::rename(hidden, projects).unwrap();
         sandbox.delete_damaged_ledgers();
     }
 
     fn check_the_state_folder(&self) {
-        let World { sandbox, calls, output_tokens, .. } = &self.world;
-        assert_eq!(sandbox.output_tokens(), output_tokens.load(SeqCst));
+        let World { sandbox, calls, output_tokens, .. } = &self.targets.world;
+        assert_eq!(host::output_tokens(sandbox, "local"), output_tokens.load(SeqCst));
         // A backup checks every page, also those that no report reads.
         sandbox.headsup(&["usage", "backup", "backup"]);
-        assert_eq!(sandbox.calls_in_ledger(), calls.load(SeqCst));
+        assert_eq!(
+            sandbox.calls_in_ledger(),
+            calls.load(SeqCst) + self.targets.host.calls.load(SeqCst)
+        );
         self.check_that_the_ledger_needs_no_transcript();
         wait::until("the journal to have been rotated", || {
             let length = fs::metadata(sandbox.state("journal/current")).map_or(0, |it| it.len());
             length < 1 << 20 && !sandbox.state("journal/retired").exists()
         });
-        let log = sandbox.read(sandbox.state("headsup.log"));
-        assert_eq!(log.lines().find(|line| line.contains("panic")), None);
+        for sandbox in [sandbox, self.targets.host.sandbox] {
+            let log = sandbox.read(sandbox.state("headsup.log"));
+            assert_eq!(log.lines().find(|line| line.contains("panic")), None);
+        }
     }
 }

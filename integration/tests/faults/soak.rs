@@ -1,25 +1,24 @@
-//! One daemon at steady work, which must not grow.
+//! One daemon at steady work for a simulated week, which must not grow.
 
-use std::fs;
+use std::fs::{self, File};
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::json;
 
 use super::machine::Machine;
-use super::model::Step;
 use super::number_from;
 use super::world::World;
-use crate::support::agent::merged;
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{Running, Sandbox};
 use crate::support::spending::{now, payload};
 use crate::support::wait;
 
 const SESSIONS: usize = 20;
-const QUARTERS: u32 = 4;
+const PAUSE: Duration = Duration::from_millis(10);
+const DAYS: i64 = 7;
 
-/// Each is the least of a quarter's readings, which passes over what is held for a moment.
+/// Each is the least of a day's readings, which passes over what is held for a moment.
 #[derive(Clone, Copy, Debug)]
 struct Held {
     heap_kb: usize,
@@ -31,51 +30,46 @@ struct Held {
 
 #[test]
 fn memory_descriptors_and_files_stay_flat() {
-    let minutes = number_from("HEADSUP_SOAK_MINUTES");
-    let length = Duration::from_secs(minutes.map_or(12, |minutes| minutes * 60));
-    let pause = Duration::from_millis(if minutes.is_some() { 100 } else { 10 });
-    let sandbox = Sandbox::new().at_real_speed();
-    let (machine, daemon) = (Machine::new(&sandbox), sandbox.daemon());
+    let steps_an_hour = number_from("HEADSUP_SOAK_STEPS").unwrap_or(3) as i64;
+    let sandbox = Sandbox::new();
+    let machine = Machine::new(&sandbox);
+    sandbox.no_start_on_demand();
+    let daemon = Running(machine.headsup().arg("daemon").spawn().unwrap());
     let world = World::new(&sandbox, SESSIONS, machine);
     let (mut rng, resets_at) = (fastrand::Rng::with_seed(1), now() + 4 * 3600);
-    // A status line's files are kept for a day, so it runs in two sessions that last.
-    let has_status_line = |index| index >= SESSIONS - 2;
-    let render = |index: usize, count| {
-        let agent = &world.panes[index].lock().unwrap().agent;
-        let own = json!({"transcript_path": agent.transcript()});
-        sandbox.statusline(&merged(payload(&agent.session_id, count, 10.0, resets_at), own));
+    // A new session's status line leaves files, which are kept for a day.
+    let render = |hour: i64| {
+        let id = format!("line-{hour}");
+        sandbox.statusline(&payload(&id, 1, 10.0, resets_at));
+        // It has the real clock, by which the daemon may have taken the file for old already.
+        let card = File::open(sandbox.state(&format!("statusline/{id}/card.json")));
+        card.and_then(|file| file.set_modified(world.machine.now().into())).ok();
     };
 
-    let mut quarter = |_| {
-        let (start, mut least) = (Instant::now(), None::<Held>);
+    let mut live_a_day = |day: i64| {
         world.iterm.lock().unwrap().drop_connections();
         world.kill_tmux();
-        for count in (1..).take_while(|&count| count <= 100 || start.elapsed() < length / QUARTERS)
-        {
-            let index = rng.usize(..SESSIONS);
-            let mut pane = world.panes[index].lock().unwrap();
-            let step = match pane.last.next(&mut rng) {
-                Step::Relaunch | Step::Clear if has_status_line(index) => Step::Prompt,
-                step => step,
-            };
-            world.act(&mut pane, step);
-            drop(pane);
-            if count % 10 == 0 {
-                render(SESSIONS - 1 - count / 10 % 2, world.calls.load(SeqCst));
-                let held = Held::by(&sandbox, daemon.pid());
-                least = Some(least.map_or(held, |least| least.min(held)));
+        let hours = (24 * day..24 * (day + 1)).map(|hour| {
+            for step in 0..steps_an_hour {
+                world.machine.set_clock(3600 * hour + 3600 * step / steps_an_hour);
+                let mut pane = world.panes[rng.usize(..SESSIONS)].lock().unwrap();
+                let step = pane.last.next(&mut rng);
+                world.act(&mut pane, step);
+                sleep(PAUSE);
             }
-            sleep(pause);
-        }
-        least.unwrap()
+            render(hour);
+            Held::by(&sandbox, daemon.pid())
+        });
+        let least = hours.reduce(Held::min).unwrap();
+        println!("day {}: {} events, {least:?}", day + 1, world.hooks.load(SeqCst));
+        least
     };
-    let quarters: Vec<Held> = (0..QUARTERS).map(&mut quarter).collect();
-    println!("{} events in {length:?}: {quarters:?}", world.hooks.load(SeqCst));
+    let days: Vec<Held> = (0..DAYS).map(&mut live_a_day).collect();
     world.await_the_model();
     assert_eq!((sandbox.answering_pid(), sandbox.restarts()), (Some(daemon.pid()), json!({})));
 
-    // The first quarter fills the caches. What the last one held for a moment is let go soon.
-    let (warm, mut last) = (quarters[1], quarters[3]);
+    // The first days fill what is kept for a day. What the last held for a moment is let go soon.
+    let (warm, mut last) = (days[3], days[6]);
     wait::until_eq(
         || {
             last = last.min(Held::by(&sandbox, daemon.pid()));

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::conversations::Conversations;
+use super::host;
 use super::machine::may_mount;
 use super::world::{World, config};
 use crate::support::injuries::Injury;
@@ -27,12 +29,28 @@ pub enum Fault {
     DiskFull,
     ClockForward,
     ClockBack,
+    /// Of the conversations that are then restored.
+    TerminalLost,
+    LinkCut,
+    LinkStalled,
+    HostsDaemonKilled,
+}
+
+/// All that the faults strike.
+pub struct Targets<'a> {
+    pub world: World<'a>,
+    pub host: World<'a>,
+    pub conversations: Conversations<'a>,
+}
+
+pub fn config_with_host() -> String {
+    config() + host::ENTRY
 }
 
 use Fault::*;
 
 /// The faults of one lane come in turn, and the lanes overlap.
-pub fn lanes(may_lose_events: bool) -> [Vec<Fault>; 4] {
+pub fn lanes(may_lose_events: bool) -> [Vec<Fault>; 5] {
     let mut files = vec![JournalOverfilled, ConfigHalfWritten, LedgerInjured];
     files.extend(may_lose_events.then_some(FolderDeleted));
     files.extend((may_lose_events && may_mount()).then_some(DiskFull));
@@ -40,29 +58,39 @@ pub fn lanes(may_lose_events: bool) -> [Vec<Fault>; 4] {
         vec![DaemonKilled, DaemonTerminated, DaemonStalled],
         vec![ITermDropped, ITermHung, ITermRestarted, TmuxKilled],
         files,
-        vec![ClockForward, ClockBack],
+        vec![ClockForward, ClockBack, TerminalLost],
+        vec![LinkCut, LinkStalled, HostsDaemonKilled],
     ]
 }
 
 impl Fault {
-    pub fn strike(self, world: &World, lasting: Duration, rng: &mut fastrand::Rng) {
+    pub fn strike(
+        self,
+        targets: &Targets,
+        lasting: Duration,
+        may_lose_events: bool,
+        rng: &mut fastrand::Rng,
+    ) {
+        let Targets { world, host, conversations } = targets;
         let World { sandbox, machine, .. } = world;
         let iterm = || world.iterm.lock().unwrap();
-        let signal_daemons = |signal| {
-            let daemons = machine.daemons();
-            daemons.iter().for_each(|&pid| send_signal(pid, signal));
-            daemons
+        let signal = |pids: &[u32], signal| pids.iter().for_each(|&pid| send_signal(pid, signal));
+        let stall = |pids: &[u32], lasting| {
+            signal(pids, libc::SIGSTOP);
+            sleep(lasting);
+            signal(pids, libc::SIGCONT);
         };
         let jump = rng.choice([2, 45, 3600, 3 * 86_400]).unwrap();
         let offset = (machine.now() - chrono::Utc::now()).num_seconds();
         match self {
-            DaemonKilled => drop(signal_daemons(libc::SIGKILL)),
-            DaemonTerminated => drop(signal_daemons(libc::SIGTERM)),
-            DaemonStalled => {
-                let stalled = signal_daemons(libc::SIGSTOP);
-                sleep(lasting);
-                stalled.into_iter().for_each(|pid| send_signal(pid, libc::SIGCONT));
-            }
+            DaemonKilled => signal(&machine.daemons(), libc::SIGKILL),
+            DaemonTerminated => signal(&machine.daemons(), libc::SIGTERM),
+            DaemonStalled => stall(&machine.daemons(), lasting),
+            LinkCut => signal(&host.machine.running("serve --stdio"), libc::SIGKILL),
+            // At its longest, for long enough to be given up.
+            LinkStalled => stall(&host.machine.running("serve --stdio"), lasting * 3),
+            HostsDaemonKilled => signal(&host.machine.daemons(), libc::SIGKILL),
+            TerminalLost => conversations.lose_and_restore(machine, may_lose_events),
             ITermDropped => iterm().drop_connections(),
             ITermHung => {
                 iterm().set_hung(true);
@@ -83,7 +111,8 @@ impl Fault {
                 }
             }
             ConfigHalfWritten => {
-                let (path, whole) = (sandbox.home.join(".config/headsup/config.toml"), config());
+                let (path, whole) =
+                    (sandbox.home.join(".config/headsup/config.toml"), config_with_host());
                 fs::write(&path, &whole[..rng.usize(..whole.len())]).unwrap();
                 sleep(lasting);
                 fs::write(&path, whole).unwrap();

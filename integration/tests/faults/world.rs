@@ -166,6 +166,18 @@ impl<'a> World<'a> {
         }
     }
 
+    /// With no more hooks to start one, this does as a service would.
+    pub fn await_one_daemon(&self) {
+        wait::until("one daemon, which answers", || {
+            let daemons = self.machine.daemons();
+            if daemons.is_empty() {
+                let mut daemon = self.machine.headsup().arg("daemon").spawn().unwrap();
+                std::thread::spawn(move || daemon.wait());
+            }
+            self.sandbox.answering_pid().is_some_and(|pid| daemons == [pid])
+        });
+    }
+
     /// Waits until every terminal, and the daemon's own list, agree with the model.
     #[track_caller]
     pub fn await_the_model(&self) {
@@ -176,7 +188,11 @@ impl<'a> World<'a> {
         let format = "#{pane_id}=#{@headsup_color} ";
         let in_tmux = self.tmux.lock().unwrap().run(&["list-panes", "-aF", format]);
         let status = self.sandbox.status();
-        let listed = status["sessions"].as_array().unwrap();
+        let is_ours = |session: &&Value| {
+            let id = session["session_id"].as_str().unwrap_or_default();
+            session["host"].is_null() && !id.starts_with("resumed-")
+        };
+        let listed = Vec::from_iter(status["sessions"].as_array().unwrap().iter().filter(is_ours));
         let difference = |pane: MutexGuard<Pane>| {
             let Pane { name, agent, last, .. } = &*pane;
             let color = COLORS.iter().find(|(state, _)| *state == last.state()).unwrap().1;
