@@ -8,7 +8,8 @@ use serde_json::json;
 
 use crate::measure::{Report, Samples, time};
 use crate::support::agent::{Agent, BLUE, ORANGE, WHITE};
-use crate::support::sandbox::{Ran, Sandbox};
+use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
+use crate::support::spending::{minutes_ago, reply};
 use crate::support::wait;
 
 const SESSIONS: usize = 20;
@@ -154,6 +155,38 @@ pub fn cpu_for_an_event(report: &mut Report) {
     );
 }
 
+/// Every session has had a turn and a call, in a folder of its own.
+pub fn status_among_many(report: &mut Report) {
+    let sandboxes = [Sandbox::new(), Sandbox::new()];
+    let _running = [(&sandboxes[0], SESSIONS), (&sandboxes[1], 1000)].map(|(sandbox, sessions)| {
+        let (iterm, daemon) = (sandbox.iterm(), sandbox.daemon());
+        let start = |n: usize| {
+            let agent = sandbox.agent(&format!("api{n}"), iterm.tab(&format!("S{n}")));
+            agent.hooks("SessionStart UserPromptSubmit");
+            agent.write_transcript(reply(&n.to_string(), &minutes_ago(1), 100));
+            agent.hooks("Stop");
+            agent.publish("idle");
+            agent
+        };
+        let agents: Vec<_> = (0..sessions).map(start).collect();
+        iterm.await_tab(&format!("S{}", sessions - 1), ORANGE);
+        wait::until_eq(|| sandbox.calls_in_ledger(), sessions as u64);
+        (daemon, iterm, agents)
+    });
+    sleep(Duration::from_secs(12));
+    for arguments in [&["status"][..], &["status", "--json"]] {
+        let mut samples = <[Samples; 2]>::default();
+        for _ in 0..100 {
+            for (sandbox, samples) in sandboxes.iter().zip(&mut samples) {
+                sleep(PAUSE);
+                samples.add(time(sandbox.command(HEADSUP).args(arguments), "/dev/null".as_ref()).1);
+            }
+        }
+        let name = format!("`{}` with 1,000 sessions", arguments.join(" "));
+        report.ratio(&name, &samples[1], ("with 20", &samples[0]), 4.0);
+    }
+}
+
 pub fn idle(report: &mut Report) {
     let sandbox = Sandbox::new();
     let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));
@@ -175,11 +208,11 @@ pub fn idle(report: &mut Report) {
         "Daemon's CPU, 20 idle sessions",
         percent,
         "% of a core",
-        0.2,
+        0.03,
         "over 63 s, with its tmux clients",
     );
     let megabytes = ps(&sandbox, daemon.pid(), "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6;
-    report.at_most("Daemon's memory, 20 idle sessions", megabytes, "MB", 20.0, "resident");
+    report.at_most("Daemon's memory, 20 idle sessions", megabytes, "MB", 14.0, "resident");
 }
 
 /// With that of the children it has waited for.

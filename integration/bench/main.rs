@@ -30,6 +30,7 @@ const PARTS: &[Part] = &[
     ("recovery", recovery::iterm2),
     ("inbox", inbox::request_and_answer),
     ("scale", live::cpu_for_an_event),
+    ("status", live::status_among_many),
     ("idle", live::idle),
     #[cfg(target_os = "linux")]
     ("orb", orb::at_rest),
@@ -38,7 +39,8 @@ const PARTS: &[Part] = &[
     ("dashboard", dashboard::hook_to_page),
     ("dashboard-idle", dashboard::quiet_panes),
     ("statusline", statusline::render),
-    ("usage", usage::beside_ccusage),
+    ("usage", usage::long_transcripts),
+    ("usage-short", usage::short_transcripts),
     ("budget", usage::budget),
     ("usage-scale", usage::at_scale),
     ("usage-daemon", usage::in_the_daemon),

@@ -13,7 +13,6 @@ use crate::support::spending::{STATUSLINE, minutes_ago, now, payload, reply};
 use crate::support::wait;
 
 const RUNS: u64 = 500;
-const TARGET: f64 = 2.5;
 /// Lets the machine go quiet, as it is between real renders.
 const PAUSE: Duration = Duration::from_millis(4);
 
@@ -88,7 +87,7 @@ pub fn render(report: &mut Report) {
     ];
     let baseline = which::which("true").unwrap();
     // After a reply it also saves the new reading and wakes the daemon, and the survey asks git.
-    for (when, has_reply) in [("on a timer", false), ("after a reply", true)] {
+    for (when, has_reply, target) in [("on a timer", false, 1.3), ("after a reply", true, 1.5)] {
         let (mut floor, mut samples) = (Samples::default(), <[Samples; 3]>::default());
         for run in 1..=RUNS {
             for ((_, case), samples) in cases.iter().zip(&mut samples) {
@@ -107,7 +106,7 @@ pub fn render(report: &mut Report) {
                 &format!("Status line {when}, {name}"),
                 samples,
                 ("`true`", &floor),
-                TARGET,
+                target,
             );
         }
     }

@@ -28,9 +28,13 @@ struct History {
 
 impl History {
     fn of(bytes: usize) -> Self {
+        Self::written_by(|home| Corpus::write(home, 1, bytes, &[]))
+    }
+
+    fn written_by(write: impl FnOnce(&Path) -> Corpus) -> Self {
         let mut sandbox = Sandbox::new();
         sandbox.env.insert("TZ", "UTC".into());
-        let corpus = Corpus::write(&sandbox.home.join(".claude"), 1, bytes, &[]);
+        let corpus = write(&sandbox.home.join(".claude"));
         // Or the ledger's own sync would wait for all of this.
         rustix::fs::sync();
         assert_eq!(reported(&sandbox.json(&DAILY)), corpus.truth);
@@ -53,12 +57,21 @@ fn sample(samples: &mut Samples, mut command: Command) {
     samples.add(time(&mut command, Path::new("/dev/null")).1);
 }
 
+pub fn long_transcripts(report: &mut Report) {
+    beside_ccusage(report, "200 MB", &History::of(200 * MB), [6.0, 60.0]);
+}
+
+pub fn short_transcripts(report: &mut Report) {
+    let history = History::written_by(|home| Corpus::write_short(home, 20_000));
+    beside_ccusage(report, "20,000 transcripts", &history, [2.0, 15.0]);
+}
+
 /// `CCUSAGE` names the program; without it, `ccusage` is looked for on `PATH`.
-pub fn beside_ccusage(report: &mut Report) {
+/// The targets are for a report from nothing, and for one that is current.
+fn beside_ccusage(report: &mut Report, size: &str, history: &History, targets: [f64; 2]) {
     let Ok(program) = which::which(std::env::var_os("CCUSAGE").unwrap_or("ccusage".into())) else {
         return eprintln!("Not compared with ccusage: install it, or name it in CCUSAGE.");
     };
-    let history = History::of(200 * MB);
     let ccusage = || {
         let mut command = history.sandbox.command(&program);
         command.args(["claude", "daily", "--json", "--offline"]);
@@ -66,9 +79,15 @@ pub fn beside_ccusage(report: &mut Report) {
     };
     let theirs = serde_json::from_str(&Ran::from(ccusage().output().unwrap()).success()).unwrap();
     let agrees = reported(&theirs) == history.corpus.truth;
-    let detail = format!("{} calls in 200 MB", history.corpus.calls);
+    let detail = format!("{} calls in {} MB", history.corpus.calls, history.corpus.bytes / MB);
     let result = if agrees { "equal" } else { "different" };
-    report.row("Tokens by day and model, beside ccusage", result, "equal", agrees, &detail);
+    report.row(
+        &format!("Tokens by day and model in {size}, beside ccusage"),
+        result,
+        "equal",
+        agrees,
+        &detail,
+    );
 
     let [mut theirs, mut cold, mut current] = <[Samples; 3]>::default();
     for _ in 0..15 {
@@ -76,10 +95,12 @@ pub fn beside_ccusage(report: &mut Report) {
         sample(&mut cold, history.daily_from_nothing());
         sample(&mut current, history.daily());
     }
-    for (name, ours, target) in [("from nothing", cold, 2.5), ("when current", current, 15.0)] {
-        let [ours, theirs] = [&ours, &theirs].map(|samples| samples.percentile_ms(50));
+    for ((name, ours), target) in
+        [("from nothing", cold), ("when current", current)].iter().zip(targets)
+    {
+        let [ours, theirs] = [ours, &theirs].map(|samples| samples.percentile_ms(50));
         report.row(
-            &format!("`usage daily` on 200 MB, {name}"),
+            &format!("`usage daily` on {size}, {name}"),
             &format!("{:.1} × faster than ccusage", theirs / ours),
             &format!("at least {target}"),
             theirs / ours >= target,

@@ -84,12 +84,7 @@ impl Corpus {
     /// Writes sessions under the config folder `home` until they have `bytes`. Even without
     /// quirks, a reply is repeated over several lines and some sessions have a subagent.
     pub fn write(home: &Path, seed: u64, bytes: usize, quirks: &[Quirk]) -> Self {
-        let mut rng = Rng::with_seed(seed);
-        let words = ["let", "usage", "=", "\"tokens\"", "the", "file", "{\n", "}\n", "é", "return"];
-        let prose: Vec<_> = (0..20_000).map(|_| words[rng.usize(..words.len())]).collect();
-        let (projects, quirks, prose) = (home.join("projects"), quirks.to_vec(), prose.join(" "));
-        let mut corpus =
-            Self { truth: Truth::new(), calls: 0, bytes: 0, projects, quirks, rng, prose };
+        let mut corpus = Self::empty(home, seed, quirks);
         if corpus.has(HugeLine) {
             corpus.huge_session();
         }
@@ -99,6 +94,26 @@ impl Corpus {
             corpus.session(at);
         }
         corpus
+    }
+
+    /// Many short sessions, as scripts leave them: `count` transcripts of three calls each.
+    pub fn write_short(home: &Path, count: usize) -> Self {
+        let (mut corpus, mut at) = (Self::empty(home, 1, &[]), EPOCH_MS);
+        for _ in 0..count {
+            at += corpus.rng.i64(0..1_200_000);
+            let mut thread = corpus.thread(at);
+            let lines = Vec::from_iter((0..3).flat_map(|_| corpus.turns(&mut thread, 1)));
+            corpus.save(&thread, ".jsonl", &lines);
+        }
+        corpus
+    }
+
+    fn empty(home: &Path, seed: u64, quirks: &[Quirk]) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let words = ["let", "usage", "=", "\"tokens\"", "the", "file", "{\n", "}\n", "é", "return"];
+        let prose: Vec<_> = (0..20_000).map(|_| words[rng.usize(..words.len())]).collect();
+        let (projects, quirks, prose) = (home.join("projects"), quirks.to_vec(), prose.join(" "));
+        Self { truth: Truth::new(), calls: 0, bytes: 0, projects, quirks, rng, prose }
     }
 
     fn has(&self, quirk: Quirk) -> bool {

@@ -20,7 +20,7 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
 pub fn json(out: &mut Out, value: &impl Serialize) -> anyhow::Result<()> {
-    Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?)
+    Ok(out.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())?)
 }
 
 /// The terminal's width, or `COLUMNS`. `None` when piped, where nothing is cut.
@@ -94,19 +94,27 @@ pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Res
         }
     }
 
+    // Written at once, and with no style that would only be stripped again, since each piece
+    // between two styles costs a system call.
+    let has_color = out.current_choice() != anstream::ColorChoice::Never;
+    let mut lines = String::new();
     for row in &rows {
-        let cells = row.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| {
+        let start = lines.len();
+        for ((cell, column), &width) in row.iter().zip(columns).zip(&widths) {
             let text = text::fit(&cell.text, width);
+            let padding = std::iter::repeat_n(' ', width.saturating_sub(text::width(&text)));
             let style = cell.style;
-            let padding = " ".repeat(width.saturating_sub(text::width(&text)));
+            let text = if has_color { format!("{style}{text}{style:#}") } else { text };
             match column {
-                Column::Text(_) | Column::Word(_) => format!("{style}{text}{style:#}{padding}"),
-                Column::Number(_) => format!("{padding}{style}{text}{style:#}"),
+                Column::Text(_) | Column::Word(_) => lines.extend(text.chars().chain(padding)),
+                Column::Number(_) => lines.extend(padding.chain(text.chars())),
             }
-        });
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join(GAP).trim_end())?;
+            lines.push_str(GAP);
+        }
+        lines.truncate(start + lines[start..].trim_end().len());
+        lines.push('\n');
     }
-    Ok(())
+    out.write_all(lines.as_bytes())
 }
 
 /// A gauge of `width` columns.

@@ -1,5 +1,7 @@
 //! Finding sessions, for the commands that report or act on them.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::daemon::instance;
@@ -12,17 +14,28 @@ use crate::settings::Settings;
 use crate::{hosts, terminals};
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
-    let status = read_status(paths, settings).await;
+    status_by(&Request::Status, paths, settings).await
+}
+
+/// As [`status`], without each session's history.
+pub async fn summary(paths: &Paths, settings: &Settings) -> Status {
+    let mut status = status_by(&Request::Summary, paths, settings).await;
+    status.sessions.iter_mut().for_each(|session| session.history.clear());
+    status
+}
+
+async fn status_by(request: &Request, paths: &Paths, settings: &Settings) -> Status {
+    let status = read_status(request, paths, settings).await;
     let own = status.sessions.iter().filter(|session| session.host.is_none());
     let refusal = hosts::local::refusal(paths, own.count()).map(str::to_owned);
     Status { problem: status.problem.or(refusal), ..status }
 }
 
 /// Asks the daemon, or reads the stored files if it does not answer.
-async fn read_status(paths: &Paths, settings: &Settings) -> Status {
+async fn read_status(request: &Request, paths: &Paths, settings: &Settings) -> Status {
     let holder = instance::holder(paths);
     if holder.is_some()
-        && let Ok(status) = control::ask(paths, &Request::Status).await
+        && let Ok(status) = control::ask(paths, request).await
     {
         return status;
     }
@@ -80,8 +93,11 @@ pub fn called(mut sessions: Vec<Session>, name: &str) -> Vec<Session> {
 /// The transcript tells a branch only at each message, and only some agents' do. The daemon may
 /// not open a project on macOS, but a command that runs in a terminal may.
 pub fn add_branches<'a>(sessions: impl IntoIterator<Item = &'a mut Session>) {
+    let mut by_folder = BTreeMap::new();
     for session in sessions.into_iter().filter(|it| it.host.is_none() && it.cwd.is_absolute()) {
-        session.branch = crate::statusline::branch_of(&session.cwd).or(session.branch.take());
+        let branch = by_folder.entry(session.cwd.clone().into_os_string());
+        let branch = branch.or_insert_with(|| crate::statusline::branch_of(&session.cwd));
+        session.branch = branch.clone().or(session.branch.take());
     }
 }
 

@@ -61,9 +61,10 @@ struct Wiring {
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let loaded = Loaded::read(paths);
-    let mut status = sessions::status(paths, &loaded.settings).await;
-    status.sessions.iter_mut().for_each(|session| session.history.clear());
-    super::sessions::add_branches(&mut status.sessions);
+    let mut status = sessions::summary(paths, &loaded.settings).await;
+    if args.json {
+        sessions::add_branches(&mut status.sessions);
+    }
     super::usage::add_spending(paths, &mut status.sessions);
     let report = Report {
         status,

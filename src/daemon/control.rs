@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Value, to_value};
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{oneshot, watch};
@@ -93,6 +93,10 @@ async fn read_request(stream: &mut UnixStream) -> Result<Request> {
         .context("the daemon does not know this request; run `headsup restart`")
 }
 
+fn json(reply: impl serde::Serialize) -> Result<Box<RawValue>> {
+    Ok(to_raw_value(&reply)?)
+}
+
 fn pid_of(client: &UnixStream) -> Result<u32> {
     let pid = client.peer_cred()?.pid().and_then(|pid| u32::try_from(pid).ok());
     pid.filter(|&pid| pid > 0).context("cannot tell which program is answering")
@@ -161,17 +165,21 @@ impl Setup {
         }
     }
 
-    async fn answer(&self, request: Request, client: &UnixStream) -> Result<Value> {
+    async fn answer(&self, request: Request, client: &UnixStream) -> Result<Box<RawValue>> {
         match request {
             Request::Status | Request::Subscribe | Request::Serve => {
                 self.catch_up().await;
-                return Ok(to_value(self.status())?);
+                return json(self.status());
+            }
+            Request::Summary => {
+                self.catch_up().await;
+                return json(self.status_by(hosts::list_without_history));
             }
             Request::Inbox => {
                 self.catch_up().await;
                 let mut items = self.inbox.items().await?;
                 items.iter_mut().for_each(|item| self.add_terminal_facts(&mut item.session));
-                return Ok(to_value(items)?);
+                return json(items);
             }
             Request::Answer { id, answer, surface } => {
                 self.catch_up().await;
@@ -194,14 +202,14 @@ impl Setup {
                 sender.submit(&prompt).await?;
             }
             Request::LastReply(session) if let Some(remote) = self.remote_session(&session) => {
-                return Ok(self.terminals.remotes.last_reply(&remote).await?.into());
+                return json(self.terminals.remotes.last_reply(&remote).await?);
             }
-            Request::LastReply(session) => return Ok(self.inbox.last_reply(session).await?.into()),
-            Request::Focus(pane) => return Ok(to_value(self.focus(pane).await?)?),
+            Request::LastReply(session) => return json(self.inbox.last_reply(session).await?),
+            Request::Focus(pane) => return json(self.focus(pane).await?),
             Request::ShownColor(pane) => {
-                return Ok(to_value(
+                return json(
                     self.terminals.shown_color(pane).await?.map(|color| color.to_string()),
-                )?);
+                );
             }
             Request::StartDashboard { port, tmux, language, allows_answers } => {
                 if allows_answers {
@@ -215,12 +223,12 @@ impl Setup {
                     allows_answers,
                     reply,
                 };
-                return Ok(self.dashboard.ask(start).await??.into());
+                return json(self.dashboard.ask(start).await??);
             }
             Request::StopDashboard => {
-                return Ok(self.dashboard.ask(dashboard::Message::Stop).await??.into());
+                return json(self.dashboard.ask(dashboard::Message::Stop).await??);
             }
-            Request::Text(pane) => return Ok(self.terminals.text(pane).await?.into()),
+            Request::Text(pane) => return json(self.terminals.text(pane).await?),
             Request::Reload => self.settings.nudge(settings::Look),
             Request::Reconnect => self.terminals.remotes.reconnect(),
             Request::Repaint => self.terminals.repaint(),
@@ -231,7 +239,7 @@ impl Setup {
                 ensure!(exists.await?, "no such actor");
             }
         }
-        Ok(Value::Null)
+        json(())
     }
 
     /// A session on a host is selected there, and then its login is brought forward here.
@@ -269,9 +277,13 @@ impl Setup {
     }
 
     pub fn status(&self) -> Status {
+        self.status_by(hosts::list)
+    }
+
+    fn status_by(&self, list: fn(&Snapshots) -> Vec<report::Session>) -> Status {
         let (snapshots, link, readings) =
             (self.snapshots.borrow(), self.link.borrow(), self.health.readings());
-        let mut sessions = hosts::list(&snapshots);
+        let mut sessions = list(&snapshots);
         sessions.iter_mut().for_each(|session| self.add_terminal_facts(session));
         let servers = self.tmux_servers.borrow();
         let tmux = servers.iter().map(|(server, problem)| TmuxConnection {

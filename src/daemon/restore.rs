@@ -179,7 +179,7 @@ impl RestoreRecorder {
 }
 
 fn panes_in_use(snapshots: &Snapshots) -> BTreeSet<PaneId> {
-    let entries = crate::hosts::entries(&snapshots);
+    let entries = crate::hosts::entries(snapshots);
     let with_conversation =
         entries.filter(|it| it.id.host.is_local() && it.info.session_id.is_some());
     with_conversation.filter_map(|entry| entry.info.painted_pane().cloned()).collect()

@@ -220,7 +220,7 @@ impl Setup {
         let snapshots = self.snapshots.borrow();
         let mut entries = crate::hosts::entries(&snapshots);
         let entry = entries.find(|entry| entry.id.id == number && entry.remote.is_none());
-        Ok((*entry.context("that session has ended")?).clone())
+        entry.cloned().context("that session has ended")
     }
 
     fn id(&self, number: Number) -> Result<String> {

@@ -26,7 +26,7 @@ pub use entry::{
     DisplayTarget, PaneSearch, RemoteInfo, Resumable, Role, SessionEntry, SessionInfo,
 };
 pub use paint_feed::PaintFeed;
-pub use report::list;
+pub use report::{list, list_without_history};
 pub use state_counts::StateCounts;
 pub use target::{Snapshots, TargetSessions, entries};
 pub use view::{SessionView, TargetView};

@@ -6,13 +6,25 @@ use crate::protocol::report::{Session, Step};
 
 /// The most urgent first.
 pub fn list(snapshots: &Snapshots) -> Vec<Session> {
+    listed(snapshots).map(|(entry, view)| describe(view, entry)).collect()
+}
+
+pub fn list_without_history(snapshots: &Snapshots) -> Vec<Session> {
+    listed(snapshots).map(|(entry, view)| summarize(view, entry)).collect()
+}
+
+fn listed(snapshots: &Snapshots) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
     let visible = snapshots.values().flat_map(TargetSessions::visible);
     let mut listed: Vec<_> = visible.filter(|(entry, _)| entry.info.role != Role::Probe).collect();
-    listed.sort_by_key(|(_, view)| (view.rank(), view.process));
-    listed.into_iter().map(|(entry, view)| describe(view, entry)).collect()
+    listed.sort_by_cached_key(|(_, view)| (view.rank(), view.process));
+    listed.into_iter()
 }
 
 pub(super) fn describe(view: SessionView, entry: &SessionEntry) -> Session {
+    Session { history: entry.session.history().map(Step::of).collect(), ..summarize(view, entry) }
+}
+
+fn summarize(view: SessionView, entry: &SessionEntry) -> Session {
     let session = &entry.session;
     let (terminal, pane) = match &view.remote {
         Some(remote) => remote.pane.clone(),
@@ -56,6 +68,6 @@ pub(super) fn describe(view: SessionView, entry: &SessionEntry) -> Session {
         tools_in_flight: session.evidence().tools_in_flight.len(),
         stray_events: session.strays(),
         usage: None,
-        history: session.history().map(Step::of).collect(),
+        history: Vec::new(),
     }
 }

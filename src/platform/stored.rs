@@ -43,6 +43,10 @@ pub trait Stored: Serialize + DeserializeOwned + Default {
 }
 
 pub fn refuse_newer(path: &Path, contents: &[u8], known: u32) -> Result<()> {
+    // As `save` begins it. This spares nearly every file a second parse.
+    if contents.starts_with(format!("{{\"version\":{known},").as_bytes()) {
+        return Ok(());
+    }
     match serde_json::from_slice(contents) {
         Ok(Header { version }) if version > known => bail!(
             "{} was written by a newer headsup (format {version}, this one reads {known}); \

@@ -21,6 +21,8 @@ use crate::settings::language::Language;
 pub enum Request {
     /// Answered with a [`Status`].
     Status,
+    /// The same without each session's history, which is most of its size.
+    Summary,
     /// Answered with a line of [`Status`] now and at each change, for some seconds.
     Subscribe,
     /// Answered with a list of [`Item`](super::inbox::Item).
