@@ -71,9 +71,13 @@ jobs:
           name: ${{ matrix.target }}
           path: target/headsup/bin
 
+  windows:
+    if: github.ref_type == 'tag'
+    uses: ./.github/workflows/windows.yml
+
   release:
     if: github.ref_type == 'tag'
-    needs: [linux, macos, build]
+    needs: [linux, macos, build, windows]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -83,7 +87,8 @@ jobs:
         with:
           path: built
       - run: |
-          packaging/pack.py --address "$GITHUB_SERVER_URL/$GH_REPO/releases" --out packed built/*-{darwin,musl}
+          packaging/pack.py --address "$GITHUB_SERVER_URL/$GH_REPO/releases" --out packed \
+            --windows-notifier built/windows/headsup-notifier.exe built/*-{darwin,musl}
           # The folder is named after Cargo.toml's version, so a tag that differs finds nothing.
           gh release create "$GITHUB_REF_NAME" --draft --generate-notes "packed/download/$GITHUB_REF_NAME"/*
         env:
