@@ -11,6 +11,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, Health};
 use super::settings::ActiveSettings;
 use crate::domain::{PaneId, ServerId};
+use crate::hosts::remote::UnshownSessions;
 use crate::hosts::{PaintFeed, Views};
 use crate::platform::paths::Paths;
 use crate::terminals::plan::{Placements, set_placements};
@@ -50,6 +51,7 @@ pub struct TmuxConnection {
     setup: Setup,
     me: Mailbox<Message>,
     feed: PaintFeed,
+    unshown: UnshownSessions,
     painter: Painter,
     /// The panes in which a client of another multiplexer runs.
     outer_panes: BTreeMap<PaneId, Paint>,
@@ -66,6 +68,7 @@ impl Worker for TmuxConnection {
         setup.host_terminals.send_modify(|hosts| hosts.retain(|_, it| it.terminal != NAME));
         Ok(Self {
             feed: PaintFeed::default(),
+            unshown: UnshownSessions::default(),
             painter: Painter::load(&setup.paths)?,
             outer_panes: BTreeMap::new(),
             batches: BTreeMap::new(),
@@ -125,6 +128,9 @@ impl TmuxConnection {
                 hosts.fold(false, |any, it| it.set_paint(&change.pane, change.paint.as_ref()) | any)
             });
             self.painter.want(change);
+        }
+        if let Some(states) = self.unshown.read(&self.setup.views.borrow(), NAME) {
+            self.painter.count_elsewhere(states);
         }
     }
 

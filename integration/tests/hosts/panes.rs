@@ -82,6 +82,8 @@ fn a_session_that_no_pane_shows_gets_a_tab_from_next() {
     web.hooks("UserPromptSubmit PermissionRequest");
     here.await_session("web@devbox", "needs_input");
 
+    local.await_format("main", "#{@claude_status_summary}", "?1 ✱1");
+
     // As the jump key runs it: with a server, but no pane.
     here.run_in(&local.env("%0")[..1], &["next"]).success();
     local.await_format("main", "#{window_index} #{@headsup_name}", "1 web@devbox");

@@ -6,6 +6,7 @@
 
 mod command;
 mod connection;
+mod counts;
 mod describe;
 pub mod ended;
 mod items;
@@ -20,6 +21,7 @@ pub mod usage;
 
 pub use command::{serve_command, terminal_command};
 pub use connection::{Connection, Problem};
+pub use counts::UnshownSessions;
 pub use describe::{Describer, Surroundings};
 pub use items::{Items, add_items, split_item_id};
 pub use logins::local_logins;

@@ -81,6 +81,8 @@ pub struct DesiredPaint {
     pub jump: Option<String>,
     /// Counts the spinner's frames. `None` holds it still.
     pub frame: Option<usize>,
+    /// Of the sessions on other machines that no pane shows. The summary counts them too.
+    pub elsewhere: Vec<State>,
 }
 
 pub fn global_names() -> Vec<&'static str> {
@@ -143,8 +145,11 @@ pub fn update_some(
         .frame
         .filter(|_| !frames.is_empty())
         .map(|count| (SPINNER_FRAME, frames[count % frames.len()].to_owned()));
-    let wanted: Options =
-        summary(snapshot).map(|text| (SUMMARY, text)).into_iter().chain(frame).collect();
+    let wanted: Options = summary(snapshot, &desired.elsewhere)
+        .map(|text| (SUMMARY, text))
+        .into_iter()
+        .chain(frame)
+        .collect();
     let mut current: Options = snapshot
         .globals
         .extract_if(.., |name, _| [SUMMARY, SPINNER_FRAME].contains(name))
@@ -175,7 +180,9 @@ fn count(snapshot: &Snapshot, status: &str) -> usize {
 }
 
 /// `?1 ✗1 ✱3 ●2`, counted by window. One with nothing to read does not count.
-fn summary(snapshot: &Snapshot) -> Option<String> {
+fn summary(snapshot: &Snapshot, elsewhere: &[State]) -> Option<String> {
+    let unshown =
+        |status| elsewhere.iter().filter(|&&it| STATUSES[status_rank(it)] == status).count();
     let icon = |status| {
         snapshot
             .globals
@@ -186,7 +193,7 @@ fn summary(snapshot: &Snapshot) -> Option<String> {
     let counts = STATUSES
         .into_iter()
         .rev()
-        .map(|status| (status, count(snapshot, status)))
+        .map(|status| (status, count(snapshot, status) + unshown(status)))
         .filter(|(_, count)| *count > 0);
     let parts: Vec<String> =
         counts.map(|(status, count)| format!("{}{count}", icon(status))).collect();
@@ -326,7 +333,12 @@ mod tests {
     fn desired(first: State, second: State) -> DesiredPaint {
         let paints =
             [("%1".into(), Paint::sample(first)), ("%2".into(), Paint::sample(second))].into();
-        DesiredPaint { paints, on_change: Some("true".into()), jump: None, frame: Some(0) }
+        DesiredPaint {
+            paints,
+            on_change: Some("true".into()),
+            frame: Some(0),
+            ..DesiredPaint::default()
+        }
     }
 
     #[test]

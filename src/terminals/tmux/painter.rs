@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use super::outer;
 use super::presence::{Presence, TmuxVisibility};
 use super::{DesiredPaint, Paints, Server, in_use};
-use crate::domain::{PaneId, ServerId, Time};
+use crate::domain::{PaneId, ServerId, State, Time};
 use crate::platform::paths::Paths;
 use crate::platform::trace::Cause;
 use crate::terminals::HostTerminals;
@@ -25,6 +25,7 @@ pub struct Painter {
     on_change: String,
     jump: String,
     frame: usize,
+    elsewhere: Vec<State>,
 }
 
 #[derive(Default)]
@@ -89,6 +90,7 @@ impl Painter {
             on_change: super::on_change(paths)?,
             jump: super::jump()?,
             frame: 0,
+            elsewhere: Vec::new(),
         })
     }
 
@@ -106,6 +108,16 @@ impl Painter {
             true => state.wanted.insert(pane.id, paint),
             false => state.wanted.remove(&pane.id),
         };
+    }
+
+    /// Has each summary count these remote sessions. A server with no session of its own is known
+    /// only if it has run `headsup tmux init`.
+    pub fn count_elsewhere(&mut self, states: Vec<State>) {
+        if self.elsewhere.is_empty() && !states.is_empty() {
+            let initialized = super::initialized_servers(&self.state_dir).unwrap_or_default();
+            initialized.iter().for_each(|id| self.include(id));
+        }
+        self.elsewhere = states;
     }
 
     /// Some server has changed.
@@ -142,7 +154,7 @@ impl Painter {
 
     /// One for each idle server that needs it. Each has to come back through [`Self::finish`].
     pub fn start_batches(&mut self, sets_up: bool) -> impl Iterator<Item = Box<Batch>> {
-        let Self { servers, on_change, jump, frame, .. } = self;
+        let Self { servers, on_change, jump, frame, elsewhere, .. } = self;
         servers.iter_mut().filter(|(_, state)| !state.is_busy).filter_map(move |(id, state)| {
             let is_forced = state.finished.is_none() || state.is_stale || state.is_audit_due;
             let batch = state.finished.get_or_insert_with(|| Batch::new(id));
@@ -158,13 +170,15 @@ impl Painter {
                 desired.paints.extend(paint.map(|paint| (pane, paint)));
             }
             // A server with no session gets no hooks and no set-up.
-            let is_used = !state.wanted.is_empty();
+            let is_used = !(state.wanted.is_empty() && elsewhere.is_empty());
             let next = (
                 is_used.then(|| on_change.clone()),
                 (is_used && sets_up).then(|| jump.clone()),
                 desired.frame.filter(|_| !state.is_spinning).or(Some(*frame)),
             );
-            let is_same = next == (desired.on_change.take(), desired.jump.take(), desired.frame);
+            let is_same = next == (desired.on_change.take(), desired.jump.take(), desired.frame)
+                && desired.elsewhere == *elsewhere;
+            desired.elsewhere.clone_from(elsewhere);
             (desired.on_change, desired.jump, desired.frame) = next;
             if is_same && changed.is_empty() && !is_forced {
                 return None;
@@ -195,7 +209,8 @@ impl Painter {
             }
         }
         // A server that is only slow still has our options on it, so it is tried again.
-        let is_cleared = batch.desired.on_change.is_none() && (error.is_none() || !id.is_running());
+        let is_cleared =
+            if error.is_none() { batch.desired.on_change.is_none() } else { !id.is_running() };
         if is_cleared && state.wanted.is_empty() {
             self.servers.remove(&id);
             return Some(HostTerminals::new());
@@ -232,6 +247,7 @@ impl Painter {
                 on_change: is_used.then(|| self.on_change.clone()),
                 jump: (is_used && sets_up).then(|| self.jump.clone()),
                 frame: None,
+                elsewhere: Vec::new(),
             };
             let mut server = Server::new(id.clone());
             server.paint(&desired, None).await?;

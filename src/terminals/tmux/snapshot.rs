@@ -169,6 +169,7 @@ mod tests {
         );
         let paints = [("%1".to_owned(), Paint::sample(State::Done))].into();
         let desired = options::DesiredPaint {
+            elsewhere: Vec::new(),
             paints,
             on_change: Some("true".into()),
             jump: None,
