@@ -127,6 +127,8 @@ fn match_rank(session: &Session, name: &str) -> Option<usize> {
         || is(&session.label)
         || session.title.as_deref().is_some_and(is)
         || place.and_then(|it| it.rsplit_once('.')).is_some_and(|(window, _)| is(window));
+    // Or one host could label a session so as to get the prompts that are meant for another.
+    let is_other_match = is_other_match && !(session.host.is_some() && name.contains('@'));
     let matches = [session.id == name, is(&session.name), place.is_some_and(is), is_other_match];
     // A host chooses its sessions' texts, and must not be able to take a local session's name.
     let handicap = if session.host.is_some() { matches.len() } else { 0 };

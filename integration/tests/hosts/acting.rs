@@ -48,6 +48,18 @@ fn an_answer_reaches_its_request_once_and_a_doubt_is_named() {
 }
 
 #[test]
+fn a_host_cannot_answer_to_the_name_of_a_session_on_another() {
+    let machines = Machines::new();
+    let Machines { here, there, .. } = &machines;
+    let _daemons = machines.connect();
+    let agent = there.agent("api@other", vec![]);
+    agent.hooks("SessionStart");
+    here.await_session("api@other@devbox", "idle");
+    let refusal = here.run(&["send", "api@other", "secret"]).failure();
+    assert!(refusal.contains("no session is called"), "{refusal}");
+}
+
+#[test]
 fn a_prompt_is_typed_into_the_pane_on_the_host() {
     let machines = Machines::new();
     let Machines { here, there, .. } = &machines;
