@@ -103,7 +103,9 @@ impl Transitions {
                 .filter_map(|step| Some((step.at, step.to.as_ref()?)));
             for (at, to) in steps.chain([(since(&session), &session.state)]) {
                 if state != Some(to) {
-                    add(at, state, to, &session);
+                    // A state that has outlasted a lost link must not date from before the loss.
+                    let lost_at = known.as_ref().filter(|it| !it.reachable).map(since);
+                    add(lost_at.map_or(at, |lost_at| at.max(lost_at)), state, to, &session);
                     state = Some(to);
                 }
             }

@@ -96,7 +96,7 @@ async fn await_link(name: &HostId, paths: &Paths) -> Result<()> {
         if Instant::now() > deadline {
             let problem = status.host_problem(name).unwrap_or("it is still trying");
             bail!(
-                "{name} was added and answers here, but the daemon cannot reach it: {problem}. \
+                "{name} answers this command, but the daemon cannot reach it: {problem}. \
                  `headsup restart` gives the daemon this terminal's ssh agent, unless a service \
                  runs it"
             );
@@ -123,6 +123,10 @@ async fn list(json: bool, paths: &Paths, out: &mut Out) -> Result<()> {
         let name = host.name.clone();
         let problem = match has_daemon {
             true if status.hosts.iter().any(|it| it.name == name && it.connected) => None,
+            // What the daemon has found is from before it was asked to try again.
+            true if Connection::open(host).await.is_ok() => {
+                await_link(&name, paths).await.err().map(|error| error.to_string())
+            }
             true => Some(status.host_problem(&name).unwrap_or("connecting").to_owned()),
             false => Connection::open(host).await.err().map(|problem| problem.to_string()),
         };

@@ -72,7 +72,9 @@ pub async fn list(args: ListArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     struct Report {
         items: Vec<Item>,
     }
-    let mut items = items(paths, &Loaded::read(paths).settings).await?;
+    let settings = Loaded::read(paths).settings;
+    let mut items = items(paths, &settings).await?;
+    sessions::warn_of_lost_hosts(paths, &settings).await;
     if args.json {
         items.iter_mut().for_each(|item| item.session.history.clear());
         sessions::add_branches(items.iter_mut().map(|item| &mut item.session));

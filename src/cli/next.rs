@@ -43,6 +43,7 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
         round.visited.clear();
     }
     let Some(session) = round.choose(&waiting) else {
+        sessions::warn_of_lost_hosts(paths, &Loaded::read(paths).settings).await;
         return Ok(writeln!(out, "No session is waiting.")?);
     };
     Round { at: Utc::now(), ..round }.save(&paths.state_dir)?;

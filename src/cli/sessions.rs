@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::output;
 use crate::daemon::instance;
 use crate::domain::PaneId;
 use crate::domain::text::plain;
@@ -53,6 +54,15 @@ async fn read_status(request: &Request, paths: &Paths, settings: &Settings) -> S
     let hosts =
         settings.hosts.iter().map(|it| Host { name: it.name.clone(), connected: false }).collect();
     Status { daemon, sessions, restorable, problem, hosts }
+}
+
+/// For a command that is about to say what waits, which it cannot know of such a host.
+pub async fn warn_of_lost_hosts(paths: &Paths, settings: &Settings) {
+    if settings.hosts.iter().next().is_some() {
+        for host in summary(paths, settings).await.hosts.iter().filter(|it| !it.connected) {
+            output::warn(&format!("{} is unreachable; see `headsup host list`", host.name));
+        }
+    }
 }
 
 pub fn this_pane() -> Result<PaneId> {

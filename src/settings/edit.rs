@@ -80,10 +80,31 @@ impl Editor {
         let known = hosts.iter().position(is_it);
         match (host, known) {
             (None, None) => {}
-            (None, Some(index)) => drop(hosts.remove(index)),
+            (None, Some(index)) => {
+                // The comments above it may be the settings of the section before.
+                let above = hosts.get(index).map(prefix_of).filter(|it| it.contains('#'));
+                hosts.remove(index);
+                match (above, hosts.get_mut(index)) {
+                    (None, _) => {}
+                    (Some(above), Some(next)) => {
+                        let prefix = above + &prefix_of(next);
+                        next.decor_mut().set_prefix(prefix);
+                    }
+                    (Some(above), None) => {
+                        let below = self.document.trailing().as_str().unwrap_or_default();
+                        self.document.set_trailing(above.trim_end().to_owned() + "\n" + below);
+                    }
+                }
+            }
             (Some(host), _) => {
                 let index = known.unwrap_or(hosts.len());
-                hosts.extend(known.is_none().then(Table::new));
+                if known.is_none() {
+                    // It goes below the comments at the file's end, which belong to the last section.
+                    let (mut table, above) = (Table::new(), self.document.trailing().as_str());
+                    table.decor_mut().set_prefix(format!("{}\n", above.unwrap_or_default()));
+                    self.document.set_trailing("");
+                    hosts.push(table);
+                }
                 let table = hosts.get_mut(index).context("the new host is missing")?;
                 let [name, command] = ["name", "command"].map(|key| spelling(table, key));
                 table[&name] = toml_edit::value(host.name.as_str());
@@ -125,4 +146,8 @@ impl Editor {
 fn spelling(table: &dyn TableLike, key: &str) -> String {
     let mut written = table.iter().map(|(name, _)| name);
     written.find(|name| normal_key(name) == key).unwrap_or(key).to_owned()
+}
+
+fn prefix_of(table: &Table) -> String {
+    table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default().to_owned()
 }

@@ -13,7 +13,7 @@ pub const DETECTOR: Detector = Detector {
     pane: |environment| environment.takes_sequences()?.then(|| environment.tty_pane(NAME))?,
 };
 pub const TERMINAL: &dyn Terminal = &TtyOnly {
-    title: "Any other",
+    title: "Another terminal",
     programs: &[],
     dialect: &Dialect { name: NAME, sequences: dot_in_title, expires: true },
     focus: |pane| Box::pin(pane.raise()),

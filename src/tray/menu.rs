@@ -87,6 +87,7 @@ impl MenuInputs<'_> {
         match count_waits(sessions) {
             _ if self.is_disabled => self.words.disabled.into(),
             0 if sessions.is_empty() => self.words.no_sessions.into(),
+            0 if sessions.iter().any(|it| !it.reachable) => self.words.unreachable.into(),
             0 => self.words.none_wait.into(),
             1 => self.words.one_waits.into(),
             count => fill(self.words.many_wait, count),

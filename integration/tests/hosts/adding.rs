@@ -90,3 +90,15 @@ fn any_command_that_carries_standard_streams_will_do_and_starts_the_daemon_there
     // Or the link would start the host's daemon again.
     here.headsup(&["host", "remove", "box"]);
 }
+
+#[test]
+fn a_host_leaves_the_commented_settings_in_their_section() {
+    let machines = Machines::new();
+    let here = &machines.here;
+    let (file, before) = (".config/headsup/config.toml", "[telemetry]\n# endpoint = 'x'\n");
+    here.configure(before);
+    let _daemons = machines.connect();
+    assert_eq!(here.read(file), format!("{before}\n[[hosts]]\nname = \"devbox\"\n"));
+    here.headsup(&["host", "remove", "devbox"]);
+    assert_eq!(here.read(file), before);
+}

@@ -35,6 +35,9 @@ fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
         here.await_session("api@devbox", "unreachable");
         assert_eq!(here.session_called("api@devbox")["reachable"], false);
         assert_eq!(here.inbox(), [] as [Value; 0]);
+        for command in ["inbox", "next"] {
+            assert!(here.run(&[command]).stderr.contains("devbox is unreachable"), "{command}");
+        }
     };
 
     // With no follower, the host tells its own user.

@@ -9,8 +9,8 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::questions;
+use crate::cli::new_tab;
 use crate::cli::output::{self, Cell, Column, DIM, GOOD, Out};
-use crate::cli::{new_tab, sessions};
 use crate::domain::text::counted;
 use crate::hosts::remote::ended::{self, Offered};
 use crate::hosts::remote::terminal_command;
@@ -28,18 +28,11 @@ pub struct HostOffer {
     outcomes: Vec<Result<String>>,
 }
 
-/// Of the hosts that are connected, and have something to restore.
+/// Of the hosts that can be reached, and have something to restore.
 pub async fn offers(paths: &Paths) -> Vec<HostOffer> {
     let settings = Loaded::read(paths).settings;
-    if settings.hosts.iter().next().is_none() {
-        return Vec::new();
-    }
-    let status = sessions::status(paths, &settings).await;
     let offer = async |host: &Host| {
-        let listed = match status.hosts.iter().any(|it| it.name == host.name && it.connected) {
-            true => ended::offered(host).await.map_err(|problem| problem.to_string()),
-            false => Err("it is not connected".into()),
-        };
+        let listed = ended::offered(host).await;
         let listed =
             listed.inspect_err(|why| output::warn(&format!("skipping {}: {why}", host.name)));
         let sessions = listed.ok().filter(|sessions| !sessions.is_empty())?;
