@@ -212,7 +212,11 @@ pub fn idle(report: &mut Report) {
         "over 63 s, with its tmux clients",
     );
     let megabytes = ps(&sandbox, daemon.pid(), "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6;
-    report.at_most("Daemon's memory, 20 idle sessions", megabytes, "MB", 14.0, "resident");
+    let status = fs::read_to_string(format!("/proc/{}/status", daemon.pid())).unwrap_or_default();
+    let own = status.lines().find_map(|line| line.strip_prefix("RssAnon:"));
+    let own = own.map(|own| format!(", of which {} is not mapped files", own.trim()));
+    let detail = format!("resident{}", own.unwrap_or_default());
+    report.at_most("Daemon's memory, 20 idle sessions", megabytes, "MB", 14.0, &detail);
 }
 
 /// With that of the children it has waited for.

@@ -96,13 +96,19 @@ impl Corpus {
         corpus
     }
 
-    /// Many short sessions, as scripts leave them: `count` transcripts of three calls each.
+    /// Many short sessions, as scripts leave them: `count` transcripts of three calls each,
+    /// and nothing else.
     pub fn write_short(home: &Path, count: usize) -> Self {
         let (mut corpus, mut at) = (Self::empty(home, 1, &[]), EPOCH_MS);
         for _ in 0..count {
             at += corpus.rng.i64(0..1_200_000);
             let mut thread = corpus.thread(at);
-            let lines = Vec::from_iter((0..3).flat_map(|_| corpus.turns(&mut thread, 1)));
+            let short_reply = |_| {
+                let mut line = corpus.reply(&mut thread).swap_remove(0);
+                line["message"]["content"][0]["text"] = json!("Done.");
+                line
+            };
+            let lines = Vec::from_iter((0..3).map(short_reply));
             corpus.save(&thread, ".jsonl", &lines);
         }
         corpus

@@ -20,7 +20,8 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
 pub fn json(out: &mut Out, value: &impl Serialize) -> anyhow::Result<()> {
-    Ok(out.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())?)
+    // Past the filter for styles, which JSON has none of.
+    Ok(out.as_inner().write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())?)
 }
 
 /// The terminal's width, or `COLUMNS`. `None` when piped, where nothing is cut.

@@ -1,6 +1,7 @@
 //! Finding sessions, for the commands that report or act on them.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -8,6 +9,7 @@ use super::output;
 use crate::daemon::instance;
 use crate::domain::PaneId;
 use crate::domain::text::plain;
+use crate::platform::git::Checkout;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::report::{Daemon, Host, Session, Status};
@@ -103,11 +105,17 @@ pub fn called(mut sessions: Vec<Session>, name: &str) -> Vec<Session> {
 /// The transcript tells a branch only at each message, and only some agents' do. The daemon may
 /// not open a project on macOS, but a command that runs in a terminal may.
 pub fn add_branches<'a>(sessions: impl IntoIterator<Item = &'a mut Session>) {
-    let mut by_folder = BTreeMap::new();
+    // Many sessions share the folders above their own.
+    let mut heads = HashMap::new();
     for session in sessions.into_iter().filter(|it| it.host.is_none() && it.cwd.is_absolute()) {
-        let branch = by_folder.entry(session.cwd.clone().into_os_string());
-        let branch = branch.or_insert_with(|| crate::statusline::branch_of(&session.cwd));
-        session.branch = branch.clone().or(session.branch.take());
+        let head_at = |dir: &Path| {
+            let known = heads.entry(dir.as_os_str().to_owned());
+            known
+                .or_insert_with(|| Checkout::at(dir).as_ref().map(crate::statusline::branch_of))
+                .clone()
+        };
+        let branch = session.cwd.ancestors().find_map(head_at).flatten();
+        session.branch = branch.or(session.branch.take());
     }
 }
 

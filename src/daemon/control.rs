@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{oneshot, watch};
@@ -93,8 +92,9 @@ async fn read_request(stream: &mut UnixStream) -> Result<Request> {
         .context("the daemon does not know this request; run `headsup restart`")
 }
 
-fn json(reply: impl serde::Serialize) -> Result<Box<RawValue>> {
-    Ok(to_raw_value(&reply)?)
+/// The reply to a request that has succeeded.
+fn json(reply: impl serde::Serialize) -> Result<Vec<u8>> {
+    Ok(serde_json::to_vec(&Ok::<_, ()>(reply))?)
 }
 
 fn pid_of(client: &UnixStream) -> Result<u32> {
@@ -144,8 +144,8 @@ impl Setup {
             Ok(request) => self.answer(request, &stream).await,
             Err(error) => Err(error),
         };
-        let reply = reply.map_err(|error| format!("{error:#}"));
-        stream.write_all(&serde_json::to_vec(&reply)?).await?;
+        let refusal = |error| serde_json::to_vec(&Err::<(), _>(format!("{error:#}")));
+        stream.write_all(&reply.or_else(refusal)?).await?;
         Ok(Served::Answered)
     }
 
@@ -165,7 +165,7 @@ impl Setup {
         }
     }
 
-    async fn answer(&self, request: Request, client: &UnixStream) -> Result<Box<RawValue>> {
+    async fn answer(&self, request: Request, client: &UnixStream) -> Result<Vec<u8>> {
         match request {
             Request::Status | Request::Subscribe | Request::Serve => {
                 self.catch_up().await;

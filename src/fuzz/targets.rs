@@ -218,8 +218,8 @@ fn git_heads() {
     fs::create_dir(dir.path().join(".git")).unwrap();
     super::bytes(&["ref: refs/heads/fix/a\n".into(), "3a82f5c0".repeat(5)], |input| {
         fs::write(dir.path().join(".git/HEAD"), input).unwrap();
-        assert!(Checkout::around(dir.path()).is_some());
-        assert_plain(&statusline::branch_of(dir.path()).unwrap_or_default());
+        let checkout = Checkout::around(dir.path()).unwrap();
+        assert_plain(&statusline::branch_of(&checkout).unwrap_or_default());
     });
 }
 

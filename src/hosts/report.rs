@@ -15,9 +15,11 @@ pub fn list_without_history(snapshots: &Snapshots) -> Vec<Session> {
 
 fn listed(snapshots: &Snapshots) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
     let visible = snapshots.values().flat_map(TargetSessions::visible);
-    let mut listed: Vec<_> = visible.filter(|(entry, _)| entry.info.role != Role::Probe).collect();
-    listed.sort_by_cached_key(|(_, view)| (view.rank(), view.process));
-    listed.into_iter()
+    // Boxed, since sorting would move each large view several times.
+    let unprobed = visible.filter(|(entry, _)| entry.info.role != Role::Probe);
+    let mut listed: Vec<_> = unprobed.map(Box::new).collect();
+    listed.sort_unstable_by_key(|it| (it.1.rank(), it.1.process, it.0.id.id));
+    listed.into_iter().map(|it| *it)
 }
 
 pub(super) fn describe(view: SessionView, entry: &SessionEntry) -> Session {

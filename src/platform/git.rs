@@ -41,16 +41,19 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn around(dir: &Path) -> Option<Self> {
-        dir.ancestors().find_map(|dir| {
-            let mut git_dir = dir.join(".git");
-            // Worktrees and submodules have a file that names the folder.
-            if git_dir.metadata().ok()?.is_file() {
-                let link = fs::read_to_string(&git_dir).ok()?;
-                git_dir = dir.join(link.strip_prefix("gitdir:")?.trim());
-            }
-            let head = fs::read(git_dir.join("HEAD")).ok()?;
-            Some(Self { head: Head::parse(&String::from_utf8_lossy(&head)), git_dir })
-        })
+        dir.ancestors().find_map(Self::at)
+    }
+
+    /// The one whose top is `dir`.
+    pub fn at(dir: &Path) -> Option<Self> {
+        let mut git_dir = dir.join(".git");
+        // Worktrees and submodules have a file that names the folder.
+        if git_dir.metadata().ok()?.is_file() {
+            let link = fs::read_to_string(&git_dir).ok()?;
+            git_dir = dir.join(link.strip_prefix("gitdir:")?.trim());
+        }
+        let head = fs::read(git_dir.join("HEAD")).ok()?;
+        Some(Self { head: Head::parse(&String::from_utf8_lossy(&head)), git_dir })
     }
 
     /// The files that change with a commit, a checkout or a fetch.

@@ -21,7 +21,6 @@ pub mod updater;
 use std::env;
 use std::ffi::c_int;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::agents::claude::billing::is_switched_on;
@@ -95,9 +94,9 @@ pub fn render(
     output
 }
 
-/// The branch that `dir` is on, or the start of a detached commit's id. It starts no program.
-pub fn branch_of(dir: &Path) -> Option<String> {
-    crate::platform::git::Checkout::around(dir)?.head.name().map(crate::domain::text::plain)
+/// Its branch, or the start of a detached commit's id. It starts no program.
+pub fn branch_of(checkout: &crate::platform::git::Checkout) -> Option<String> {
+    checkout.head.name().map(crate::domain::text::plain)
 }
 
 /// How full a session's context was when its status line last ran.

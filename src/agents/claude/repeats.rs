@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::{self, Finder};
+use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
 static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"usage\":"));
@@ -40,7 +40,7 @@ impl LastReply {
         };
         !self.usage.is_empty()
             && after_only(&USAGE, line).is_some_and(|rest| rest.starts_with(&self.usage))
-            && memmem::find(line, &self.id).is_some()
+            && memchr::memchr_iter(b'"', line).any(|at| line[at..].starts_with(&self.id))
             && after_only(&TIMESTAMP, line).is_some_and(is_no_earlier)
     }
 }

@@ -88,7 +88,7 @@ impl Changes {
         let with_size = |row: &Row| Ok((entries(row)?, row.get_ref(2)?.as_blob()?.len()));
         let mut growth = 0;
         // Stable, so that an entry is added before it is removed.
-        self.0.sort_by_key(|&(row, ..)| row);
+        self.0.sort_by_cached_key(|&(row, ..)| row);
         for changes in self.0.chunk_by(|a, b| a.0 == b.0) {
             let (hour, origin) = changes[0].0;
             let (mut entries, old_size) =

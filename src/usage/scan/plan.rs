@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
                 plan.walk(ledger, source, database::owner_of(top), pool)?;
             }
         }
-        plan.unread.sort_by(|a, b| (a.born, a.path.as_os_str()).cmp(&(b.born, b.path.as_os_str())));
+        plan.unread.sort_by_cached_key(|file| (file.born, file.path.as_os_str().to_owned()));
         plan.unread.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         Ok(plan)
     }
