@@ -3,7 +3,8 @@
 # on virtual screens. It needs Debian or Ubuntu. Arguments choose tests, as in `-k konsole`.
 #
 # ZELLIJ names a Zellij of 0.44 or later, and OLD_ZELLIJ an earlier one. Without them the first
-# comes from PATH, and the second from conda-forge.
+# comes from PATH, and the second from conda-forge. HEADSUP_PROGRAMS names a folder of programs
+# that are already built.
 set -eu
 cd "$(dirname "$0")/../.."
 
@@ -25,5 +26,5 @@ if [ -z "${OLD_ZELLIJ:-}" ]; then
 fi
 export ZELLIJ OLD_ZELLIJ
 
-cargo build --locked --bins
+[ -n "${HEADSUP_PROGRAMS:-}" ] || cargo build --locked --bins
 exec "$(integration/python-tools.sh)/python" -B -m unittest discover --verbose --start-directory integration/real/terminals "$@"

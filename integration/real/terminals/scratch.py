@@ -12,7 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-PROGRAMS = Path(__file__).resolve().parents[3] / "target/debug"
+BUILT = Path(__file__).resolve().parents[3] / "target/debug"
+PROGRAMS = Path(os.environ.get("HEADSUP_PROGRAMS") or BUILT).resolve()
 PATIENCE = 40
 NO_BREAK = "\u00a0"
 

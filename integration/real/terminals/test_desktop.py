@@ -61,7 +61,9 @@ class X11(Scratch):
         socket = f"{self.home}/alacritty"
         self.start("alacritty", "--socket", socket, *self.at_home, "sh", "-c", "agent api" + WAIT)
         self.pid("api")
-        self.output("alacritty", "msg", "--socket", socket, "create-window", *self.at_home, "agent", "web")
+        self.output(
+            "alacritty", "msg", "--socket", socket, "create-window", *self.at_home, "agent", "web"
+        )
         self.check_two_panes("alacritty", "🔵 Claude · api", "🔴 Claude · web")
 
     def test_xterm(self) -> None:

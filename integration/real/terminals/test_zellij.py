@@ -54,6 +54,8 @@ class Session(Scratch):
             "30",
             f"zellij attach --create {name}; exec sleep 3600",
         )
+        # Zellij 0.45.1 panics if a command connects and leaves before its session is set up.
+        until(lambda: "Tab #1" in self.tmux("capture-pane", "-p", "-t", f"{name}:"))
         listing = ["timeout", "6", "zellij", "--session", name, "action", "list-clients"]
         until(lambda: "terminal_" in self.attempt(*listing)[1])
 
@@ -114,6 +116,11 @@ class Zellij(Session):
     def test_focus_and_the_outer_terminal(self) -> None:
         self.check_focus_and_the_outer_terminal()
 
+    def test_focus_on_the_pane_that_has_it(self) -> None:
+        self.hook("web", "PermissionRequest")
+        self.output("headsup", "focus", "web")
+        self.assertEqual(self.focused(), "terminal_2")
+
     def test_tab_names(self) -> None:
         self.hook("api", "UserPromptSubmit")
         self.hook("web", "PermissionRequest")
@@ -130,6 +137,7 @@ class Zellij(Session):
         until(self.tabs, [BLUE + "mine", ORANGE + "🔵 my own"])
 
         self.daemon.kill()
+        self.daemon.wait()
         self.end("api")
         self.start_daemon()
         until(self.tabs, ["mine", ORANGE + "🔵 my own"])
@@ -205,7 +213,10 @@ class Zellij(Session):
 
     def test_restore(self) -> None:
         self.write("bin/claude", CLAUDE).chmod(0o755)
-        for name, action in [("a", ["new-tab", "--name", "shop"]), ("b", ["new-pane", "-d", "down"])]:
+        for name, action in [
+            ("a", ["new-tab", "--name", "shop"]),
+            ("b", ["new-pane", "-d", "down"]),
+        ]:
             (self.home / name).mkdir()
             self.open(name, *action, line=f"cd ~/{name}; claude --new {name}")
         state = ".local/state/headsup/"
@@ -216,7 +227,10 @@ class Zellij(Session):
         self.start_daemon()
         self.attach("main")
         self.output("headsup", "restore", "--yes")
-        until(lambda: [self.read(f"{it}.started") for it in "ab"], [f"--resume {self.home}/{it}\n" for it in "ab"])
+        until(
+            lambda: [self.read(f"{it}.started") for it in "ab"],
+            [f"--resume {self.home}/{it}\n" for it in "ab"],
+        )
         self.assertEqual([name.split(NO_BREAK)[-1] for name in self.tabs()], ["Tab #1", "shop"])
         self.assertEqual(self.corners(1), [(False, False), (False, True)])
 
