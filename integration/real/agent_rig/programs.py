@@ -53,6 +53,8 @@ class Program:
     has_own_subagents: bool = True
     # Whether Esc before any reply also takes the prompt off the screen.
     withdraws_prompt: bool = False
+    # Whether a run with `-p` can be told only by its redirected input or output.
+    hides_its_flags: bool = False
 
 
 COPILOT = Program(
@@ -168,6 +170,7 @@ KIMI = Program(
     ),
     rename="/title",
     choose=["Enter", "Enter"],
+    hides_its_flags=True,
     asks_to_trust=True,
 )
 

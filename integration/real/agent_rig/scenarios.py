@@ -2,7 +2,7 @@
 
 from .model import TOKENS_A_REPLY, Reply
 from .programs import Call
-from .rig import Rig
+from .rig import HOLD_SECONDS, Rig
 
 
 def shell(rig: Rig, command: str) -> Call:
@@ -156,6 +156,19 @@ def resume(rig: Rig) -> None:
     rig.check("the tokens", tokens, rig.model.served * TOKENS_A_REPLY)
 
 
+def headless(rig: Rig) -> None:
+    """A run with `-p` leaves its pane's colour alone."""
+    prompt = rig.script(Reply("Printed.", is_held=True))
+    pipe = " | cat" if rig.program.hides_its_flags else ""
+    rig.type(f"{rig.program.name} -p '{prompt}'{pipe}")
+    rig.until(lambda: bool(rig.model.held), HOLD_SECONDS)
+    listed = [it["unattended"] for it in rig.headsup("status")["sessions"]]
+    rig.check("unattended", listed, [True])
+    rig.check("the pane's state", rig.tmux("display", "-p", "#{@headsup_state}").strip(), "")
+    rig.release()
+    rig.until(lambda: rig.screen_state() == "ended")
+
+
 def missing_hook(rig: Rig) -> None:
     """With headsup's programs gone and its wiring left, the agent works and says nothing of it."""
     (rig.bin / "headsup-hook").unlink()
@@ -172,4 +185,6 @@ def missing_hook(rig: Rig) -> None:
 
 
 RECORDED = [turns, queued, dialogs, failures, subagents]
-SCENARIOS = {scenario.__name__: scenario for scenario in [*RECORDED, resume, missing_hook]}
+SCENARIOS = {
+    scenario.__name__: scenario for scenario in [*RECORDED, resume, headless, missing_hook]
+}
