@@ -15,7 +15,11 @@ let sent = Promise.resolve();
 function runHook(payload) {
   const run = () =>
     new Promise((resolve) => {
-      const hook = spawn(HOOK, ["--agent", "pi"], { stdio: ["pipe", "ignore", "ignore"] });
+      const hook = spawn(HOOK, ["--agent", "pi"], {
+        stdio: ["pipe", "ignore", "ignore"],
+        // pi waits for the last hook when it quits.
+        timeout: 5000,
+      });
       hook.on("error", resolve).on("close", resolve);
       hook.stdin.on("error", () => {}).end(JSON.stringify(payload));
     });

@@ -102,6 +102,7 @@ if sys.argv[1] == "editor":
     tty.setraw(0)
 pid, master = pty.fork()
 if pid == 0:
+    os.environ.update(it.split("=", 1) for it in sys.argv[3:])
     event = '{"hook_event_name":"UserPromptSubmit","cwd":"/%s"}' % sys.argv[1]
     os.execlp("sh", "sh", "-c", 'echo "$1" | CLAUDE_PID=$$ "$0"; read -r line', sys.argv[2], event)
 while True:
@@ -122,4 +123,16 @@ fn a_terminal_that_was_started_from_a_pane_does_not_paint_that_pane_but_an_edito
     wait::until("its own title", || sandbox.read("window.written").contains("🔵 Claude · window"));
     tmux.await_status(&window, "");
     assert_eq!(sandbox.read("editor.written"), "");
+}
+
+#[test]
+fn a_terminals_server_does_not_paint_the_pane_that_asked_it_for_a_window() {
+    let sandbox = Sandbox::new();
+    let (tmux, _daemon) = (sandbox.tmux("tmux"), sandbox.daemon());
+    let of_client = tmux.env("%0").into_iter().map(|(name, value)| format!("{name}={value}"));
+    let mut server = sandbox.command("python3");
+    server.arg(sandbox.write("terminal.py", TERMINAL)).args(["window", HOOK]).args(of_client);
+    let _server = Running(server.arg("TERM=rxvt-unicode").spawn().unwrap());
+    wait::until("its own title", || sandbox.read("window.written").contains("🔵 Claude · window"));
+    tmux.await_status("%0", "");
 }

@@ -8,7 +8,7 @@ use super::hook_list::{Json, Shape};
 use super::hook_payload::Payload;
 use super::wiring::{Method, Wiring, never_failing};
 use super::{Agent, Caller, Decoder, Resume};
-use crate::platform::files::read_json;
+use crate::platform::files::read_text;
 use crate::platform::paths::Paths;
 use crate::protocol::journal::record::{Kind, Report};
 use crate::usage::scan::Source;
@@ -95,6 +95,15 @@ fn file_in_use(home: &Path) -> (&'static str, Shape) {
     else {
         return ("settings.json", Shape::Grouped);
     };
-    let is_wrapped = read_json(&home.join(file)).is_some_and(|it: Json| it.contains_key("hooks"));
+    let text = read_text(&home.join(file)).unwrap_or_default();
+    let json = jsonc_parser::parse_to_serde_value::<Option<Json>>(&text, &Default::default());
+    let is_wrapped = json.ok().flatten().is_some_and(|it| it.contains_key("hooks"));
     (file, if is_wrapped { Shape::Grouped } else { Shape::Bare })
+}
+
+#[test]
+fn a_comment_does_not_hide_the_shape_of_a_file() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("hooks.json"), "// mine\n{\"hooks\": {}}").unwrap();
+    assert!(matches!(file_in_use(home.path()), ("hooks.json", Shape::Grouped)));
 }

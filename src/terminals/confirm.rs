@@ -48,6 +48,17 @@ fn correct(named: Option<PaneId>, pid: u32) -> Option<PaneId> {
         }
     }
 
+    // A terminal's server may give a pane the variables of the client that asked for it.
+    if let Some(pane) = named.as_ref().filter(|pane| list::is_multiplexer(&pane.terminal)) {
+        let is_it = |pid| process::name(pid).is_some_and(|name| list::of(pane).is_program(&name));
+        // A container's relay is not under the multiplexer either, but keeps its `TERM`.
+        let is_another =
+            |term: &String| !list::is_multiplexer(term.split(['-', '.']).next().unwrap_or(""));
+        if own.get("TERM").is_some_and(is_another) && !process::lineage(owner).any(is_it) {
+            return list::locate(&|name| own.get(name).filter(|_| name == "TERM").cloned(), tty);
+        }
+    }
+
     // What the owner had itself says nothing about its panes. `TERM` is often the same by chance.
     let inherited = process::environment(owner, &names);
     let is_own = |name: &str| name == "TERM" || own.get(name) != inherited.get(name);

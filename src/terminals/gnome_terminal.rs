@@ -1,6 +1,6 @@
 //! GNOME Terminal.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Terminal;
 use super::desktop::{self, Foreground};
@@ -41,6 +41,17 @@ async fn focus(pane: Foreground) -> Result<()> {
         "org.gnome.Shell.SearchProvider2.ActivateResult",
     ];
     let selected = desktop::call(pane.pid, method, &[&uuid, "array:string:", "uint32:0"]).await;
-    let raised = pane.raise().await;
-    selected.map(drop).or(raised).context(CURE)
+    let raised = Foreground { pid: pane.pid, tty: pane.tty.clone() }.raise().await;
+    if selected.is_ok() {
+        return Ok(());
+    }
+    raised.context(CURE)?;
+    // A window has the title of the tab that it shows. Without wmctrl this cannot be told.
+    let pane = &pane;
+    let is_shown = |title: String| async move {
+        let listed = pane.run("wmctrl", &["-l"]).await.ok();
+        ensure!(listed.is_none_or(|it| it.contains(&title)), "its window shows another tab");
+        Ok(())
+    };
+    pane.find_by_title(is_shown).await.context(CURE)
 }

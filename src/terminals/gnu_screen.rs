@@ -105,6 +105,13 @@ impl Session {
         Ok(printed)
     }
 
+    /// By the numbers that they began with.
+    fn windows(&self) -> BTreeSet<String> {
+        let is_first = |&pid: &u32| process::parent(pid) == self.0.pid;
+        let firsts = process::foreground().filter_map(|it| process::lineage(it.0).find(is_first));
+        firsts.filter_map(|pid| process::environment(pid, &["WINDOW"]).remove("WINDOW")).collect()
+    }
+
     /// The server holds the tty of each client open.
     fn clients(&self) -> Vec<u32> {
         let held: BTreeSet<_> = self.0.pid.into_iter().flat_map(process::open_files).collect();
@@ -141,7 +148,9 @@ impl Tabs for Session {
 
     async fn list(&mut self, ids: &BTreeSet<&str>, _: bool) -> Result<Vec<NamedTab>> {
         let mut tabs = Vec::new();
-        for id in ids {
+        // Asking about a window that has closed puts an error on the user's screen.
+        let open = if ids.is_empty() { BTreeSet::new() } else { self.windows() };
+        for id in ids.iter().filter(|id| open.contains(**id)) {
             match self.run(&["-p", id, "-Q", "@title"]).await {
                 Err(error) if error.to_string().contains("Could not find pre-select") => {}
                 // It could not be written back as it is.

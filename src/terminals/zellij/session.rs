@@ -162,7 +162,11 @@ impl Session {
         }
         self.pane(&pane.to_string()).await?;
         let focus = wire::Focus { pane, floats_if_hidden: true };
-        self.run_for(Some(client), Action::Focus(focus)).await.map(|_| true)
+        match self.run_for(Some(client), Action::Focus(focus)).await {
+            // Zellij counts that as a failure.
+            Err(error) if error.to_string().ends_with("is already focused") => Ok(true),
+            outcome => outcome.map(|_| true),
+        }
     }
 }
 
