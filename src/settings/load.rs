@@ -97,7 +97,7 @@ impl Loaded {
     }
 }
 
-/// Most of the file is comments, and parsing them would take a third of the status line's own time.
+/// Most of the file is comments, which the status line would parse at every run.
 fn without_comments(source: &str) -> String {
     // Inside a string of several lines, a `#` is text.
     let may_be_text = source.contains("\"\"\"") || source.contains("'''");

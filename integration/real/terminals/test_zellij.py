@@ -2,6 +2,7 @@
 
 import json
 import os
+import urllib.error
 import urllib.request
 from typing import Any
 
@@ -187,7 +188,10 @@ class Zellij(Session):
         def post(path: str, body: object) -> None:
             headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
             request = urllib.request.Request(address + path, json.dumps(body).encode(), headers)
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
+            try:
+                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
+            except urllib.error.HTTPError as refusal:
+                self.fail(refusal.read().decode())
 
         page = self.enterContext(
             connect(f"{address.replace('http', 'ws')}/ws?token={token}", proxy=None)

@@ -33,9 +33,10 @@ pub struct Connection {
 impl Connection {
     /// To whichever server has this socket now.
     pub async fn at(socket: &Path) -> Result<Self> {
-        let left_at = *LEFT_AT.lock();
-        if let Some(left_at) = left_at {
-            sleep_until(left_at + AFTER_LEAVING).await;
+        // Another task's connection may leave during the wait.
+        let safe_at = || Some((*LEFT_AT.lock())? + AFTER_LEAVING).filter(|&at| at > Instant::now());
+        while let Some(at) = safe_at() {
+            sleep_until(at).await;
         }
         Ok(Self { stream: socket::connect(socket).await?, socket: socket.into() })
     }

@@ -46,7 +46,8 @@ impl Opener {
     async fn open(&mut self, action: Action) -> Result<PaneId> {
         let client = self.0.clients().await?.into_keys().next().context(NOT_ATTACHED)?;
         let before: BTreeSet<_> = self.0.panes().await?.iter().map(|pane| pane.id).collect();
-        self.0.run_for(Some(client), action).await?;
+        // A busy Zellij opens the pane and answers late, so the listing decides.
+        let answer = self.0.run_for(Some(client), action).await;
         // It may yet print the new id, which would be taken for the next answer.
         self.0.disconnect();
         for _ in 0..30 {
@@ -55,6 +56,7 @@ impl Opener {
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
+        answer?;
         bail!("Zellij opened no pane; is its window too small?")
     }
 }
