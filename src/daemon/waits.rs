@@ -79,12 +79,17 @@ pub struct WaitNotifier {
     clients: BTreeSet<String>,
     /// `None` when there is reason to try again at once.
     last_try: Option<Instant>,
-    /// The id of the item that each notice shows, by the notice's id.
-    shown_requests: BTreeMap<String, String>,
+    /// By the id of the notice that shows it.
+    shown_requests: BTreeMap<String, ShownRequest>,
     /// When each host last had a notice, for as long as that matters.
     paused_hosts: BTreeMap<HostId, Instant>,
     _timer: Option<Task>,
     _following: [Task; 6],
+}
+
+struct ShownRequest {
+    id: String,
+    is_withdrawn: bool,
 }
 
 impl Worker for WaitNotifier {
@@ -184,8 +189,9 @@ impl WaitNotifier {
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
         for id in plan.withdraw {
-            self.shown_requests.remove(&id);
-            self.setup.notifier.send(notifier::Message::Withdraw(id));
+            if self.shown_requests.remove(&id).is_none_or(|shown| !shown.is_withdrawn) {
+                self.setup.notifier.send(notifier::Message::Withdraw(id));
+            }
         }
         if !plan.post.is_empty() && moment.retries {
             self.last_try = Some(Instant::now());
@@ -229,7 +235,8 @@ impl WaitNotifier {
         let item = items.iter().find(|item| item.session.id == session)?;
         let preview = Preview::of(item)?;
         if !matches!(item.kind, ItemKind::Done | ItemKind::Error) {
-            self.shown_requests.insert(notice.into(), item.id.clone());
+            let shown = ShownRequest { id: item.id.clone(), is_withdrawn: false };
+            self.shown_requests.insert(notice.into(), shown);
         }
         Some(preview)
     }
@@ -243,15 +250,22 @@ impl WaitNotifier {
         let items = self.items().await;
         // A request that is out of reach has not been settled, and is not to be told again.
         let lost = self.lost_hosts();
-        self.shown_requests.retain(|_, id| {
-            let host = crate::hosts::remote::split_item_id(id).map(|(_, host)| host);
+        self.shown_requests.retain(|_, shown| {
+            let host = crate::hosts::remote::split_item_id(&shown.id).map(|(_, host)| host);
             !lost.iter().any(|lost| Some(lost.as_str()) == host)
         });
-        let is_settled = |_: &String, id: &mut String| items.iter().all(|item| item.id != *id);
-        for (notice, _) in self.shown_requests.extract_if(.., is_settled) {
-            self.sent.restart(&notice, Utc::now());
-            self.setup.notifier.send(notifier::Message::Withdraw(notice));
-        }
+        self.shown_requests.retain(|notice, shown| {
+            let session = notice.strip_prefix(SESSION_PREFIX);
+            let present = items.iter().find(|item| Some(item.session.id.as_str()) == session);
+            if present.is_some_and(|item| item.id == shown.id) {
+                return true;
+            }
+            if !std::mem::replace(&mut shown.is_withdrawn, true) {
+                self.setup.notifier.send(notifier::Message::Withdraw(notice.clone()));
+            }
+            // An agent may be slow to report that it has its answer, which is no new request.
+            present.inspect(|_| self.sent.restart(notice, Utc::now())).is_none()
+        });
     }
 
     fn moment(&mut self) -> Moment {

@@ -231,3 +231,19 @@ fn the_text_stays_text_and_reaches_no_file() {
         );
     }
 }
+
+#[test]
+fn an_answered_request_is_not_told_again_but_the_next_one_is() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("[notifications]\nafter = 0\ncommand = 'echo $HEADSUP_STATE >> ~/told'\n");
+    sandbox.stand_in("osascript", "");
+    let (_daemon, agent) = (sandbox.daemon(), sandbox.agent("api", vec![]));
+    let (hook, item) = agent.ask(&sandbox, "Bash", bash("sleep 99"));
+    wait::until_eq(|| sandbox.read("told"), "needs_input\n");
+    sandbox.headsup(&["answer", id_of(&item), "allow"]);
+    assert_eq!(hook.decision()["behavior"], "allow");
+    sandbox.next_heartbeat();
+    assert_eq!(sandbox.read("told"), "needs_input\n");
+    let _next = agent.ask(&sandbox, "Bash", bash("ls"));
+    wait::until_eq(|| sandbox.read("told"), "needs_input\nneeds_input\n");
+}
