@@ -15,8 +15,10 @@ use crate::support::wait;
 /// Opens a dialog in `asking`, and answers it from `answering`, which may follow that machine.
 /// Returns whether an answer arrived, which it need not while there are faults.
 pub fn answer_twice(answering: &World, asking: &World, patience: Duration) -> bool {
-    let command = format!("make {}", asking.serial.fetch_add(1, SeqCst));
-    let agent = asking.sandbox.agent("asker", vec![]);
+    let serial = asking.serial.fetch_add(1, SeqCst);
+    let (command, mut agent) = (format!("make {serial}"), asking.sandbox.agent("asker", vec![]));
+    // Not by its pid, which a long run uses again.
+    agent.session_id = format!("asker-{serial}");
     asking.waits.lock().unwrap().insert(agent.session_id.clone(), 1);
     let mut hook = asking.machine.hook();
     hook.env("CLAUDE_PID", agent.pid().to_string()).stdin(Stdio::piped()).stdout(Stdio::piped());

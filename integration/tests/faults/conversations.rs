@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Mutex;
 
 use super::machine::Machine;
-use crate::support::sandbox::{Sandbox, send_signal};
+use crate::support::sandbox::{Ran, Sandbox, send_signal};
 use crate::support::wait;
 
 const IDS: [&str; 2] = ["resumed-a", "resumed-b"];
@@ -46,16 +46,18 @@ impl<'a> Conversations<'a> {
         machine.set_clock(0);
         self.kill_server();
         let _ = fs::remove_file(self.sandbox.home.join("launches"));
-        let restore = || drop(machine.headsup().args(["restore", "--yes"]).output().unwrap());
+        let restore = || Ran::from(machine.headsup().args(["restore", "--yes"]).output().unwrap());
         let launches = || {
             IDS.map(|id| self.sandbox.read("launches").matches(&format!("--resume {id}")).count())
         };
         restore();
         if !may_lose_events {
-            wait::until_within(wait::PATIENCE * 2, "the conversations to come back", || {
-                restore();
-                !launches().contains(&0) && self.are_listed()
-            });
+            let failure = || {
+                let ran = restore();
+                let are_back = !launches().contains(&0) && self.are_listed();
+                (!are_back).then(|| format!("{:?} launches, after {ran:?}", launches()))
+            };
+            wait::until_eq_within(wait::PATIENCE * 2, failure, None);
         }
         restore();
         assert!(launches().iter().all(|&count| count <= 1), "{}", self.sandbox.read("launches"));

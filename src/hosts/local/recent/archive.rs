@@ -1,5 +1,6 @@
 //! `recent.json`: the sessions that have ended, and which of them `restore` offers.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -62,6 +63,9 @@ impl Archive {
         let before = self.sessions.clone();
         self.sessions.retain(|session| !changes.opened.contains(&session.conversation()));
         changes.ended.iter().for_each(|session| self.add(session.clone(), now));
+        // After the clock has been set back, an older loss would seem to replace a new one.
+        let offers = self.sessions.iter_mut().filter_map(|session| session.offered_since.as_mut());
+        offers.for_each(|since| *since = now.min(*since));
         let latest_loss = self.offer().since.unwrap_or(now);
         for session in &mut self.sessions {
             let is_dismissed = changes.dismissed.contains(&session.conversation());
@@ -75,8 +79,12 @@ impl Archive {
             let is_cleared = changes.cleared_at.is_some_and(|at| session.ended_at <= at);
             !is_cleared && (session.offered_since.is_some() || now - session.ended_at < KEPT_FOR)
         });
-        self.sessions.sort_by_key(|session| std::cmp::Reverse(session.ended_at));
-        self.sessions.truncate(MAX_SESSIONS);
+        if self.sessions.len() > MAX_SESSIONS {
+            // Those on offer are the last to go, whatever their dates.
+            self.sessions.sort_by_key(|session| Reverse((session.offered_since, session.ended_at)));
+            self.sessions.truncate(MAX_SESSIONS);
+        }
+        self.sessions.sort_by_key(|session| Reverse(session.ended_at));
         self.sessions != before
     }
 
@@ -138,6 +146,16 @@ mod tests {
         assert_eq!(after(archive, &ended("d", 100, Ending::Lost), 100), "d* c b a");
         assert_eq!(after(archive, &Changes::default(), 100 + 7 * 24 + 1), "d c b a");
         assert_eq!(after(archive, &Changes::default(), 30 * 24 + 50), "d c");
+    }
+
+    #[test]
+    fn a_loss_is_offered_after_the_clock_has_been_set_back() {
+        let archive = &mut Archive::default();
+        assert_eq!(after(archive, &ended("a", 100, Ending::Lost), 100), "a*");
+        let closed = |n: usize| ended(&n.to_string(), 99, Ending::Closed).ended.remove(0);
+        archive.sessions.extend((0..MAX_SESSIONS).map(closed));
+        assert!(after(archive, &ended("b", 0, Ending::Lost), 0).ends_with(" b*"));
+        assert_eq!((archive.sessions.len(), archive.offer().sessions), (MAX_SESSIONS, 2));
     }
 
     #[test]
