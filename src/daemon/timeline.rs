@@ -13,6 +13,7 @@ use tokio::task::spawn_blocking;
 
 use super::actor::{Mailbox, Task, Worker};
 use super::settings::ActiveSettings;
+use crate::domain::Time;
 use crate::hosts::{DisplayTarget, Snapshots, Update, Views, ViewsCursor};
 use crate::platform::background;
 use crate::web::timeline::{self, Logged, Timeline};
@@ -50,7 +51,8 @@ pub struct TimelineRecorder {
     changed: BTreeSet<DisplayTarget>,
     unlogged: Vec<Logged>,
     record_due: Option<Task>,
-    compaction_due: Option<Task>,
+    /// With the time at which the log began.
+    compaction_due: Option<(Task, Time)>,
     _views: Task,
 }
 
@@ -145,10 +147,18 @@ impl TimelineRecorder {
         }
         let state_dir = self.setup.state_dir.clone();
         let appended = spawn_blocking(move || timeline::append(&state_dir, &changes)).await?;
-        if self.compaction_due.is_none() {
-            self.compaction_due = Some(self.me.after(COMPACT_DELAY, Message::Compact));
-            // Only here, so that a full disk does not bring a warning for every event.
-            appended.unwrap_or_else(|error| tracing::warn!("{error:#}"));
+        match &self.compaction_due {
+            None => {
+                let timer = self.me.after(COMPACT_DELAY, Message::Compact);
+                self.compaction_due = Some((timer, Utc::now()));
+                // Only here, so that a full disk does not bring a warning for every event.
+                appended.unwrap_or_else(|error| tracing::warn!("{error:#}"));
+            }
+            // The timer stops while the machine sleeps.
+            Some((_, began)) if *began + COMPACT_DELAY < Utc::now() => {
+                self.me.nudge(Message::Compact)
+            }
+            Some(_) => {}
         }
         Ok(())
     }
