@@ -188,3 +188,12 @@ fn a_daemon_takes_up_its_replaced_program_and_replaces_an_older_one() {
     assert!(old.0.wait().unwrap().success());
     assert_ne!(sandbox.status()["daemon"], Value::Null);
 }
+
+#[test]
+fn a_socket_that_a_displaced_daemon_has_left_is_replaced() {
+    let sandbox = Sandbox::new();
+    let daemon = sandbox.daemon();
+    drop(std::os::unix::net::UnixListener::bind(sandbox.state("other")).unwrap());
+    std::fs::rename(sandbox.state("other"), sandbox.state("control")).unwrap();
+    wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
+}

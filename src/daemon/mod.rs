@@ -40,6 +40,7 @@ mod tty;
 mod waits;
 mod web_access;
 
+use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -48,16 +49,19 @@ use anyhow::{Context, Result, bail};
 use ractor::Actor;
 use rustix::process::{Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::Instant;
 
 use crate::platform::files::Stamp;
 use crate::platform::paths::{Paths, this_program};
 use crate::platform::process::{self, ProcessId};
-use crate::platform::{background, tick};
+use crate::platform::{background, socket, tick, wake};
 use health::Health;
 use instance::{DaemonLock, Instance};
 use settings::ActiveSettings;
 use supervisor::{Message, Supervisor};
 use telemetry::Exporter;
+
+const TICKS_BETWEEN_PROBES: u32 = 16;
 
 #[derive(Debug)]
 enum Ending {
@@ -97,6 +101,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let (root, mut root_ended) = Actor::spawn(None, Supervisor, tree).await?;
     health.start_watchdog();
 
+    let mut next_probe = tick::next_of_every(TICKS_BETWEEN_PROBES);
     let ending = loop {
         tokio::select! {
             _ = terminate.recv() => break Ending::Asked,
@@ -117,6 +122,11 @@ pub async fn run(paths: &Paths) -> Result<()> {
         {
             // A deletion that was still running has also removed the new pipe or socket.
             reopen();
+        } else if Instant::now() >= next_probe {
+            next_probe = tick::next_of_every(TICKS_BETWEEN_PROBES);
+            if has_dead_endpoint(paths).await {
+                reopen();
+            }
         }
         if program.has_been_replaced() {
             break Ending::Upgraded;
@@ -137,6 +147,18 @@ pub async fn run(paths: &Paths) -> Result<()> {
             .context("cannot start the new version"),
         _ => Ok(()),
     }
+}
+
+/// A daemon that was starting as the state folder was deleted may have put its own pipe or socket
+/// in the place of ours, before it saw that it had been displaced.
+async fn has_dead_endpoint(paths: &Paths) -> bool {
+    // Not a blocking call, since this thread is also the one that accepts.
+    let is_refused = async |path: PathBuf| {
+        socket::connect(&path).await.is_err_and(|it| it.kind() == ErrorKind::ConnectionRefused)
+    };
+    !wake::is_heard(&paths.wake_pipe())
+        || is_refused(paths.control_socket()).await
+        || is_refused(paths.inbox_socket()).await
 }
 
 async fn claim(paths: &Paths) -> Result<Instance> {
