@@ -14,7 +14,8 @@ use super::answers::answer_twice;
 use super::conversations::Conversations;
 use super::machine::{self, Machine};
 use super::model::Step;
-use super::troubles::{self, Fault, Targets};
+use super::troubles::Fault::{self, *};
+use super::troubles::{self, Targets};
 use super::world::{Pane, World};
 use super::{host, number_from};
 use crate::support::injuries::Injury;
@@ -87,7 +88,8 @@ fn every_tab_comes_right_when_the_faults_stop() {
     let bounces: usize = run.bounces().values().sum();
     println!(
         "seed {seed}: {} events and {} calls in {:.0?}; {} waits, {bounces} bounces, {} notifications; \
-         {:?} dialogs and answers, {} restored, {} events on the host; right within {slowest:.1?}; {:?}",
+         {:?} dialogs and answers, {} restored, {} events on the host, {} waits told on both machines; \
+         right within {slowest:.1?}; {:?}",
         world.hooks.load(SeqCst),
         world.calls.load(SeqCst),
         start.elapsed(),
@@ -96,6 +98,7 @@ fn every_tab_comes_right_when_the_faults_stop() {
         run.answers,
         run.targets.conversations.restored.lock().unwrap(),
         run.targets.host.hooks.load(SeqCst),
+        run.told_on_both_machines(),
         run.struck
     );
 }
@@ -264,11 +267,28 @@ impl<'a> Run<'a> {
             let bounces = bounces[name] - bounces_before[name];
             assert!(bounces <= waits, "{name} bounced {bounces} times for {waits} waits");
         }
-        // A wait on the host is told there or here, but not on both.
         let worlds = [&self.targets.world, &self.targets.host];
-        let told = String::from_iter(worlds.map(|it| it.sandbox.read("told")));
         let waits =
             BTreeMap::from_iter(worlds.iter().flat_map(|it| it.waits.lock().unwrap().clone()));
+        for world in worlds {
+            Self::check_what_one_machine_told(&world.sandbox.read("told"), &waits);
+        }
+        // A link that breaks just as a wait falls due leaves neither end sure of the other.
+        let breaks = [DaemonKilled, DaemonTerminated, LinkCut, LinkStalled, HostsDaemonKilled];
+        let breaks: usize = breaks.iter().filter_map(|fault| self.struck.get(fault)).sum();
+        assert!(self.told_on_both_machines() <= 1 + breaks / 10, "after {breaks} breaks");
+    }
+
+    fn told_on_both_machines(&self) -> usize {
+        let [here, there] = [&self.targets.world, &self.targets.host].map(|world| {
+            let told = world.sandbox.read("told");
+            let named = told.lines().filter(|line| !line.starts_with(' '));
+            BTreeSet::from_iter(named.filter_map(|line| Some(line.split_once('|')?.0.to_owned())))
+        });
+        here.intersection(&there).count()
+    }
+
+    fn check_what_one_machine_told(told: &str, waits: &BTreeMap<String, usize>) {
         let mut by_session = BTreeMap::<_, Vec<_>>::new();
         // A summary of several waits names no session.
         for line in told.lines().filter(|it| !it.starts_with(' ') && !it.starts_with("resumed-")) {

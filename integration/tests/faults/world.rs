@@ -167,15 +167,26 @@ impl<'a> World<'a> {
     }
 
     /// With no more hooks to start one, this does as a service would.
+    #[track_caller]
     pub fn await_one_daemon(&self) {
-        wait::until("one daemon, which answers", || {
+        let problem = || {
             let daemons = self.machine.daemons();
             if daemons.is_empty() {
                 let mut daemon = self.machine.headsup().arg("daemon").spawn().unwrap();
                 std::thread::spawn(move || daemon.wait());
             }
-            self.sandbox.answering_pid().is_some_and(|pid| daemons == [pid])
-        });
+            let answering = self.sandbox.answering_pid();
+            answering.is_none_or(|pid| daemons != [pid]).then(|| {
+                let stat = |pid| fs::read_to_string(format!("/proc/{pid}/stat")).ok();
+                let log = self.sandbox.read(self.sandbox.state("headsup.log"));
+                let log = Vec::from_iter(log.lines().rev().take(8));
+                format!(
+                    "{answering:?} answers, of {:?}: {log:?}",
+                    Vec::from_iter(daemons.iter().map(stat))
+                )
+            })
+        };
+        wait::until_eq(problem, None);
     }
 
     /// Waits until every terminal, and the daemon's own list, agree with the model.
