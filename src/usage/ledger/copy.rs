@@ -25,11 +25,18 @@ const VERSION: u8 = 1;
 pub struct SecondCopy {
     state_dir: PathBuf,
     has_grown: bool,
+    /// The mark that it has if it holds all of the ledger's calls. `None` once it may not.
+    whole_mark: Option<i64>,
 }
 
 impl SecondCopy {
     pub fn new(state_dir: &Path) -> Self {
-        Self { state_dir: state_dir.to_owned(), has_grown: false }
+        Self { state_dir: state_dir.to_owned(), has_grown: false, whole_mark: None }
+    }
+
+    /// For appending to a file that was in step with the ledger when it had `mark`.
+    pub fn in_step_at(self, mark: Option<i64>) -> Self {
+        Self { whole_mark: mark, ..self }
     }
 
     pub fn path(&self) -> PathBuf {
@@ -42,15 +49,20 @@ impl SecondCopy {
             as i64
     }
 
-    /// The mark, if anything has been appended since the last call.
+    /// The mark, if anything has been appended since the last call. A file that was injured during
+    /// the write gets none, so that the next look repairs it.
     pub fn take_new_mark(&mut self) -> Option<i64> {
-        std::mem::take(&mut self.has_grown).then(|| self.mark())
+        self.whole_mark.filter(|_| std::mem::take(&mut self.has_grown))
     }
 
     pub fn append(&mut self, batch: &Batch) -> Result<()> {
-        self.has_grown = true;
+        let mut frame = Vec::new();
+        write_frame(&mut frame, batch)?;
+        let is_whole = self.whole_mark.take() == Some(self.mark());
         let mut file = File::options().append(true).create(true).mode(0o600).open(self.path())?;
-        write_frame(&mut file, batch)
+        file.write_all(&frame)?;
+        (self.has_grown, self.whole_mark) = (true, is_whole.then(|| self.mark()));
+        Ok(())
     }
 
     /// Replaces the file with the batches that `fill` passes to its argument.
@@ -99,4 +111,17 @@ fn intact_body(frame: &[u8]) -> Option<&[u8]> {
     let (checksum, rest) = rest.split_first_chunk()?;
     let body = rest.get(..usize::try_from(u64::from_le_bytes(*length)).ok()?)?;
     (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some(body)
+}
+
+#[test]
+fn a_copy_that_is_cut_during_a_write_does_not_pass_for_whole() {
+    let dir = tempfile::tempdir().unwrap();
+    let copy = SecondCopy::new(dir.path());
+    let mark = copy.mark();
+    let mut copy = copy.in_step_at(Some(mark));
+    copy.append(&Batch::default()).unwrap();
+    assert_eq!(copy.take_new_mark(), Some(copy.mark()));
+    fs::write(copy.path(), "").unwrap();
+    copy.append(&Batch::default()).unwrap();
+    assert_eq!(copy.take_new_mark(), None);
 }

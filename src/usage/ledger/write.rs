@@ -43,6 +43,8 @@ impl<'a> Writer<'a> {
     pub(super) fn begin(db: &'a Connection, copy: Option<SecondCopy>) -> Result<Self> {
         let insert =
             db.prepare("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let mark = db.query_one("SELECT copy_mark FROM state", [], |row| row.get(0))?;
+        let copy = copy.map(|copy| copy.in_step_at(mark));
         db.execute_batch("BEGIN IMMEDIATE")?;
         Ok(Self {
             db,
