@@ -63,7 +63,7 @@ impl Loaded {
             return Ok(Self::default());
         }
         let mut root = Config::builder()
-            .add_source(File::from_str(&without_comments(source), FileFormat::Toml))
+            .add_source(File::from_str(source, FileFormat::Toml))
             .build()
             .map_err(|error| syntax_problem(source, &error))?
             .cache;
@@ -95,14 +95,6 @@ impl Loaded {
             None => files::replace(&paths.state(LAST_GOOD), self.text.as_bytes()),
         }
     }
-}
-
-/// Most of the file is comments, which the status line would parse at every run.
-fn without_comments(source: &str) -> String {
-    // Inside a string of several lines, a `#` is text.
-    let may_be_text = source.contains("\"\"\"") || source.contains("'''");
-    let is_comment = |line: &&str| line.trim_start_matches([' ', '\t']).starts_with('#');
-    source.split_inclusive('\n').filter(|line| may_be_text || !is_comment(line)).collect()
 }
 
 pub(super) fn read_text(paths: &Paths) -> Result<(String, TextStyle), Problem> {

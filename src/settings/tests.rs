@@ -144,10 +144,3 @@ proptest! {
         }
     }
 }
-
-#[test]
-fn a_line_that_begins_with_a_hash_is_text_inside_a_string() {
-    let text = "[notifications]\n  # A comment\ncommand = '''\n#!/bin/sh\ntrue'''\n";
-    let command = Loaded::parse(text.into()).unwrap().settings.notifications.command;
-    assert!(format!("{command:?}").contains(r"#!/bin/sh\ntrue"), "{command:?}");
-}
