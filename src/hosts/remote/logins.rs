@@ -33,7 +33,12 @@ pub struct LocalLogin {
 /// It reads every process, so it is not for the actors' thread.
 pub async fn local_logins(host: &Host) -> Vec<LocalLogin> {
     let mut running = ForegroundScan::default().all(std::time::Duration::ZERO);
-    running.retain(|it| goes_to(&process::arguments(it.pid), host));
+    // Under another home, the same name may stand for another machine.
+    let is_ours = |pid| {
+        let home = process::environment(pid, &["HOME"]).remove("HOME");
+        home.zip(std::env::home_dir()).is_none_or(|(its, ours)| ours == std::path::Path::new(&its))
+    };
+    running.retain(|it| goes_to(&process::arguments(it.pid), host) && is_ours(it.pid));
     let mut found = Vec::new();
     for process in running {
         let Some(tty) = process::tty(process.pid) else { continue };
