@@ -270,7 +270,8 @@ fn silent_claude<'a>(sandbox: &'a Sandbox, env: Env, terminal: &Pty, option: &st
     fs::create_dir_all(&agent.cwd).unwrap();
     let mut command = sandbox.command("bash");
     command.arg0("claude").args(["-c", "read", option]).current_dir(&agent.cwd);
-    agent.process = Running(terminal.control(command.envs(agent.env.clone())).spawn().unwrap());
+    agent.process =
+        Running(terminal.control(&mut command).envs(agent.env.clone()).spawn().unwrap());
     agent
 }
 
@@ -283,7 +284,9 @@ fn claude_needs_input_at_a_dialog_that_comes_before_its_first_file_and_hook() {
     let elsewhere = vec![("HOME", sandbox.scratch("other").display().to_string())];
     let _of_another_user = silent_claude(&sandbox, elsewhere, &terminals[0], "--verbose");
     let _headless = silent_claude(&sandbox, vec![], &terminals[1], "--print");
-    let trusted = silent_claude(&sandbox, tmux.env("%0"), &terminals[2], "--verbose");
+    // Its tty is not really tmux's, so it needs tmux's `TERM` too, as in a container.
+    let in_tmux = [tmux.env("%0"), vec![("TERM", "tmux-256color".into())]].concat();
+    let trusted = silent_claude(&sandbox, in_tmux, &terminals[2], "--verbose");
     let refused = silent_claude(&sandbox, iterm.tab("A"), &terminals[3], "--verbose");
     tmux.await_status("%0", "need_input");
     iterm.await_tab("A", ORANGE);

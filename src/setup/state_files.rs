@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Run, remove_any};
 use crate::hosts::local::Checkpoint;
 use crate::hosts::local::recent::Archive;
+use crate::platform::files::STAGING_PREFIX;
 use crate::platform::paths::Paths;
 use crate::platform::stored::{self, Stored};
 use crate::usage::ledger;
@@ -79,6 +80,10 @@ pub fn newer_files(paths: &Paths) -> Vec<String> {
 pub(super) fn remove(run: &mut Run<'_>, purge: bool) -> Result<()> {
     let paths = run.paths;
     let mut doomed: Vec<_> = WORKING_FILES.iter().map(|name| paths.state(name)).collect();
+    // Left by a writer that was killed before its rename.
+    let entries = fs::read_dir(&paths.state_dir).into_iter().flatten().flatten();
+    let staged = entries.filter(|it| it.file_name().to_string_lossy().starts_with(STAGING_PREFIX));
+    doomed.extend(staged.map(|entry| entry.path()));
     if purge && run.change("remove the settings, the usage history and the list of ended sessions")
     {
         doomed.push(paths.state(Archive::FILE));
