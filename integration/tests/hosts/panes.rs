@@ -19,7 +19,9 @@ fn the_pane_around_a_remote_tmux_shows_its_most_urgent_session_and_next_goes_the
     let (local, remote) = (here.tmux("tmux"), there.tmux("tmux"));
     let _user = local.attach();
     let hidden = remote.new_window();
-    let pane = log_in(&local, &format!("tmux -S {} attach", remote.socket.display()));
+    // The login's own `PATH` may lead to another version than the server's.
+    let tmux = which::which("tmux").unwrap();
+    let pane = log_in(&local, &format!("{} -S {} attach", tmux.display(), remote.socket.display()));
     wait::until("the login", || !remote.run(&["list-clients"]).is_empty());
     let (api, web) =
         (there.agent("api", remote.env("%0")), there.agent("web", remote.env(&hidden)));
