@@ -8,7 +8,7 @@ use super::output::Out;
 use super::sessions;
 use crate::domain::HostId;
 use crate::hosts::remote::terminal_command;
-use crate::platform::command::shell_word;
+use crate::platform::command::shell_line;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Focused, Request};
 use crate::protocol::report::Session;
@@ -55,7 +55,7 @@ async fn attach_in_a_new_tab(session: &Session, host: &HostId, paths: &Paths) ->
         format!("no tab here shows it; log in to {host}, and run `headsup focus {id}` there")
     })?;
     let pane = super::new_tab::run(&words, paths).await.with_context(|| {
-        let command = Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ");
+        let command = shell_line(&words);
         format!("no tab here shows it; to get there, run `{command}`. None could be opened")
     })?;
     control::ask::<Focused>(paths, &Request::Focus(pane)).await.map(drop)

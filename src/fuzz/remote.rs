@@ -16,7 +16,7 @@ use crate::settings::Settings;
 fn fuzz_a_hosts_messages() {
     let session = json!({
         "number": 1, "pid": 7, "started": 9, "thread": "t", "agent": "claude", "session_id": "s",
-        "name": "api", "label": "api", "title": "Fix", "branch": "main", "cwd": "/work/api",
+        "name": "api", "label": "api", "title": "Fix", "branch": "main", "cwd": "/home/dev/api",
         "pane": ["tmux", "%0"], "place": "main:0", "state": "needs_input", "since": 5,
         "detail": "permission: Bash", "note": "n", "limited_until": 6, "follower_alerts": true,
         "transitions": [[5, "working", "needs_input"]],

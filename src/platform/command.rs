@@ -63,3 +63,8 @@ pub fn shell_word(word: &str) -> String {
     // Only a NUL cannot be quoted, and no path or argument holds one.
     shlex::try_quote(word).unwrap_or_default().into_owned()
 }
+
+/// A command as the user would type it.
+pub fn shell_line(words: &[String]) -> String {
+    Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ")
+}

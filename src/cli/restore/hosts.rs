@@ -14,7 +14,7 @@ use crate::cli::output::{self, Cell, Column, DIM, GOOD, Out};
 use crate::domain::text::counted;
 use crate::hosts::remote::ended::{self, Offered};
 use crate::hosts::remote::terminal_command;
-use crate::platform::command::shell_word;
+use crate::platform::command::shell_line;
 use crate::platform::paths::Paths;
 use crate::settings::{Host, Loaded};
 
@@ -90,7 +90,7 @@ impl HostOffer {
     async fn open_tab(&self, session: &Offered, paths: &Paths) -> Result<String> {
         let words = self.command(session).context("its host has no command for a tab")?;
         let pane = new_tab::run(&words, paths).await.with_context(|| {
-            let command = Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ");
+            let command = shell_line(&words);
             format!("run `{command}` in a tab, since none could be opened")
         })?;
         tokio::time::sleep(BETWEEN_TABS).await;

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::command::{login_command, serve_command};
 use super::session::clean;
-use crate::platform::command::shell_word;
+use crate::platform::command::shell_line;
 use crate::protocol::remote::{FromHost, Hello, MAX_LINE_BYTES, Refusal, VERSION};
 use crate::settings::Host;
 
@@ -35,8 +35,7 @@ impl Problem {
 
     /// From the exit status of the command, and what it wrote to stderr.
     pub(super) fn of_exit(host: &Host, status: Option<i32>, stderr: &str) -> Self {
-        let login = login_command(host)
-            .map(|words| Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" "));
+        let login = login_command(host).map(|words| shell_line(words.as_ref()));
         let said = |text: &str| stderr.contains(text);
         let refused = |text| Self { text, is_login_refused: true };
         match login {
