@@ -41,7 +41,7 @@ survey() {
     has ssh || lack openssh-client hosts::
     has /usr/sbin/sshd || lack openssh-server hosts::
     has ps || lack procps
-    unshare -rm true 2>/dev/null || lack util-linux shared_settings::a_mounted
+    unshare -rm true 2>/dev/null || lack util-linux shared_settings::a_mounted without_a_leader
     has screen || lack screen gnu_screen::
     has faketime || lack faketime faults::
     has node || lack nodejs "$in_browser" other_agents::opencode

@@ -113,6 +113,19 @@ mod tests {
         assert_eq!(flags("16 (claude) T 8 16 8 34816 8"), (true, false));
     }
 
+    /// It runs again as the first process of a new namespace, whose leader stays outside.
+    #[test]
+    fn a_session_without_a_leader_names_none() {
+        let mut inside = std::process::Command::new("unshare");
+        let name = std::thread::current().name().unwrap().to_owned();
+        if std::process::id() == 1 {
+            return assert_eq!(super::super::session_leader(1), None);
+        }
+        inside.arg("-rpf").arg(std::env::current_exe().unwrap()).args(["--exact", &name]);
+        let printed = String::from_utf8(inside.output().unwrap().stdout).unwrap();
+        assert!(printed.contains("1 passed"), "{printed}");
+    }
+
     #[test]
     fn a_zombie_is_not_live() {
         assert!(parse_stat(&format!("16 (claude) Z {REST}")).is_none());

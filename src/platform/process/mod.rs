@@ -165,10 +165,12 @@ fn os_pid(pid: u32) -> std::io::Result<rustix::process::Pid> {
     Ok(pid.ok_or(std::io::ErrorKind::InvalidInput)?)
 }
 
-/// The first process of its login.
+/// The first process of its login. None if that is out of sight, as from inside a container.
 pub fn session_leader(pid: u32) -> Option<u32> {
-    let leader = rustix::process::getsid(Some(os_pid(pid).ok()?)).ok()?;
-    leader.as_raw_nonzero().get().try_into().ok()
+    // The system then answers 0, which `rustix::process::getsid` takes to be impossible.
+    // SAFETY: the call takes and returns plain numbers.
+    let leader = unsafe { libc::getsid(os_pid(pid).ok()?.as_raw_pid()) };
+    u32::try_from(leader).ok().filter(|&leader| leader > 0)
 }
 
 pub fn name(pid: u32) -> Option<String> {
