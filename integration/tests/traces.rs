@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -65,10 +66,10 @@ fn replay(trace: &Path) {
             "input" => drop(agents.remove(&line["pid"].to_string())),
             _ => {
                 let is_work = line["background"] == true && background_agents;
-                iterm.await_tab(
-                    "A",
-                    &color(if is_work { "working" } else { line["state"].as_str().unwrap() }),
-                );
+                let state = if is_work { "working" } else { line["state"].as_str().unwrap() };
+                let reached =
+                    catch_unwind(AssertUnwindSafe(|| iterm.await_tab("A", &color(state))));
+                assert!(reached.is_ok(), "{line}\n{}", sandbox.run(&["explain", "project"]).stdout);
             }
         }
     }

@@ -141,6 +141,8 @@ impl Evidence {
             }
             Event::Prompted => self.begin_turn(),
             Event::PromptTaken if self.turn_queued => self.begin_turn(),
+            // The files can trail the hook of an interrupt, and then still tell of the ended turn.
+            Event::PromptTaken if self.turn == Turn::Starting && self.ended_by_user => {}
             Event::PromptTaken if self.in_turn() => self.clear_outcome(),
             Event::PromptTaken => {}
             Event::PromptRefused if self.turn_queued => self.turn_queued = false,

@@ -163,6 +163,7 @@ fn a_later_turn_that_is_cut_short_is_done_whatever_the_history_says() {
         "prompt BUSY stop IDLE +500 !1 prompt BUSY taken esc IDLE =done +2000 =done !1",
         "prompt BUSY stop IDLE +500 !1 BUSY prompt IDLE +150 esc =done +2000 !1",
         "prompt stop +500 !1 prompt esc =done prompt esc =done +2000 !1 prompt stop +500 !2",
+        "prompt BUSY stop IDLE +500 !1 prompt esc BUSY taken IDLE +2000 =done !1",
         "prompt fail +500 !1 prompt esc =done +2000 !1",
         "prompt stop +500 !1 prompt refused =done +2000 !1",
         "prompt stop prompt stop open prompt esc +400 =idle",
