@@ -103,8 +103,9 @@ fn a_host_with_many_waits_at_once_gets_one_notification() {
         json!({"session": session})
     };
     let lines = Vec::from_iter((1..=40).map(wait).chain([json!("synced")]));
-    sandbox
-        .configure(&(super::TELL.to_owned() + &scripted(&sandbox, "busy", &lines, ANSWER_PINGS)));
+    // A pong would correct the script's rough clock, and so move the waits while they fall due.
+    let host = scripted(&sandbox, "busy", &lines, "cat > /dev/null");
+    sandbox.configure(&(super::TELL.to_owned() + &host));
     let _daemon = sandbox.daemon();
     wait::until_eq(|| sandbox.read("told"), "40 sessions are waiting\n");
 }

@@ -31,6 +31,13 @@ impl Screen {
         self.await_frame(CARD)
     }
 
+    /// The card grows when its figures have been read, and that moves the buttons at its foot.
+    #[track_caller]
+    fn open_card_with_figures(&self) -> Frame {
+        self.open_card();
+        wait::until_some("the figures", || self.frames(CARD).pop().filter(|it| it.height > 200))
+    }
+
     #[track_caller]
     fn await_gone(&self, title: &str) {
         wait::until_eq(|| self.frames(title), []);
@@ -152,7 +159,7 @@ fn there_is_one_orb_however_it_is_started_and_it_can_start_the_daemon() {
     let [orb] = screen.frames(ORB)[..] else { panic!("there is not one orb") };
 
     let down = screen.pixels(orb);
-    let card = screen.open_card();
+    let card = screen.open_card_with_figures();
     screen.click([card.x + 40, card.y + card.height - 20]);
     wait::until("the daemon", || sandbox.answering_pid().is_some());
     wait::until("the orb to change", || screen.pixels(orb) != down);
@@ -161,7 +168,7 @@ fn there_is_one_orb_however_it_is_started_and_it_can_start_the_daemon() {
     sandbox.stand_in("systemctl", &format!("echo DISPLAY={}", sandbox.env["DISPLAY"].display()));
     screen.await_gone(ORB);
     sandbox.configure("[tray]\nmode = 'orb'\nstart_with_daemon = true");
-    let card = screen.open_card();
+    let card = screen.open_card_with_figures();
     screen.click([card.x + card.width - 25, card.y + card.height - 20]);
     screen.await_gone(ORB);
 
