@@ -159,7 +159,7 @@ fn there_is_one_orb_however_it_is_started_and_it_can_start_the_daemon() {
     let [orb] = screen.frames(ORB)[..] else { panic!("there is not one orb") };
 
     let down = screen.pixels(orb);
-    let card = screen.open_card_with_figures();
+    let card = screen.open_card();
     screen.click([card.x + 40, card.y + card.height - 20]);
     wait::until("the daemon", || sandbox.answering_pid().is_some());
     wait::until("the orb to change", || screen.pixels(orb) != down);
