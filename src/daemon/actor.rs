@@ -160,13 +160,23 @@ impl<M: Send + 'static> Mailbox<M> {
         })
     }
 
-    /// As [`Self::follow`], for an actor that goes over every session at each change. Beyond 50
-    /// targets, each adds a millisecond between nudges, so that a busy machine costs it no more.
+    /// As [`Self::follow`], for an actor that goes over every session at each change.
     pub fn follow_all_sessions(&self, views: &watch::Receiver<Views>, message: fn() -> M) -> Task {
-        let (me, mut views) = (self.clone(), views.clone());
-        views.mark_changed();
+        self.follow_at_the_pace_of(views, views, message)
+    }
+
+    /// Beyond 50 targets in `views`, each adds a millisecond between nudges. So going over every
+    /// session takes no larger share of the time on a busy machine, and seldom delays a colour.
+    pub fn follow_at_the_pace_of<T: Send + Sync + 'static>(
+        &self,
+        views: &watch::Receiver<Views>,
+        source: &watch::Receiver<T>,
+        message: fn() -> M,
+    ) -> Task {
+        let (me, views, mut source) = (self.clone(), views.clone(), source.clone());
+        source.mark_changed();
         Task::spawn(async move {
-            while views.changed().await.is_ok() {
+            while source.changed().await.is_ok() {
                 me.nudge(message());
                 let pause = views.borrow().iter().len().saturating_sub(50);
                 if pause > 0 {

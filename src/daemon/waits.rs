@@ -101,7 +101,7 @@ impl Worker for WaitNotifier {
             me.follow_all_sessions(&setup.views, || Message::Look),
             me.follow(&setup.active_settings, || Message::Look),
             me.follow(&setup.watched, || Message::Look),
-            me.follow(&setup.inbox_changes, || Message::Look),
+            me.follow_at_the_pace_of(&setup.views, &setup.inbox_changes, || Message::Look),
             me.follow(&setup.host_terminals, || Message::Look),
             me.follow(&setup.inbox.remotes.states.subscribe(), || Message::Look),
         ];
