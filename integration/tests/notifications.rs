@@ -59,6 +59,28 @@ fn a_wait_that_the_clock_has_redated_is_not_told_again_even_if_that_record_is_lo
 }
 
 #[test]
+fn a_wait_is_not_told_again_after_the_daemon_and_its_state_are_both_lost() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(LOG_AT_ONCE);
+    let (daemon, api) = (sandbox.daemon(), sandbox.agent("api", vec![]));
+    api.hooks("UserPromptSubmit PermissionRequest");
+    api.publish("waiting");
+    wait::until("the wait to be told", || sandbox.read("told").starts_with("api"));
+    let (first, published) = (sandbox.read("told"), api.status_file().metadata().unwrap());
+    wait::until("it to be overdue", || {
+        published.modified().unwrap().elapsed().unwrap().as_secs() > 0
+    });
+    drop(daemon);
+
+    std::fs::remove_dir_all(sandbox.state("")).unwrap();
+    let _daemon = sandbox.daemon();
+    assert_eq!(sandbox.status()["sessions"][0]["state"], "needs_input");
+    let db = sandbox.agent("db", vec![]);
+    db.hooks("UserPromptSubmit Stop");
+    wait::until_eq(|| sandbox.read("told"), format!("{first}db: Claude has finished\n"));
+}
+
+#[test]
 fn a_wait_is_told_once_with_its_facts_and_never_for_a_closed_or_watched_pane() {
     let sandbox = Sandbox::new();
     sandbox.configure(r#"notifications = { after = 0, command = 'echo "$HEADSUP_LABEL|$HEADSUP_STATE|$HEADSUP_BODY" >>"$HOME/told"' }"#);

@@ -108,9 +108,9 @@ impl Worker for WaitNotifier {
         let saved = SentAlerts::load(&setup.state_dir)?;
         let restored = std::mem::take(&mut *setup.restored.lock());
         let mut sent = saved.clone();
-        sent.take_over(&restored, setup.awake_since);
-        // A follower may be back before the first look.
         let settings = setup.active_settings.borrow().settings().notifications.clone();
+        sent.take_over(&restored, &settings, setup.awake_since);
+        // A follower may be back before the first look.
         let told = restored.iter().filter(|session| sent.has_told(session, &settings));
         setup.handover.alerted.send_modify(|alerted| alerted.extend(told.map(SessionView::id)));
         let is_record_lost =

@@ -83,6 +83,11 @@ impl SessionInfo {
         self.project_dir.as_deref().unwrap_or(&self.cwd)
     }
 
+    /// Whether it was found by its status file, and has run no hook since.
+    pub fn is_known_by_files_alone(&self) -> bool {
+        self.home.is_some() && self.project_dir.is_none()
+    }
+
     /// The folder's name, or the agent's if it has reported no folder.
     pub fn project(&self) -> String {
         let dir = self.project_dir();

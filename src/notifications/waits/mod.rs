@@ -90,6 +90,10 @@ pub fn is_owed_a_notice(session: &SessionView, is_watched: bool) -> bool {
         && (session.wants_attention() || (session.is_waiting() && !is_watched && !is_menu))
 }
 
+fn due(session: &SessionView, from: Time, settings: &Notifications) -> Time {
+    from + settings.threshold(session.state).0.max(SHORTEST_WAIT)
+}
+
 impl Stored for SentAlerts {
     const FILE: &'static str = "notified.json";
     const VERSION: u32 = 1;
@@ -150,11 +154,15 @@ impl SentAlert {
 }
 
 impl SentAlerts {
-    /// Passes over those of a new daemon's waits that may have been told already: the ones from the
-    /// clock's future, which it or the daemon before it has dated anew.
-    pub fn take_over(&mut self, restored: &[SessionView], started: Time) {
+    /// Passes over those of a new daemon's waits that may have been told already. Some are from the
+    /// clock's future, and have been dated anew. Others are overdue and known by the agent's files
+    /// alone, as all are once the state folder has been lost.
+    pub fn take_over(&mut self, restored: &[SessionView], settings: &Notifications, started: Time) {
         for session in restored {
-            let is_redated = session.is_redated || session.since >= started;
+            let is_overdue = due(session, session.since, settings) < started;
+            let is_redated = session.is_redated
+                || session.since >= started
+                || (is_overdue && session.info.is_known_by_files_alone());
             let is_same = |wait: &SentAlert| {
                 let may_be_misdated = is_redated || Some(session.since) <= wait.formerly_since;
                 wait.is_about(session) || (may_be_misdated && wait.is_of(session))
@@ -199,8 +207,7 @@ impl SentAlerts {
     pub fn hand_over(&mut self, session: &SessionView, settings: &Notifications, now: Time) {
         let known = self.waits.iter().find(|wait| wait.is_about(session));
         let from = known.and_then(|wait| wait.left_at).unwrap_or(session.since);
-        let is_due = from + settings.threshold(session.state).0.max(SHORTEST_WAIT) <= now;
-        if is_due && !self.has_told(session, settings) {
+        if due(session, from, settings) <= now && !self.has_told(session, settings) {
             self.record(session, None);
         }
     }
@@ -236,7 +243,7 @@ impl SentAlerts {
         for &session in waiting {
             let known = self.waits.iter().find(|wait| wait.is_about(session));
             let from = known.and_then(|wait| wait.left_at).unwrap_or(session.since);
-            let due = from + settings.threshold(session.state).0.max(SHORTEST_WAIT);
+            let due = due(session, from, settings);
             match known.map_or(Progress::Pending, |wait| wait.progress) {
                 Progress::Unshown if moment.retries => late.push(session),
                 Progress::Unshown | Progress::SentAlerts => {}
