@@ -12,7 +12,7 @@ use crate::agents::shell;
 use crate::domain::{State, Time};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
-use crate::protocol::report::Session;
+use crate::protocol::report::{Session, Status};
 use crate::settings::Loaded;
 
 /// After this long, `next` starts again from the most urgent.
@@ -31,7 +31,8 @@ impl Stored for Round {
 }
 
 pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
-    let mut waiting = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
+    let Status { sessions: mut waiting, hosts, .. } =
+        sessions::summary(paths, &Loaded::read(paths).settings).await;
     waiting.retain(|session| {
         let is_seen_command = session.agent == shell::NAME && session.seen;
         session.address.is_some()
@@ -43,7 +44,7 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
         round.visited.clear();
     }
     let Some(session) = round.choose(&waiting) else {
-        sessions::warn_of_lost_hosts(paths, &Loaded::read(paths).settings).await;
+        sessions::warn_of_lost(&hosts);
         return Ok(writeln!(out, "No session is waiting.")?);
     };
     Round { at: Utc::now(), ..round }.save(&paths.state_dir)?;

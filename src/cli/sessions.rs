@@ -61,9 +61,13 @@ async fn read_status(request: &Request, paths: &Paths, settings: &Settings) -> S
 /// For a command that is about to say what waits, which it cannot know of such a host.
 pub async fn warn_of_lost_hosts(paths: &Paths, settings: &Settings) {
     if settings.hosts.iter().next().is_some() {
-        for host in summary(paths, settings).await.hosts.iter().filter(|it| !it.connected) {
-            output::warn(&format!("{} is unreachable; see `headsup host list`", host.name));
-        }
+        warn_of_lost(&summary(paths, settings).await.hosts);
+    }
+}
+
+pub fn warn_of_lost(hosts: &[Host]) {
+    for host in hosts.iter().filter(|it| !it.connected) {
+        output::warn(&format!("{} is unreachable; see `headsup host list`", host.name));
     }
 }
 
