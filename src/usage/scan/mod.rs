@@ -31,6 +31,8 @@ pub use source::{Format, Found, LineParser, Place, Prompt, Source, has_extension
 const PIECE_BYTES: u64 = 2 << 20;
 /// What each core parses before the results are handed to the writer.
 const ROUND_BYTES_PER_CORE: u64 = 2 * PIECE_BYTES;
+/// Where files are this short, writing down each takes longer than parsing it.
+const SHORT_FILE_BYTES: u64 = 16 << 10;
 const FIRST_COMMIT_BYTES: u64 = 8 << 20;
 
 /// What could not be read, in words for the user.
@@ -56,7 +58,7 @@ pub fn catch_up(
     only: Option<&[PathBuf]>,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Scanned> {
-    // A pool of its own, so that the daemon is left with no idle threads.
+    // Pools of its own, so that the daemon is left with no idle threads.
     let pool = ThreadPoolBuilder::new().num_threads(if only.is_some() { 1 } else { 0 }).build()?;
     let mut plan = Plan::new(ledger, sources, only, &pool)?;
     if plan.is_empty() {
@@ -85,10 +87,22 @@ pub fn catch_up(
             let mut finder = LineFinder::default();
             pieces.iter().try_for_each(|piece| record(piece, piece.parse(&mut finder)))?;
         } else {
-            parse_on_all_cores(&pool, &pieces, || write_lock.show_progress(), record)?;
+            parse_on_all_cores(
+                &parsers(total, pieces.len())?,
+                &pieces,
+                || write_lock.show_progress(),
+                record,
+            )?;
         }
         Ok(recorder.scanned)
     })
+}
+
+/// When the writer is the slower side, it gets a core to itself.
+fn parsers(bytes: u64, pieces: usize) -> Result<ThreadPool> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let for_the_writer = usize::from(cores > 1 && bytes < SHORT_FILE_BYTES * pieces as u64);
+    Ok(ThreadPoolBuilder::new().num_threads(cores - for_the_writer).build()?)
 }
 
 /// A prompt and any others that are found with it, read once more for their text.
