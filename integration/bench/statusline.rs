@@ -1,6 +1,7 @@
 //! The status line with the `full` preset, against starting `true`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use serde_json::json;
 
 use crate::measure::{Report, Samples, time};
 use crate::support::agent::{append_line, merged};
-use crate::support::sandbox::{Ran, Running, Sandbox};
+use crate::support::sandbox::{HEADSUP, Ran, Running, Sandbox};
 use crate::support::spending::{STATUSLINE, minutes_ago, now, payload, reply};
 use crate::support::wait;
 
@@ -79,7 +80,22 @@ impl Case {
     }
 }
 
+/// Every installer writes a copy. Linux maps a file faster when it was written in one go than when
+/// the linker wrote it page by page.
+fn install_in(folder: &Path) -> PathBuf {
+    let copy = |program: &str| {
+        let installed = folder.join(Path::new(program).file_name().unwrap());
+        fs::write(&installed, fs::read(program).unwrap()).unwrap();
+        fs::set_permissions(&installed, fs::metadata(program).unwrap().permissions()).unwrap();
+        installed
+    };
+    copy(HEADSUP);
+    copy(STATUSLINE)
+}
+
 pub fn render(report: &mut Report) {
+    let folder = tempfile::tempdir().unwrap();
+    let program = install_in(folder.path());
     let cases = [
         ("1 MB transcript", Case::new(1, false)),
         ("50 MB transcript", Case::new(50, false)),
@@ -98,7 +114,7 @@ pub fn render(report: &mut Report) {
                 sleep(PAUSE);
                 floor.add(time(&mut case.sandbox.command(&baseline), &input).1);
                 sleep(PAUSE);
-                samples.add(time(&mut case.sandbox.command(STATUSLINE), &input).1);
+                samples.add(time(&mut case.sandbox.command(&program), &input).1);
             }
         }
         for ((name, _), samples) in cases.iter().zip(&samples) {
