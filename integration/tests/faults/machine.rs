@@ -112,6 +112,11 @@ impl<'a> Machine<'a> {
         while filler.write_all(&[0; 1 << 16]).is_ok() {}
     }
 
+    pub fn used_bytes(&self) -> u64 {
+        let disk = rustix::fs::statvfs(self.disk()).unwrap();
+        (disk.f_blocks - disk.f_bfree) * disk.f_frsize
+    }
+
     pub fn free_disk(&self) {
         fs::remove_file(self.filler()).unwrap();
     }
@@ -138,7 +143,9 @@ impl<'a> Machine<'a> {
 
     fn mount_tmpfs(&self, at: &Path) {
         let mut mount = self.sandbox.command("mount");
-        mount.args(["-t", "tmpfs", "-o", "size=48m", "tmpfs"]).arg(at);
+        // The long run's ledger, its second copy and a rebuild of both outgrow the short run's disk.
+        let size = if super::is_long() { "size=256m" } else { "size=48m" };
+        mount.args(["-t", "tmpfs", "-o", size, "tmpfs"]).arg(at);
         Ran::from(mount.output().unwrap()).success();
     }
 }

@@ -14,3 +14,7 @@ mod world;
 fn number_from(variable: &str) -> Option<u64> {
     Some(std::env::var(variable).ok()?.parse().expect(variable))
 }
+
+fn is_long() -> bool {
+    std::env::var("HEADSUP_FAULTS").is_ok_and(|size| size == "long")
+}

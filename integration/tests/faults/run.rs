@@ -58,7 +58,7 @@ fn every_tab_comes_right_when_the_faults_stop() {
     if machine::has_run_in_a_namespace() {
         return;
     }
-    let is_long = std::env::var("HEADSUP_FAULTS").is_ok_and(|size| size == "long");
+    let is_long = super::is_long();
     if !machine::may_mount() {
         assert!(!is_long, "the long run needs user namespaces, for its disk");
         println!("no user namespaces here, so the disk is never filled");
@@ -78,8 +78,9 @@ fn every_tab_comes_right_when_the_faults_stop() {
         let took = run.round(round);
         if run.size.is_logged {
             eprintln!(
-                "round {round}: {} events, right after {took:.1?}",
-                run.targets.world.hooks.load(SeqCst)
+                "round {round}: {} events, right after {took:.1?}, {} MB on the disk",
+                run.targets.world.hooks.load(SeqCst),
+                run.targets.world.machine.used_bytes() >> 20
             );
         }
         slowest = slowest.max(took);

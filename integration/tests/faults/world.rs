@@ -220,7 +220,12 @@ impl<'a> World<'a> {
             })
         };
         let count = (listed.len() != self.panes.len()).then(|| format!("{} listed", listed.len()));
-        self.each_pane().filter_map(difference).chain(count).collect()
+        let mut all = Vec::from_iter(self.each_pane().filter_map(difference).chain(count));
+        if !all.is_empty() {
+            let log = self.sandbox.read(self.sandbox.state("headsup.log"));
+            all.extend(log.lines().rev().take(8).map(String::from));
+        }
+        all
     }
 
     fn reply(&self, agent: &Agent, serial: u64) {
