@@ -77,8 +77,7 @@ pub async fn list(args: ListArgs, paths: &Paths, out: &mut Out) -> Result<()> {
     sessions::warn_of_lost_hosts(paths, &settings).await;
     if args.json {
         items.iter_mut().for_each(|item| item.session.history.clear());
-        sessions::add_branches(items.iter_mut().map(|item| &mut item.session));
-        super::usage::add_spending(paths, items.iter_mut().map(|item| &mut item.session));
+        sessions::add_details(paths, items.iter_mut().map(|item| &mut item.session));
         return output::json(out, &Report { items });
     }
     if items.is_empty() {

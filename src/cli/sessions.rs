@@ -1,7 +1,8 @@
 //! Finding sessions, for the commands that report or act on them.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -14,7 +15,7 @@ use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::report::{Daemon, Host, Session, Status};
 use crate::settings::Settings;
-use crate::{hosts, terminals};
+use crate::{hosts, statusline, terminals};
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
     status_by(&Request::Status, paths, settings).await
@@ -106,21 +107,31 @@ pub fn called(mut sessions: Vec<Session>, name: &str) -> Vec<Session> {
     sessions
 }
 
-/// The transcript tells a branch only at each message, and only some agents' do. The daemon may
-/// not open a project on macOS, but a command that runs in a terminal may.
-pub fn add_branches<'a>(sessions: impl IntoIterator<Item = &'a mut Session>) {
-    // Many sessions share the folders above their own.
-    let mut heads = HashMap::new();
-    for session in sessions.into_iter().filter(|it| it.host.is_none() && it.cwd.is_absolute()) {
-        let head_at = |dir: &Path| {
-            let known = heads.entry(dir.as_os_str().to_owned());
-            known
-                .or_insert_with(|| Checkout::at(dir).as_ref().map(crate::statusline::branch_of))
-                .clone()
-        };
-        let branch = session.cwd.ancestors().find_map(head_at).flatten();
+/// Adds what the daemon does not know: each session's present branch, and its spending.
+pub fn add_details<'a>(paths: &Paths, sessions: impl IntoIterator<Item = &'a mut Session>) {
+    let mut sessions = Vec::from_iter(sessions);
+    let is_here = |session: &Session| session.host.is_none() && session.cwd.is_absolute();
+    let folders = Vec::from_iter(sessions.iter().map(|it| is_here(it).then(|| it.cwd.clone())));
+    let branches = thread::scope(|scope| {
+        let branches = scope.spawn(|| branches(&folders));
+        super::usage::add_spending(paths, sessions.iter_mut().map(|session| &mut **session));
+        branches.join().unwrap_or_default()
+    });
+    for (session, branch) in sessions.into_iter().zip(branches) {
         session.branch = branch.or(session.branch.take());
     }
+}
+
+/// The transcript tells a branch only at each message, and only some agents' do. The daemon may
+/// not open a project on macOS, but a command that runs in a terminal may.
+fn branches(folders: &[Option<PathBuf>]) -> Vec<Option<String>> {
+    // Many sessions share the folders above their own.
+    let mut heads = HashMap::new();
+    let mut head_at = |dir: &Path| {
+        let known = heads.entry(dir.as_os_str().to_owned());
+        known.or_insert_with(|| Checkout::at(dir).as_ref().map(statusline::branch_of)).clone()
+    };
+    folders.iter().map(|it| it.as_ref()?.ancestors().find_map(&mut head_at).flatten()).collect()
 }
 
 pub fn ambiguity(name: &str, candidates: &[Session]) -> anyhow::Error {

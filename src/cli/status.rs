@@ -23,6 +23,7 @@ use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
 use crate::usage::ledger;
+use crate::usage::prices::Prices;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,11 +62,13 @@ struct Wiring {
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let loaded = Loaded::read(paths);
+    // The prices are parsed once. That is done here, while the daemon makes its list.
+    tokio::task::spawn_blocking(Prices::built_in);
     let mut status = sessions::summary(paths, &loaded.settings).await;
-    if args.json {
-        sessions::add_branches(&mut status.sessions);
+    match args.json {
+        true => sessions::add_details(paths, &mut status.sessions),
+        false => super::usage::add_spending(paths, &mut status.sessions),
     }
-    super::usage::add_spending(paths, &mut status.sessions);
     let report = Report {
         status,
         disabled: paths.disabled_switch().exists(),

@@ -7,6 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 /// `text` on one line, without anything that a terminal would obey.
 pub fn plain(text: &str) -> String {
+    if is_printable_ascii(text) {
+        return text.to_owned();
+    }
     let reorders_text = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
         .map(|c| if matches!(c, '\n' | '\t' | '\u{2028}' | '\u{2029}') { ' ' } else { c })
@@ -36,7 +39,12 @@ pub fn visible(text: &str) -> String {
 
 /// The columns that `text` takes in a terminal.
 pub fn width(text: &str) -> usize {
-    text.width()
+    if is_printable_ascii(text) { text.len() } else { text.width() }
+}
+
+/// Most text is, and then needs no look at each character's kind.
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
 /// `text` cut to at most `columns`, between characters, with `…` marking a cut.

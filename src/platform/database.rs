@@ -54,7 +54,9 @@ fn open_with(path: &Path, option: Option<&str>) -> Result<Connection> {
     let mut url =
         Url::from_file_path(path.canonicalize()?).ok().context("its path is not valid")?;
     url.set_query(option);
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+        | OpenFlags::SQLITE_OPEN_URI
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let db = Connection::open_with_flags(url.as_str(), flags)?;
     db.busy_timeout(TIMEOUT)?;
     Ok(db)

@@ -87,7 +87,8 @@ pub struct TextStyle {
 impl TextStyle {
     /// The text without a byte order mark, and its style.
     pub fn split(saved: &str) -> (&str, Self) {
-        let style = Self { has_bom: saved.starts_with(BOM), has_crlf: saved.contains("\r\n") };
+        let has_crlf = memchr::memmem::find(saved.as_bytes(), b"\r\n").is_some();
+        let style = Self { has_bom: saved.starts_with(BOM), has_crlf };
         (saved.trim_start_matches(BOM), style)
     }
 

@@ -96,14 +96,16 @@ pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Resul
     let exchange = async {
         let mut stream = socket::connect(&paths.control_socket()).await.ok();
         let stream = stream.as_mut().context("the daemon is not running; run `headsup start`")?;
-        let mut reply = Vec::new();
+        let mut reply = String::new();
         let line = serde_json::to_string(request)? + "\n";
         // Not passed up as it is: a broken pipe there would read as a closed stdout.
-        async { stream.write_all(line.as_bytes()).await.and(stream.read_to_end(&mut reply).await) }
-            .await
-            .map_err(|error| anyhow!("lost the daemon: {error}"))?;
+        async {
+            stream.write_all(line.as_bytes()).await.and(stream.read_to_string(&mut reply).await)
+        }
+        .await
+        .map_err(|error| anyhow!("lost the daemon: {error}"))?;
         let reply: Result<T, String> =
-            serde_json::from_slice(&reply).context("the daemon's reply made no sense")?;
+            serde_json::from_str(&reply).context("the daemon's reply made no sense")?;
         reply.map_err(|message| anyhow!(message))
     };
     let reply = tokio::time::timeout(timeout, exchange).await.ok();

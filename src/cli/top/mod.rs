@@ -18,7 +18,7 @@ use tokio::task::JoinSet;
 
 use super::feed::Feed;
 use super::output::Out;
-use super::{focus, restore, usage};
+use super::{focus, restore};
 use crate::agents::histories::Sources;
 use crate::domain::{Answer, PaneId};
 use crate::hosts::local;
@@ -133,8 +133,7 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
             let (status, items) = &*statuses.borrow();
             let mut sessions = status.sessions.clone();
             let settings = Loaded::read(paths).settings;
-            super::sessions::add_branches(&mut sessions);
-            usage::add_spending(paths, &mut sessions);
+            super::sessions::add_details(paths, &mut sessions);
             model.gauges = gauges(paths, &settings.quota).unwrap_or_default();
             model.colors = settings.colors;
             model.restorable = status.restorable;
