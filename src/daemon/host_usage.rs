@@ -49,7 +49,7 @@ impl HostUsage {
     }
 
     async fn follow_calls(mut self) {
-        let (mut fetched, mut full_pages) = (None, 0);
+        let (mut fetched, mut fetched_once, mut full_pages) = (None, None, 0);
         // A new ledger here lacks the host's calls, even if the host has no more.
         let state_dir = self.paths.state_dir.clone();
         let mark_of = |marks: &UsageMarks| Some((marks.calls, ledger::identity(&state_dir)));
@@ -61,7 +61,9 @@ impl HostUsage {
                 match self.fetch_page().await {
                     Ok(true) => full_pages += 1,
                     Ok(false) => {
-                        fetched = mark;
+                        // The first pass may lack some: it can be the rest of an older one, or
+                        // come just before the host's commit.
+                        fetched = std::mem::replace(&mut fetched_once, mark);
                         break BETWEEN_PASSES;
                     }
                     Err(error) => {

@@ -60,3 +60,24 @@ fn machines_on_one_account_share_the_newest_reading_and_others_learn_nothing() {
     here.statusline(&payload("a", 2, 40.0, resets_at));
     wait::until_eq(|| used(there), 40.0);
 }
+
+#[test]
+fn a_pass_that_an_earlier_daemon_began_is_followed_by_a_whole_one() {
+    let machines = Machines::new();
+    let Machines { here, there, .. } = &machines;
+    there.spend("far", &[reply("far", &minutes_ago(5), 10)]);
+    let [daemon, _theirs] = machines.connect();
+    wait::until_eq(|| output(here, &[]), 10);
+    drop(daemon);
+
+    // As if it had been killed before its last page.
+    let position = serde_json::json!({"settled": [0, 0], "pass": [0, i64::MAX - 1]}).to_string();
+    let ledger = rusqlite::Connection::open(here.state("ledger.sqlite")).unwrap();
+    let update = "UPDATE cursors SET memo = ? WHERE path = CAST('host:devbox:' AS BLOB)";
+    assert_eq!(ledger.execute(update, [position]), Ok(1));
+    drop(ledger);
+    there.spend("far", &[reply("later", &minutes_ago(0), 100)]);
+    assert_eq!(output(there, &[]), 110);
+    let _daemon = here.daemon();
+    wait::until_eq(|| output(here, &[]), 110);
+}
