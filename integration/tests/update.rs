@@ -12,6 +12,10 @@ mkdir -p "$root/bin" && cp "$HEADSUP" "$HOOK" "$root/bin"
 [ ! -e "$source/does-not-run" ] || printf '#!/bin/sh\nexit 1' >"$root/bin/headsup"
 "#;
 
+fn changes_nothing(said: &str) -> bool {
+    said.starts_with("headsup is up to date.\n") && said.ends_with("nothing changed.\n")
+}
+
 fn shell(sandbox: &Sandbox, script: &str) {
     let prelude = "commit() { git add -A && git -c user.name=n -c user.email=n@example.com commit -q --allow-empty -m \"$1\"; }";
     Ran::from(
@@ -37,7 +41,13 @@ fn it_pulls_shows_the_changes_and_restarts_and_a_failure_changes_nothing() {
     let inode = || std::os::unix::fs::MetadataExt::ino(&program.metadata().unwrap());
     run(&["install"]).success();
     let before = (inode(), sandbox.answering_pid());
-    assert_eq!(run(&["update"]).success(), "headsup is up to date.\n");
+    assert!(changes_nothing(&run(&["update"]).success()));
+    // As after `brew upgrade`, which leaves the old version's skills.
+    let skill = sandbox.home.join(".claude/skills/headsup-status/SKILL.md");
+    let current = sandbox.read(&skill);
+    sandbox.write(&skill, current.clone() + "An old line.\n");
+    run(&["update"]).success();
+    assert_eq!(sandbox.read(&skill), current);
 
     for (fault, complaint) in
         [("does-not-compile", "the build failed"), ("does-not-run", "the new version does not run")]
@@ -56,7 +66,7 @@ fn it_pulls_shows_the_changes_and_restarts_and_a_failure_changes_nothing() {
     assert!(
         inode() != before.0 && sandbox.answering_pid().is_some_and(|pid| Some(pid) != before.1)
     );
-    assert_eq!(run(&["update"]).success(), "headsup is up to date.\n");
+    assert!(changes_nothing(&run(&["update"]).success()));
 
     // As after a `cargo install` by hand, which notes no revision.
     shell(&sandbox, "rm .local/state/headsup/install.json; cd origin; commit More");

@@ -9,6 +9,7 @@ use super::output::{GOOD, Out, WARNING};
 use crate::daemon::instance;
 use crate::domain::text::plain;
 use crate::platform::paths::{Paths, sibling_program};
+use crate::setup::manifest::Manifest;
 use crate::setup::service::Manager;
 use crate::setup::{self, Console, Run};
 use crate::terminals::tmux;
@@ -113,16 +114,23 @@ pub async fn uninstall(args: UninstallArgs, paths: &Paths, out: &mut Out) -> Res
 
 pub async fn update(paths: &Paths, out: &mut Out) -> Result<()> {
     let program = sibling_program("headsup")?;
-    if !setup::update::replace_programs(paths, &mut Terminal { out, yes: false, steps: 0 }).await? {
-        return Ok(writeln!(out, "headsup is up to date.")?);
-    }
+    let mut console = Terminal { out, yes: false, steps: 0 };
+    let was_replaced = setup::update::replace_programs(paths, &mut console).await?;
     // The new version knows its own hooks and skills.
     let has_service = Manager::installed(paths).is_some();
     let install: &[&str] = if has_service { &["install"] } else { &["install", "--no-service"] };
-    for arguments in [install, &["restart"]] {
+    let mut commands = vec![install, &["restart"]];
+    if !was_replaced {
+        writeln!(out, "headsup is up to date.")?;
+        // A package manager may have brought this version, and runs no `install`.
+        let is_in_use =
+            !Manifest::read(&paths.state_dir)?.homes.is_empty() && !paths.stopped_marker().exists();
+        commands.truncate(is_in_use.into());
+    }
+    for arguments in commands {
         let status = Command::new(&program).args(arguments).stdin(Stdio::null()).status()?;
         let name = arguments[0];
-        ensure!(status.success(), "the programs were updated, but `headsup {name}` failed");
+        ensure!(status.success(), "the programs are up to date, but `headsup {name}` failed");
     }
     Ok(())
 }
