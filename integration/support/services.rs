@@ -15,6 +15,7 @@ unload() { rm "$dir/loaded"; kill "$(cat "$dir/pid")" || true; }
 /// The plist is read by Python's parser, and the daemon gets nothing but what it names.
 const LAUNCHCTL: &str = r#"
 case $* in *watchdog*) [ "$1" != print ] && [ "$1" != kickstart ]; exit ;; esac
+case $* in "print gui/$(id -u)") exit ;; esac
 case $1 in
 print | kickstart) [ -e "$dir/loaded" ] || exit 113 ;;
 enable) rm -f "$dir/disabled" ;;

@@ -95,15 +95,20 @@ fn systemds_own_parser_accepts_the_unit() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_login_that_cannot_reach_systemd_leaves_the_service_alone() {
-    let sandbox = Sandbox::new();
-    let _service = sandbox.systemd();
-    sandbox.headsup(&["install"]);
-    let pid = sandbox.answering_pid();
-    sandbox.stand_in("systemctl", "exit 1");
-    assert!(sandbox.headsup(&["install"]).contains("its service was left as it is"));
-    assert!(sandbox.run(&["restart"]).failure().contains("was left running"));
-    assert!(sandbox.state("service").exists() && sandbox.answering_pid() == pid);
+fn a_login_that_cannot_reach_the_manager_leaves_the_service_alone() {
+    for (program, file) in
+        [("systemctl", ".config/systemd/user"), ("launchctl", "Library/LaunchAgents")]
+    {
+        let sandbox = Sandbox::new();
+        let _service = if program == "systemctl" { sandbox.systemd() } else { sandbox.launchd() };
+        sandbox.headsup(&["install"]);
+        let pid = sandbox.answering_pid();
+        sandbox.stand_in(program, "exit 125");
+        assert!(sandbox.headsup(&["install"]).contains("its service was left as it is"));
+        assert!(sandbox.run(&["restart"]).failure().contains("was left running"));
+        assert!(sandbox.state("service").exists() && sandbox.answering_pid() == pid);
+        assert_eq!(sandbox.home.join(file).read_dir().unwrap().count(), 1);
+    }
 }
 
 #[test]

@@ -51,6 +51,11 @@ pub async fn is_loaded(label: &str) -> bool {
     launchctl(&["print", &target(label)]).await.is_ok_and(|output| output.status.success())
 }
 
+/// Our domain exists only while the user is logged in at the screen.
+pub async fn has_desktop_login() -> bool {
+    launchctl(&["print", &domain()]).await.is_ok_and(|output| output.status.success())
+}
+
 pub async fn start(label: &str, plist: &Path) -> Result<()> {
     launchctl(&["enable", &target(label)]).await?;
     if launchctl(&["kickstart", &target(label)]).await?.status.success() {

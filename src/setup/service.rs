@@ -42,7 +42,10 @@ impl Manager {
 
     /// The service manager cannot be reached under `su`, or in some ssh logins.
     pub(super) async fn is_reachable(self) -> bool {
-        self == Self::Launchd || systemd::has_user_manager().await
+        match self {
+            Self::Launchd => launchd::has_desktop_login().await,
+            Self::Systemd => systemd::has_user_manager().await,
+        }
     }
 
     /// Starts the daemon now, and at each login.
