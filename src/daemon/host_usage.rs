@@ -23,8 +23,8 @@ use crate::usage::ledger::{self, LedgerHandle, Page};
 const BETWEEN_PAGES: Duration = Duration::from_millis(500);
 const BETWEEN_PASSES: Duration = Duration::from_secs(10);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(60);
-/// Of full pages, which is two million calls. No host can fill the disk at the pace that follows.
-const QUICK_PAGES: usize = 2000;
+/// Of calls that are new here. No host can fill the disk at the pace that follows.
+const QUICK_CALLS: u64 = 2_000_000;
 const BETWEEN_SLOW_PAGES: Duration = Duration::from_secs(60);
 
 type Caller = dyn Fn(Call) -> oneshot::Receiver<Result<Box<RawValue>>> + Send + Sync;
@@ -49,7 +49,7 @@ impl HostUsage {
     }
 
     async fn follow_calls(mut self) {
-        let (mut fetched, mut fetched_once, mut full_pages) = (None, None, 0);
+        let (mut fetched, mut fetched_once, mut new_calls) = (None, None, 0);
         // A new ledger here lacks the host's calls, even if the host has no more.
         let state_dir = self.paths.state_dir.clone();
         let mark_of = |marks: &UsageMarks| Some((marks.calls, ledger::identity(&state_dir)));
@@ -58,8 +58,8 @@ impl HostUsage {
             self.marks.wait_for(|it| is_news(it, fetched)).await.map(|it| mark_of(&it))
         {
             let pause = loop {
-                match self.fetch_page().await {
-                    Ok(true) => full_pages += 1,
+                match self.fetch_page(&mut new_calls).await {
+                    Ok(true) => {}
                     Ok(false) => {
                         // The first pass may lack some: it can be the rest of an older one, or
                         // come just before the host's commit.
@@ -71,7 +71,7 @@ impl HostUsage {
                         break AFTER_A_FAILURE;
                     }
                 }
-                let is_quick = full_pages < QUICK_PAGES;
+                let is_quick = new_calls < QUICK_CALLS;
                 sleep(clock::scaled(if is_quick { BETWEEN_PAGES } else { BETWEEN_SLOW_PAGES }))
                     .await;
             };
@@ -83,7 +83,7 @@ impl HostUsage {
     }
 
     /// Returns whether there are more.
-    async fn fetch_page(&self) -> Result<bool> {
+    async fn fetch_page(&self, new_calls: &mut u64) -> Result<bool> {
         let (mut ledger, host) = (LedgerHandle::new(&self.paths.state_dir), self.host.clone());
         let read = move || ledger.with(|ledger| ledger.position_on(&host));
         let position = background::run("host-usage", read).await??;
@@ -102,7 +102,7 @@ impl HostUsage {
             background::return_freed_memory();
             written
         };
-        background::run("host-usage", write).await??;
+        *new_calls += background::run("host-usage", write).await??;
         Ok(has_more)
     }
 

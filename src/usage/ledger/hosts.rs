@@ -175,18 +175,19 @@ impl Ledger {
     }
 
     /// `page` is the reply to `asked_from`. A ledger that has been made anew meanwhile refuses it,
-    /// since it would never ask for the calls before it.
-    pub fn add_page(&self, host: &HostId, asked_from: Position, page: Page) -> Result<()> {
+    /// since it would never ask for the calls before it. Returns how many calls were new.
+    pub fn add_page(&self, host: &HostId, asked_from: Position, page: Page) -> Result<u64> {
         ensure!(self.position_on(host)? == asked_from, "the ledger has been rebuilt");
         if page.calls.is_empty() && page.next == asked_from {
-            return Ok(());
+            return Ok(0);
         }
         let cursor = Cursor { memo: serde_json::to_string(&page.next)?, ..Cursor::default() };
         let batch = page.into_batch(host)?;
         let write_lock = self.lock_for_writing(|| {})?;
         self.write(&write_lock, |writer| {
             Merger::new(writer, &write_lock).add(batch)?;
-            writer.move_cursor(Path::new(&prefix_of(host.as_str())), cursor)
+            writer.move_cursor(Path::new(&prefix_of(host.as_str())), cursor)?;
+            Ok(writer.calls_added)
         })
     }
 }
@@ -254,6 +255,21 @@ mod tests {
                 assert_eq!((pull(host, follower), calls(follower)), (vec![1000, 503], 1503));
                 assert_eq!(follower.homes().unwrap().own().count(), 0);
                 assert_eq!(pull(follower, host), [0]);
+            })
+        });
+    }
+
+    #[test]
+    fn calls_that_are_sent_again_do_not_count_as_new() {
+        with_ledger(|host| {
+            with_ledger(|follower| {
+                let name = HostId::named("box").unwrap();
+                let added = [0..3, 3..4].map(|ids| {
+                    spend(host, ids, NOW);
+                    let position = follower.position_on(&name).unwrap();
+                    follower.add_page(&name, position, host.page_after(position, NOW).unwrap())
+                });
+                assert_eq!(added.map(Result::unwrap), [3, 1]);
             })
         });
     }
