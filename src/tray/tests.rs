@@ -214,3 +214,9 @@ fn the_menu_says_how_many_sessions_can_be_restored() {
     assert_eq!(lines(&after_a_loss)[2], "[7 can be restored: run headsup restore]");
     assert!(!lines(&of(&[])).concat().contains("restore"));
 }
+
+#[test]
+fn a_lost_host_does_not_read_as_all_clear() {
+    let lost = session("unreachable", json!({"reachable": false, "host": "devbox"}));
+    assert_eq!(of(&[session("working", json!({})), lost]).card.headline, "A host is unreachable");
+}
