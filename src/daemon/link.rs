@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
@@ -18,7 +18,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::host_usage::HostUsage;
 use super::settings::ActiveSettings;
 use super::supervisor::{self, Root};
-use crate::domain::{HostId, Time};
+use crate::domain::{HostId, State, Time};
 use crate::hosts::remote::{Connection, Items, Mirror, Problem, clean, local_logins};
 use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
@@ -34,6 +34,8 @@ const DELAY_AFTER_A_REFUSAL: Duration = Duration::from_secs(300);
 /// A link that lasted this long starts its back-off afresh.
 const STABLE_AFTER: Duration = Duration::from_secs(30);
 const TICKS_BETWEEN_PINGS: u32 = 4;
+/// On a slow link a pong can be this far behind other lines, for as long as those keep coming.
+const LONGEST_PONG_DELAY: TimeDelta = TimeDelta::seconds(120);
 const MAX_OPEN_CALLS: usize = 32;
 const MAX_BATCH_LINES: usize = 64;
 
@@ -46,6 +48,8 @@ pub enum Message {
     Opened(Hello),
     /// Each with the size of its line.
     Received(Vec<(FromHost, usize)>),
+    /// Part of a long line has come.
+    Reading,
     Lost(Problem),
     Ping,
     NoPong,
@@ -196,10 +200,23 @@ impl LinkActor {
                 if open.pinged_at.is_none() {
                     let active = self.setup.active_settings.borrow();
                     let takes_alerts = !active.disabled && active.settings().notifications.enabled;
+                    let after = |state: State| {
+                        let span = active.settings().notifications.threshold(state).0;
+                        (state.name().into(), span.as_millis().try_into().unwrap_or(u32::MAX))
+                    };
+                    let alerts_after = [State::NeedsInput, State::Done, State::Error].map(after);
                     open.pinged_at = Some(now);
-                    open.send(&ToHost::Ping { takes_alerts });
+                    open.send(&ToHost::Ping { takes_alerts, alerts_after: alerts_after.into() });
+                } else {
+                    open.send(&ToHost::StillReading);
                 }
                 self._timer = self.me.at(tick::next_of_every(TICKS_BETWEEN_PINGS), Message::Ping);
+            }
+            (Message::Reading, Some(open)) => {
+                if open.pinged_at.is_none_or(|at| now - at < LONGEST_PONG_DELAY) {
+                    open.heard_at = now;
+                    open._pong_timeout = Some(self.me.after(PONG_TIMEOUT, Message::NoPong));
+                }
             }
             (Message::Seen(number, since), Some(open)) => {
                 open.send(&ToHost::Seen(number, since));
@@ -337,10 +354,11 @@ async fn carry(
             && input.write_all(&line).await.is_ok()
         {}
     });
+    let on_part = || me.nudge(Message::Reading);
     loop {
-        let mut lines = vec![connection.read().await?];
+        let mut lines = vec![connection.read(on_part).await?];
         while connection.has_more() && lines.len() < MAX_BATCH_LINES {
-            lines.push(connection.read().await?);
+            lines.push(connection.read(on_part).await?);
         }
         let delay = {
             let rate_limit = &mut mirror.lock().rate_limit;

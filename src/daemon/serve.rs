@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::handover::Handover;
+use super::handover::{Handover, Taken};
 use super::host;
 use super::inbox::InboxHandle;
 use super::send::PromptSender;
@@ -26,7 +26,7 @@ use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
 use crate::protocol::remote::{
-    self, Call, FromHost, Hello, MAX_LINE_BYTES, Number, PING_TIMEOUT, Refusal, ToHost,
+    self, Call, FromHost, Hello, MAX_LINE_BYTES, Number, PING_TIMEOUT, Refusal, Thresholds, ToHost,
 };
 use crate::terminals::{self, HostTerminals};
 
@@ -56,6 +56,7 @@ struct Follower {
     cursor: ViewsCursor,
     rate_limit: RateLimit,
     takes_alerts: bool,
+    alerts_after: Thresholds,
     is_synced: bool,
     calls: JoinSet<FromHost>,
 }
@@ -77,6 +78,7 @@ pub async fn serve(setup: Setup, paths: Paths, stream: UnixStream, pid: u32) -> 
         cursor: ViewsCursor::default(),
         rate_limit: RateLimit::of_host(),
         takes_alerts: false,
+        alerts_after: Thresholds::new(),
         is_synced: false,
         calls: JoinSet::new(),
     };
@@ -86,10 +88,18 @@ pub async fn serve(setup: Setup, paths: Paths, stream: UnixStream, pid: u32) -> 
     loop {
         let is_ready = follower.is_synced && follower.rate_limit.delay().is_zero();
         let needs_pass = tokio::select! {
+            // After a long write, the lines that came meanwhile must count before the silence does.
+            biased;
             line = lines.next_line() => {
                 silent_at = Instant::now() + PING_TIMEOUT;
                 follower.take_in(serde_json::from_str(&line?.context("it has gone")?)?).await?
             }
+            () = sleep_until(pass_at.unwrap_or(silent_at).min(silent_at)) => {
+                ensure!(Instant::now() < silent_at, "it has fallen silent");
+                pass_at = None;
+                follower.send_all_changes().await.map(|()| false)?
+            }
+            Some(reply) = follower.calls.join_next() => follower.send(vec![reply?]).await.map(|()| false)?,
             Ok(()) = changes.views.changed() => {
                 if is_ready {
                     follower.send_changed_sessions().await?;
@@ -100,12 +110,6 @@ pub async fn serve(setup: Setup, paths: Paths, stream: UnixStream, pid: u32) -> 
             Ok(()) = changes.places.changed() => true,
             Ok(()) = changes.host_terminals.changed() => true,
             Ok(()) = alerted.changed() => true,
-            Some(reply) = follower.calls.join_next() => follower.send(vec![reply?]).await.map(|()| false)?,
-            () = sleep_until(pass_at.unwrap_or(silent_at).min(silent_at)) => {
-                ensure!(Instant::now() < silent_at, "it has fallen silent");
-                pass_at = None;
-                follower.send_all_changes().await.map(|()| false)?
-            }
         };
         if needs_pass && follower.is_synced {
             pass_at.get_or_insert(Instant::now() + DEBOUNCE.max(follower.rate_limit.delay()));
@@ -117,9 +121,11 @@ impl Follower {
     /// Returns whether there may be news that nothing else announces.
     async fn take_in(&mut self, message: ToHost) -> Result<bool> {
         match message {
-            ToHost::Ping { takes_alerts } => {
+            ToHost::StillReading => {}
+            ToHost::Ping { takes_alerts, alerts_after } => {
                 let has_changed =
-                    std::mem::replace(&mut self.takes_alerts, takes_alerts) != takes_alerts;
+                    (self.takes_alerts, &self.alerts_after) != (takes_alerts, &alerts_after);
+                (self.takes_alerts, self.alerts_after) = (takes_alerts, alerts_after);
                 let (now, usage) = (Utc::now().timestamp_micros(), usage::marks(&self.paths));
                 self.send(vec![FromHost::Pong { now, usage }]).await?;
                 if !self.is_synced {
@@ -176,8 +182,10 @@ impl Follower {
 
     async fn send_all_changes(&mut self) -> Result<()> {
         let changes = self.describe(false);
-        let taken = self.describer.handed_over();
-        self.setup.handover.taken.send_modify(|all| drop(all.insert(self.pid, taken)));
+        let taken =
+            Taken { sessions: self.describer.handed_over(), after: self.alerts_after.clone() };
+        let all_taken = &self.setup.handover.taken;
+        all_taken.send_if_modified(|all| all.insert(self.pid, taken.clone()) != Some(taken));
         self.send(changes).await?;
 
         let (mut changes, mut items) = self.describer.sort_out(self.setup.inbox.items().await?);
@@ -202,7 +210,11 @@ impl Follower {
         if !matches!(messages[..], [FromHost::Reply(..)]) {
             self.rate_limit.count(messages.len(), bytes.len());
         }
-        Ok(timeout(PING_TIMEOUT, self.output.write_all(&bytes)).await??)
+        // In parts, so that a slow link is not taken for a dead one.
+        for part in bytes.chunks(16 << 10) {
+            timeout(PING_TIMEOUT, self.output.write_all(part)).await??;
+        }
+        Ok(())
     }
 }
 

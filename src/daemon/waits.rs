@@ -84,7 +84,7 @@ pub struct WaitNotifier {
     /// When each host last had a notice, for as long as that matters.
     paused_hosts: BTreeMap<HostId, Instant>,
     _timer: Option<Task>,
-    _following: [Task; 6],
+    _following: [Task; 7],
 }
 
 struct ShownRequest {
@@ -102,6 +102,7 @@ impl Worker for WaitNotifier {
             me.follow(&setup.active_settings, || Message::Look),
             me.follow(&setup.watched, || Message::Look),
             me.follow_at_the_pace_of(&setup.views, &setup.inbox_changes, || Message::Look),
+            me.follow(&setup.handover.taken.subscribe(), || Message::Look),
             me.follow(&setup.host_terminals, || Message::Look),
             me.follow(&setup.inbox.remotes.states.subscribe(), || Message::Look),
         ];
@@ -171,15 +172,21 @@ impl WaitNotifier {
             let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
             let is_watched =
                 |it: &SessionView| it.visible_in().is_some_and(|it| watched.contains(it));
-            let waiting: Vec<_> =
+            let mut waiting: Vec<_> =
                 views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
             let active_settings = self.setup.active_settings.borrow();
             let settings = &active_settings.settings().notifications;
             let handover = &self.setup.handover;
-            for session in waiting.iter().filter(|it| handover.is_taken(&it.id())) {
-                self.sent.hand_over(session, settings, moment.now);
-            }
-            let plan = self.sent.update_except(&lost, waiting.clone(), settings, moment);
+            let mut next_handover = None;
+            waiting.retain(|session| {
+                let after = handover.told_after(&session.id(), session.state);
+                let at =
+                    after.and_then(|it| self.sent.hand_over(session, it, settings, moment.now));
+                next_handover = next_handover.into_iter().chain(at).min();
+                at.is_none()
+            });
+            let mut plan = self.sent.update_except(&lost, waiting.clone(), settings, moment);
+            plan.next_due = plan.next_due.into_iter().chain(next_handover).min();
             let told = waiting.iter().filter(|it| self.sent.has_told(it, settings));
             let told = told.map(|session| session.id()).collect();
             handover.alerted.send_if_modified(|old| std::mem::replace(old, told) != *old);
@@ -247,14 +254,16 @@ impl WaitNotifier {
         if self.shown_requests.is_empty() {
             return;
         }
+        // Before and after, since a link can be lost or come back while the items are fetched.
+        let mut lost = self.lost_hosts();
         let items = self.items().await;
-        // A request that is out of reach has not been settled, and is not to be told again.
-        let lost = self.lost_hosts();
-        self.shown_requests.retain(|_, shown| {
-            let host = crate::hosts::remote::split_item_id(&shown.id).map(|(_, host)| host);
-            !lost.iter().any(|lost| Some(lost.as_str()) == host)
-        });
+        lost.extend(self.lost_hosts());
         self.shown_requests.retain(|notice, shown| {
+            // A request that is out of reach has not been settled, and is not to be told again.
+            let host = crate::hosts::remote::split_item_id(&shown.id).map(|(_, host)| host);
+            if lost.iter().any(|lost| Some(lost.as_str()) == host) {
+                return true;
+            }
             let session = notice.strip_prefix(SESSION_PREFIX);
             let present = items.iter().find(|item| Some(item.session.id.as_str()) == session);
             if present.is_some_and(|item| item.id == shown.id) {

@@ -6,6 +6,7 @@
 //! The host only reports and replies: no message of its asks the follower for anything. Its times
 //! are on its own clock. These types hold text of requests, so they have no `Debug`.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,9 @@ pub const ANSWER_IN_DOUBT: &str = "the answer may or may not have reached the ag
 pub type HostTime = i64;
 /// The number in a session's id on its host.
 pub type Number = u64;
+
+/// By the name of a state: after how many milliseconds in it the follower tells the user.
+pub type Thresholds = BTreeMap<String, u32>;
 
 /// The first line. Its form must never change, so that any two versions can name their mismatch.
 #[derive(Serialize, Deserialize)]
@@ -77,7 +81,11 @@ pub enum ToHost {
     Ping {
         /// Whether the follower tells the user of waits, so that the host need not.
         takes_alerts: bool,
+        #[serde(default)]
+        alerts_after: Thresholds,
     },
+    /// In place of a ping, while the last pong is held up behind a long line.
+    StillReading,
     /// The user has looked at the wait that began then.
     Seen(Number, HostTime),
     /// Its reply has the same number. It is never sent again.

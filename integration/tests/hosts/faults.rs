@@ -23,12 +23,13 @@ fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
     let (_hook, _) = api.ask(here, "Bash", json!({"command": "ls"}));
     web.hooks("UserPromptSubmit");
     wait::until_eq(|| here.read("told"), "api@devbox\n");
-    let states_of = |name: &str| {
+    let watched = |name: &str, field: &str| {
         let text = here.read(&log);
         let lines = text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let own = lines.filter(|line| line["session"]["name"] == name);
-        Vec::from_iter(own.map(|line| line["to"].as_str().unwrap().to_owned())).join(" ")
+        Vec::from_iter(own.map(|line| line[field].as_str().unwrap().to_owned()))
     };
+    let states_of = |name: &str| watched(name, "to").join(" ");
     wait::until("the watcher", || states_of("web@devbox").ends_with("working"));
     let assert_unreachable = || {
         here.await_host("devbox", false);
@@ -48,6 +49,7 @@ fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
     wait::until("the host's own alert", || there.read("told").contains("web"));
     let told_there = there.read("told");
     sshd.set_network(Network::Up);
+    assert_eq!(here.json(&["host", "list", "--json"])["hosts"][0]["connected"], true);
     here.await_session("web@devbox", "done");
     wait::until("each step", || {
         states_of("web@devbox").ends_with("unreachable error working done")
@@ -74,6 +76,35 @@ fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
     assert_eq!(here.read("told"), "api@devbox\nlast@devbox\n");
     assert_eq!((there.read("told"), told_there.contains("api")), (told_there.clone(), false));
     assert!(!states_of("api@devbox").contains("ended"), "{}", states_of("api@devbox"));
+    // A state that has outlasted a loss dates from its return, to the second.
+    let times = watched("api@devbox", "at");
+    assert!(times.is_sorted_by_key(|time| &time[..19]), "{times:?}");
+}
+
+#[test]
+fn each_wait_is_told_once_when_the_machines_wait_for_different_times() {
+    for (after_here, after_there, told_here, told_there) in
+        [("0", "'6s'", "api@devbox\n", ""), ("'1h'", "0", "", "api\n")]
+    {
+        let machines = Machines::new();
+        let Machines { here, there, .. } = &machines;
+        here.configure(&super::TELL.replace("after = 0", &format!("after = {after_here}")));
+        there.configure(&super::TELL.replace("after = 0", &format!("after = {after_there}")));
+        let [local, _remote] = machines.connect();
+        let [api, last] = ["api", "last"].map(|name| there.agent(name, vec![]));
+        api.hooks("UserPromptSubmit");
+        here.await_session("api@devbox", "working");
+        api.hooks("Stop");
+        let began = std::time::Instant::now();
+        wait::until("the shorter time to pass", || began.elapsed().as_secs() >= 2);
+        wait::until_eq(|| here.read("told"), told_here);
+        assert_eq!(there.read("told"), "");
+
+        drop(local);
+        wait::until_eq(|| there.read("told"), told_there);
+        last.hooks("UserPromptSubmit Stop");
+        wait::until_eq(|| there.read("told"), format!("{told_there}last\n"));
+    }
 }
 
 #[test]

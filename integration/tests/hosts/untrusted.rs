@@ -93,6 +93,19 @@ fn a_host_that_floods_or_talks_nonsense_is_dropped_and_harms_no_other() {
 }
 
 #[test]
+fn a_line_that_takes_longer_than_a_pong_may_does_not_lose_a_slow_link() {
+    let sandbox = Sandbox::new();
+    // Spaces in the JSON, for ten seconds.
+    let slowly = r#"printf '{"session":'
+        for _ in 1 2 3 4 5 6 7 8 9 10; do printf '%20000s' ''; sleep 1; done
+        echo '{"number": 1, "name": "api", "state": "working"}}'; echo '"synced"'"#;
+    sandbox.configure(&scripted(&sandbox, "slow", &[], &format!("{slowly}\n{ANSWER_PINGS}")));
+    let _daemon = sandbox.daemon();
+    sandbox.await_session("api@slow", "working");
+    wait::until("a sign of life for the host", || sandbox.read("heard").contains("still_reading"));
+}
+
+#[test]
 fn a_host_with_many_waits_at_once_gets_one_notification() {
     let sandbox = Sandbox::new();
     let since = chrono::Utc::now().timestamp_micros();

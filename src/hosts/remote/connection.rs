@@ -18,6 +18,8 @@ use crate::settings::Host;
 const HELLO_TIMEOUT: Duration = Duration::from_secs(20);
 /// A shell's start-up file may print this much before the hello.
 const MAX_NOISE_BYTES: usize = 16 << 10;
+/// A link that brings this much within the time for a pong is slow, and not lost.
+const PART_BYTES: u64 = 16 << 10;
 const EXIT_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// Why there is no link, with the cure if one is known.
@@ -139,7 +141,7 @@ impl Connection {
     async fn read_hello(&mut self) -> Result<Hello, Problem> {
         let mut noise = 0;
         while noise < MAX_NOISE_BYTES {
-            let line = self.read_line().await?;
+            let line = self.read_line(|| {}).await?;
             // Noise may lack its last line feed.
             let start = memchr::memmem::rfind(&line, br#"{"headsup":"#).unwrap_or(0);
             if let Ok(hello) = serde_json::from_slice(&line[start..]) {
@@ -150,9 +152,9 @@ impl Connection {
         Err(Problem::new("its command prints something other than `headsup serve --stdio` does"))
     }
 
-    /// The next message, with the size of its line.
-    pub async fn read(&mut self) -> Result<(FromHost, usize), Problem> {
-        let line = self.read_line().await?;
+    /// The next message, with the size of its line. `on_part` is called as a long one comes in.
+    pub async fn read(&mut self, on_part: impl Fn()) -> Result<(FromHost, usize), Problem> {
+        let line = self.read_line(on_part).await?;
         // The parser's own error may quote a request, and would take it into the log.
         let nonsense = |_| Problem::new("it sent something that is not part of the protocol");
         Ok((serde_json::from_slice(&line).map_err(nonsense)?, line.len()))
@@ -163,10 +165,14 @@ impl Connection {
         self.output.buffer().contains(&b'\n')
     }
 
-    async fn read_line(&mut self) -> Result<Vec<u8>, Problem> {
+    async fn read_line(&mut self, on_part: impl Fn()) -> Result<Vec<u8>, Problem> {
         let mut line = Vec::new();
         let mut limited = (&mut self.output).take(MAX_LINE_BYTES as u64);
-        let _ = limited.read_until(b'\n', &mut line).await;
+        while (&mut limited).take(PART_BYTES).read_until(b'\n', &mut line).await.unwrap_or(0) > 0
+            && !line.ends_with(b"\n")
+        {
+            on_part();
+        }
         match line.last() {
             Some(b'\n') => Ok(line),
             _ if line.len() == MAX_LINE_BYTES => {

@@ -202,14 +202,27 @@ impl SentAlerts {
         known.is_some_and(|wait| wait.notice.is_some() || is_forwarded(wait))
     }
 
-    /// Passes over a wait once it is due, because a machine that follows this one tells of it.
-    /// Until then the link may still be lost, which leaves it to this one.
-    pub fn hand_over(&mut self, session: &SessionView, settings: &Notifications, now: Time) {
+    /// Passes over a wait once a machine that follows this one has told of it, which that does
+    /// `after` so long. Until then the link may still be lost, which leaves it to this one.
+    /// Returns that time, if it is still to come.
+    pub fn hand_over(
+        &mut self,
+        session: &SessionView,
+        after: Duration,
+        settings: &Notifications,
+        now: Time,
+    ) -> Option<Time> {
+        if self.has_told(session, settings) {
+            return None;
+        }
         let known = self.waits.iter().find(|wait| wait.is_about(session));
+        let is_over = known.is_some_and(|wait| wait.progress == Progress::SentAlerts);
         let from = known.and_then(|wait| wait.left_at).unwrap_or(session.since);
-        if due(session, from, settings) <= now && !self.has_told(session, settings) {
+        let told_at = Some(from + after.max(SHORTEST_WAIT)).filter(|&at| at > now && !is_over);
+        if told_at.is_none() {
             self.record(session, None);
         }
+        told_at
     }
 
     /// As [`Self::update`]. What is known of the waits on `lost` hosts stays, since they may go on.
