@@ -212,13 +212,21 @@ def npm(user: User) -> None:
     user.run("npm install --global --prefix prefix headsup && headsup install")
     user.updates()
     assert "wired in ~/.claude" in user.run("headsup status --verbose")
+    # Another Node's older package leaves the newer programs alone.
+    user.server.publish(VERSION)
+    before = user.hook().stat().st_ino
+    user.run("npm install --global --prefer-online --prefix old headsup && old/bin/headsup status")
+    assert user.hook().stat().st_ino == before
+    user.run("headsup stop && rm .local/share/headsup/npm/headsup* && headsup start")
     # As when nvm removes a version of Node.
     shutil.rmtree(user.home / "prefix")
     user.paints(user.hook())
 
 
 def npx(user: User) -> None:
-    user.run("npx --yes headsup install")
+    user.run("git init -q .claude && npx --yes headsup install --shared")
+    assert "npm/headsup update" in user.run("cat .claude/skills/headsup-update/SKILL.md")
+    user.run("npx --yes headsup uninstall --yes && rm -r .claude && npx --yes headsup install")
     user.has_the_windows_notifier()
     shutil.rmtree(user.home / ".npm")
     user.updates()
@@ -275,12 +283,16 @@ def plugin(user: User) -> None:
     user.run(str(setup))
     assert user.paints(hook, user.hook()) == once == user.paints(user.hook())
 
+    settings = user.home / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace("/.local/bin/", "/gone/"))
+    assert user.paints(hook) == once
+
     # Like shared settings, the plugin has to suit any client.
     def timeouts(file: Path) -> dict[str, int]:
         hooks = json.loads(file.read_text())["hooks"]
         return {event: groups[0]["hooks"][0]["timeout"] for event, groups in hooks.items()}
 
-    assert timeouts(folder / "hooks/hooks.json") == timeouts(user.home / ".claude/settings.json")
+    assert timeouts(folder / "hooks/hooks.json") == timeouts(settings)
 
 
 def main() -> None:

@@ -40,9 +40,19 @@ function copyPrograms() {
   }
 }
 
+/** The version and the launcher that made the copy, if all of it is still there. */
+function makerOfCopy() {
+  const isWhole = [...PROGRAMS, ".headsup-npm"].every((it) => fs.existsSync(path.join(folder, it)));
+  const text = isWhole ? fs.readFileSync(record, "utf8") : "";
+  return text.match(/"madeBy":"(\S+) ([^"]*)"/)?.slice(1) ?? [];
+}
+
 try {
-  const isCurrent = fs.existsSync(record) && fs.readFileSync(record).includes(`"${version} `);
-  if (!isCurrent) copyPrograms();
+  const [copied = "", copiedBy] = makerOfCopy();
+  // Each Node of nvm has a package of its own, and an old one must not undo another's upgrade.
+  const isNewer = copied.localeCompare(version, "en", { numeric: true }) > 0;
+  if (isNewer && copiedBy !== launcher) process.exit(0);
+  if (copied !== version) copyPrograms();
   const madeBy = `${version} ${launcher}`;
   fs.writeFileSync(record, JSON.stringify({ madeBy, update: updateCommands() }));
 } catch (error) {

@@ -9,7 +9,7 @@
 version=
 
 copy=$HOME/.local/share/headsup/npm
-grep -qsF "\"$version $0\"" "$copy/.headsup-npm" ||
+{ [ -x "$copy/headsup" ] && grep -qsF "\"$version $0\"" "$copy/.headsup-npm"; } ||
     node -e 'require(fs.realpathSync(process.argv[1]) + "/../copy.js")' "$0" "$copy" ||
     # After a broken upgrade the last copy still works, but must not pass for the new version.
     { [ -x "$copy/headsup" ] && [ "$*" != --version ]; } ||

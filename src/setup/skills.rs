@@ -36,7 +36,9 @@ pub(super) fn install(run: &mut Run<'_>, home: &Path, shares_settings: bool) -> 
     let mut program = sibling_program("headsup")?;
     // A skill's permission names one plain command, so it cannot try several places as a hook does.
     if shares_settings || sharing::looks_shared(run.paths, &dir) {
-        let is_on_path = which::which("headsup").is_ok();
+        // npx puts its folder on the PATH for one command only.
+        let lasts = |found: PathBuf| !found.iter().any(|part| part == "node_modules");
+        let is_on_path = which::which_all("headsup").into_iter().flatten().any(lasts);
         program = if is_on_path { "headsup".into() } else { run.short(&program).into() };
     }
     let program = shell_path(&program);

@@ -5,9 +5,19 @@
 . "${0%/*}/find.sh"
 
 settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
+
+# A plain path to a program that has gone counts for nothing.
+is_wired() {
+    wired=$(grep -soE '"command" *: *"([^"\\]|\\.)*headsup-hook' "$settings") || return
+    case ${wired##*\"} in
+    *[\ \\\']* | [!/]*) ;;
+    *) [ -x "${wired##*\"}" ] ;;
+    esac
+}
+
 if ! find_program headsup-hook; then
     [ "$1" != SessionStart ] || echo '{"systemMessage": "Run /headsup:setup to download headsup."}'
-elif ! grep -qsE '"command" *: *"([^"\\]|\\.)*headsup-hook' "$settings"; then
+elif ! is_wired; then
     exec "$found"
 fi
 cat >/dev/null
