@@ -72,6 +72,7 @@ pub fn sparse_table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> 
     table(out, &kept(columns.iter().copied(), &is_used), rows)
 }
 
+/// Not comfy-table, whose 5 ms for a thousand rows would be a sixth of the time of `status`.
 pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Result<()> {
     const GAP: &str = "  ";
     const NARROWEST: usize = 6;
