@@ -110,12 +110,12 @@ impl Worker for WaitNotifier {
         let restored = std::mem::take(&mut *setup.restored.lock());
         let mut sent = saved.clone();
         let settings = setup.active_settings.borrow().settings().notifications.clone();
-        sent.take_over(&restored, &settings, setup.awake_since);
+        let is_record_lost =
+            Stamp::of(&setup.state_dir.join(SentAlerts::FILE)).is_some_and(|file| file.len == 0);
+        sent.take_over(&restored, &settings, setup.awake_since, is_record_lost);
         // A follower may be back before the first look.
         let told = restored.iter().filter(|session| sent.has_told(session, &settings));
         setup.handover.alerted.send_modify(|alerted| alerted.extend(told.map(SessionView::id)));
-        let is_record_lost =
-            Stamp::of(&setup.state_dir.join(SentAlerts::FILE)).is_some_and(|file| file.len == 0);
         Ok(Self {
             sent,
             saved: (!is_record_lost).then_some(saved),

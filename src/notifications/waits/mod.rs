@@ -155,14 +155,20 @@ impl SentAlert {
 
 impl SentAlerts {
     /// Passes over those of a new daemon's waits that may have been told already. Some are from the
-    /// clock's future, and have been dated anew. Others are overdue and known by the agent's files
-    /// alone, as all are once the state folder has been lost.
-    pub fn take_over(&mut self, restored: &[SessionView], settings: &Notifications, started: Time) {
+    /// clock's future, and have been dated anew. Others are overdue, and the record of them is
+    /// lost: alone, or with the state folder, after which they are known by the agent's files alone.
+    pub fn take_over(
+        &mut self,
+        restored: &[SessionView],
+        settings: &Notifications,
+        started: Time,
+        is_record_lost: bool,
+    ) {
         for session in restored {
             let is_overdue = due(session, session.since, settings) < started;
-            let is_redated = session.is_redated
-                || session.since >= started
-                || (is_overdue && session.info.is_known_by_files_alone());
+            let is_unrecorded = is_record_lost || session.info.is_known_by_files_alone();
+            let is_redated =
+                session.is_redated || session.since >= started || (is_overdue && is_unrecorded);
             let is_same = |wait: &SentAlert| {
                 let may_be_misdated = is_redated || Some(session.since) <= wait.formerly_since;
                 wait.is_about(session) || (may_be_misdated && wait.is_of(session))

@@ -89,7 +89,7 @@ fn a_new_daemon_tells_nothing_again_when_the_clock_steps_back() {
     let done = |pid, since| waiting(pid, State::Done, since);
     let posted = told.update(&[&done(1, 0)], &settings, moment(300, 0)).post.remove(0).notice;
     // One told and dated anew, one dated anew, and one that is not yet due.
-    told.take_over(&[done(1, 400), done(2, 400), done(4, 390)], &settings, at(400));
+    told.take_over(&[done(1, 400), done(2, 400), done(4, 390)], &settings, at(400), false);
     let pulled_back = [1, 2, 4].map(|pid| done(pid, -900));
     let plan = told.update(&pulled_back.each_ref(), &settings, moment(-600, -900));
     assert_eq!(Vec::from_iter(plan.post.iter().map(|it| it.notice.title.contains("p4"))), [true]);
@@ -103,7 +103,7 @@ fn a_new_daemon_knows_a_wait_by_the_date_that_it_had_before_the_clock_stepped_ba
     assert_eq!(told.update(&[&done(1000)], &settings, moment(1300, 0)).post.len(), 1);
     told.update(&[&done(900)], &settings, moment(900, 0));
     told.update(&[&done(800)], &settings, moment(800, 0));
-    told.take_over(&[done(1000)], &settings, at(1100));
+    told.take_over(&[done(1000)], &settings, at(1100), false);
     assert_eq!(told.update(&[&done(1000)], &settings, moment(1300, 1100)).post, []);
     assert_eq!(told.update(&[&done(1400)], &settings, moment(1700, 1100)).post.len(), 1);
 }
@@ -174,4 +174,15 @@ fn what_could_not_be_shown_comes_again_as_one_summary_led_by_the_most_urgent() {
     assert!(posting.is_retry);
     assert_eq!(posting.notice.body, "p2 stopped with an error, p1 has finished");
     assert_eq!(told.update(&all, &settings, retry).post, []);
+}
+
+#[test]
+fn a_lost_record_repeats_nothing_even_if_the_clock_steps_back_before_the_first_look() {
+    let (settings, mut told) = (Notifications::default(), SentAlerts::default());
+    let done = |pid, since| waiting(pid, State::Done, since);
+    // One overdue, and one that is not yet due.
+    told.take_over(&[done(1, 0), done(2, 390)], &settings, at(400), true);
+    let pulled_back = [1, 2].map(|pid| done(pid, -900));
+    let plan = told.update(&pulled_back.each_ref(), &settings, moment(-600, -900));
+    assert_eq!(Vec::from_iter(plan.post.iter().map(|it| it.notice.title.contains("p2"))), [true]);
 }
