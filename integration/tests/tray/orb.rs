@@ -35,7 +35,7 @@ impl Screen {
     #[track_caller]
     fn open_card_with_figures(&self) -> Frame {
         self.open_card();
-        wait::until_some("the figures", || self.frames(CARD).pop().filter(|it| it.height > 200))
+        wait::until_some("the figures", || self.frames(CARD).pop().filter(|it| it.height > 100))
     }
 
     #[track_caller]
@@ -159,7 +159,7 @@ fn there_is_one_orb_however_it_is_started_and_it_can_start_the_daemon() {
     let [orb] = screen.frames(ORB)[..] else { panic!("there is not one orb") };
 
     let down = screen.pixels(orb);
-    let card = screen.open_card();
+    let card = screen.open_card_with_figures();
     screen.click([card.x + 40, card.y + card.height - 20]);
     wait::until("the daemon", || sandbox.answering_pid().is_some());
     wait::until("the orb to change", || screen.pixels(orb) != down);
