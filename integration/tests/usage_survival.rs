@@ -167,7 +167,7 @@ fn a_backup_that_is_cut_short_gives_what_it_has_and_says_so() {
 fn forget_asks_and_then_leaves_no_copy() {
     let (sandbox, whole) = with_only_the_ledger();
     Injury::Cut.inflict(&sandbox.state("ledger.sqlite"), &mut fastrand::Rng::with_seed(1));
-    let _daemon = sandbox.daemon();
+    let mut daemon = sandbox.daemon();
     let forget = |answer| feed(sandbox.command(HEADSUP).args(["usage", "forget"]), answer);
     for refusal in [&b""[..], b"n\n"] {
         assert!(forget(refusal).failure().contains("nothing was deleted"));
@@ -176,7 +176,10 @@ fn forget_asks_and_then_leaves_no_copy() {
 
     forget(b"Y\n").success();
     sandbox.spend("new", &[reply("new", NOON, 9)]);
-    wait::until_eq(|| sandbox.calls_in_ledger(), 1);
+    wait::until("the daemon to count it", || {
+        assert_eq!(daemon.0.try_wait().unwrap(), None);
+        sandbox.calls_in_ledger() == 1
+    });
     assert_eq!((sandbox.output_tokens(), sandbox.run(&DAILY).stderr), (9, String::new()));
     for file in walkdir::WalkDir::new(sandbox.state("")).into_iter().flatten() {
         let bytes = file.file_type().is_file().then(|| fs::read(file.path()).ok()).flatten();

@@ -24,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
+use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
@@ -50,6 +51,10 @@ const SUFFIXES: [&str; 3] = ["-wal", "-shm", ""];
 const FORMATS: [&str; 3] =
     [include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 const VERSION: i64 = FORMATS.len() as i64;
+
+/// SQLite opens a ledger's shared memory by name, at the first query. If another thread had made a
+/// new ledger since the opening, that query would empty its memory, and the process would crash.
+static OPENING: Mutex<()> = Mutex::new(());
 
 pub struct Ledger {
     db: Connection,
@@ -133,10 +138,13 @@ impl Ledger {
 
     fn connect_with(state_dir: &Path, flags: OpenFlags) -> Result<Self> {
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let _until_the_first_query = OPENING.lock();
         let db = Connection::open_with_flags(state_dir.join(FILE), flags)?;
         db.busy_timeout(write_lock::TIMEOUT)?;
         db.set_prepared_statement_cache_capacity(32);
         let inodes = [None, None, inode(&state_dir.join(FILE))];
+        // The next query meets the same error, when there is a ledger to set aside.
+        let _ = version_of(&db);
         Ok(Self { db, files: Some(OpenFiles { state_dir: state_dir.to_owned(), inodes }) })
     }
 
@@ -240,6 +248,7 @@ fn version_of(db: &Connection) -> Result<i64> {
 /// Opens a ledger that may be cut short, or lie on a disk with no room for SQLite's other files.
 fn open_to_read(file: &Path) -> Result<Connection> {
     let open = |is_immutable| {
+        let _until_the_first_query = OPENING.lock();
         let db = database::open_read_only(file, is_immutable)?;
         // Without this, SQLite refuses a file that is shorter than its header says.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
