@@ -5,6 +5,7 @@ use serde_json::json;
 use super::browser::Browser;
 use crate::support::sandbox::Sandbox;
 use crate::support::spending::{minutes_ago, now, payload, reply};
+use crate::support::wait;
 
 #[test]
 fn a_quota_has_the_commands_forecast_and_pace_and_no_other() {
@@ -77,7 +78,8 @@ fn spending_hides_no_warning_no_day_and_no_project() {
     browser.click("input[value=cost]");
     browser.await_texts("#by-day header b", &["$44.00+"]);
     browser.click("a:text('Debug')");
-    assert_eq!(browser.on("#debug", "innerText"), "");
+    // Until the view is shown, this is its hidden headings.
+    wait::until_eq(|| browser.on("#debug", "innerText"), "");
     browser.click("a:text('Usage')");
 
     for suffix in ["-wal", "-shm"] {
