@@ -59,6 +59,35 @@ fn a_wait_that_the_clock_has_redated_is_not_told_again_even_if_that_record_is_lo
 }
 
 #[test]
+fn a_turn_that_began_while_the_daemon_was_stalled_is_not_told_as_done() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(LOG_AT_ONCE);
+    let daemon = sandbox.daemon();
+    let [api, web] = ["api", "web"].map(|name| sandbox.agent(name, vec![]));
+    api.hooks("SessionStart");
+    api.publish("idle");
+    api.await_state("idle");
+
+    daemon.signal(libc::SIGSTOP);
+    api.hooks("UserPromptSubmit PreToolUse");
+    api.publish("busy");
+    let began = std::time::Instant::now();
+    web.hooks("SessionStart");
+    // More than is read at once, so the status file is looked at long after those hooks.
+    let path = sandbox.state("journal/current");
+    let journal = sandbox.read(&path);
+    let filler = format!("{}\n", journal.lines().last().unwrap()).repeat(5000);
+    std::fs::write(path, journal + &filler).unwrap();
+    wait::until("a wait to be due", || began.elapsed().as_millis() > 600);
+    daemon.signal(libc::SIGCONT);
+
+    assert_eq!(api.session()["state"], "working");
+    web.hooks("UserPromptSubmit Stop");
+    wait::until("a later wait to be told", || sandbox.read("told").contains("web"));
+    assert!(!sandbox.read("told").contains("api"), "{}", sandbox.read("told"));
+}
+
+#[test]
 fn a_wait_is_not_told_again_after_the_daemon_and_its_state_are_both_lost() {
     let sandbox = Sandbox::new();
     sandbox.configure(LOG_AT_ONCE);

@@ -73,11 +73,14 @@ impl Worker for HostActor {
             Message::Reopen => self.start_host(&mut *host)?,
         }
         let (at, updates) = (host.poll(self.rules()), host.take_updates());
+        let has_more = at <= Instant::now();
+        if let Some(reply) = synced.take_if(|_| has_more) {
+            self.me.send(Message::Sync(reply));
+        }
         if !updates.is_empty() || synced.is_some() {
             self.setup.root.send(supervisor::Message::Sessions(HostId::LOCAL, updates, synced));
         }
-        if self.next_poll.as_ref().is_none_or(|(planned, _)| *planned != at || at <= Instant::now())
-        {
+        if self.next_poll.as_ref().is_none_or(|(planned, _)| *planned != at || has_more) {
             self.next_poll = Some((at, self.me.at(at, Message::Poll)));
         }
         Ok(())

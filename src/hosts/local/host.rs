@@ -202,7 +202,10 @@ impl Host for LocalHost {
     }
 
     fn take_updates(&mut self) -> Vec<Update> {
-        let updates = self.registry.take_updates();
+        // New hooks beside an outdated status file can make a running turn look finished.
+        // Before the start, nothing is shown yet and every session is wanted.
+        let is_half_read = |key: &Key| self.listener.is_some() && self.collector.is_check_due(key);
+        let updates = self.registry.take_updates(is_half_read);
         if let Some(listener) = &mut self.listener {
             let entries = updates.iter().flat_map(|(_, target)| target.sessions.values());
             entries.for_each(|entry| listener.watch_exit(entry.process));

@@ -104,9 +104,11 @@ impl SessionRegistry {
         !self.changed.is_empty()
     }
 
-    pub fn take_updates(&mut self) -> Vec<Update> {
-        let changed = std::mem::take(&mut self.changed).into_iter();
-        changed.map(|target| (target.clone(), self.target(&target))).collect()
+    /// The target of a session that is `held_back` stays owed its update.
+    pub fn take_updates(&mut self, held_back: impl Fn(&Key) -> bool) -> Vec<Update> {
+        let is_ready = |it: &_| !self.by_target.get(it).into_iter().flatten().any(&held_back);
+        let ready = Vec::from_iter(self.changed.extract_if(.., is_ready));
+        ready.into_iter().map(|target| (target.clone(), self.target(&target))).collect()
     }
 
     pub fn update_every_target(&mut self) {

@@ -89,6 +89,10 @@ impl Collector {
         self.is_search_due || !self.checks_due.is_empty()
     }
 
+    pub fn is_check_due(&self, key: &Key) -> bool {
+        self.checks_due.contains(key)
+    }
+
     /// Returns whether hooks came meanwhile, so that some files must be checked again.
     pub(super) fn run_due_checks(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
         let was_search_due = std::mem::take(&mut self.is_search_due);
