@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn linux_arguments() -> Result<Vec<String>, Box<dyn Error>> {
-    // The loader would fix up the 30,000 pointers of the time zone and Unicode tables on each run.
+    // The loader would fix up the pointers in the time zone and Unicode tables on each run.
     // At a fixed address there are none, and untouched pages stay unread.
     let mut arguments = vec!["-no-pie".to_owned()];
 

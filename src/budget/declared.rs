@@ -244,7 +244,8 @@ mod tests {
                {"sent_at": "2026-12-25 10:00"}"#,
         ];
         let (dir, mut counted) = (tempfile::tempdir().unwrap(), 0);
-        let week = Week { zone: Zone::Named(chrono_tz::Pacific::Kiritimati), now: calendar::now() };
+        let week =
+            Week { zone: Zone::Named("Pacific/Kiritimati".parse().unwrap()), now: calendar::now() };
         crate::fuzz::text(&samples, |text| {
             let (entry, lines) = text.split_once('\n').unwrap_or_default();
             let entry = serde_json::from_str(entry).unwrap_or_default();

@@ -86,7 +86,7 @@ pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
 }
 
 fn zone(settings: &Settings) -> Zone {
-    settings.budget.timezone.map_or_else(Zone::local, |name| Zone::Named(name.0))
+    settings.budget.timezone.map_or_else(Zone::local, Zone::Named)
 }
 
 fn as_rfc3339<S: Serializer>(at: &Millis, serializer: S) -> Result<S::Ok, S::Error> {

@@ -144,12 +144,12 @@ pub fn hundredths(value: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use chrono::DateTime;
-    use chrono_tz::Tz;
     use proptest::prelude::*;
 
     use super::*;
+    use crate::settings::NamedZone;
 
-    const NEW_YORK: Tz = Tz::America__New_York;
+    const NEW_YORK: NamedZone = NamedZone::NEW_YORK;
 
     fn at(time: &str) -> Millis {
         DateTime::parse_from_rfc3339(time).unwrap().timestamp_millis()
@@ -160,7 +160,7 @@ mod tests {
     }
 
     fn budget(
-        zone: Tz,
+        zone: NamedZone,
         now: &str,
         source: SpentSource,
         prompts: &[Typed],
@@ -188,7 +188,7 @@ mod tests {
         ] {
             prompts.extend((0..count).map(|_| typed(agent, time, None)));
         }
-        let on = |now| figures(&budget(Tz::UTC, now, SpentSource::Auto, &prompts, &[]));
+        let on = |now| figures(&budget(NamedZone::UTC, now, SpentSource::Auto, &prompts, &[]));
         assert_eq!(on("2026-06-09T23:59:59Z"), (18.0, 8.0, 55.56));
         assert_eq!(on("2026-06-10T00:00:00Z"), (10.0, 12.0, 0.0));
         assert_eq!(on("2026-06-11T00:00:00Z"), (12.0, 0.0, 100.0));
@@ -237,8 +237,13 @@ mod tests {
 
     #[test]
     fn a_day_whose_midnight_is_skipped_begins_at_one() {
-        let budget =
-            budget(Tz::America__Santiago, "2026-09-05T12:00:00-04:00", SpentSource::Auto, &[], &[]);
+        let budget = budget(
+            "America/Santiago".parse().unwrap(),
+            "2026-09-05T12:00:00-04:00",
+            SpentSource::Auto,
+            &[],
+            &[],
+        );
         assert_eq!(budget.resets_at, at("2026-09-06T01:00:00-03:00"));
     }
 
@@ -249,7 +254,14 @@ mod tests {
         {
             let now = "2026-06-10T12:00:00Z";
             assert_eq!(
-                budget(Tz::UTC, now, SpentSource::Auto, &[typed("a", now, Some(points))], &[]).mood,
+                budget(
+                    NamedZone::UTC,
+                    now,
+                    SpentSource::Auto,
+                    &[typed("a", now, Some(points))],
+                    &[]
+                )
+                .mood,
                 mood
             );
         }
@@ -280,8 +292,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn the_day_turns_exactly_at_the_reset(zone in prop::sample::select(&chrono_tz::TZ_VARIANTS[..]), now in 1_770_000_000_000..1_810_000_000_000i64) {
-            let (zone, reset) = (Zone::Named(zone), Zone::Named(zone).next_midnight(now));
+        fn the_day_turns_exactly_at_the_reset(zone in prop::sample::select(tzdb_data::TZ_NAMES), now in 1_770_000_000_000..1_810_000_000_000i64) {
+            let zone = Zone::Named(zone.parse().unwrap());
+            let reset = zone.next_midnight(now);
             prop_assert_eq!(zone.date(reset - 1), zone.date(now));
             prop_assert_eq!(zone.date(reset).pred_opt(), Some(zone.date(now)));
         }

@@ -8,8 +8,7 @@ use super::output::{self, BAD, BOLD, Cell, Column, DIM, GOOD, Out, WARNING};
 use crate::budget::{self, Basis, Budget, Mood, Share};
 use crate::domain::text;
 use crate::platform::paths::Paths;
-use crate::settings::Loaded;
-use crate::settings::budget::ZoneName;
+use crate::settings::{Loaded, NamedZone};
 use crate::usage::calendar;
 
 #[derive(clap::Args)]
@@ -18,13 +17,13 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// The zone in which the day turns, such as Europe/Paris
-    #[arg(long, value_name = "ZONE", value_parser = super::usage::zone)]
-    timezone: Option<chrono_tz::Tz>,
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<NamedZone>,
 }
 
 pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let Loaded { mut settings, error, .. } = Loaded::read(paths);
-    settings.budget.timezone = args.timezone.map(ZoneName).or(settings.budget.timezone);
+    settings.budget.timezone = args.timezone.or(settings.budget.timezone);
     let budget = budget::today(paths, &settings)?;
     if args.json {
         output::json(out, &budget)?;

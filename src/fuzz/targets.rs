@@ -19,7 +19,7 @@ use crate::platform::paths::Paths;
 use crate::platform::process::ProcessId;
 use crate::protocol::journal::record::{Entry, Hook, Record};
 use crate::settings::statusline::Preset;
-use crate::settings::{Color, Loaded, Settings, Span, TEMPLATE, quota};
+use crate::settings::{Color, Loaded, NamedZone, Settings, Span, TEMPLATE, quota};
 use crate::statusline::{self, sample};
 use crate::terminals;
 use crate::terminals::escapes;
@@ -138,7 +138,7 @@ fn transcripts() {
         apply(DEFAULT.read_history(text, Some(Utc::now()).filter(|_| text.len() % 2 == 0)));
         let mut tracker = activity::Tracker::default();
         text.lines().flat_map(serde_json::from_str).for_each(|line| tracker.take(&line));
-        let mut scene = sample::scene(NOW, Zone::Named(chrono_tz::UTC));
+        let mut scene = sample::scene(NOW, Zone::Named(NamedZone::UTC));
         scene.activity = tracker.activity();
         statusline::render(&scene, &everything().statusline, Some(80), false)
             .lines()
@@ -156,7 +156,7 @@ fn everything() -> Settings {
 fn status_line_payloads() {
     super::bytes(&recorded(&["recordings"], "statusline"), |input| {
         let payload = Payload::parse(input);
-        let mut scene = sample::scene(NOW, Zone::Named(chrono_tz::Pacific::Kiritimati));
+        let mut scene = sample::scene(NOW, Zone::Named("Pacific/Kiritimati".parse().unwrap()));
         scene.report = payload.report();
         for (window, figure) in payload.observation().figures {
             let gauge = scene.quotas[window.usual_index().unwrap()].gauge.as_mut().unwrap();
@@ -185,7 +185,7 @@ fn config_files() {
         Ok(loaded) => {
             loaded.problems().for_each(|problem| assert_plain(&problem.to_string()));
             loaded.settings.color(State::Done, Path::new("/h/a/b"), Path::new("/h"));
-            let scene = sample::scene(NOW, Zone::Named(chrono_tz::UTC));
+            let scene = sample::scene(NOW, Zone::Named(NamedZone::UTC));
             statusline::render(&scene, &loaded.settings.statusline, Some(80), false)
                 .lines()
                 .for_each(assert_plain);

@@ -18,7 +18,7 @@ const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/integration/samples/
 
 /// Returns the agents whose calls were found.
 fn use_all(found: Found, prices: &Prices) -> Vec<String> {
-    let zone = Zone::Named(chrono_tz::Pacific::Kiritimati);
+    let zone = Zone::Named("Pacific/Kiritimati".parse().unwrap());
     for prompt in &found.prompts {
         zone.date(prompt.at);
     }

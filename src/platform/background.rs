@@ -42,13 +42,15 @@ pub fn keep_heaps_small() {
     }
 }
 
-/// glibc keeps freed memory for reuse, which a daemon that scans once would hold for ever.
+/// An allocator keeps freed memory for reuse, which a daemon that scans once would hold for ever.
 pub fn return_freed_memory() {
     // SAFETY: `malloc_trim` takes no pointer, and locks the heaps that it touches.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::malloc_trim(0);
     }
+    #[cfg(target_env = "musl")]
+    mimalloc::collect(true);
 }
 
 /// Does `work` on a thread of its own, at low priority.

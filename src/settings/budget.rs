@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use chrono_tz::Tz;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use smart_default::SmartDefault;
 
+use super::NamedZone;
 use super::load::normal_key;
-use super::values::{Span, choice, zone_named};
+use super::values::{Span, choice};
 
 choice!(SpentSource, "a source of spend": Auto "auto", Ledger "ledger", Counts "counts");
 choice!(Scorer, "a scorer": Heuristic "heuristic" | "mock", Laya "laya");
@@ -23,27 +23,13 @@ pub struct Budget {
     /// Unset, headroom's `config.json` decides, or else it is the heuristic.
     pub scorer: Option<Scorer>,
     /// Unset, the system's.
-    pub timezone: Option<ZoneName>,
+    pub timezone: Option<NamedZone>,
     /// Only the port can be set, so that no prompt leaves this machine.
     #[default(8765)]
     pub laya_port: u16,
     #[serde(deserialize_with = "Span::with_unit")]
     #[default(Span::seconds(15))]
     pub laya_timeout: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct ZoneName(pub Tz);
-
-impl TryFrom<String> for ZoneName {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        zone_named(&text)
-            .map(Self)
-            .ok_or(format!("{text:?} is not a zone, such as \"Europe/Paris\""))
-    }
 }
 
 /// An agent that the user describes, here or in headroom's `agents.json`.

@@ -18,6 +18,7 @@ mod telemetry;
 mod tests;
 mod tmux;
 mod values;
+mod zone;
 
 use serde::Deserialize;
 
@@ -31,7 +32,8 @@ pub use notifications::Notifications;
 pub use shell::Shell;
 pub use tab::{Sessions, Tab, TemplateValues};
 pub use telemetry::{Telemetry, collector_url};
-pub use values::{Color, Span, zone_named};
+pub use values::{Color, Span};
+pub use zone::NamedZone;
 
 /// Every setting at its default, with comments. It is what `headsup config edit` starts from.
 pub const TEMPLATE: &str = include_str!("../../config/config.toml");

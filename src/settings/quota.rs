@@ -1,11 +1,10 @@
 //! `[quota]`.
 
 use chrono::{NaiveTime, Weekday};
-use chrono_tz::Tz;
 use serde::Deserialize;
 use smart_default::SmartDefault;
 
-use super::{Span, zone_named};
+use super::{NamedZone, Span};
 
 #[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
@@ -20,10 +19,10 @@ pub struct Quota {
     pub session_limit: u64,
     #[default(Span::seconds(6 * 3600))]
     pub session_length: Span,
-    #[default(TimeOfDay::at(1, 40, Tz::UTC))]
+    #[default(TimeOfDay::at(1, 40, NamedZone::UTC))]
     pub session_start: TimeOfDay,
     pub week_limit: u64,
-    #[default(TimeOfWeek(Weekday::Mon, TimeOfDay::at(17, 0, Tz::America__New_York)))]
+    #[default(TimeOfWeek(Weekday::Mon, TimeOfDay::at(17, 0, NamedZone::NEW_YORK)))]
     pub week_start: TimeOfWeek,
 }
 
@@ -44,16 +43,16 @@ impl TryFrom<String> for Percent {
 /// `01:40 UTC`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct TimeOfDay(pub NaiveTime, pub Tz);
+pub struct TimeOfDay(pub NaiveTime, pub NamedZone);
 
 impl TimeOfDay {
-    fn at(hour: u32, minute: u32, zone: Tz) -> Self {
+    fn at(hour: u32, minute: u32, zone: NamedZone) -> Self {
         Self(NaiveTime::from_hms_opt(hour, minute, 0).unwrap_or_default(), zone)
     }
 
     fn parse(text: &str) -> Option<Self> {
         let (time, zone) = text.trim().split_once(' ')?;
-        Some(Self(NaiveTime::parse_from_str(time, "%H:%M").ok()?, zone_named(zone)?))
+        Some(Self(NaiveTime::parse_from_str(time, "%H:%M").ok()?, zone.parse().ok()?))
     }
 }
 

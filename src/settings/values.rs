@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use chrono_tz::{TZ_VARIANTS, Tz};
 use serde::{Deserialize, Deserializer, de};
+
+use super::NamedZone;
 
 /// An sRGB colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,10 +78,6 @@ impl fmt::Display for Span {
     }
 }
 
-pub fn zone_named(name: &str) -> Option<Tz> {
-    TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
-}
-
 /// Implements `Deserialize` through `FromStr`, so that the file and the command line read alike.
 macro_rules! deserialize_by_parsing {
     ($($kind:ty),+) => {$(
@@ -92,7 +89,7 @@ macro_rules! deserialize_by_parsing {
     )+};
 }
 
-deserialize_by_parsing!(Color, Span);
+deserialize_by_parsing!(Color, Span, NamedZone);
 
 /// An enum that users write by name, in any letter case.
 macro_rules! choice {

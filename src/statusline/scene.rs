@@ -7,13 +7,14 @@ use smart_default::SmartDefault;
 use super::repo::Repo;
 use super::shared::Spent;
 use crate::agents::vitals::{Activity, Counts, Report};
+use crate::settings::NamedZone;
 use crate::usage::calendar::Zone;
 use crate::usage::call::Millis;
 
 #[derive(SmartDefault)]
 pub struct LineData {
     pub now: Millis,
-    #[default(Zone::Named(chrono_tz::UTC))]
+    #[default(Zone::Named(NamedZone::UTC))]
     pub zone: Zone,
     pub report: Report,
     pub home: Option<PathBuf>,

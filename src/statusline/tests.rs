@@ -5,6 +5,7 @@ use super::scene::Gauge;
 use super::*;
 use crate::agents::vitals::Report;
 use crate::domain::text;
+use crate::settings::NamedZone;
 use crate::settings::language::Language;
 use crate::settings::statusline::{Preset, Segment, TimeFormat};
 use crate::usage::calendar::{HOUR, MINUTE};
@@ -13,7 +14,7 @@ use crate::usage::calendar::{HOUR, MINUTE};
 const NOW: i64 = 1_798_199_700_000;
 
 fn sample() -> LineData {
-    sample::scene(NOW, Zone::Named(chrono_tz::UTC))
+    sample::scene(NOW, Zone::Named(NamedZone::UTC))
 }
 
 /// The sample's snapshots, under the last payload that Claude Code gave in a recorded session.

@@ -9,8 +9,8 @@ use crate::budget::Mood;
 use crate::domain::Time;
 use crate::platform::paths::Paths;
 use crate::protocol::report::Session;
-use crate::settings::Colors;
 use crate::settings::language::Language;
+use crate::settings::{Colors, NamedZone};
 use crate::usage::calendar::{HOUR, MINUTE, Zone};
 use crate::usage::quota::Account;
 use crate::usage::quota::forecast::Forecast;
@@ -49,7 +49,7 @@ fn menu_with(
         colors: &Colors::default(),
         words: Words::of(language),
         paths: &Paths { home: "/h".into(), config_dir: "/c".into(), state_dir: "/s".into() },
-        zone: Zone::Named(chrono_tz::UTC),
+        zone: Zone::Named(NamedZone::UTC),
         now: Time::from_timestamp_secs(NOON).unwrap(),
     };
     Menu { card: card(&inputs), ring: ring(&inputs), ..inputs.menu() }

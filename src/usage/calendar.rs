@@ -1,10 +1,9 @@
 //! Instants as people read them.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, Utc};
-use chrono_tz::Tz;
 
 use super::call::Millis;
-use crate::settings::zone_named;
+use crate::settings::NamedZone;
 
 pub const MINUTE: Millis = 60_000;
 pub const HOUR: Millis = 60 * MINUTE;
@@ -28,7 +27,7 @@ pub fn utc_midnight(date: NaiveDate) -> Millis {
 
 #[derive(Clone, Copy)]
 pub enum Zone {
-    Named(Tz),
+    Named(NamedZone),
     System,
 }
 
@@ -38,7 +37,7 @@ impl Zone {
         unsafe extern "C" {
             fn tzset();
         }
-        if let Some(zone) = std::env::var("TZ").ok().and_then(|name| zone_named(&name)) {
+        if let Some(zone) = std::env::var("TZ").ok().and_then(|name| name.parse().ok()) {
             return Self::Named(zone);
         }
         // A daemon outlives a change of the system's zone.
@@ -48,13 +47,20 @@ impl Zone {
     }
 
     pub fn time(self, at: Millis) -> NaiveDateTime {
-        match self {
-            Self::Named(zone) => instant(at).with_timezone(&zone).naive_local(),
-            Self::System => {
-                let utc = instant(at).naive_utc();
-                utc.checked_add_signed(system_offset(at)).unwrap_or(utc)
-            }
-        }
+        let offset = match self {
+            Self::Named(zone) => zone.offset(at.div_euclid(1000)),
+            Self::System => system_offset(at),
+        };
+        let utc = instant(at).naive_utc();
+        utc.checked_add_signed(offset).unwrap_or(utc)
+    }
+
+    /// The first instant at which this zone's clocks show `time`. `None` if they skip it.
+    pub fn first_instant_of(self, time: NaiveDateTime) -> Option<Millis> {
+        let as_utc = time.and_utc().timestamp_millis();
+        let by_offset_at = |at: Millis| at + (time - self.time(at)).num_milliseconds();
+        let candidates = [as_utc - DAY, as_utc + DAY].map(by_offset_at);
+        candidates.into_iter().filter(|&at| self.time(at) == time).min()
     }
 
     /// When this zone's clocks show `time`, or about then if they skip it.

@@ -15,7 +15,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use chrono::{Datelike, NaiveDate, Weekday};
-use chrono_tz::Tz;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{self, Out};
@@ -25,7 +24,7 @@ use crate::domain::HostId;
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::protocol::report::Session;
-use crate::settings::Loaded;
+use crate::settings::{Loaded, NamedZone};
 use crate::usage::calendar::{self, Zone};
 use crate::usage::call::Millis;
 use crate::usage::ledger::{Filter, Ledger, LedgerHandle};
@@ -49,8 +48,8 @@ pub struct Args {
     #[arg(long, global = true, value_name = "DATE", value_parser = date)]
     until: Option<NaiveDate>,
     /// The zone in which days turn, such as Europe/Paris [default: the system's]
-    #[arg(long, global = true, value_name = "ZONE", value_parser = zone)]
-    timezone: Option<Tz>,
+    #[arg(long, global = true, value_name = "ZONE")]
+    timezone: Option<NamedZone>,
     /// Count one agent alone, such as claude, codex or copilot
     #[arg(long, global = true, value_name = "NAME", value_parser = agent)]
     agent: Option<&'static str>,
@@ -124,10 +123,6 @@ fn agent(text: &str) -> Result<&'static str, String> {
     known.map(|it| it.name()).ok_or_else(|| format!("tokens are known for {}", names()))
 }
 
-pub fn zone(text: &str) -> Result<Tz, &'static str> {
-    crate::settings::zone_named(text).ok_or("write a zone's name, such as Europe/Paris or UTC")
-}
-
 fn weekday(text: &str) -> Result<Weekday, &'static str> {
     text.parse().map_err(|_| "write a day's name, such as monday")
 }
@@ -165,9 +160,10 @@ fn catch_up(sources: &Sources, ledger: &Ledger) -> Result<Vec<Problem>> {
     const SHOW_FROM_BYTES: u64 = 32 << 20;
     let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
     let bar = ProgressBar::no_length().with_style(style);
+    let is_shown = !bar.is_hidden();
     ledger.check_totals()?;
     let scanned = sources.catch_up(ledger, None, |read, total| {
-        if total >= SHOW_FROM_BYTES {
+        if total >= SHOW_FROM_BYTES && is_shown {
             bar.set_length(total);
             bar.set_position(read);
         }

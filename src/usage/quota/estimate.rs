@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use chrono::{Days, NaiveDate, TimeDelta, TimeZone};
+use chrono::{Days, NaiveDate, TimeDelta};
 
 use super::Window;
 use crate::settings::quota::{Quota, TimeOfDay, TimeOfWeek};
@@ -42,9 +42,8 @@ fn cycle(start: TimeOfDay, date: NaiveDate, length: Days, now: Millis) -> Range<
 
 /// A time that a clock change skips comes as soon after as the clock shows the same minute.
 fn on(date: NaiveDate, TimeOfDay(time, zone): TimeOfDay) -> Millis {
-    let hours_later = (0..=24).map(|hours| date.and_time(time) + TimeDelta::hours(hours));
-    let mut instants = hours_later.filter_map(|local| zone.from_local_datetime(&local).earliest());
-    instants.next().map_or(0, |instant| instant.timestamp_millis())
+    let mut hours_later = (0..=24).map(|hours| date.and_time(time) + TimeDelta::hours(hours));
+    hours_later.find_map(|local| Zone::Named(zone).first_instant_of(local)).unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -64,6 +63,18 @@ mod tests {
     fn blocks_are_six_hours_from_0140_utc() {
         check(Window::FIVE_HOUR, "03-02T01:39", ["03-01T19:40", "03-02T01:40"]);
         check(Window::FIVE_HOUR, "03-02T13:40", ["03-02T13:40", "03-02T19:40"]);
+    }
+
+    #[test]
+    fn a_time_that_is_skipped_comes_an_hour_later_and_one_that_is_repeated_comes_first() {
+        for (date, time, expected) in [
+            ("2026-03-08", "02:30 America/New_York", "07:30"),
+            ("2026-11-01", "01:30 America/New_York", "05:30"),
+            ("2026-10-25", "02:30 Europe/Paris", "00:30"),
+        ] {
+            let at = on(date.parse().unwrap(), time.to_owned().try_into().unwrap());
+            assert_eq!(instant(at).format("%F %R").to_string(), format!("{date} {expected}"));
+        }
     }
 
     #[test]
