@@ -142,8 +142,11 @@ impl SessionChildren for SessionActors {
         self.setup.views.send_if_modified(|views| views.set(target, None));
     }
 
-    fn wake_all(&self) {
-        self.running.values().for_each(|(_, mailbox)| mailbox.nudge(Advance));
+    fn wake_by_the_clock(&self) {
+        let (snapshots, now) = (self.setup.snapshots.borrow(), Utc::now());
+        let awaiting = snapshots.iter().filter(|(_, state)| state.depends_on_the_clock(now));
+        let running = awaiting.filter_map(|(target, _)| self.running.get(target));
+        running.for_each(|(_, mailbox)| mailbox.nudge(Advance));
     }
 
     fn clear_views(&self) {

@@ -65,7 +65,7 @@ pub trait SessionChildren: Send + Sync {
     /// Returns the child to start, if the target has none yet.
     fn deliver(&mut self, target: &DisplayTarget, update: TargetSessions) -> Option<Child>;
     fn remove(&mut self, target: &DisplayTarget);
-    fn wake_all(&self);
+    fn wake_by_the_clock(&self);
     fn clear_views(&self);
 }
 
@@ -301,7 +301,7 @@ impl Actor for Supervisor {
                 tree.children.extend(child.map(|child| (key.clone(), *child)));
                 tree.start(&key, myself.get_cell()).await;
             }
-            Message::WakeSessions => tree.sessions.wake_all(),
+            Message::WakeSessions => tree.sessions.wake_by_the_clock(),
             Message::Restart(key) => tree.start(&key, myself.get_cell()).await,
             Message::Ping(reply) => tree.ping(reply),
             Message::InjectedFault(name, drill, reply) => {

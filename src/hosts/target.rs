@@ -72,6 +72,12 @@ impl TargetSessions {
         progress
     }
 
+    /// Whether something will fall due, or the clock has stepped back to before a state began.
+    pub fn depends_on_the_clock(&self, now: Time) -> bool {
+        let mut sessions = self.sessions.values().map(|entry| &entry.session);
+        sessions.any(|it| it.deadline().is_some() || now < it.since())
+    }
+
     /// Each session with its view, but for a shell whose pane an agent has taken over.
     pub fn visible(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
         let has_agent = self.sessions.values().any(|entry| entry.info.role == Role::Attended);

@@ -21,6 +21,8 @@ use crate::terminals::Titles;
 
 /// An approval fires no hook, and file events can lag by seconds on a busy Mac.
 const ACTIVE_POLL: Duration = Duration::from_millis(150);
+/// With nothing to follow, the reconciler's visits are enough. This only backs them up.
+const IDLE_POLL: Duration = Duration::from_secs(60);
 /// The journal covers what happens between two checkpoints. Each session lengthens the delay, so
 /// that saving takes the same share of the time however many there are.
 const SAVE_DELAY: Duration = Duration::from_millis(300);
@@ -95,8 +97,13 @@ impl LocalHost {
             listener.watch_folders(self.collector.folders());
         }
         self.is_active = self.collector.schedule_active_checks(&self.registry, Utc::now());
-        self.next_file_check =
-            if self.is_active { Instant::now() + ACTIVE_POLL } else { tick::next() };
+        self.next_file_check = if self.is_active {
+            Instant::now() + ACTIVE_POLL
+        } else if self.collector.has_active_processes(&self.registry) {
+            tick::next()
+        } else {
+            Instant::now() + IDLE_POLL
+        };
     }
 
     fn save_soon(&mut self) {
@@ -195,8 +202,8 @@ impl Host for LocalHost {
         self.collector.reload_homes();
         self.collector.check_every_process(&mut self.registry, Utc::now());
         self.collector.schedule_all_checks();
+        self.next_file_check = Instant::now();
         if let Some(listener) = &mut self.listener {
-            listener.watch_folders(self.collector.folders());
             listener.watch_only_exits_of(self.collector.processes());
         }
     }
@@ -229,6 +236,8 @@ impl Host for LocalHost {
                 own.catch_up_with(*entry);
             }
         }
+        // It may be the first sign here that a session is active.
+        self.next_file_check = self.next_file_check.min(tick::next());
         if self.next_save.is_none() {
             self.save_soon();
         }

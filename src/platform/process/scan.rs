@@ -23,6 +23,10 @@ impl ForegroundScan {
         self.old_enough(age)
     }
 
+    pub fn has_young_ones(&self) -> bool {
+        !self.too_young.is_empty()
+    }
+
     /// The same, among those that the last call found too young.
     pub fn old_enough(&mut self, age: Duration) -> Vec<ProcessId> {
         let mut found = Vec::new();

@@ -29,12 +29,12 @@ impl Collector {
         self.add_starting_sessions(found, registry, now);
     }
 
+    pub fn has_active_processes(&self, registry: &SessionRegistry) -> bool {
+        self.foreground.has_young_ones() || registry.sessions.values().any(is_active)
+    }
+
     /// Checks only working, waiting or suspended sessions, so that idle sessions cost nothing.
     pub fn check_active_processes(&mut self, registry: &mut SessionRegistry, now: Time) {
-        let is_active = |SessionEntry { session, .. }: &SessionEntry| {
-            matches!(session.state(), State::Working | State::NeedsInput)
-                || session.evidence().is_suspended
-        };
         let active = registry.sessions.iter().filter(|(_, entry)| is_active(entry));
         let mut stopped = BTreeMap::new();
         for key in Vec::from_iter(active.map(|(key, _)| *key)) {
@@ -116,6 +116,10 @@ impl Collector {
             ..SessionInfo::default()
         })
     }
+}
+
+fn is_active(SessionEntry { session, .. }: &SessionEntry) -> bool {
+    matches!(session.state(), State::Working | State::NeedsInput) || session.evidence().is_suspended
 }
 
 fn record_suspension(key: Key, is_stopped: bool, registry: &mut SessionRegistry, now: Time) {
