@@ -66,6 +66,31 @@ fn each_page_of_the_ledger_may_be_lost() {
 }
 
 #[test]
+fn one_changed_byte_in_a_key_or_a_name_changes_no_report() {
+    let (sandbox, _) = with_only_the_ledger();
+    let reports = || [&DAILY[..], &["usage", "session", "--json"]].map(|it| sandbox.json(it));
+    let (whole, ledger) = (reports(), sandbox.state("ledger.sqlite"));
+    for name in ["sqlite_autoindex_hours_1", "hours_by_origin", "tariffs", "origins"] {
+        for part in 0..3 {
+            let db = rusqlite::Connection::open(&ledger).unwrap();
+            let query = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
+            let page: u32 = db.query_one(query, [name], |row| row.get(0)).unwrap();
+            drop(db);
+            let mut bytes = fs::read(&ledger).unwrap();
+            let page = bytes.chunks_mut(4096).nth(page as usize - 1).unwrap();
+            // The row that the page lists first, past the lengths at its start.
+            let first_row = usize::from(u16::from_be_bytes([page[8], page[9]]));
+            let skipped = [("tariffs", 8), ("origins", 16)].iter().find(|it| it.0 == name);
+            page[first_row + skipped.map_or(1, |it| it.1) + part] ^= 1;
+            fs::write(&ledger, bytes).unwrap();
+            assert_eq!(reports(), whole, "{name} {part}");
+            sandbox.headsup(&["usage", "backup", "checked"]);
+            sandbox.delete_damaged_ledgers();
+        }
+    }
+}
+
+#[test]
 fn without_a_second_copy_the_readable_rows_are_saved() {
     let (sandbox, whole) = with_only_the_ledger();
     let query = "SELECT rootpage FROM sqlite_schema WHERE name = 'hours'";

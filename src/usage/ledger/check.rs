@@ -6,22 +6,31 @@ use super::damage::found;
 use super::{Ledger, hours};
 
 impl Ledger {
-    /// Fails if rows that reports read have gone. It is quick enough to run before each.
+    /// Fails if rows that reports read have gone, or an index no longer leads to them. SQLite would
+    /// pass over those in silence. It is quick enough to run before each report.
     pub fn check_totals(&self) -> Result<()> {
-        let query = "SELECT hours_bytes = (SELECT total(length(entries)) FROM hours) FROM state";
+        // A sum of the keys stands in for SQLite's own check, which takes ten times as long.
+        let query = "
+            SELECT bytes = hours_bytes
+               AND hours = (SELECT total(hour + origin + rowid) FROM hours INDEXED BY sqlite_autoindex_hours_1)
+               AND origins = (SELECT total(origin + rowid) FROM hours INDEXED BY hours_by_origin)
+            FROM state, (SELECT total(length(entries)) AS bytes, total(hour + origin + rowid) AS hours,
+                                total(origin + rowid) AS origins FROM hours NOT INDEXED)";
         match self.db.query_one(query, [], |row| row.get(0))? {
-            true => Ok(()),
+            true => self.ask_sqlite("PRAGMA integrity_check(tariffs)"),
             false => Err(found("some hours have gone").into()),
         }
+    }
+
+    fn ask_sqlite(&self, check: &str) -> Result<()> {
+        let verdict: String = self.db.query_row(check, [], |row| row.get(0))?;
+        if verdict == "ok" { Ok(()) } else { Err(found(&verdict).into()) }
     }
 
     /// Reads the whole file, and fails at any damage.
     pub(super) fn check_thoroughly(&self) -> Result<()> {
         let _one_view_for_all_queries = self.db.unchecked_transaction()?;
-        let verdict: String = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if verdict != "ok" {
-            return Err(found(&verdict).into());
-        }
+        self.ask_sqlite("PRAGMA integrity_check(1)")?;
         let calls = |row: &rusqlite::Row| {
             Ok(hours::entries(row)?.iter().filter(|entry| entry.begins_a_call).count() as i64)
         };

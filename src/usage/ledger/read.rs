@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Error, Result};
+use rusqlite::{Connection, Error, Result, Statement};
 
 use super::Ledger;
 use super::hours::{self, Entry, hour_of};
@@ -77,7 +77,7 @@ impl Ledger {
                  (SELECT id FROM origins WHERE session IN (SELECT value FROM json_each(?3))) ORDER BY hour"
             }
         })?;
-        let time = &filter.time;
+        let (mut select_origin, time) = (db.prepare_cached(SELECT_ORIGIN)?, &filter.time);
         let mut pass_on = |hour: i64, origin: &Origin, entries: &mut Vec<Entry>| {
             entries.retain(|entry| time.contains(&entry.at));
             let midnight = filter.zone.and_then(|zone| zone.midnight_within(hour * HOUR));
@@ -103,7 +103,9 @@ impl Ledger {
             let id: i64 = row.get(1)?;
             let origin = match origins.entry(id) {
                 hash_map::Entry::Occupied(known) => known.into_mut(),
-                hash_map::Entry::Vacant(new) => new.insert(selected_origin(db, id, filter)?),
+                hash_map::Entry::Vacant(new) => {
+                    new.insert(selected_origin(&mut select_origin, id, filter)?)
+                }
             };
             if let Some(origin) = origin {
                 pass_on(hour, origin, &mut hours::entries(row)?)?;
@@ -154,12 +156,14 @@ fn tariffs(db: &Connection, prices: &Prices) -> Result<Tariffs> {
     rows.collect()
 }
 
-fn selected_origin(db: &Connection, id: i64, filter: &Filter) -> Result<Option<Origin>> {
-    let mut select = db.prepare_cached(
-        "SELECT agent, session, project, directory, home
-         FROM origins JOIN origin_homes ON origin = id WHERE id = ?",
-    )?;
-    let (mut rows, mut exists) = (select.query([id])?, false);
+/// The index has each name a second time, which shows one that has been damaged. With `?2`, the
+/// session has been found through that index already.
+const SELECT_ORIGIN: &str = "SELECT agent, session, project, directory, home
+    FROM origins AS it JOIN origin_homes ON origin = id WHERE id = ?1 AND (?2 OR id =
+    (SELECT id FROM origins WHERE (session, agent, project) = (it.session, it.agent, it.project)))";
+
+fn selected_origin(select: &mut Statement, id: i64, filter: &Filter) -> Result<Option<Origin>> {
+    let (mut rows, mut exists) = (select.query((id, filter.sessions.is_some()))?, false);
     while let Some(row) = rows.next()? {
         exists = true;
         let home = Path::new(OsStr::from_bytes(row.get_ref(4)?.as_blob()?));
