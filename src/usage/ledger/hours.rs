@@ -56,6 +56,16 @@ pub fn entries(row: &Row) -> Result<Vec<Entry>> {
     Ok(packed.into_iter().map(|packed| Entry::unpack(hour, packed)).collect())
 }
 
+fn pack<'a>(
+    hour: i64,
+    origin: i64,
+    entries: impl IntoIterator<Item = &'a Entry>,
+) -> Result<Vec<u8>> {
+    let mut blob = rows::to_blob(&Vec::from_iter(entries.into_iter().map(Entry::pack)))?;
+    blob.extend(checksum(hour, origin, &blob));
+    Ok(blob)
+}
+
 fn checksum(hour: i64, origin: i64, packed: &[u8]) -> [u8; 4] {
     (xxh3_64_with_seed(packed, (hour ^ origin << 32) as u64) as u32).to_le_bytes()
 }
@@ -84,15 +94,26 @@ impl Changes {
 
     pub fn save(&mut self, db: &Connection) -> Result<()> {
         let mut find = db.prepare_cached("SELECT * FROM hours WHERE (hour, origin) = (?, ?)")?;
-        let mut replace = db.prepare_cached("REPLACE INTO hours VALUES (?, ?, ?)")?;
+        let mut insert = db.prepare_cached("INSERT OR IGNORE INTO hours VALUES (?, ?, ?)")?;
+        let mut update =
+            db.prepare_cached("UPDATE hours SET entries = ?3 WHERE (hour, origin) = (?1, ?2)")?;
         let with_size = |row: &Row| Ok((entries(row)?, row.get_ref(2)?.as_blob()?.len()));
         let mut growth = 0;
         // Stable, so that an entry is added before it is removed.
         self.0.sort_by_cached_key(|&(row, ..)| row);
         for changes in self.0.chunk_by(|a, b| a.0 == b.0) {
             let (hour, origin) = changes[0].0;
-            let (mut entries, old_size) =
-                find.query_row((hour, origin), with_size).optional()?.unwrap_or_default();
+            // Most rows are new, and are written with no look at the table first.
+            if changes.iter().all(|(_, change, _)| matches!(change, Change::Add)) {
+                let blob = pack(hour, origin, changes.iter().map(|(.., entry)| entry))?;
+                if insert.execute((hour, origin, &blob))? > 0 {
+                    growth += blob.len() as i64;
+                    continue;
+                }
+            }
+            let found = find.query_row((hour, origin), with_size).optional()?;
+            let write = if found.is_some() { &mut update } else { &mut insert };
+            let (mut entries, old_size) = found.unwrap_or_default();
             for (_, change, entry) in changes {
                 match change {
                     Change::Add => entries.push(*entry),
@@ -103,10 +124,9 @@ impl Changes {
                     }
                 }
             }
-            let mut blob = rows::to_blob(&entries.iter().map(Entry::pack).collect::<Vec<_>>())?;
-            blob.extend(checksum(hour, origin, &blob));
+            let blob = pack(hour, origin, &entries)?;
             growth += blob.len() as i64 - old_size as i64;
-            replace.execute((hour, origin, blob))?;
+            write.execute((hour, origin, blob))?;
         }
         self.0.clear();
         db.prepare_cached("UPDATE state SET hours_bytes = hours_bytes + ?")?.execute([growth])?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Statement, params};
+use rusqlite::{CachedStatement, Connection, OptionalExtension};
 
 use super::copy::SecondCopy;
 use super::cursors::{Checksum, Cursor};
@@ -19,7 +19,11 @@ pub const BATCH_CALLS: usize = 8192;
 
 pub struct Writer<'a> {
     pub(super) db: &'a Connection,
-    insert: Statement<'a>,
+    /// These run for every call or file, where finding them in the cache would take a tenth of the time.
+    insert: CachedStatement<'a>,
+    insert_origin: CachedStatement<'a>,
+    insert_home: CachedStatement<'a>,
+    replace_cursor: CachedStatement<'a>,
     tariffs: HashMap<Arc<Tariff>, i64>,
     /// A hash of each origin's session, which unlike its row number is the same in every ledger.
     sessions: HashMap<i64, [u8; 8]>,
@@ -41,14 +45,26 @@ enum Slot {
 impl<'a> Writer<'a> {
     /// Every change to the calls is also appended to `copy`.
     pub(super) fn begin(db: &'a Connection, copy: Option<SecondCopy>) -> Result<Self> {
-        let insert =
-            db.prepare("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let [insert, insert_origin, insert_home, replace_cursor] = [
+            "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO origin_homes VALUES (?, ?)",
+            "REPLACE INTO cursors
+             (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ]
+        .map(|statement| db.prepare_cached(statement));
+        let (insert, insert_origin) = (insert?, insert_origin?);
+        let (insert_home, replace_cursor) = (insert_home?, replace_cursor?);
         let mark = db.query_one("SELECT copy_mark FROM state", [], |row| row.get(0))?;
         let copy = copy.map(|copy| copy.in_step_at(mark));
         db.execute_batch("BEGIN IMMEDIATE")?;
         Ok(Self {
             db,
             insert,
+            insert_origin,
+            insert_home,
+            replace_cursor,
             tariffs: HashMap::new(),
             sessions: HashMap::new(),
             batch: Vec::new(),
@@ -122,20 +138,16 @@ impl<'a> Writer<'a> {
 
     pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) -> Result<()> {
         let Cursor { offset, tail_hash, memo, stamp, checksum } = cursor;
-        let mut replace = self.db.prepare_cached(
-            "REPLACE INTO cursors
-             (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        )?;
-        replace.execute((
-            path.as_os_str().as_bytes(),
+        let (path, (sum, length, is_verified)) = (path.as_os_str().as_bytes(), columns(checksum));
+        self.replace_cursor.execute((
+            path,
             offset as i64,
             tail_hash,
             memo,
             stamp,
-            checksum.map(|it| it.value),
-            checksum.map(|it| it.length as i64),
-            checksum.map(|it| it.is_verified),
+            sum,
+            length,
+            is_verified,
         ))?;
         Ok(())
     }
@@ -145,13 +157,8 @@ impl<'a> Writer<'a> {
             "UPDATE cursors SET (stamp, checksum, checksum_length, checksum_verified) = (?, ?, ?, ?)
              WHERE path = ?",
         )?;
-        update.execute(params![
-            stamp,
-            checksum.map(|it| it.value),
-            checksum.map(|it| it.length as i64),
-            checksum.map(|it| it.is_verified),
-            path.as_os_str().as_bytes(),
-        ])?;
+        let (sum, length, is_verified) = columns(checksum);
+        update.execute((stamp, sum, length, is_verified, path.as_os_str().as_bytes()))?;
         Ok(())
     }
 
@@ -292,8 +299,7 @@ impl<'a> Writer<'a> {
         let Origin { agent, session, project, directory } = origin.clone();
         let columns = (&agent, &session, &project, &directory);
         // Tried first, since `RETURNING` makes a statement several times as slow.
-        let insert = "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?)";
-        let id = if self.db.prepare_cached(insert)?.execute(columns)? > 0 {
+        let id = if self.insert_origin.execute(columns)? > 0 {
             self.db.last_insert_rowid()
         } else {
             // A folder that a host has too goes by its path here.
@@ -304,9 +310,7 @@ impl<'a> Writer<'a> {
             )?;
             update.query_one(columns, |row| row.get(0))?
         };
-        let mut note =
-            self.db.prepare_cached("INSERT OR IGNORE INTO origin_homes VALUES (?, ?)")?;
-        self.has_news |= note.execute((id, home))? > 0;
+        self.has_news |= self.insert_home.execute((id, home))? > 0;
         self.sessions.insert(id, CallId::new(&agent, &session).0.to_le_bytes());
         let home = home.to_vec();
         self.uncopied.origins.push(OriginRow { id, agent, session, project, directory, home });
@@ -327,6 +331,12 @@ impl<'a> Writer<'a> {
         self.tariffs.insert(tariff, id);
         Ok(id)
     }
+}
+
+fn columns(checksum: Option<Checksum>) -> (Option<u32>, Option<i64>, Option<bool>) {
+    checksum.map_or((None, None, None), |it| {
+        (Some(it.value), Some(it.length as i64), Some(it.is_verified))
+    })
 }
 
 impl Drop for Writer<'_> {

@@ -31,8 +31,12 @@ pub use source::{Format, Found, LineParser, Place, Prompt, Source, has_extension
 const PIECE_BYTES: u64 = 2 << 20;
 /// What each core parses before the results are handed to the writer.
 const ROUND_BYTES_PER_CORE: u64 = 2 * PIECE_BYTES;
+/// A file counts as at least this much of a round, so that the writer soon has work.
+const FILE_BYTES: u64 = 8 << 10;
 /// Where files are this short, writing down each takes longer than parsing it.
 const SHORT_FILE_BYTES: u64 = 16 << 10;
+/// Enough for the parsers to go on while the writer sorts and commits a batch.
+const ROUNDS_AHEAD: usize = 12;
 const FIRST_COMMIT_BYTES: u64 = 8 << 20;
 
 /// What could not be read, in words for the user.
@@ -76,6 +80,7 @@ pub fn catch_up(
             scanned: Scanned { problems: plan.problems, ..Scanned::default() },
             commit_at: FIRST_COMMIT_BYTES,
             failed: None,
+            began: calendar::now(),
         };
         let mut record = |piece, parsed| {
             recorder.record(piece, parsed)?;
@@ -201,13 +206,13 @@ fn parse_on_all_cores<'a>(
     mut record: impl FnMut(&'a Piece<'a>, io::Result<Parsed>) -> Result<()>,
 ) -> Result<()> {
     let round_bytes = ROUND_BYTES_PER_CORE * pool.current_num_threads() as u64;
-    let (sender, rounds) = mpsc::sync_channel::<Vec<_>>(4);
+    let (sender, rounds) = mpsc::sync_channel::<Vec<_>>(ROUNDS_AHEAD);
     let show_progress = &show_progress;
     thread::scope(|scope| {
         scope.spawn(move || {
             let mut bytes = 0;
             let ends_round = |piece: &Piece| {
-                bytes = if bytes < round_bytes { bytes } else { 0 } + piece.bytes();
+                bytes = if bytes < round_bytes { bytes } else { 0 } + piece.bytes().max(FILE_BYTES);
                 bytes >= round_bytes
             };
             pieces.split_inclusive(ends_round).try_for_each(|round| {
@@ -226,6 +231,7 @@ fn parse_on_all_cores<'a>(
 struct Recorder<'a, 'w, 'db> {
     writer: &'w mut Writer<'db>,
     scanned: Scanned,
+    began: Millis,
     commit_at: u64,
     /// The file of which a piece could not be read. Its cursor must not pass the gap.
     failed: Option<&'a Path>,
@@ -240,7 +246,7 @@ impl<'a> Recorder<'a, '_, '_> {
         }
         match parsed {
             Ok(Parsed { found: Found { calls, prompts, miscounts, mut limits }, cursor }) => {
-                let (Source { agent, home, .. }, now) = (file.source, calendar::now());
+                let (Source { agent, home, .. }, now) = (file.source, self.began);
                 for (id, at) in miscounts {
                     self.writer.remove_miscount(id, at)?;
                 }
