@@ -1,6 +1,8 @@
 //! `headsup status`: the sessions, and then what is wrong. It changes and starts nothing.
 
+use std::collections::BTreeMap;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -69,7 +71,8 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         true => sessions::add_details(paths, &mut status.sessions),
         false => super::usage::add_spending(paths, &mut status.sessions),
     }
-    let report = Report {
+    // The program ends here, and freeing a thousand sessions first would take a millisecond.
+    let report = ManuallyDrop::new(Report {
         status,
         disabled: paths.disabled_switch().exists(),
         settings_problems: loaded.problems().map(ToString::to_string).collect(),
@@ -87,9 +90,9 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
             .chain(other_agents::check(paths))
             .map(|(config_dir, problem)| Wiring { config_dir, problem })
             .collect(),
-    };
+    });
     if args.json {
-        return output::json(out, &report);
+        return output::json(out, &*report);
     }
     table(out, &report.status.sessions, &loaded.settings)?;
     let mut lines = lines(&report, paths);
@@ -214,10 +217,16 @@ fn connection_lines(health: &Health, sessions: &[Session], paths: &Paths) -> Vec
             Some(problem) => ("tmux", BAD, format!("{socket}: {problem}")),
         });
     }
-    let by_tty =
-        sessions.iter().filter_map(|session| Some((&session.name, session.tty_fallback.as_ref()?)));
-    lines.extend(by_tty.map(|(label, why)| {
-        ("tty", WARNING, format!("{label} is painted by escape sequence: {why}"))
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for Session { name, tty_fallback, .. } in sessions {
+        tty_fallback.iter().for_each(|why| by_reason.entry(why).or_default().push(name));
+    }
+    lines.extend(by_reason.into_iter().map(|(why, names)| {
+        let subject = match names[..] {
+            [name] => format!("{name} is"),
+            _ => format!("{} sessions are", names.len()),
+        };
+        ("tty", WARNING, format!("{subject} painted by escape sequence: {why}"))
     }));
     lines
 }

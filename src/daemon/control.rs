@@ -92,6 +92,8 @@ async fn read_request(stream: &mut UnixStream) -> Result<Request> {
         .context("the daemon does not know this request; run `headsup restart`")
 }
 
+type List = fn(&Snapshots) -> Vec<report::Session>;
+
 /// The reply to a request that has succeeded.
 fn json(reply: impl serde::Serialize) -> Result<Vec<u8>> {
     Ok(serde_json::to_vec(&Ok::<_, ()>(reply))?)
@@ -141,11 +143,24 @@ impl Setup {
         let reply = match read_request(&mut stream).await {
             Ok(Request::Subscribe) => return Ok(Served::Subscriber(stream)),
             Ok(Request::Serve) => return Ok(Served::Follower(stream)),
+            Ok(Request::Status) => return self.send_status(stream, hosts::list).await,
+            Ok(Request::Summary) => {
+                return self.send_status(stream, hosts::list_without_history).await;
+            }
             Ok(request) => self.answer(request, &stream).await,
             Err(error) => Err(error),
         };
         let refusal = |error| serde_json::to_vec(&Err::<(), _>(format!("{error:#}")));
         stream.write_all(&reply.or_else(refusal)?).await?;
+        Ok(Served::Answered)
+    }
+
+    /// The client need not wait while a long list is freed.
+    async fn send_status(&self, mut stream: UnixStream, list: List) -> Result<Served> {
+        self.catch_up().await;
+        let status = self.status_by(list);
+        stream.write_all(&json(&status)?).await?;
+        stream.shutdown().await?;
         Ok(Served::Answered)
     }
 
@@ -167,13 +182,8 @@ impl Setup {
 
     async fn answer(&self, request: Request, client: &UnixStream) -> Result<Vec<u8>> {
         match request {
-            Request::Status | Request::Subscribe | Request::Serve => {
-                self.catch_up().await;
-                return json(self.status());
-            }
-            Request::Summary => {
-                self.catch_up().await;
-                return json(self.status_by(hosts::list_without_history));
+            Request::Status | Request::Summary | Request::Subscribe | Request::Serve => {
+                unreachable!("`serve` keeps the stream for these")
             }
             Request::Inbox => {
                 self.catch_up().await;
@@ -280,7 +290,7 @@ impl Setup {
         self.status_by(hosts::list)
     }
 
-    fn status_by(&self, list: fn(&Snapshots) -> Vec<report::Session>) -> Status {
+    fn status_by(&self, list: List) -> Status {
         let (snapshots, link, readings) =
             (self.snapshots.borrow(), self.link.borrow(), self.health.readings());
         let mut sessions = list(&snapshots);
