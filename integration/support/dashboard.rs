@@ -39,6 +39,11 @@ impl Sandbox {
             self.run_in(pane, &["dashboard", "--no-open", "--port", "0"]).success().trim(),
         )
     }
+
+    pub fn dashboard_for_answers(&self) -> Dashboard {
+        let printed = self.headsup(&["dashboard", "--no-open", "--port", "0", "--allow-answers"]);
+        Dashboard::at(printed.trim())
+    }
 }
 
 impl Tmux<'_> {

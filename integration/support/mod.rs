@@ -22,4 +22,5 @@ pub mod services;
 pub mod spending;
 pub mod sshd;
 pub mod tmux;
+pub mod top;
 pub mod wait;

@@ -9,17 +9,12 @@ use crate::support::dashboard::Dashboard;
 use crate::support::sandbox::Sandbox;
 use crate::support::wait;
 
-fn for_answers(sandbox: &Sandbox) -> Dashboard {
-    let printed = sandbox.headsup(&["dashboard", "--no-open", "--port", "0", "--allow-answers"]);
-    Dashboard::at(printed.trim())
-}
-
 #[test]
 fn only_the_latest_address_for_answers_can_answer() {
     let sandbox = Sandbox::new();
     let (daemon, agent) = (sandbox.daemon(), sandbox.agent("shop", vec![]));
     let looking = sandbox.dashboard(&vec![]);
-    let [replaced, answering] = [(); 2].map(|()| for_answers(&sandbox));
+    let [replaced, answering] = [(); 2].map(|()| sandbox.dashboard_for_answers());
     assert_eq!(sandbox.dashboard(&vec![]).url, looking.url);
     drop(daemon);
     let _daemon = sandbox.daemon();
@@ -48,7 +43,7 @@ fn an_excluded_pane_shows_no_request_and_takes_no_answer() {
     sandbox.write(".config/headsup/config.toml", "[dashboard]\nexclude = ['secret']\n");
     let tmux = sandbox.tmux("tmux");
     let (_daemon, agent) = (sandbox.daemon(), sandbox.agent("shop", tmux.env("%0")));
-    let dashboard = for_answers(&sandbox);
+    let dashboard = sandbox.dashboard_for_answers();
     let (mut hook, item) = agent.ask(&sandbox, "Bash", json!({"command": "ls"}));
     wait::until_eq(|| dashboard.get("/page/inbox")["items"][0]["text"].clone(), "ls");
     tmux.run(&["rename-window", "Secret"]);
@@ -100,7 +95,7 @@ fn a_phone_answers_each_kind_of_request() {
     browser.see(".asked small:has-text('--allow-answers')");
     assert_eq!(browser.evaluate("document.querySelectorAll('.asked button').length"), 0);
 
-    browser.open(&for_answers(&sandbox).url, phone);
+    browser.open(&sandbox.dashboard_for_answers().url, phone);
     browser.call(json!(["on", ".asked input", "fill", "too long"]));
     assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 390);
     browser.on(".asked button:text('Deny')", "tap");

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::Machines;
 use crate::support::asking::id_of;
 use crate::support::sshd::Network;
+use crate::support::top::Top;
 use crate::support::wait;
 
 #[test]
@@ -70,4 +71,30 @@ fn a_prompt_is_typed_into_the_pane_on_the_host() {
     assert_eq!(there.read("typed"), "\x1b[200~hi\x1b[201~\r");
     assert_eq!(here.session_called("shop@devbox")["state"], "working");
     assert!(here.run(&["send", "shop", "again"]).failure().contains("it is in a turn"));
+}
+
+#[test]
+fn top_and_the_dashboard_show_a_hosts_request_and_answer_it() {
+    let machines = Machines::new();
+    let Machines { here, there, sshd } = &machines;
+    let (_daemons, agent) = (machines.connect(), there.agent("api", vec![]));
+
+    let (hook, _) = agent.ask(here, "Bash", json!({"command": "make first"}));
+    let top = Top::open(here);
+    assert!(top.await_text("make first").contains("api@devbox"));
+    top.press(&["Tab"]);
+    top.await_text("y allow");
+    top.press(&["y"]);
+    assert_eq!(hook.decision()["behavior"], "allow");
+
+    let dashboard = here.dashboard_for_answers();
+    let (hook, item) = agent.ask(here, "Bash", json!({"command": "make second"}));
+    wait::until_eq(|| dashboard.get("/page/inbox")["items"][0]["text"].clone(), "make second");
+    dashboard.page(false).next_with("board", "api@devbox");
+    let allowed = dashboard.post("/page/answer", json!({"id": item["id"], "answer": "allow"}));
+    assert_eq!(allowed.status, 200, "{}", allowed.body);
+    assert_eq!(hook.decision()["behavior"], "allow");
+
+    sshd.set_network(Network::Cut);
+    top.await_text("unreachable");
 }

@@ -3,35 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{bash, questions};
-use crate::support::sandbox::{HEADSUP, Sandbox};
+use crate::support::sandbox::Sandbox;
 use crate::support::tmux::{Screen, Tmux};
+use crate::support::top::Top;
 use crate::support::wait;
-
-struct Top<'a>(Tmux<'a>);
-
-impl<'a> Top<'a> {
-    fn open(sandbox: &'a Sandbox) -> Self {
-        let tmux = sandbox.tmux("viewer");
-        tmux.run(&["respawn-pane", "-k", "-t%0", HEADSUP, "top"]);
-        Self(tmux)
-    }
-
-    fn press(&self, keys: &[&str]) {
-        self.0.run(&[&["send-keys", "-t%0"], keys].concat());
-    }
-
-    /// Returns the whole screen.
-    #[track_caller]
-    fn await_text(&self, text: &str) -> String {
-        let mut screen = String::new();
-        let lacking = || {
-            screen = self.0.run(&["capture-pane", "-pt%0"]);
-            (!screen.contains(text)).then(|| screen.clone())
-        };
-        wait::until_eq(lacking, None);
-        screen
-    }
-}
 
 #[test]
 fn top_answers_each_kind_of_request() {
