@@ -119,14 +119,15 @@ pub async fn update(paths: &Paths, out: &mut Out) -> Result<()> {
     // The new version knows its own hooks and skills.
     let has_service = Manager::installed(paths).is_some();
     let install: &[&str] = if has_service { &["install"] } else { &["install", "--no-service"] };
-    let mut commands = vec![install, &["restart"]];
-    if !was_replaced {
+    let commands = if was_replaced {
+        vec![install, &["restart"]]
+    } else {
         writeln!(out, "headsup is up to date.")?;
         // A package manager may have brought this version, and runs no `install`.
         let is_in_use =
             !Manifest::read(&paths.state_dir)?.homes.is_empty() && !paths.stopped_marker().exists();
-        commands.truncate(is_in_use.into());
-    }
+        if is_in_use { vec![install] } else { Vec::new() }
+    };
     for arguments in commands {
         let status = Command::new(&program).args(arguments).stdin(Stdio::null()).status()?;
         let name = arguments[0];

@@ -162,8 +162,8 @@ impl LinkActor {
                     return Err(Problem::new("that is this machine's own daemon"));
                 }
                 self.setup.mirror.lock().begin(hello.now, now);
-                (open.opened_at, open.heard_at) = (Some(Instant::now()), now);
-                open._pong_timeout = Some(self.me.after(PONG_TIMEOUT, Message::NoPong));
+                open.opened_at = Some(Instant::now());
+                open.note_sign_of_life(now, &self.me);
                 self.me.nudge(Message::Ping);
             }
             (Message::Received(lines), Some(open)) => {
@@ -176,8 +176,7 @@ impl LinkActor {
                             if mirror.is_reachable() {
                                 self.usage_marks.send_replace(usage);
                             }
-                            open.heard_at = now;
-                            open._pong_timeout = Some(self.me.after(PONG_TIMEOUT, Message::NoPong));
+                            open.note_sign_of_life(now, &self.me);
                         }
                         FromHost::Reply(number, result) => {
                             let result = result.map_err(|why| anyhow!(clean(&why)));
@@ -214,8 +213,7 @@ impl LinkActor {
             }
             (Message::Reading, Some(open)) => {
                 if open.pinged_at.is_none_or(|at| now - at < LONGEST_PONG_DELAY) {
-                    open.heard_at = now;
-                    open._pong_timeout = Some(self.me.after(PONG_TIMEOUT, Message::NoPong));
+                    open.note_sign_of_life(now, &self.me);
                 }
             }
             (Message::Seen(number, since), Some(open)) => {
@@ -324,6 +322,11 @@ impl LinkActor {
 }
 
 impl OpenLink {
+    fn note_sign_of_life(&mut self, now: Time, me: &Mailbox<Message>) {
+        self.heard_at = now;
+        self._pong_timeout = Some(me.after(PONG_TIMEOUT, Message::NoPong));
+    }
+
     /// False if the host has stopped reading, which the missing pong will soon show.
     fn send(&self, message: &ToHost) -> bool {
         self.outgoing.try_send(remote::line(message)).is_ok()

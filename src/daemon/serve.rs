@@ -211,7 +211,7 @@ impl Follower {
             self.rate_limit.count(messages.len(), bytes.len());
         }
         // In parts, so that a slow link is not taken for a dead one.
-        for part in bytes.chunks(16 << 10) {
+        for part in bytes.chunks(remote::PART_BYTES) {
             timeout(PING_TIMEOUT, self.output.write_all(part)).await??;
         }
         Ok(())

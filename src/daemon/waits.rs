@@ -21,7 +21,7 @@ use crate::domain::{HostId, ItemKind, PaneId, Time};
 use crate::hosts::{SessionView, Views};
 use crate::notifications::preview::Preview;
 use crate::notifications::protocol::SESSION_PREFIX;
-use crate::notifications::waits::{Moment, Posting, SentAlerts, is_owed_a_notice};
+use crate::notifications::waits::{Moment, Plan, Posting, SentAlerts, is_owed_a_notice};
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
 use crate::protocol::inbox::Item;
@@ -165,33 +165,8 @@ impl WaitNotifier {
     /// Posts and withdraws what is due, and returns when to look again.
     async fn look(&mut self) -> Option<Duration> {
         self.withdraw_settled_requests().await;
-        let (moment, mut lost) = (self.moment(), self.lost_hosts());
-        self.paused_hosts.retain(|_, at| at.elapsed() < HOST_PAUSE);
-        lost.extend(self.paused_hosts.keys().cloned());
-        let plan = {
-            let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
-            let is_watched =
-                |it: &SessionView| it.visible_in().is_some_and(|it| watched.contains(it));
-            let mut waiting: Vec<_> =
-                views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
-            let active_settings = self.setup.active_settings.borrow();
-            let settings = &active_settings.settings().notifications;
-            let handover = &self.setup.handover;
-            let mut next_handover = None;
-            waiting.retain(|session| {
-                let after = handover.told_after(&session.id(), session.state);
-                let at =
-                    after.and_then(|it| self.sent.hand_over(session, it, settings, moment.now));
-                next_handover = next_handover.into_iter().chain(at).min();
-                at.is_none()
-            });
-            let mut plan = self.sent.update_except(&lost, waiting.clone(), settings, moment);
-            plan.next_due = plan.next_due.into_iter().chain(next_handover).min();
-            let told = waiting.iter().filter(|it| self.sent.has_told(it, settings));
-            let told = told.map(|session| session.id()).collect();
-            handover.alerted.send_if_modified(|old| std::mem::replace(old, told) != *old);
-            plan
-        };
+        let moment = self.moment();
+        let plan = self.plan(moment);
         self.paused_hosts.extend(plan.hosts.into_iter().map(|host| (host, Instant::now())));
         // Saved first: after a crash, a notice that was lost is better than one that comes twice.
         self.save();
@@ -220,6 +195,32 @@ impl WaitNotifier {
         let until_due = until_due.into_iter().chain(pause).min();
         let has_work_left = self.sent.has_unshown() || self.saved.is_none();
         until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
+    }
+
+    fn plan(&mut self, moment: Moment) -> Plan {
+        let mut lost = self.lost_hosts();
+        self.paused_hosts.retain(|_, at| at.elapsed() < HOST_PAUSE);
+        lost.extend(self.paused_hosts.keys().cloned());
+        let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
+        let is_watched = |it: &SessionView| it.visible_in().is_some_and(|it| watched.contains(it));
+        let mut waiting: Vec<_> =
+            views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
+        let active_settings = self.setup.active_settings.borrow();
+        let settings = &active_settings.settings().notifications;
+        let handover = &self.setup.handover;
+        let mut next_handover = None;
+        waiting.retain(|session| {
+            let after = handover.told_after(&session.id(), session.state);
+            let at = after.and_then(|it| self.sent.hand_over(session, it, settings, moment.now));
+            next_handover = next_handover.into_iter().chain(at).min();
+            at.is_none()
+        });
+        let mut plan = self.sent.update_except(&lost, waiting.clone(), settings, moment);
+        plan.next_due = plan.next_due.into_iter().chain(next_handover).min();
+        let told = waiting.iter().filter(|it| self.sent.has_told(it, settings));
+        let told = told.map(|session| session.id()).collect();
+        handover.alerted.send_if_modified(|old| std::mem::replace(old, told) != *old);
+        plan
     }
 
     /// The hosts of whose waits nothing is known at the moment.

@@ -19,6 +19,8 @@ use crate::domain::{Answer, ItemKind, Question};
 pub const VERSION: u32 = 1;
 
 pub const MAX_LINE_BYTES: usize = 4 << 20;
+/// A link that carries this much within the time for a pong is slow, and not lost.
+pub const PART_BYTES: usize = 16 << 10;
 pub const MAX_SESSIONS: usize = 500;
 /// Of the lines of all the items that are listed at one time.
 pub const MAX_INBOX_BYTES: usize = 4 << 20;

@@ -46,14 +46,18 @@ pub fn fill_plist<const N: usize>(
     Ok(String::from_utf8(xml)? + "\n")
 }
 
-/// By exit status, since what `print` prints has no stable format.
 pub async fn is_loaded(label: &str) -> bool {
-    launchctl(&["print", &target(label)]).await.is_ok_and(|output| output.status.success())
+    exists(&target(label)).await
 }
 
 /// Our domain exists only while the user is logged in at the screen.
 pub async fn has_desktop_login() -> bool {
-    launchctl(&["print", &domain()]).await.is_ok_and(|output| output.status.success())
+    exists(&domain()).await
+}
+
+/// By exit status, since what `print` prints has no stable format.
+async fn exists(target: &str) -> bool {
+    launchctl(&["print", target]).await.is_ok_and(|output| output.status.success())
 }
 
 pub async fn start(label: &str, plist: &Path) -> Result<()> {

@@ -12,14 +12,12 @@ use tokio::time::timeout;
 use super::command::{login_command, serve_command};
 use super::session::clean;
 use crate::platform::command::shell_line;
-use crate::protocol::remote::{FromHost, Hello, MAX_LINE_BYTES, Refusal, VERSION};
+use crate::protocol::remote::{FromHost, Hello, MAX_LINE_BYTES, PART_BYTES, Refusal, VERSION};
 use crate::settings::Host;
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(20);
 /// A shell's start-up file may print this much before the hello.
 const MAX_NOISE_BYTES: usize = 16 << 10;
-/// A link that brings this much within the time for a pong is slow, and not lost.
-const PART_BYTES: u64 = 16 << 10;
 const EXIT_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// Why there is no link, with the cure if one is known.
@@ -168,7 +166,8 @@ impl Connection {
     async fn read_line(&mut self, on_part: impl Fn()) -> Result<Vec<u8>, Problem> {
         let mut line = Vec::new();
         let mut limited = (&mut self.output).take(MAX_LINE_BYTES as u64);
-        while (&mut limited).take(PART_BYTES).read_until(b'\n', &mut line).await.unwrap_or(0) > 0
+        while (&mut limited).take(PART_BYTES as u64).read_until(b'\n', &mut line).await.unwrap_or(0)
+            > 0
             && !line.ends_with(b"\n")
         {
             on_part();
