@@ -136,3 +136,39 @@ fn the_service_outlasts_a_logout_and_holds_nothing_of_one_login() {
         assert_eq!(lingers(), lingers_already);
     }
 }
+
+#[test]
+fn comments_that_the_user_has_put_beside_our_toml_lines_stay() {
+    for (file, ours) in [
+        (".codex/config.toml", "[tui]"),
+        (".codex/config.toml", "terminal_title"),
+        (".kimi-code/config.toml", "[[hooks]]"),
+        (".kimi-code/config.toml", "timeout"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, "model = 'x'\n");
+        sandbox.headsup(INSTALL);
+        let commented = sandbox.read(file).replacen(ours, &format!("# model = 'y'\n{ours}"), 1);
+        sandbox.write(file, commented + "\n[later]\nkey = 1\n");
+        sandbox.headsup(UNINSTALL);
+        let left = sandbox.read(file);
+        let lines = Vec::from_iter(left.lines().filter(|line| !line.is_empty()));
+        assert_eq!(lines, ["model = 'x'", "# model = 'y'", "[later]", "key = 1"], "{ours}");
+    }
+}
+
+#[test]
+fn another_agents_file_that_cannot_be_read_stays_on_record_for_the_next_try() {
+    for (variable, name) in [("QWEN_HOME", "settings.json"), ("CODEX_HOME", "config.toml")] {
+        let sandbox = Sandbox::new();
+        let (home, file) = (sandbox.home.join("elsewhere"), format!("elsewhere/{name}"));
+        fs::create_dir(&home).unwrap();
+        sandbox.run_in(&[(variable, home.display().to_string())], INSTALL).success();
+        let wired = sandbox.read(&file);
+        sandbox.write(&file, format!(",{wired}"));
+        assert!(sandbox.run(UNINSTALL).failure().contains(&file), "{variable}");
+        sandbox.write(&file, wired);
+        sandbox.headsup(UNINSTALL);
+        assert_eq!(sandbox.read(&file), "", "{variable}");
+    }
+}

@@ -129,8 +129,9 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
         }
         skills::uninstall(run, &home)?;
     }
-    other_agents::uninstall(run, &mut manifest);
-    title_setting::restore(run, &manifest);
+    let failure = failure
+        .and(other_agents::uninstall(run, &mut manifest))
+        .and(title_setting::restore(run, &mut manifest));
     service::uninstall(run).await?;
     linger::restore(run, &mut manifest).await;
     // The marker stays: running sessions keep our hooks for some seconds yet.
@@ -142,8 +143,8 @@ pub async fn uninstall(run: &mut Run<'_>, purge: bool) -> Result<()> {
     import::headsup::restore(run).await?;
     if failure.is_err() {
         // What is left to undo stays on record for the next try.
-        let Manifest { homes, replaced_statuslines, .. } = manifest;
-        Manifest { homes, replaced_statuslines, ..Manifest::default() }
+        let Manifest { homes, replaced_statuslines, agent_files, titles, .. } = manifest;
+        Manifest { homes, replaced_statuslines, agent_files, titles, ..Manifest::default() }
             .write(&run.paths.state_dir)?;
     }
     failure.and_then(|()| state_files::remove(run, purge))

@@ -1,5 +1,6 @@
 //! Wiring each agent that is present, as its module describes.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -116,7 +117,9 @@ fn wire(
     Ok(true)
 }
 
-pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
+/// Goes on after an error, and returns the last if that file was wired. Its record stays.
+pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) -> Result<()> {
+    let mut failure = Ok(());
     for wired in wirings(run.paths) {
         let (agent, wiring) = &wired;
         // An agent's folder can depend on variables that were set only for `install`.
@@ -127,34 +130,34 @@ pub(super) fn uninstall(run: &mut Run<'_>, manifest: &mut Manifest) {
             };
         let recorded = manifest.agent_files.keys().filter(is_its);
         let current = is_present(&wired).then(|| wiring.home.join(wiring.file));
-        for path in Vec::from_iter(recorded.cloned().chain(current)) {
-            match unwire(run, manifest, wiring, &path) {
-                Ok(true) => wiring.after_uninstall.iter().for_each(|text| run.console.warn(text)),
-                Ok(false) => {}
+        for path in BTreeSet::from_iter(recorded.cloned().chain(current)) {
+            let record = manifest.agent_files.get(&path).cloned();
+            match unwire(run, wiring, &path, record.clone().flatten()) {
+                Ok(has_changed) => {
+                    manifest.agent_files.remove(&path);
+                    let advice = wiring.after_uninstall.iter().filter(|_| has_changed);
+                    advice.for_each(|text| run.console.warn(text));
+                }
+                Err(error) if record.is_some() => failure = Err(error),
                 Err(error) => {
                     run.console.warn(&format!("{} may still be wired: {error:#}", agent.title()))
                 }
             }
         }
     }
+    failure
 }
 
 /// Returns whether anything changed.
 fn unwire(
     run: &mut Run<'_>,
-    manifest: &mut Manifest,
     wiring: &Wiring,
     path: &Path,
+    pristine: Option<Pristine>,
 ) -> Result<bool> {
     match wiring.method {
-        Method::Hooks { .. } => {
-            let pristine = manifest.agent_files.remove(path).flatten();
-            reversible::take_out(run, path, pristine, |_| Ok(()))
-        }
-        Method::TomlHooks { .. } => {
-            let was_new = manifest.agent_files.remove(path).flatten().is_some();
-            unwire_toml(run, path, was_new)
-        }
+        Method::Hooks { .. } => reversible::take_out(run, path, pristine, |_| Ok(())),
+        Method::TomlHooks { .. } => unwire_toml(run, path, pristine.is_some()),
         Method::Plugin { companion, .. } => {
             remove_plugin(run, path, companion.map(|(name, _)| path.with_file_name(name)))
         }
@@ -164,7 +167,7 @@ fn unwire(
 fn unwire_toml(run: &mut Run<'_>, path: &Path, was_new: bool) -> Result<bool> {
     let (mut document, style) = toml_file::read(path)?;
     let step = format!("take our hooks out of {}", run.short(path));
-    if !toml_hooks::unwire(&mut document) || !run.change(step) {
+    if !toml_hooks::unwire(&mut document)? || !run.change(step) {
         return Ok(false);
     }
     let text = document.to_string();

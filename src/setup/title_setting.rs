@@ -9,7 +9,7 @@ use toml_edit::{Array, Item};
 use super::Run;
 use super::manifest::{Manifest, TitleBefore};
 use super::other_agents::wirings;
-use super::toml_file::{read, write};
+use super::toml_file::{mark_key, mark_table, read, remove_marked_lines, write};
 use crate::agents::wiring::TitleSetting;
 use crate::platform::files;
 
@@ -23,16 +23,22 @@ pub(super) fn offer(run: &mut Run<'_>, manifest: &mut Manifest) {
     }
 }
 
-pub(super) fn restore(run: &mut Run<'_>, manifest: &Manifest) {
+/// Goes on after an error, and returns the last. The record of that file stays.
+pub(super) fn restore(run: &mut Run<'_>, manifest: &mut Manifest) -> Result<()> {
+    let mut failure = Ok(());
     for (agent, wiring) in wirings(run.paths) {
         let Some(setting) = &wiring.title_setting else { continue };
         let name = agent.title();
-        for (path, record) in manifest.titles.iter().filter(|(it, _)| it.ends_with(setting.file)) {
-            if let Err(error) = take_id_out(run, name, setting, path, record) {
-                run.console.warn(&format!("{name}'s title may still be ours: {error:#}"));
-            }
-        }
+        manifest.titles.retain(|path, record| {
+            !path.ends_with(setting.file)
+                || take_id_out(run, name, setting, path, record)
+                    .map_err(|it| {
+                        failure = Err(it.context(format!("{name}'s title is still ours")))
+                    })
+                    .is_err()
+        });
     }
+    failure
 }
 
 fn add_id(
@@ -95,14 +101,19 @@ fn take_id_out(
     } else if !record.had_key
         && items.iter().map(|item| item.as_str()).eq(setting.items.iter().map(|&it| Some(it)))
     {
-        table.remove(key);
+        let table = &mut document[setting.table];
+        if !table.as_table_mut().is_some_and(|table| mark_key(table, key)) {
+            table.as_table_like_mut().map(|table| table.remove(key));
+        }
+        remove_marked_lines(&mut document)?;
     } else {
         return Ok(());
     }
-    if !record.had_table && document[setting.table].as_table().is_some_and(|table| table.is_empty())
-    {
+    let table = document.get_mut(setting.table).and_then(Item::as_table_mut);
+    if !record.had_table && table.is_some_and(|table| table.is_empty() && !mark_table(table)) {
         document.remove(setting.table);
     }
+    remove_marked_lines(&mut document)?;
     let text = document.to_string();
     run.console.step(&format!("give {name} its own title back in {}", run.short(path)));
     if !record.had_file && text.trim().is_empty() && !path.is_symlink() {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
 
+use super::toml_file;
 use crate::agents::hook_list::HOOK_PROGRAM;
 use crate::platform::program::Program;
 
@@ -19,7 +20,7 @@ pub(super) fn wire(document: &mut DocumentMut, events: Events, command: &str) ->
     if present.eq(wanted) {
         return Ok(false);
     }
-    unwire(document);
+    unwire(document)?;
     for &(event, matcher) in events {
         let mut entry = Table::new();
         entry["event"] = value(event);
@@ -36,16 +37,24 @@ pub(super) fn wire(document: &mut DocumentMut, events: Events, command: &str) ->
 }
 
 /// Returns whether there was anything of ours.
-pub(super) fn unwire(document: &mut DocumentMut) -> bool {
+pub(super) fn unwire(document: &mut DocumentMut) -> Result<bool> {
     let had_ours = ours(document).next().is_some();
     match document.get_mut(KEY) {
-        Some(Item::ArrayOfTables(tables)) => tables.retain(|entry| program(entry).is_none()),
+        Some(Item::ArrayOfTables(tables)) => {
+            let all = std::mem::take(tables).into_iter();
+            *tables = all.filter_map(kept).collect();
+        }
         Some(Item::Value(toml_edit::Value::Array(list))) => {
             list.retain(|entry| entry.as_inline_table().is_none_or(|it| program(it).is_none()));
         }
         _ => {}
     }
-    had_ours
+    toml_file::remove_marked_lines(document)?;
+    Ok(had_ours)
+}
+
+fn kept(mut entry: Table) -> Option<Table> {
+    (program(&entry).is_none() || toml_file::mark_table(&mut entry)).then_some(entry)
 }
 
 /// The event of each entry of ours, and how it names the hook.
