@@ -154,6 +154,10 @@ pub struct Resumable {
     /// Its transcript has been seen to exist.
     pub has_history: bool,
     pub is_left_on_purpose: bool,
+    /// For a lost session that is being restored. If its agent exits by then without a word, it
+    /// has never come back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stays_offered_until: Option<Time>,
 }
 
 #[derive(Clone, Debug)]

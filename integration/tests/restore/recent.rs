@@ -51,6 +51,25 @@ fn an_ended_session_is_found_by_its_words_and_resumed_here_or_in_a_tab() {
 }
 
 #[test]
+fn a_conversation_that_was_cleared_is_recent_and_can_be_resumed_beside_the_new_one() {
+    let sandbox = Sandbox::new();
+    let (_daemon, tmux) = set_up(&sandbox);
+    let pane = tmux.shell(&sandbox, &["new-window"], "api-old");
+    tmux.converse(&sandbox, &pane, "first", "claude --resume first");
+    tmux.enter(&pane, "clear second\rsay more");
+    sandbox.await_saved("recent.json", r#""session_id":"first""#, 1);
+    assert_eq!(ids(&sandbox.json(&["recent", "--json"])), ["first"]);
+    assert_eq!(sandbox.offered(), [""; 0]);
+
+    converse(&sandbox, &tmux, &["api"]);
+    assert!(sandbox.run(&["resume", "api"]).failure().contains("api is running already"));
+    // The process that has left it still names it on its command line.
+    sandbox.run_in(&tmux.env("%0"), &["resume", "first", "--tab"]).success();
+    assert_ne!(sandbox.conversation("first")["pid"], sandbox.conversation("second")["pid"]);
+    assert_eq!(ids(&sandbox.json(&["recent", "--json"])), [""; 0]);
+}
+
+#[test]
 fn top_says_how_many_can_be_restored_and_resumes_one() {
     let sandbox = Sandbox::new();
     let (_daemon, old) = set_up(&sandbox);

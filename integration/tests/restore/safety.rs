@@ -134,3 +134,21 @@ fn a_terminal_that_cannot_open_tabs_gets_the_commands() {
     );
     assert!(said.contains(&format!("cd {home}/web && claude --resume web\n")), "{said}");
 }
+
+#[test]
+fn a_session_whose_agent_fails_to_start_is_still_offered() {
+    let sandbox = Sandbox::new();
+    let (_daemon, tmux) = set_up(&sandbox);
+    converse(&sandbox, &tmux, &["api"]);
+    tmux.quit(&sandbox);
+    sandbox.await_saved("recent.json", r#""ending":"lost""#, 1);
+    sandbox.stand_in("claude", "sleep 0.5; exit 1");
+    let failed = sandbox.run(&["restore", "--yes"]);
+    assert!(failed.stderr.contains("it ended at once"), "{failed:?}");
+    assert_eq!(sandbox.offered(), ["api"]);
+
+    sandbox.resumable_claude();
+    sandbox.headsup(&["restore", "--yes"]);
+    assert_eq!(sandbox.offered(), [""; 0]);
+    assert_eq!(sandbox.conversation("api")["state"], "done");
+}

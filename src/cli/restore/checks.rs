@@ -1,10 +1,12 @@
 //! Whether an ended session can be brought back.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::hosts::local::recent::EndedSession;
+use crate::domain::Rules;
+use crate::hosts::local::{self, recent::EndedSession};
 use crate::platform::paths::Paths;
 use crate::platform::process;
 
@@ -27,14 +29,18 @@ pub struct CommandLines(Vec<Vec<String>>);
 
 impl CommandLines {
     pub fn read(paths: &Paths) -> Self {
-        let own = Vec::from_iter(process::lineage(std::process::id()));
+        // An agent that has named its conversation may have forked or left the one on its command line.
+        let known = local::read(paths, Rules::default()).unwrap_or_default().sessions.into_values();
+        let named = known.filter(|it| it.info.conversation().is_some()).map(|it| it.process.pid);
+        let skipped =
+            BTreeSet::from_iter(named.chain([std::process::id()]).flat_map(process::lineage));
         let is_this_users = |pid: u32| {
             process::environment(pid, &["HOME"])
                 .get("HOME")
                 .is_some_and(|it| paths.home == Path::new(it))
         };
         let all = process::interactive_command_lines();
-        let others = all.filter(|(pid, _)| !own.contains(pid) && is_this_users(*pid));
+        let others = all.filter(|(pid, _)| !skipped.contains(pid) && is_this_users(*pid));
         Self(others.map(|(_, arguments)| arguments).collect())
     }
 

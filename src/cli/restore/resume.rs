@@ -72,6 +72,7 @@ pub async fn anywhere(session: &EndedSession, paths: &Paths, out: &mut Out) -> R
 }
 
 async fn find(name: &str, paths: &Paths) -> Result<EndedSession> {
+    const BY_WORDS: usize = 3;
     let is = |text: &str| text.to_lowercase() == name.to_lowercase();
     let rank = |session: &EndedSession| {
         let is_named = is(&session.name()) || session.title.as_deref().is_some_and(is);
@@ -84,6 +85,13 @@ async fn find(name: &str, paths: &Paths) -> Result<EndedSession> {
     let mut found = local::read_recent(paths)?.sessions;
     let best = found.iter().filter_map(rank).min();
     found.retain(|session| best.is_some() && rank(session) == best);
+    // The name of a running session is not to be taken for a part of another's.
+    if best.is_none_or(|rank| rank == BY_WORDS) {
+        let live = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
+        if let Some(live) = sessions::called(live, name).first() {
+            bail!("{} is running already; `headsup focus {}` goes there", live.name, live.id)
+        }
+    }
     if found.len() > 1 {
         let line = |it: &EndedSession| {
             let (ago, title) =
@@ -96,16 +104,9 @@ async fn find(name: &str, paths: &Paths) -> Result<EndedSession> {
         let lines: String = found.iter().take(MAX_CANDIDATES_SHOWN).map(line).collect();
         bail!("{name:?} fits {} ended sessions; name one by its id:{lines}", found.len());
     }
-    if let Some(session) = found.pop() {
-        return Ok(session);
-    }
-    let live = sessions::status(paths, &Loaded::read(paths).settings).await.sessions;
-    match sessions::called(live, name).first() {
-        Some(live) => {
-            bail!("{} is running already; `headsup focus {}` goes there", live.name, live.id)
-        }
-        None => bail!("no ended session is called {name:?}; `headsup recent` lists them"),
-    }
+    found.pop().with_context(|| {
+        format!("no ended session is called {name:?}; `headsup recent` lists them")
+    })
 }
 
 /// Returns whether the flags that skip permissions are to come back.
@@ -204,6 +205,7 @@ fn entries(session: &EndedSession, skips_permissions: bool) -> Result<Vec<Entry>
         transcript: session.transcript.clone(),
         title: session.title.clone(),
         unfinished: session.unfinished,
+        was_offered: session.offered_since.is_some(),
     };
     Ok(label.into_iter().chain([Entry::Resumed(Box::new(resumed))]).collect())
 }

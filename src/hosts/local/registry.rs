@@ -197,10 +197,24 @@ impl SessionRegistry {
         }
     }
 
-    /// A session that can be resumed is remembered.
     pub fn end(&mut self, key: Key, at: Time) {
-        self.unconfirmed.remove(&key);
+        let was_unconfirmed = self.unconfirmed.remove(&key);
         let Some(mut entry) = self.remove(key) else { return };
+        entry.resumable.stays_offered_until.take_if(|until| !was_unconfirmed || *until < at);
+        self.remember(entry, at);
+    }
+
+    /// Ends the conversation that a process leaves for `next_id`, as by `/clear` or `/resume`.
+    pub fn leave_conversation(&mut self, key: Key, next_id: &str, at: Time) {
+        let is_left = |it: &&SessionEntry| it.info.session_id.as_deref() != Some(next_id);
+        if let Some(mut entry) = self.sessions.get(&key).filter(is_left).cloned() {
+            entry.resumable.is_left_on_purpose = true;
+            self.remember(entry, at);
+        }
+    }
+
+    /// Only a session that can be resumed is kept.
+    fn remember(&mut self, mut entry: SessionEntry, at: Time) {
         entry.settle(at.max(entry.session.since()), Rules::default());
         let can_resume = agents::named(&entry.info.agent).is_some_and(|it| it.resume().is_some());
         let is_empty = entry.info.transcript.is_some() && !entry.has_history();

@@ -47,6 +47,9 @@ pub struct Resumed {
     pub transcript: Option<PathBuf>,
     pub title: Option<String>,
     pub unfinished: Option<Unfinished>,
+    /// Whether `headsup restore` listed it.
+    #[serde(default)]
+    pub was_offered: bool,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -214,6 +214,7 @@ impl Collector {
             let transcript = agent.history_file(home, &info.cwd, &id);
             source.history = Some((transcript.clone(), 0));
             history = source.unread_history();
+            registry.leave_conversation(key, &id, now);
             registry.update(key, now, |info| {
                 info.set_session_id(id);
                 info.transcript = Some(transcript);

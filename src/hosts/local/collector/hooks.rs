@@ -102,6 +102,9 @@ impl Collector {
         let span = trace_span!(parent: None, "intake", pid = hook.pid, agent = hook.agent);
         let cause = Cause::begin("hook", at).leads_to(&span);
         let has_history = report.history.as_ref().is_some_and(|(_, length)| *length > 0);
+        if let Some(id) = report.session_id.as_ref().filter(|_| report.kind == Kind::Opened) {
+            registry.leave_conversation(key, id, at);
+        }
         registry.update(key, at, |info| update_info(info, hook, thread));
         if let Some(entry) = registry.sessions.get_mut(&key) {
             entry.resumable.has_history |= has_history;

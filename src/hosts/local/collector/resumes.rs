@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use chrono::TimeDelta;
+
 use super::Collector;
 use crate::agents;
 use crate::domain::{Event, Launch, Time};
@@ -17,6 +19,9 @@ use crate::platform::trace::Cause;
 use crate::protocol::journal::record::Resumed;
 use crate::terminals::{self, Instance};
 
+/// An agent that cannot start, as after a bad upgrade, has exited by then.
+const LONGEST_START: TimeDelta = TimeDelta::seconds(10);
+
 impl Collector {
     pub(super) fn apply_resumed(
         &mut self,
@@ -24,7 +29,7 @@ impl Collector {
         at: Time,
         registry: &mut SessionRegistry,
     ) {
-        let Resumed { hook, launch, transcript, title, unfinished } = resumed;
+        let Resumed { hook, launch, transcript, title, unfinished, was_offered } = resumed;
         let Some(key) = self.apply_hook(hook, at, registry) else { return };
         registry.update(key, at, |info| {
             info.transcript = transcript;
@@ -33,6 +38,7 @@ impl Collector {
         if let Some(entry) = registry.sessions.get_mut(&key) {
             entry.resumable.launch = Some(launch);
             entry.resumable.has_history = true;
+            entry.resumable.stays_offered_until = was_offered.then(|| at + LONGEST_START);
         }
         registry.unconfirmed.insert(key);
         if let Some(unfinished) = unfinished {

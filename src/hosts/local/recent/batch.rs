@@ -9,7 +9,7 @@ use chrono::{TimeDelta, Utc};
 use super::archive::{Archive, Changes};
 use super::endings::{self, Aftermath, LONGEST_LOSS};
 use super::layouts::Layouts;
-use super::record::EndedSession;
+use super::record::{EndedSession, Ending};
 use crate::domain::{ConversationId, Lifecycle, Time};
 use crate::hosts::SessionEntry;
 use crate::hosts::local::registry::SessionRegistry;
@@ -44,9 +44,12 @@ impl Batch {
         for entry in std::mem::take(&mut registry.ended) {
             let session = record(&entry, registry);
             let terminal = session.pane.as_ref().map(Instance::of);
-            match entry.resumable.is_left_on_purpose {
-                true => batch.changes.ended.push(session),
-                false => batch.unexplained.entry(terminal).or_default().push(session),
+            if entry.resumable.is_left_on_purpose {
+                batch.changes.ended.push(session);
+            } else if entry.resumable.stays_offered_until.is_some() {
+                batch.changes.ended.push(EndedSession { ending: Ending::Lost, ..session });
+            } else {
+                batch.unexplained.entry(terminal).or_default().push(session);
             }
         }
         for entry in registry.sessions.values() {
