@@ -36,12 +36,12 @@ pub trait Opener: Send {
     /// Returns the tab's one pane, which runs the user's shell.
     async fn open_tab(&mut self, tab: NewTab<'_>) -> Result<PaneId>;
 
-    /// The new pane comes to the right or below, and takes `percent` of the room.
+    /// The new pane comes to the right or below, and takes that `share` of the room.
     async fn split(
         &mut self,
         pane: &PaneId,
         split: Split,
-        percent: u32,
+        share: f64,
         directory: &Path,
     ) -> Result<PaneId>;
 

@@ -3,13 +3,13 @@
 use super::plan::{Frame, Split};
 
 /// Panes are numbered as their frames are.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq)]
 pub struct Step {
     pub from: usize,
     pub new: usize,
     pub split: Split,
-    /// The new pane's share.
-    pub percent: u32,
+    /// The new pane's part of the old one, from 0 to 1.
+    pub share: f64,
 }
 
 /// Returns the pane that the tab starts with, and the steps that make all the others.
@@ -27,15 +27,15 @@ fn divide(mut panes: Vec<(usize, Frame)>) -> (usize, Vec<Step>) {
     let cut =
         [Split::SideBySide, Split::Stacked].into_iter().find_map(|it| find_cut(&mut panes, it));
     // Frames overlap if they were recorded at different times.
-    let (split, count, percent) = cut.unwrap_or((Split::SideBySide, panes.len() / 2, 50));
+    let (split, count, share) = cut.unwrap_or((Split::SideBySide, panes.len() / 2, 0.5));
     let (new, later_steps) = divide(panes.split_off(count));
     let (from, earlier_steps) = divide(panes);
-    let first = Step { from, new, split, percent };
+    let first = Step { from, new, split, share };
     (from, [first].into_iter().chain(earlier_steps).chain(later_steps).collect())
 }
 
 /// Sorts the panes. Returns how many lie before a straight line, and the share of the rest.
-fn find_cut(panes: &mut [(usize, Frame)], split: Split) -> Option<(Split, usize, u32)> {
+fn find_cut(panes: &mut [(usize, Frame)], split: Split) -> Option<(Split, usize, f64)> {
     let span = |(_, frame): &(usize, Frame)| {
         let (start, length) = match split {
             Split::SideBySide => (frame.left, frame.width),
@@ -48,10 +48,9 @@ fn find_cut(panes: &mut [(usize, Frame)], split: Split) -> Option<(Split, usize,
     };
     panes.sort_by_key(|pane| span(pane).start);
     let count = (1..panes.len()).find(|&at| extent(&panes[..at]).end <= span(&panes[at]).start)?;
-    let [before, after] =
-        [&panes[..count], &panes[count..]].map(extent).map(|it| it.end - it.start);
-    let percent = (200 * after + before + after) / (2 * (before + after)).max(1);
-    Some((split, count, percent.clamp(10, 90) as u32))
+    // The whole includes the line between the two sides.
+    let [whole, after] = [&panes[..], &panes[count..]].map(extent).map(|it| it.end - it.start);
+    Some((split, count, (after as f64 / whole.max(1) as f64).clamp(0.1, 0.9)))
 }
 
 #[cfg(test)]
@@ -64,14 +63,14 @@ mod tests {
     fn carry_out(count: usize, (first, steps): (usize, Vec<Step>)) -> Vec<Option<Frame>> {
         let mut frames = vec![None; count];
         frames[first] = Some(Frame { left: 0, top: 0, width: 1000, height: 1000 });
-        for Step { from, new, split, percent } in steps {
+        for Step { from, new, split, share } in steps {
             let old: &mut Frame = frames[from].as_mut().unwrap();
             let mut made = *old;
             let (kept, start, length) = match split {
                 Split::SideBySide => (&mut old.width, &mut made.left, &mut made.width),
                 Split::Stacked => (&mut old.height, &mut made.top, &mut made.height),
             };
-            *length = *length * percent / 100;
+            *length = (f64::from(*length) * share).round() as u32;
             *kept -= *length;
             *start += *kept;
             assert_eq!(frames[new].replace(made), None);
@@ -84,18 +83,16 @@ mod tests {
 
         #[test]
         fn a_divided_tab_comes_back_as_it_was(
-            splits in prop::collection::vec((any::<usize>(), any::<bool>(), 40..60u32), 0..4),
+            splits in prop::collection::vec((any::<usize>(), any::<bool>(), 0.4..0.6), 0..4),
         ) {
-            let steps = splits.iter().enumerate().map(|(made, &(from, is_stacked, percent))| {
+            let steps = splits.iter().enumerate().map(|(made, &(from, is_stacked, share))| {
                 let split = if is_stacked { Split::Stacked } else { Split::SideBySide };
-                Step { from: from % (made + 1), new: made + 1, split, percent }
+                Step { from: from % (made + 1), new: made + 1, split, share }
             });
             let before = carry_out(splits.len() + 1, (0, steps.collect()));
             let after = carry_out(before.len(), plan(&before));
             for (before, after) in before.into_iter().zip(after) {
-                let sides = |it: Option<Frame>| it.map(|it| [it.left, it.top, it.width, it.height]).unwrap();
-                let is_near = sides(before).into_iter().zip(sides(after)).all(|(a, b)| a.abs_diff(b) <= 15);
-                prop_assert!(is_near, "{before:?} became {after:?}");
+                prop_assert_eq!(before, after);
             }
         }
 

@@ -14,8 +14,8 @@ fn after_a_power_cut_each_conversation_is_back_in_its_place() {
     let sandbox = Sandbox::new();
     let (daemon, tmux) = set_up(&sandbox);
     let left =
-        tmux.shell(&sandbox, &["new-session", "-swork", "-nmine #[x]", "-x120", "-y40"], "api");
-    let right = tmux.shell(&sandbox, &["split-window", "-hl30%", "-t", &left], "web");
+        tmux.shell(&sandbox, &["new-session", "-swork", "-nmine #[x]", "-x130", "-y40"], "api");
+    let right = tmux.shell(&sandbox, &["split-window", "-hl30", "-t", &left], "web");
     let alone = tmux.shell(&sandbox, &["new-window", "-twork:4"], "docs");
     let other = tmux.shell(&sandbox, &["new-session", "-splay"], "game");
     tmux.converse(&sandbox, &left, "first", "claude --model opus 'a secret prompt'");

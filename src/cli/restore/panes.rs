@@ -57,7 +57,7 @@ async fn fill_tab(
         // The terminal has rebuilt this tab, so its splits stay as they are.
         Some(from) => {
             let missing = (0..tab.len()).filter(|&new| !panes.contains_key(&tab[new]));
-            missing.map(|new| Step { from, new, split: Split::SideBySide, percent: 50 }).collect()
+            missing.map(|new| Step { from, new, split: Split::SideBySide, share: 0.5 }).collect()
         }
         None => {
             let frames = tab.iter().map(|&index| sessions[index].placement.as_ref()?.frame);
@@ -66,10 +66,10 @@ async fn fill_tab(
             steps
         }
     };
-    for Step { from, new, split, percent } in steps {
+    for Step { from, new, split, share } in steps {
         let Some(Ok(from)) = panes.get(&tab[from]) else { continue };
         let directory = &sessions[tab[new]].cwd;
-        let pane = match opener.split(from, split, percent, directory).await {
+        let pane = match opener.split(from, split, share, directory).await {
             // The window may be smaller than it was.
             Err(_) => opener.open_tab(NewTab { beside: Some(from), like: None, directory }).await,
             made => made,

@@ -41,7 +41,7 @@ impl crate::terminals::Opener for Opener {
     }
 
     /// iTerm2 shares the room out evenly.
-    async fn split(&mut self, old: &PaneId, split: Split, _: u32, folder: &Path) -> Result<PaneId> {
+    async fn split(&mut self, old: &PaneId, split: Split, _: f64, folder: &Path) -> Result<PaneId> {
         self.0.split_pane(&old.id, split, &folder.to_string_lossy()).await.map(pane)
     }
 

@@ -98,11 +98,16 @@ impl crate::terminals::Opener for Opener {
         &mut self,
         pane: &PaneId,
         split: Split,
-        percent: u32,
+        share: f64,
         directory: &Path,
     ) -> Result<PaneId> {
-        let way = if split == Split::SideBySide { "-h" } else { "-v" };
-        let command = words(["split-window", way, "-l", &format!("{percent}%"), "-t", &pane.id]);
+        let (way, length) = match split {
+            Split::SideBySide => ("-h", "#{pane_width}"),
+            Split::Stacked => ("-v", "#{pane_height}"),
+        };
+        // In cells, since tmux rounds a percentage down, and the pane would shrink at each restore.
+        let cells = (self.format(pane, length).await?.parse::<f64>()? * share).round().max(1.0);
+        let command = words(["split-window", way, "-l", &cells.to_string(), "-t", &pane.id]);
         self.open(command, directory).await
     }
 

@@ -102,7 +102,7 @@ impl crate::terminals::Mirror for Mirror {
         let mut panes =
             vec![opener.open_tab(NewTab { beside: None, like: None, directory }).await?];
         for &(index, split) in preset.splits() {
-            let pane = opener.split(&panes[index], split, 50, directory).await?;
+            let pane = opener.split(&panes[index], split, 0.5, directory).await?;
             panes.push(pane);
         }
         Ok(())

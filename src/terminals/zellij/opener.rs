@@ -95,7 +95,7 @@ impl crate::terminals::Opener for Opener {
     }
 
     /// Zellij halves the pane that has the focus, and starts the new shell in that pane's folder.
-    async fn split(&mut self, old: &PaneId, split: Split, _: u32, _: &Path) -> Result<PaneId> {
+    async fn split(&mut self, old: &PaneId, split: Split, _: f64, _: &Path) -> Result<PaneId> {
         ensure!(self.0.focus(old.id.parse()?).await?, NOT_ATTACHED);
         let direction = if split == Split::SideBySide { 2 } else { 4 };
         self.open(Action::NewPane(wire::NewPane { direction })).await
