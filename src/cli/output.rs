@@ -130,6 +130,14 @@ pub fn warn(problem: &str) {
     let _ = writeln!(anstream::stderr(), "{WARNING}headsup:{WARNING:#} {}", text::plain(problem));
 }
 
+/// Asks a question whose answer is no, unless the user says yes.
+pub fn confirm(out: &mut Out, question: &str) -> io::Result<bool> {
+    write!(out, "{question} [y/N] ")?;
+    out.flush()?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 /// A remark under a table, wrapped to the terminal.
 pub fn note(out: &mut Out, indent: &str, remark: &str) -> io::Result<()> {
     let width = columns().unwrap_or(usize::MAX).saturating_sub(indent.len());

@@ -1,13 +1,14 @@
 //! `headsup recent`: the sessions that have ended.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use chrono::Utc;
 use serde_json::json;
 
 use super::output::{self, Cell, Column, DIM, Out};
 use super::status::age;
+use crate::domain::text::counted;
 use crate::hosts::local;
 use crate::hosts::local::recent::{Archive, EndedSession, RecentSession};
 use crate::platform::files;
@@ -23,7 +24,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Forget them all. The agents' own transcripts stay
+    /// Forget them all, also those that `restore` offers. The agents' own transcripts stay
     #[arg(long, conflicts_with_all = ["search", "json"])]
     clear: bool,
 }
@@ -31,6 +32,12 @@ pub struct Args {
 pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let mut sessions = local::read_recent(paths)?.sessions;
     if args.clear {
+        let offered = sessions.iter().filter(|it| it.offered_since.is_some()).count();
+        if offered > 0 && io::stdin().is_terminal() {
+            let sessions = counted(offered, "session");
+            let question = format!("{sessions} can still be restored. Forget those too?");
+            ensure!(output::confirm(out, &question)?, "nothing was deleted");
+        }
         // The journal covers those that the daemon has yet to write down.
         launch::deliver(paths, &Record::new(Utc::now(), Entry::RecentCleared))
             .context("cannot write the journal")?;

@@ -35,7 +35,7 @@ fn an_ended_session_is_found_by_its_words_and_resumed_here_or_in_a_tab() {
     assert!(sandbox.run(&["resume", "shop"]).failure().contains("fits 2 ended sessions"));
     assert!(sandbox.run(&["resume", "cart"]).failure().contains("no ended session"));
 
-    tmux.enter(&panes[1], &format!("{HEADSUP} resume login"));
+    tmux.enter(&panes[1], &format!("{HEADSUP} resume login api"));
     tmux.await_screen(&panes[1], "earlier: words of shop-api");
     wait::until_eq(
         || sandbox.conversation("shop-api")["cwd"].clone(),
@@ -112,4 +112,34 @@ fn the_records_go_after_30_days_on_request_and_with_a_purge() {
     assert!(fs::exists(&file).unwrap());
     assert!(sandbox.headsup(&["uninstall", "--yes", "--purge"]).contains("list of ended sessions"));
     assert!(!fs::exists(&file).unwrap());
+}
+
+#[test]
+fn a_title_that_is_written_just_before_the_end_is_kept() {
+    let sandbox = Sandbox::new();
+    let (daemon, agent) = (sandbox.daemon(), sandbox.agent("api", vec![]));
+    agent.hooks("UserPromptSubmit Stop");
+    agent.await_state("done");
+    daemon.signal(libc::SIGSTOP);
+    agent.write_transcript(json!({"type": "ai-title", "aiTitle": "Last words"}));
+    agent.hooks("SessionEnd");
+    daemon.signal(libc::SIGCONT);
+    sandbox.await_saved("recent.json", "Last words", 1);
+}
+
+#[test]
+fn clearing_the_list_asks_while_sessions_can_be_restored() {
+    let sandbox = Sandbox::new();
+    let (_daemon, tmux) = set_up(&sandbox);
+    converse(&sandbox, &tmux, &["api"]);
+    tmux.quit(&sandbox);
+    let viewer = sandbox.tmux("viewer");
+    for (answer, said, left) in [("", "nothing was deleted", 1), ("y", "is deleted", 0)] {
+        let pane = viewer.shell(&sandbox, &["new-window"], "api");
+        viewer.enter(&pane, &format!("{HEADSUP} recent --clear"));
+        viewer.await_screen(&pane, "1 session can still be restored");
+        viewer.enter(&pane, answer);
+        viewer.await_screen(&pane, said);
+        assert_eq!(sandbox.offered().len(), left);
+    }
 }

@@ -40,10 +40,23 @@ pub fn list_skipping_flags(sessions: &[EndedSession], out: &mut Out) -> Result<(
     for session in sessions {
         let flags = plain(&session.flags_that_skip_permissions().join(" "));
         if !flags.is_empty() {
-            writeln!(out, "{} ran with {WARNING}{flags}{WARNING:#}.", session.name())?;
+            writeln!(
+                out,
+                "{} ran with {WARNING}{flags}{WARNING:#}.",
+                name_among(session, sessions)
+            )?;
         }
     }
     Ok(())
+}
+
+/// With its title or id, if another has the same name.
+fn name_among(session: &EndedSession, all: &[EndedSession]) -> String {
+    let name = session.name();
+    if all.iter().filter(|it| it.name() == name).count() == 1 {
+        return name;
+    }
+    format!("{name} ({})", plain(session.title.as_deref().unwrap_or(session.short_id())))
 }
 
 /// Which of the sessions to restore. `None` if the user wants nothing done.
@@ -70,12 +83,11 @@ pub fn choose(
 /// Asks only if some of the sessions had such flags, which the user must have been shown.
 pub fn may_skip_permissions(sessions: &[EndedSession], out: &mut Out) -> Result<bool> {
     let skipping = sessions.iter().filter(|it| !it.flags_that_skip_permissions().is_empty());
-    let names = Vec::from_iter(skipping.map(EndedSession::name)).join(", ");
+    let names = Vec::from_iter(skipping.map(|it| name_among(it, sessions))).join(", ");
     if names.is_empty() {
         return Ok(false);
     }
-    let question = format!("Let {names} skip permission prompts again? [y/N]");
-    Ok(ask(&question, out).is_ok_and(|answer| ["y", "yes"].contains(&answer.as_str())))
+    Ok(output::confirm(out, &format!("Let {names} skip permission prompts again?"))?)
 }
 
 pub fn ask(question: &str, out: &mut Out) -> Result<String> {
@@ -103,4 +115,16 @@ fn numbers_are_read_as_people_type_them() {
     for answer in ["0", "7", "4-2", "1 x", "-"] {
         assert_eq!(numbers(answer, 6), None, "{answer}");
     }
+}
+
+#[test]
+fn sessions_of_one_name_are_told_apart() {
+    let all = [("/api", "a", Some("Login")), ("/api", "b", None), ("/web", "c", Some("Dark"))];
+    let all = all.map(|(cwd, id, title)| EndedSession {
+        cwd: cwd.into(),
+        session_id: id.into(),
+        title: title.map(String::from),
+        ..EndedSession::default()
+    });
+    assert_eq!(all.each_ref().map(|it| name_among(it, &all)), ["api (Login)", "api (b)", "web"]);
 }

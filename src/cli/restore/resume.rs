@@ -30,8 +30,9 @@ const MAX_CANDIDATES_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Its id, name or title, from `headsup recent`
-    name: String,
+    /// Its id, name or title, or words that match it alone in `headsup recent`
+    #[arg(required = true)]
+    name: Vec<String>,
     /// Open a new tab for it
     #[arg(long, short)]
     tab: bool,
@@ -50,7 +51,7 @@ enum Flags {
 }
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
-    let session = find(&args.name, paths).await?;
+    let session = find(&args.name.join(" "), paths).await?;
     let skips_permissions = check_and_ask(&session, args.flags, paths, out)?;
     if !args.tab {
         return become_the_agent(&session, skips_permissions, args.program, paths);
@@ -105,7 +106,10 @@ async fn find(name: &str, paths: &Paths) -> Result<EndedSession> {
         bail!("{name:?} fits {} ended sessions; name one by its id:{lines}", found.len());
     }
     found.pop().with_context(|| {
-        format!("no ended session is called {name:?}; `headsup recent` lists them")
+        format!(
+            "no ended session is called {name:?}; `headsup recent` lists them. For one that \
+             headsup has not seen, give the id to its agent, as in `claude --resume ID`"
+        )
     })
 }
 

@@ -1,6 +1,6 @@
 //! `headsup usage backup`, `import` and `forget`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -76,11 +76,8 @@ fn forget(yes: bool, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if !yes {
-        write!(out, "Delete the record of every call and prompt, and its second copy? [y/N] ")?;
-        out.flush()?;
-        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-        let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
-        ensure!(is_yes, "nothing was deleted; answer y, or give --yes");
+        let question = "Delete the record of every call and prompt, and its second copy?";
+        ensure!(output::confirm(out, question)?, "nothing was deleted; answer y, or give --yes");
     }
     ledger::forget(&paths.state_dir)?;
     files::remove(&paths.statusline_dir().join(Spending::FILE))?;

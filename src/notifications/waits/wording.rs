@@ -1,7 +1,7 @@
 //! What the notice of a wait says.
 
 use crate::domain::text::{fit, short_duration};
-use crate::domain::{State, Time};
+use crate::domain::{State, Time, Unfinished};
 use crate::hosts::SessionView;
 use crate::notifications::Notice;
 use crate::notifications::protocol::SESSION_PREFIX;
@@ -17,7 +17,9 @@ fn wanted(state: State) -> &'static str {
 pub fn notice(session: &SessionView, now: Time) -> Notice {
     let waited = (now - session.since).to_std().unwrap_or_default();
     let wanted = wanted(session.state);
-    let detail = session.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
+    // A restored error no longer knows its cause.
+    let detail = session.detail.as_ref().filter(|it| *it != Unfinished::Failure.describe());
+    let detail = detail.map(|detail| format!(" ({detail})")).unwrap_or_default();
     let age = if waited.as_secs() >= 60 {
         format!(", waiting {}", short_duration(waited))
     } else {

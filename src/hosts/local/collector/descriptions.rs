@@ -1,6 +1,6 @@
 //! Titles, branches and usage limits, from status files and histories.
 //!
-//! A hook never causes a read. These are read at the periodic checks, so that no colour waits.
+//! These are read at the periodic checks, so that no colour waits, and as a conversation ends.
 //! No file of a project is opened, since macOS would ask the user to allow that.
 
 use super::Collector;
@@ -15,7 +15,7 @@ impl Collector {
         }
     }
 
-    fn read_description(
+    pub(super) fn read_description(
         &mut self,
         key: Key,
         registry: &mut SessionRegistry,

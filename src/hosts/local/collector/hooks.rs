@@ -53,6 +53,10 @@ impl Collector {
                 self.drop_process(ended, registry, at);
             }
         }
+        if matches!(report.kind, Kind::Opened | Kind::Closed) {
+            // The last chance for a conversation that ends here.
+            self.read_description(key, registry, at);
+        }
         let source = self.sources.entry(key).or_default();
         let previous = std::mem::replace(&mut source.last_active, at);
         source.startup_dialog = None;

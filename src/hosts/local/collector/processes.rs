@@ -49,8 +49,11 @@ impl Collector {
     }
 
     pub fn drop_process(&mut self, process: ProcessId, registry: &mut SessionRegistry, at: Time) {
-        let of_process = self.sources.extract_if(Key::all_of(process), |_, _| true);
-        of_process.for_each(|(key, _)| registry.end(key, at));
+        for key in Vec::from_iter(self.sources.range(Key::all_of(process)).map(|(key, _)| *key)) {
+            self.read_description(key, registry, at);
+            self.sources.remove(&key);
+            registry.end(key, at);
+        }
     }
 
     /// Drops the sessions that have ended, and notes which of the others are suspended.
