@@ -25,6 +25,7 @@ use crate::notifications::waits::{Moment, Plan, Posting, SentAlerts, is_owed_a_n
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
 use crate::protocol::inbox::Item;
+use crate::settings::Settings;
 use crate::terminals::HostTerminals;
 
 /// Timers stop while the machine sleeps, so a far deadline is approached in steps.
@@ -109,9 +110,13 @@ impl Worker for WaitNotifier {
         let saved = SentAlerts::load(&setup.state_dir)?;
         let restored = std::mem::take(&mut *setup.restored.lock());
         let mut sent = saved.clone();
-        let settings = setup.active_settings.borrow().settings().notifications.clone();
-        let is_record_lost =
-            Stamp::of(&setup.state_dir.join(SentAlerts::FILE)).is_some_and(|file| file.len == 0);
+        let Settings { notifications: settings, hosts, .. } =
+            setup.active_settings.borrow().settings().clone();
+        let file = Stamp::of(&setup.state_dir.join(SentAlerts::FILE));
+        let is_record_lost = file.is_some_and(|file| file.len == 0);
+        if file.is_none() || is_record_lost {
+            sent.unrecorded_hosts = hosts.iter().map(|host| host.name.clone()).collect();
+        }
         sent.take_over(&restored, &settings, setup.awake_since, is_record_lost);
         // A follower may be back before the first look.
         let told = restored.iter().filter(|session| sent.has_told(session, &settings));
@@ -199,6 +204,7 @@ impl WaitNotifier {
 
     fn plan(&mut self, moment: Moment) -> Plan {
         let mut lost = self.lost_hosts();
+        let connected = &self.followed_hosts() - &lost;
         self.paused_hosts.retain(|_, at| at.elapsed() < HOST_PAUSE);
         lost.extend(self.paused_hosts.keys().cloned());
         let (views, watched) = (self.setup.views.borrow(), self.setup.watched.borrow());
@@ -207,6 +213,9 @@ impl WaitNotifier {
             views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
         let active_settings = self.setup.active_settings.borrow();
         let settings = &active_settings.settings().notifications;
+        // By the time that has passed, since the clock may have been set since the start.
+        let started = moment.now - self.started.elapsed();
+        self.sent.take_over_hosts(&connected, &waiting, settings, started);
         let handover = &self.setup.handover;
         let mut next_handover = None;
         waiting.retain(|session| {
@@ -221,6 +230,10 @@ impl WaitNotifier {
         let told = told.map(|session| session.id()).collect();
         handover.alerted.send_if_modified(|old| std::mem::replace(old, told) != *old);
         plan
+    }
+
+    fn followed_hosts(&self) -> BTreeSet<HostId> {
+        self.setup.inbox.remotes.states.borrow().keys().cloned().collect()
     }
 
     /// The hosts of whose waits nothing is known at the moment.
@@ -301,7 +314,9 @@ impl WaitNotifier {
 
     fn save(&mut self) {
         let path = self.setup.state_dir.join(SentAlerts::FILE);
-        let is_deleted = || self.sent != SentAlerts::default() && !path.exists();
+        // With hosts, even an empty record counts: it says that nothing has been lost.
+        let is_needed = self.sent != SentAlerts::default() || !self.followed_hosts().is_empty();
+        let is_deleted = || is_needed && !path.exists();
         if self.saved.as_ref() == Some(&self.sent) && !is_deleted() {
             return;
         }

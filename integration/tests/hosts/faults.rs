@@ -82,6 +82,30 @@ fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
 }
 
 #[test]
+fn a_hosts_wait_is_not_told_again_after_the_daemon_and_its_state_are_both_lost() {
+    let machines = Machines::new();
+    let Machines { here, there, sshd } = &machines;
+    let [local, _remote] = machines.connect();
+    let [api, web] = ["api", "web"].map(|name| there.agent(name, vec![]));
+    api.hooks("UserPromptSubmit Stop");
+    wait::until_eq(|| here.read("told"), "api@devbox\n");
+    drop(local);
+    std::fs::remove_dir_all(here.state("")).unwrap();
+
+    // The first daemon after the loss ends before it has heard from the host.
+    sshd.set_network(Network::Cut);
+    let first = here.daemon();
+    here.await_saved("notified.json", "devbox", 1);
+    drop(first);
+    sshd.set_network(Network::Up);
+    let _second = here.daemon();
+    here.await_session("api@devbox", "done");
+    web.hooks("UserPromptSubmit Stop");
+    wait::until("a later alert", || here.read("told").contains("web"));
+    assert_eq!(here.read("told"), "api@devbox\nweb@devbox\n");
+}
+
+#[test]
 fn each_wait_is_told_once_when_the_machines_wait_for_different_times() {
     for (after_here, after_there, told_here, told_there) in
         [("0", "'6s'", "api@devbox\n", ""), ("'1h'", "0", "", "api\n")]

@@ -29,6 +29,9 @@ const MAX_REMOTE_AT_ONCE: usize = 3;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SentAlerts {
     waits: Vec<SentAlert>,
+    /// The hosts for which an earlier record has been lost, until each has been heard from.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unrecorded_hosts: BTreeSet<HostId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,6 +180,25 @@ impl SentAlerts {
                 Some(wait) => wait.redate(session.since),
                 None if is_redated => self.waits.push(SentAlert::new(session)),
                 None => {}
+            }
+        }
+    }
+
+    /// As [`Self::take_over`], for the `waiting` sessions of each unrecorded host that is now
+    /// `connected`. The daemon before may have told of what was due when this one `started`.
+    pub fn take_over_hosts(
+        &mut self,
+        connected: &BTreeSet<HostId>,
+        waiting: &[&SessionView],
+        settings: &Notifications,
+        started: Time,
+    ) {
+        let hosts = self.unrecorded_hosts.extract_if(.., |host| connected.contains(host));
+        let hosts = BTreeSet::from_iter(hosts);
+        for session in waiting {
+            let is_theirs = session.remote.as_ref().is_some_and(|it| hosts.contains(&it.id.host));
+            if is_theirs && due(session, session.since, settings) < started {
+                self.record(session, None);
             }
         }
     }
