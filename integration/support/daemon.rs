@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::sandbox::{HEADSUP, IS_BENCHMARK, Running, Sandbox, send_signal};
+use super::sandbox::{HEADSUP, HOOK, IS_BENCHMARK, Running, Sandbox, processes, send_signal};
 use super::wait;
 
 impl Sandbox {
@@ -87,6 +87,13 @@ impl Sandbox {
 /// A daemon that was started on demand is nobody's child.
 impl Drop for Sandbox {
     fn drop(&mut self) {
+        // The last hook of an agent whose pane has just closed would start another daemon.
+        let (home, stand_ins) = (format!("HOME={}\0", self.home.display()), self.scratch("bin"));
+        let starts_a_daemon =
+            |command: &str| command.contains(HOOK) || command.contains(stand_ins.to_str().unwrap());
+        for pid in processes(|it, environment| starts_a_daemon(it) && environment.contains(&home)) {
+            send_signal(pid, libc::SIGKILL);
+        }
         if !self.may_have_daemon() {
             return;
         }

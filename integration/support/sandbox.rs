@@ -205,3 +205,13 @@ pub fn send_signal(pid: u32, signal: i32) {
     // SAFETY: `kill` takes no pointers.
     unsafe { libc::kill(pid as i32, signal) };
 }
+
+/// `is_wanted` gets each one's command line and environment. It finds none on macOS.
+pub fn processes(is_wanted: impl Fn(&str, &str) -> bool) -> Vec<u32> {
+    let is_wanted = |pid: &u32| {
+        let read = |name| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
+        is_wanted(&read("cmdline"), &read("environ"))
+    };
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_wanted).collect()
+}

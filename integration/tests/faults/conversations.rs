@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Mutex;
 
 use super::machine::Machine;
-use crate::support::sandbox::{Ran, Sandbox, send_signal};
+use crate::support::sandbox::{Ran, Sandbox, processes, send_signal};
 use crate::support::wait;
 
 const IDS: [&str; 2] = ["resumed-a", "resumed-b"];
@@ -74,7 +74,7 @@ impl<'a> Conversations<'a> {
         let mut tmux = self.sandbox.command("tmux");
         let listed = tmux.arg("-S").arg(&socket).args(["list-panes", "-aF", "#{pid}"]).output();
         let inside = format!("TMUX={},", socket.display());
-        let mut pids = super::machine::processes(|_, environment| environment.contains(&inside));
+        let mut pids = processes(|_, environment| environment.contains(&inside));
         let server = String::from_utf8(listed.unwrap().stdout).unwrap();
         pids.extend(server.lines().next().map(|pid| pid.parse::<u32>().unwrap()));
         pids.iter().for_each(|&pid| send_signal(pid, libc::SIGKILL));

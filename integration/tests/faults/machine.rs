@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use chrono::{TimeDelta, Utc};
 
-use crate::support::sandbox::{HEADSUP, HOOK, Ran, Sandbox, send_signal};
+use crate::support::sandbox::{HEADSUP, HOOK, Ran, Sandbox, processes, send_signal};
 
 const INSIDE: &str = "HEADSUP_TEST_MAY_MOUNT";
 
@@ -157,16 +157,6 @@ impl Drop for Machine<'_> {
             let _ = self.sandbox.command("umount").arg("--lazy").arg(self.disk()).status();
         }
     }
-}
-
-/// `is_wanted` gets each one's command line and environment.
-pub fn processes(is_wanted: impl Fn(&str, &str) -> bool) -> Vec<u32> {
-    let is_wanted = |pid: &u32| {
-        let read = |name| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
-        is_wanted(&read("cmdline"), &read("environ"))
-    };
-    let entries = fs::read_dir("/proc").unwrap().flatten();
-    entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_wanted).collect()
 }
 
 fn libfaketime() -> PathBuf {
