@@ -39,7 +39,8 @@ pub fn all_homes(paths: &Paths) -> BTreeSet<PathBuf> {
 pub fn sources(paths: &Paths) -> Vec<Source> {
     // A workflow's `journal.jsonl` repeats its agents' results.
     let format_of = |path: &Path| {
-        (has_extension(path, "jsonl") && !path.ends_with("journal.jsonl")).then_some(&TRANSCRIPT)
+        let is_journal = path.as_os_str().as_encoded_bytes().ends_with(b"/journal.jsonl");
+        (has_extension(path, "jsonl") && !is_journal).then_some(&TRANSCRIPT)
     };
     let source = |home: PathBuf| Source {
         agent: NAME,
