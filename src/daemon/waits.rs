@@ -72,6 +72,7 @@ pub struct WaitNotifier {
     /// What the file holds, unless the last save failed.
     saved: Option<SentAlerts>,
     silent_before: Time,
+    began_unrecorded: bool,
     was_disabled: bool,
     /// The ids of the restored sessions. Nothing is sent until each has a view, or its wait would seem over.
     awaited: Vec<String>,
@@ -114,8 +115,9 @@ impl Worker for WaitNotifier {
             setup.active_settings.borrow().settings().clone();
         let file = Stamp::of(&setup.state_dir.join(SentAlerts::FILE));
         let is_record_lost = file.is_some_and(|file| file.len == 0);
-        if file.is_none() || is_record_lost {
-            sent.unrecorded_hosts = hosts.iter().map(|host| host.name.clone()).collect();
+        let began_unrecorded = file.is_none() || is_record_lost;
+        if began_unrecorded {
+            sent.unrecorded_hosts = hosts.iter().map(|it| (it.name.clone(), Utc::now())).collect();
         }
         sent.take_over(&restored, &settings, setup.awake_since, is_record_lost);
         // A follower may be back before the first look.
@@ -125,6 +127,7 @@ impl Worker for WaitNotifier {
             sent,
             saved: (!is_record_lost).then_some(saved),
             silent_before: if is_record_lost { Utc::now() } else { Time::MIN_UTC },
+            began_unrecorded,
             was_disabled: false,
             awaited: restored.iter().map(SessionView::id).collect(),
             started: Instant::now(),
@@ -213,9 +216,8 @@ impl WaitNotifier {
             views.sessions().filter(|it| is_owed_a_notice(it, is_watched(it))).collect();
         let active_settings = self.setup.active_settings.borrow();
         let settings = &active_settings.settings().notifications;
-        // By the time that has passed, since the clock may have been set since the start.
-        let started = moment.now - self.started.elapsed();
-        self.sent.take_over_hosts(&connected, &waiting, settings, started);
+        let missing_since = self.began_unrecorded.then(|| moment.now - self.started.elapsed());
+        self.sent.take_over_hosts(&connected, &waiting, settings, missing_since);
         let handover = &self.setup.handover;
         let mut next_handover = None;
         waiting.retain(|session| {

@@ -97,10 +97,15 @@ fn a_hosts_wait_is_not_told_again_after_the_daemon_and_its_state_are_both_lost()
     let first = here.daemon();
     here.await_saved("notified.json", "devbox", 1);
     drop(first);
+    // So this wait is told by nobody before the second daemon.
+    there.configure("notifications.enabled = false");
+    there.headsup(&["enable"]);
+    web.hooks("UserPromptSubmit Stop");
+    let began = std::time::Instant::now();
+    wait::until("it to be due", || began.elapsed().as_millis() > 600);
     sshd.set_network(Network::Up);
     let _second = here.daemon();
     here.await_session("api@devbox", "done");
-    web.hooks("UserPromptSubmit Stop");
     wait::until("a later alert", || here.read("told").contains("web"));
     assert_eq!(here.read("told"), "api@devbox\nweb@devbox\n");
 }

@@ -137,12 +137,13 @@ fn a_terminal_that_cannot_open_tabs_gets_the_commands() {
 
 #[test]
 fn a_session_whose_agent_fails_to_start_is_still_offered() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_real_speed();
     let (_daemon, tmux) = set_up(&sandbox);
     converse(&sandbox, &tmux, &["api"]);
     tmux.quit(&sandbox);
     sandbox.await_saved("recent.json", r#""ending":"lost""#, 1);
-    sandbox.stand_in("claude", "sleep 0.5; exit 1");
+    // It lasts until the daemon has taken it for that session.
+    sandbox.stand_in("claude", &format!("{HEADSUP} wait api --until done; exit 1"));
     let failed = sandbox.run(&["restore", "--yes"]);
     assert!(failed.stderr.contains("it ended at once"), "{failed:?}");
     assert_eq!(sandbox.offered(), ["api"]);

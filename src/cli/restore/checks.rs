@@ -31,7 +31,9 @@ impl CommandLines {
     pub fn read(paths: &Paths) -> Self {
         // An agent that has named its conversation may have forked or left the one on its command line.
         let known = local::read(paths, Rules::default()).unwrap_or_default().sessions.into_values();
-        let named = known.filter(|it| it.info.conversation().is_some()).map(|it| it.process.pid);
+        // A shared server says nothing about the program that happened to start it.
+        let named = known.filter(|it| it.info.conversation().is_some() && it.info.search.is_none());
+        let named = named.map(|it| it.process.pid);
         let skipped =
             BTreeSet::from_iter(named.chain([std::process::id()]).flat_map(process::lineage));
         let is_this_users = |pid: u32| {

@@ -4,7 +4,7 @@
 mod tests;
 mod wording;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use chrono::TimeDelta;
@@ -29,9 +29,9 @@ const MAX_REMOTE_AT_ONCE: usize = 3;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SentAlerts {
     waits: Vec<SentAlert>,
-    /// The hosts for which an earlier record has been lost, until each has been heard from.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub unrecorded_hosts: BTreeSet<HostId>,
+    /// Each host whose record was found missing, and when, until it has been heard from.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unrecorded_hosts: BTreeMap<HostId, Time>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -185,19 +185,21 @@ impl SentAlerts {
     }
 
     /// As [`Self::take_over`], for the `waiting` sessions of each unrecorded host that is now
-    /// `connected`. The daemon before may have told of what was due when this one `started`.
+    /// `connected`. What was due before its record went missing may have been told.
+    /// `missing_since` overrides the stored times, which a change of the clock makes wrong.
     pub fn take_over_hosts(
         &mut self,
         connected: &BTreeSet<HostId>,
         waiting: &[&SessionView],
         settings: &Notifications,
-        started: Time,
+        missing_since: Option<Time>,
     ) {
-        let hosts = self.unrecorded_hosts.extract_if(.., |host| connected.contains(host));
-        let hosts = BTreeSet::from_iter(hosts);
+        let hosts = self.unrecorded_hosts.extract_if(.., |host, _| connected.contains(host));
+        let hosts = BTreeMap::from_iter(hosts);
         for session in waiting {
-            let is_theirs = session.remote.as_ref().is_some_and(|it| hosts.contains(&it.id.host));
-            if is_theirs && due(session, session.since, settings) < started {
+            if let Some(&stored) = session.remote.as_ref().and_then(|it| hosts.get(&it.id.host))
+                && due(session, session.since, settings) < missing_since.unwrap_or(stored)
+            {
                 self.record(session, None);
             }
         }

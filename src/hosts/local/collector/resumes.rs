@@ -20,7 +20,7 @@ use crate::protocol::journal::record::Resumed;
 use crate::terminals::{self, Instance};
 
 /// An agent that cannot start, as after a bad upgrade, has exited by then.
-const LONGEST_START: TimeDelta = TimeDelta::seconds(10);
+const LONGEST_START: TimeDelta = TimeDelta::seconds(3);
 
 impl Collector {
     pub(super) fn apply_resumed(
