@@ -48,7 +48,14 @@ impl Editor {
         if value.is_none() && self.remove_line(&name, key).is_some() {
             return Ok(());
         }
-        let table = self.document.entry(&name).or_insert_with(toml_edit::table).as_table_like_mut();
+        if !self.document.contains_key(&name) {
+            if value.is_none() {
+                return Ok(());
+            }
+            let table = self.new_last_table();
+            self.document[&name] = table.into();
+        }
+        let table = self.document[&name].as_table_like_mut();
         let table = table.with_context(|| format!("config.toml: {section} is not a section"))?;
         let key = spelling(table, key);
         match (value, table.get_mut(&key).and_then(Item::as_value_mut)) {
@@ -99,11 +106,7 @@ impl Editor {
             (Some(host), _) => {
                 let index = known.unwrap_or(hosts.len());
                 if known.is_none() {
-                    // It goes below the comments at the file's end, which belong to the last section.
-                    let (mut table, above) = (Table::new(), self.document.trailing().as_str());
-                    table.decor_mut().set_prefix(format!("{}\n", above.unwrap_or_default()));
-                    self.document.set_trailing("");
-                    hosts.push(table);
+                    hosts.push(self.new_last_table());
                 }
                 let table = hosts.get_mut(index).context("the new host is missing")?;
                 let [name, command] = ["name", "command"].map(|key| spelling(table, key));
@@ -116,6 +119,16 @@ impl Editor {
         }
         self.document.insert(&key, Item::ArrayOfTables(hosts));
         Ok(known.is_some())
+    }
+
+    /// It goes below the comments at the file's end, which belong to the section before it.
+    fn new_last_table(&mut self) -> Table {
+        let (mut table, above) = (Table::new(), self.document.trailing().as_str());
+        if let Some(above) = above.filter(|it| !it.is_empty()) {
+            table.decor_mut().set_prefix(format!("{above}\n"));
+        }
+        self.document.set_trailing("");
+        table
     }
 
     /// Removes a key that has lines of its own. toml_edit would take the comments above it along.

@@ -100,6 +100,19 @@ fn an_edit_finds_the_key_in_any_spelling_and_keeps_the_comments() {
 }
 
 #[test]
+fn a_new_section_goes_below_the_comments_of_the_last() {
+    let dir = tempfile::tempdir().unwrap();
+    let paths = Paths::all_in(dir.path());
+    std::fs::write(paths.config_file(), "[notifications]\n#after = '30s'\n").unwrap();
+    let mut editor = Editor::open(&paths).unwrap();
+    editor.set("colors", "error", Some("333".into())).unwrap();
+    editor.set("tab", "badge", None).unwrap();
+    editor.save(&paths).unwrap();
+    let after = "[notifications]\n#after = '30s'\n\n[colors]\nerror = \"333\"\n";
+    assert_eq!(std::fs::read_to_string(paths.config_file()).unwrap(), after);
+}
+
+#[test]
 fn projects_match_by_glob_home_or_name() {
     let settings = settings(
         "[[projects]]\npath = '*/api-server*'\ncolors.working = '111111'\n\
