@@ -147,6 +147,25 @@ fn wait_returns_on_its_state_on_the_sessions_end_and_on_time() {
 }
 
 #[test]
+fn watch_reports_the_state_that_a_session_had_just_before_its_end() {
+    let sandbox = Sandbox::new();
+    let (daemon, agent) = (sandbox.daemon(), sandbox.agent("api", vec![]));
+    agent.hooks("UserPromptSubmit");
+    let log = std::fs::File::create(sandbox.scratch("watched")).unwrap();
+    let _watch = Running(sandbox.command(HEADSUP).arg("watch").stdout(log).spawn().unwrap());
+    let changes = || {
+        let text = sandbox.read(sandbox.scratch("watched"));
+        Vec::from_iter(text.lines().filter_map(|it| Some(it.split_once(' ')?.1.to_owned())))
+    };
+    wait::until_eq(changes, ["api: working"]);
+    // So the daemon reads both at once.
+    daemon.signal(libc::SIGSTOP);
+    agent.hooks("Stop SessionEnd");
+    daemon.signal(libc::SIGCONT);
+    wait::until_eq(changes, ["api: working", "api: working → done", "api: done → ended"]);
+}
+
+#[test]
 fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     let sandbox = Sandbox::new();
     let (tmux, viewer) = (sandbox.tmux("tmux"), sandbox.tmux("viewer"));

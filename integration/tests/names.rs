@@ -95,6 +95,9 @@ fn a_number_outlasts_its_neighbours_and_the_daemon_and_a_label_replaces_it() {
     sandbox.headsup(&["label", "--session", "shop@3", "payments"]);
     await_key(&third, "title", "payments");
     await_key(&second, "name", "shop");
+    assert!(
+        sandbox.headsup(&["wait", "shop@2", "--until", "idle", "--timeout", "0"]).contains("shop:")
+    );
     assert_eq!(sandbox.headsup(&["label", "--session", "payments"]), "payments\n");
     sandbox.headsup(&["label", "--session", "payments", "--clear"]);
     await_key(&third, "name", "shop@3");

@@ -95,6 +95,24 @@ fn bash_names_a_command_rightly_or_not_at_all() {
 }
 
 #[test]
+fn a_finished_script_gives_way_to_the_shells_next_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".bashrc", format!(r#"eval "$({HEADSUP} shell-init bash)""#));
+    let (tmux, _daemon) = (sandbox.tmux("tmux"), sandbox.daemon());
+    let pane = tmux.run(&["new-window", "-dP", "-F#{pane_id}", "bash"]);
+    let listed = || {
+        let status = sandbox.status();
+        let sessions = status["sessions"].as_array().unwrap().iter();
+        Value::from_iter(sessions.map(|it| json!([it["agent"], it["state"]])))
+    };
+    wait::until_eq(listed, json!([["shell", "idle"]]));
+    tmux.enter(&pane, &format!("{HEADSUP} emit done"));
+    wait::until_eq(listed, json!([["script", "done"]]));
+    tmux.enter(&pane, "cat");
+    wait::until_eq(listed, json!([["script", "done"], ["shell", "working"]]));
+}
+
+#[test]
 fn fish_reports_its_commands() {
     reports_its_commands("fish", ".config/fish/config.fish", "headsup shell-init fish | source");
 }

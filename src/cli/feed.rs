@@ -1,6 +1,6 @@
 //! The sessions as they change, for the commands that keep running.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use chrono::Utc;
@@ -85,14 +85,21 @@ pub struct Transition {
 pub struct Transitions(BTreeMap<String, Session>);
 
 impl Transitions {
-    pub fn take(&mut self, sessions: Vec<Session>) -> Vec<Transition> {
+    pub fn take(&mut self, sessions: Vec<Session>, ended: Vec<Session>) -> Vec<Transition> {
         let mut transitions = Vec::new();
         let mut add = |at, from: Option<&String>, to: &str, session: &Session| {
             let session = Session { history: Vec::new(), ..session.clone() };
             transitions.push(Transition { at, from: from.cloned(), to: to.into(), session });
         };
         let mut before = std::mem::take(&mut self.0);
-        for session in sessions {
+        let running = BTreeSet::from_iter(sessions.iter().map(|it| it.id.clone()));
+        let last_seen = |known: &Session| {
+            let last = ended.iter().find(|it| it.id == known.id).unwrap_or(known).clone();
+            Session { name: known.name.clone(), label: known.label.clone(), ..last }
+        };
+        let gone =
+            Vec::from_iter(before.values().filter(|it| !running.contains(&it.id)).map(last_seen));
+        for session in sessions.into_iter().chain(gone) {
             let known = before.remove(&session.id);
             let mut state = known.as_ref().map(|known| &known.state);
             let since = |it: &Session| Time::from_timestamp_secs(it.since).unwrap_or_default();
@@ -109,9 +116,12 @@ impl Transitions {
                     state = Some(to);
                 }
             }
-            self.0.insert(session.id.clone(), session);
+            if running.contains(&session.id) {
+                self.0.insert(session.id.clone(), session);
+            } else {
+                add(Utc::now(), Some(&session.state), ENDED, &session);
+            }
         }
-        before.values().for_each(|gone| add(Utc::now(), Some(&gone.state), ENDED, gone));
         transitions
     }
 }

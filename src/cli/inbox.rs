@@ -115,7 +115,10 @@ fn print(out: &mut Out, item: &Item) -> Result<()> {
         _ if item.cut => format!("cut short at 1 MiB, so answer it there: {go_there}"),
         _ if !item.answerable => format!("answer it there: {go_there}"),
         ItemKind::Question => {
-            format!("headsup answer {id}{}", " --text ANSWER".repeat(item.questions.len()))
+            let texts = " --text ANSWER".repeat(item.questions.len());
+            format!(
+                "headsup answer {id}{texts}, with an option's words or your own, not its number"
+            )
         }
         _ => format!("headsup answer {id} allow, or deny [--message WHY]"),
     };

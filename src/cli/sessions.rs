@@ -56,7 +56,7 @@ async fn read_status(request: &Request, paths: &Paths, settings: &Settings) -> S
     };
     let hosts =
         settings.hosts.iter().map(|it| Host { name: it.name.clone(), connected: false }).collect();
-    Status { daemon, sessions, restorable, problem, hosts }
+    Status { daemon, sessions, restorable, problem, hosts, ended: Vec::new() }
 }
 
 /// For a command that is about to say what waits, which it cannot know of such a host.
@@ -158,6 +158,7 @@ fn match_rank(session: &Session, name: &str) -> Option<usize> {
         || session.pane.as_deref() == Some(pane)
         || session.session_id.as_deref() == Some(name)
         || is(&session.label)
+        || session.number.is_some_and(|number| is(&format!("{}@{number}", session.label)))
         || session.title.as_deref().is_some_and(is)
         || place.and_then(|it| it.rsplit_once('.')).is_some_and(|(window, _)| is(window));
     // Or one host could label a session so as to get the prompts that are meant for another.

@@ -28,7 +28,7 @@ pub struct WatchArgs {
 
 #[derive(clap::Args)]
 pub struct WaitArgs {
-    /// A session's name, pid or pane; by default, any agent's
+    /// A session's name, pid or pane; by default, any agent or script
     name: Option<String>,
     /// States, with commas between them; also `waiting` for any that needs you, and `ended`
     #[arg(long, value_name = "STATE", required = true, value_delimiter = ',', value_parser = wanted_state)]
@@ -42,7 +42,8 @@ pub async fn watch(args: WatchArgs, paths: &Paths, out: &mut Out) -> Result<()> 
     let mut feed = Feed::new(paths);
     let mut transitions = Transitions::default();
     loop {
-        for transition in transitions.take(feed.next().await.sessions) {
+        let status = feed.next().await;
+        for transition in transitions.take(status.sessions, status.ended) {
             if args.json {
                 writeln!(out, "{}", serde_json::to_string(&transition)?)?;
             } else {
@@ -76,7 +77,7 @@ pub async fn wait(args: WaitArgs, paths: &Paths, out: &mut Out) -> Result<ExitCo
             None => status.sessions.retain(|session| session.agent != shell::NAME),
         }
         let is_last = status.sessions.is_empty() && args.name.is_some();
-        for transition in transitions.take(status.sessions) {
+        for transition in transitions.take(status.sessions, status.ended) {
             let is_wait = State::named(&transition.to).is_some_and(State::is_wait);
             let is_wanted = |it: &String| *it == transition.to || (it == "waiting" && is_wait);
             if args.until.iter().any(is_wanted) {

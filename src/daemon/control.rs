@@ -48,6 +48,7 @@ pub struct Setup {
     pub watched: watch::Receiver<BTreeSet<PaneId>>,
     pub places: watch::Receiver<BTreeMap<PaneId, String>>,
     pub offer: watch::Receiver<Offer>,
+    pub just_ended: watch::Receiver<hosts::JustEnded>,
     pub health: Health,
     pub link: watch::Receiver<Link>,
     pub tmux_servers: watch::Receiver<tmux::Servers>,
@@ -169,7 +170,9 @@ impl Setup {
             self.views.mark_unchanged();
             self.inbox_changes.mark_unchanged();
             self.offer.mark_unchanged();
-            stream.write_all((serde_json::to_string(&self.status())? + "\n").as_bytes()).await?;
+            let mut status = self.status();
+            status.ended = self.just_ended.borrow().list(std::time::Instant::now());
+            stream.write_all((serde_json::to_string(&status)? + "\n").as_bytes()).await?;
             tokio::select! {
                 changed = self.views.changed() => changed?,
                 changed = self.inbox_changes.changed() => changed?,
@@ -330,6 +333,7 @@ impl Setup {
             restorable: self.offer.borrow().sessions,
             problem: None,
             hosts: links.values().map(host).collect(),
+            ended: Vec::new(),
         }
     }
 }

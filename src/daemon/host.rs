@@ -13,7 +13,7 @@ use super::actor::{Mailbox, Task, Worker};
 use super::settings::ActiveSettings;
 use super::supervisor::{self, Root};
 use crate::domain::{HostId, PaneId, Rules};
-use crate::hosts::{Host, SessionEntry, TargetSessions};
+use crate::hosts::{Host, JustEnded, SessionEntry, TargetSessions};
 use crate::terminals::Titles;
 
 type IsLabelNeeded = Box<dyn Fn(&PaneId, &str) -> bool + Send>;
@@ -40,6 +40,7 @@ pub struct Setup {
     pub host: Arc<Mutex<dyn Host>>,
     pub active_settings: watch::Receiver<ActiveSettings>,
     pub root: Root,
+    pub just_ended: watch::Sender<JustEnded>,
 }
 
 pub struct HostActor {
@@ -73,6 +74,11 @@ impl Worker for HostActor {
             Message::Reopen => self.start_host(&mut *host)?,
         }
         let (at, updates) = (host.poll(self.rules()), host.take_updates());
+        // Before the updates, so that whoever misses a session finds it there.
+        let ended = host.take_ended();
+        if !ended.is_empty() {
+            self.setup.just_ended.send_modify(|all| all.add(ended, Instant::now().into_std()));
+        }
         let has_more = at <= Instant::now();
         if let Some(reply) = synced.take_if(|_| has_more) {
             self.me.send(Message::Sync(reply));

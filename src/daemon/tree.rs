@@ -44,7 +44,7 @@ use super::web_access::WebAccess;
 use crate::domain::PaneId;
 use crate::hosts::local::LocalHost;
 use crate::hosts::local::recent::Offer;
-use crate::hosts::{Host, Snapshots, TargetSessions, Update, Views};
+use crate::hosts::{Host, JustEnded, Snapshots, TargetSessions, Update, Views};
 use crate::platform::paths::Paths;
 use crate::platform::wake::Topic;
 use crate::terminals::plan::Placements;
@@ -115,6 +115,7 @@ struct Shared {
     places: watch::Sender<BTreeMap<PaneId, String>>,
     placements: watch::Sender<Placements>,
     offer: watch::Sender<Offer>,
+    just_ended: watch::Sender<JustEnded>,
     tmux_servers: watch::Sender<tmux::Servers>,
     inbox_changes: watch::Sender<()>,
     ledger_is_current: watch::Sender<bool>,
@@ -179,6 +180,7 @@ impl Wiring {
             host: Arc::new(Mutex::new(host)),
             active_settings: self.active_settings.subscribe(),
             root: self.to.root.clone(),
+            just_ended: self.shared.just_ended.clone(),
         };
         Ok([
             Child::new::<SettingsWatcher>("settings", settings, &self.to.settings),
@@ -409,6 +411,7 @@ impl Wiring {
         control::Setup {
             places: shared.places.subscribe(),
             offer: shared.offer.subscribe(),
+            just_ended: shared.just_ended.subscribe(),
             paths: paths.clone(),
             root: to.root.clone(),
             host: to.host.clone(),

@@ -26,7 +26,7 @@ pub use entry::{
     DisplayTarget, PaneSearch, RemoteInfo, Resumable, Role, SessionEntry, SessionInfo,
 };
 pub use paint_feed::PaintFeed;
-pub use report::{list, list_without_history};
+pub use report::{JustEnded, list, list_without_history};
 pub use state_counts::StateCounts;
 pub use target::{Snapshots, TargetSessions, entries};
 pub use view::{SessionView, TargetView};
@@ -51,6 +51,9 @@ pub trait Host: Send + 'static {
     fn reconcile(&mut self);
 
     fn take_updates(&mut self) -> Vec<Update>;
+
+    /// The sessions that have ended, with the last events, which their actors may never get.
+    fn take_ended(&mut self) -> Vec<SessionEntry>;
 
     /// What a target's actor has made of the updates so far.
     fn confirm(&mut self, applied: TargetSessions);

@@ -1,8 +1,32 @@
 //! The sessions as `headsup status` lists them.
 
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
 use super::{Role, SessionEntry, SessionView, Snapshots, TargetSessions};
 use crate::domain::PaneId;
 use crate::protocol::report::{Session, Step};
+
+/// The sessions that have just ended. A watcher learns from these what they did in their last moment.
+#[derive(Default)]
+pub struct JustEnded(VecDeque<(Instant, SessionEntry)>);
+
+impl JustEnded {
+    const KEPT_FOR: Duration = Duration::from_secs(5);
+    const MAX_SESSIONS: usize = 64;
+
+    pub fn add(&mut self, ended: Vec<SessionEntry>, now: Instant) {
+        self.0.retain(|(at, _)| now - *at < Self::KEPT_FOR);
+        self.0.extend(ended.into_iter().map(|entry| (now, entry)));
+        self.0.drain(..self.0.len().saturating_sub(Self::MAX_SESSIONS));
+    }
+
+    /// The latest first.
+    pub fn list(&self, now: Instant) -> Vec<Session> {
+        let recent = self.0.iter().rev().filter(|(at, _)| now - *at < Self::KEPT_FOR);
+        recent.map(|(_, entry)| describe(SessionView::of(entry, None), entry)).collect()
+    }
+}
 
 /// The most urgent first.
 pub fn list(snapshots: &Snapshots) -> Vec<Session> {
@@ -54,6 +78,7 @@ fn summarize(view: SessionView, entry: &SessionEntry) -> Session {
         session_id: view.info.session_id,
         since: view.since.timestamp(),
         name: view.name,
+        number: entry.number.filter(|_| entry.remote.is_none()),
         label: view.label,
         title: view.title,
         branch: view.info.description.branch,

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{DisplayTarget, Role, SessionEntry, SessionView};
-use crate::domain::{Event, HostId, Rules, SessionId, Time};
+use crate::agents::Decoder;
+use crate::agents::plain::Script;
+use crate::domain::{Effect, Event, HostId, Note, Rules, SessionId, State, Time};
 use crate::platform::trace::Cause;
 
 /// What each session actor last published. Unlike the views, it is kept while headsup is disabled.
@@ -78,12 +80,13 @@ impl TargetSessions {
         sessions.any(|it| it.deadline().is_some() || now < it.since())
     }
 
-    /// Each session with its view, but for a shell whose pane an agent has taken over.
+    /// Each session with its view, but for a shell whose pane an agent or a script has taken over.
     pub fn visible(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
-        let has_agent = self.sessions.values().any(|entry| entry.info.role == Role::Attended);
         let entries = self.sessions.values().map(Box::as_ref);
         let is_covered = move |it: &SessionEntry| {
-            has_agent && it.info.role == Role::Shell && it.remote.is_none()
+            it.info.role == Role::Shell
+                && it.remote.is_none()
+                && self.sessions.values().any(|other| covers(other, it))
         };
         (entries.filter(move |entry| !is_covered(entry)))
             .map(|entry| (entry, SessionView::of(entry, self.label.as_deref())))
@@ -93,6 +96,18 @@ impl TargetSessions {
         let entries = self.sessions.values().filter(|entry| entry.remote.is_some());
         entries.map(|entry| (&**entry, SessionView::of(entry, None)))
     }
+}
+
+/// A script stays listed after it has finished, but gives way to the shell's next command.
+fn covers(entry: &SessionEntry, shell: &SessionEntry) -> bool {
+    let is_later_command = |note: &Note| {
+        note.at > entry.session.since()
+            && matches!(note.effect, Effect::Changed { to: State::Working, .. })
+    };
+    let has_given_way = entry.info.agent == Script.name()
+        && entry.session.state() != State::Working
+        && shell.session.history().any(is_later_command);
+    entry.info.role == Role::Attended && !has_given_way
 }
 
 /// Every session of every target.

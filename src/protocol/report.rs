@@ -21,6 +21,9 @@ pub struct Status {
     pub problem: Option<String>,
     #[serde(default)]
     pub hosts: Vec<Host>,
+    /// For a subscriber alone: those that have just ended, the latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ended: Vec<Session>,
 }
 
 impl Status {
@@ -114,6 +117,8 @@ pub struct Session {
     /// Unique among the live sessions. Empty only from an older daemon.
     #[serde(default)]
     pub name: String,
+    /// `label@number` stands for it, also while it has a shorter name.
+    pub number: Option<u32>,
     pub label: String,
     pub title: Option<String>,
     pub branch: Option<String>,

@@ -13,7 +13,7 @@ use super::recent::{self, OnOffer};
 use super::registry::Key;
 use super::{Collector, SessionRegistry};
 use crate::domain::{PaneId, Rules};
-use crate::hosts::{Host, TargetSessions, Update, Waker};
+use crate::hosts::{Host, SessionEntry, TargetSessions, Update, Waker};
 use crate::platform::paths::Paths;
 use crate::platform::stored::Stored;
 use crate::platform::tick;
@@ -225,7 +225,11 @@ impl Host for LocalHost {
         updates
     }
 
-    fn mark_seen(&mut self, entry: &crate::hosts::SessionEntry) {
+    fn take_ended(&mut self) -> Vec<SessionEntry> {
+        std::mem::take(&mut self.registry.just_ended)
+    }
+
+    fn mark_seen(&mut self, entry: &SessionEntry) {
         let cause = crate::platform::trace::Cause::untraced(Utc::now());
         self.registry.queue(Key::of(entry), crate::domain::Event::Seen, cause);
     }

@@ -58,6 +58,8 @@ pub struct SessionRegistry {
     pub sessions: BTreeMap<Key, SessionEntry>,
     /// Those that are not yet in the archive, the oldest first.
     pub ended: Vec<SessionEntry>,
+    /// Every session that has ended since these were last taken, as it was at its end.
+    pub just_ended: Vec<SessionEntry>,
     /// What else the archive has to learn.
     pub recent: Changes,
     /// The sessions that `headsup resume` has reported, but not yet their agents.
@@ -201,6 +203,8 @@ impl SessionRegistry {
         let was_unconfirmed = self.unconfirmed.remove(&key);
         let Some(mut entry) = self.remove(key) else { return };
         entry.resumable.stays_offered_until.take_if(|until| !was_unconfirmed || *until < at);
+        entry.settle(at.max(entry.session.since()), Rules::default());
+        self.just_ended.push(entry.clone());
         self.remember(entry, at);
     }
 
@@ -209,13 +213,13 @@ impl SessionRegistry {
         let is_left = |it: &&SessionEntry| it.info.session_id.as_deref() != Some(next_id);
         if let Some(mut entry) = self.sessions.get(&key).filter(is_left).cloned() {
             entry.resumable.is_left_on_purpose = true;
+            entry.settle(at.max(entry.session.since()), Rules::default());
             self.remember(entry, at);
         }
     }
 
     /// Only a session that can be resumed is kept.
     fn remember(&mut self, mut entry: SessionEntry, at: Time) {
-        entry.settle(at.max(entry.session.since()), Rules::default());
         let can_resume = agents::named(&entry.info.agent).is_some_and(|it| it.resume().is_some());
         let is_empty = entry.info.transcript.is_some() && !entry.has_history();
         if can_resume && entry.info.conversation().is_some() && !is_empty {
