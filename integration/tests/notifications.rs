@@ -81,7 +81,8 @@ fn a_turn_that_began_while_the_daemon_was_stalled_is_not_told_as_done() {
     wait::until("a wait to be due", || began.elapsed().as_millis() > 600);
     daemon.signal(libc::SIGCONT);
 
-    assert_eq!(api.session()["state"], "working");
+    let state = || Some(api.session()["state"].clone()).filter(|it| it != "idle");
+    assert_eq!(wait::until_some("a new state", state), "working");
     web.hooks("UserPromptSubmit Stop");
     wait::until("a later wait to be told", || sandbox.read("told").contains("web"));
     assert!(!sandbox.read("told").contains("api"), "{}", sandbox.read("told"));

@@ -108,7 +108,10 @@ fn a_line_that_takes_longer_than_a_pong_may_does_not_lose_a_slow_link() {
 #[test]
 fn a_host_with_many_waits_at_once_gets_one_notification() {
     let sandbox = Sandbox::new();
-    let since = chrono::Utc::now().timestamp_micros();
+    let (_daemon, started) = (sandbox.daemon(), std::time::Instant::now());
+    // They begin after the daemon's start, and too long ago for a slow link to date them anew.
+    wait::until("the daemon to be older than the waits", || started.elapsed().as_secs() >= 1);
+    let since = chrono::Utc::now().timestamp_micros() - 1_000_000;
     let wait = |number| {
         let session = json!({
             "number": number, "pid": number, "state": "done", "since": since, "follower_alerts": true,
@@ -119,6 +122,5 @@ fn a_host_with_many_waits_at_once_gets_one_notification() {
     // A pong would correct the script's rough clock, and so move the waits while they fall due.
     let host = scripted(&sandbox, "busy", &lines, "cat > /dev/null");
     sandbox.configure(&(super::TELL.to_owned() + &host));
-    let _daemon = sandbox.daemon();
     wait::until_eq(|| sandbox.read("told"), "40 sessions are waiting\n");
 }
