@@ -18,6 +18,7 @@ use super::instance::DaemonLock;
 use super::notifier;
 use super::settings::ActiveSettings;
 use crate::domain::{HostId, ItemKind, PaneId, Time};
+use crate::hosts::inbox::id_without_text;
 use crate::hosts::{SessionView, Views};
 use crate::notifications::preview::Preview;
 use crate::notifications::protocol::SESSION_PREFIX;
@@ -282,7 +283,8 @@ impl WaitNotifier {
             }
             let session = notice.strip_prefix(SESSION_PREFIX);
             let present = items.iter().find(|item| Some(item.session.id.as_str()) == session);
-            if present.is_some_and(|item| item.id == shown.id) {
+            let same = [Some(shown.id.clone()), id_without_text(&shown.id)];
+            if present.is_some_and(|item| same.iter().flatten().any(|id| *id == item.id)) {
                 return true;
             }
             if !std::mem::replace(&mut shown.is_withdrawn, true) {

@@ -111,6 +111,25 @@ fn a_hosts_wait_is_not_told_again_after_the_daemon_and_its_state_are_both_lost()
 }
 
 #[test]
+fn a_request_is_not_told_again_when_its_text_goes_with_the_hosts_daemon() {
+    let machines = Machines::new();
+    let Machines { here, there, .. } = &machines;
+    // Only a notice that is on show can be replaced.
+    here.stand_in("osascript", "exit 0");
+    let [_local, remote] = machines.connect();
+    let [api, web] = ["api", "web"].map(|name| there.agent(name, vec![]));
+    let (_hook, item) = api.ask(here, "Bash", json!({"command": "ls"}));
+    wait::until_eq(|| here.read("told"), "api@devbox\n");
+    drop(remote);
+    here.await_host("devbox", false);
+    let _remote = there.daemon();
+    wait::until("it to be listed anew", || here.inbox().iter().any(|it| it["id"] != item["id"]));
+    web.hooks("UserPromptSubmit Stop");
+    wait::until("a later alert", || here.read("told").contains("web"));
+    assert_eq!(here.read("told"), "api@devbox\nweb@devbox\n");
+}
+
+#[test]
 fn each_wait_is_told_once_when_the_machines_wait_for_different_times() {
     for (after_here, after_there, told_here, told_there) in
         [("0", "'6s'", "api@devbox\n", ""), ("'1h'", "0", "", "api\n")]

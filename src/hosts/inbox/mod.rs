@@ -253,6 +253,11 @@ fn item_id(entry: &SessionEntry, has_text: bool) -> String {
     let session = &entry.session;
     let dialog = dialog_of(entry).filter(|_| session.state() == State::NeedsInput);
     let began = dialog.map_or(session.since(), |dialog| dialog.0).timestamp_micros();
-    let parts = [began, has_text.into()].map(i64::to_le_bytes);
-    format!("{:012x}", xxh3_64_with_seed(parts.as_flattened(), entry.id.id) >> 16)
+    let hash = xxh3_64_with_seed(&began.to_le_bytes(), entry.id.id);
+    format!("{:011x}{}", hash >> 20, u8::from(has_text))
+}
+
+/// The id that this item has once its text is lost, as it is with the daemon that held it.
+pub fn id_without_text(id: &str) -> Option<String> {
+    Some(format!("{}0{}", id.get(..11)?, id.get(12..)?))
 }
