@@ -71,7 +71,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         true => sessions::add_details(paths, &mut status.sessions),
         false => super::usage::add_spending(paths, &mut status.sessions),
     }
-    // The program ends here, and freeing a thousand sessions first would take a millisecond.
+    // The program ends here, so the user need not wait while a long list is freed.
     let report = ManuallyDrop::new(Report {
         status,
         disabled: paths.disabled_switch().exists(),

@@ -283,8 +283,9 @@ impl WaitNotifier {
             }
             let session = notice.strip_prefix(SESSION_PREFIX);
             let present = items.iter().find(|item| Some(item.session.id.as_str()) == session);
-            let same = [Some(shown.id.clone()), id_without_text(&shown.id)];
-            if present.is_some_and(|item| same.iter().flatten().any(|id| *id == item.id)) {
+            let is_same =
+                |id: &str| id == shown.id || Some(id) == id_without_text(&shown.id).as_deref();
+            if present.is_some_and(|item| is_same(&item.id)) {
                 return true;
             }
             if !std::mem::replace(&mut shown.is_withdrawn, true) {

@@ -29,14 +29,13 @@ pub(super) fn restore(run: &mut Run<'_>, manifest: &mut Manifest) -> Result<()> 
     for (agent, wiring) in wirings(run.paths) {
         let Some(setting) = &wiring.title_setting else { continue };
         let name = agent.title();
-        manifest.titles.retain(|path, record| {
-            !path.ends_with(setting.file)
-                || take_id_out(run, name, setting, path, record)
-                    .map_err(|it| {
-                        failure = Err(it.context(format!("{name}'s title is still ours")))
-                    })
-                    .is_err()
-        });
+        let titles = manifest.titles.clone();
+        for (path, record) in titles.iter().filter(|(it, _)| it.ends_with(setting.file)) {
+            match take_id_out(run, name, setting, path, record) {
+                Ok(()) => drop(manifest.titles.remove(path)),
+                Err(error) => failure = Err(error.context(format!("{name}'s title is still ours"))),
+            }
+        }
     }
     failure
 }

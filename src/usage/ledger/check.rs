@@ -9,7 +9,7 @@ impl Ledger {
     /// Fails if rows that reports read have gone, or an index no longer leads to them. SQLite would
     /// pass over those in silence. It is quick enough to run before each report.
     pub fn check_totals(&self) -> Result<()> {
-        // A sum of the keys stands in for SQLite's own check, which takes ten times as long.
+        // A sum of the keys stands in for SQLite's own check, which looks up every row.
         let query = "
             SELECT bytes = hours_bytes
                AND hours = (SELECT total(hour + origin + rowid) FROM hours INDEXED BY sqlite_autoindex_hours_1)

@@ -19,7 +19,7 @@ pub const BATCH_CALLS: usize = 8192;
 
 pub struct Writer<'a> {
     pub(super) db: &'a Connection,
-    /// These run for every call or file, where finding them in the cache would take a tenth of the time.
+    /// These run for every call or file, so they are looked up in the cache only once.
     insert: CachedStatement<'a>,
     insert_origin: CachedStatement<'a>,
     insert_home: CachedStatement<'a>,
