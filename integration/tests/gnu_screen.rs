@@ -1,5 +1,9 @@
 //! A real GNU screen. It shares its painter with Zellij and Konsole, which `integration/real/` runs.
 
+use std::cell::RefCell;
+use std::os::unix::net::UnixListener;
+use std::process::Stdio;
+
 use crate::support::agent::{Agent, BLUE, RED};
 use crate::support::pty::Pty;
 use crate::support::sandbox::{Ran, Running, Sandbox, send_signal};
@@ -8,6 +12,8 @@ use crate::support::wait;
 struct Screen<'a> {
     sandbox: &'a Sandbox,
     server: Running,
+    /// It can be changed, which its windows do not learn.
+    name: RefCell<String>,
 }
 
 impl<'a> Screen<'a> {
@@ -18,7 +24,8 @@ impl<'a> Screen<'a> {
             "hardstatus alwayslastline '<%w>'\nscreen -t first sleep 3600\nscreen -t 'a $HOME' sleep 3600\n",
         );
         let server = sandbox.command("screen").args(["-DmS", "main"]).spawn();
-        let screen = Self { sandbox, server: Running(server.expect("run ./test.sh")) };
+        let server = Running(server.expect("run ./test.sh"));
+        let screen = Self { sandbox, name: format!("{}.main", server.pid()).into(), server };
         wait::until("screen", || screen.run(&["-p1", "-X", "@select", "1"]).code == Some(0));
         screen
     }
@@ -29,7 +36,7 @@ impl<'a> Screen<'a> {
 
     fn run(&self, arguments: &[&str]) -> Ran {
         let mut screen = self.sandbox.command("screen");
-        screen.args(["-S", &self.session()]).args(arguments).output().unwrap().into()
+        screen.args(["-S", &self.name.borrow()]).args(arguments).output().unwrap().into()
     }
 
     fn agent(&self, project: &str, window: &str) -> Agent<'a> {
@@ -94,6 +101,34 @@ fn a_windows_name_gets_a_mark_and_then_comes_back_as_the_user_left_it() {
     drop(daemon);
     sandbox.headsup(&["disable"]);
     await_names(&screen, &terminal, ["mine", "a $HOME"]);
+}
+
+#[test]
+fn a_name_outlasts_a_dead_query_a_renamed_session_and_other_screen_commands() {
+    let sandbox = sandbox();
+    let screen = Screen::start(&sandbox);
+    let (terminal, _client) = screen.attach();
+    let socket = sandbox.scratch("screens").join(screen.session() + "-queryA");
+    drop(UnixListener::bind(socket).unwrap());
+    let _daemon = sandbox.daemon();
+    let api = screen.agent("api", "0");
+    api.hooks("UserPromptSubmit");
+    await_names(&screen, &terminal, ["[*] first", "a $HOME"]);
+
+    screen.run(&["-X", "sessionname", "renamed"]);
+    screen.name.replace(format!("{}.renamed", screen.server.pid()));
+    let mut lister = sandbox.command("sh");
+    lister.args(["-c", "while :; do screen -ls; done"]).stdout(Stdio::null());
+    let lister = Running(lister.spawn().unwrap());
+    for _ in 0..10 {
+        api.hooks("PermissionRequest");
+        api.await_state("needs_input");
+        api.hooks("UserPromptSubmit");
+        api.await_state("working");
+    }
+    drop(lister);
+    drop(api);
+    await_names(&screen, &terminal, ["first", "a $HOME"]);
 }
 
 #[test]

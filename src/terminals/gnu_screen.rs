@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
 
 use super::detector::{Detector, Sign};
@@ -32,6 +32,8 @@ pub const DETECTOR: Detector = Detector {
 
 /// It answers nothing while it shows a message.
 const DEADLINE: Duration = Duration::from_secs(3);
+/// A query gets an empty answer if another `screen` command, such as `-ls`, runs at that moment.
+const TRIES: usize = 4;
 
 struct Screen;
 
@@ -93,16 +95,45 @@ struct Session(ServerId);
 
 impl Session {
     async fn run(&self, arguments: &[&str]) -> Result<String> {
+        let by_name = self.run_in(&self.0.socket.to_string_lossy(), arguments).await;
+        // The pid alone finds a renamed session, but is ambiguous while a query has its own socket.
+        match by_name {
+            Err(error) if error.to_string().contains("No screen session found") => {
+                self.run_in(&format!("{}.", self.0.pid.unwrap_or_default()), arguments).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Returns the last line that it prints. Any before that are about dead sockets.
+    async fn run_in(&self, session: &str, arguments: &[&str]) -> Result<String> {
         let pid = self.0.pid.filter(|&pid| is_screen(pid)).context("that screen has ended")?;
-        // Versions cannot talk to each other. By its pid, since a session can be renamed.
+        // Versions cannot talk to each other.
         let program = process::executable(pid).unwrap_or(NAME.into());
-        let mut screen = command::new(program, ["-S", &format!("{pid}.")]);
+        let mut screen = command::new(program, ["-S", session]);
         screen.args(arguments).env_remove("STY").envs(process::environment(pid, &["SCREENDIR"]));
         let output = command::output(screen, DEADLINE).await?;
         // It prints its errors as it does its answers.
-        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-        ensure!(output.status.success(), "screen failed: {}", printed.lines().last().unwrap_or(""));
-        Ok(printed)
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let line = printed.trim_end().rsplit("\r\n").next().unwrap_or_default();
+        ensure!(output.status.success(), "screen failed: {line}");
+        Ok(line.into())
+    }
+
+    /// The number and the name of a window; by default, of the one in front.
+    async fn window(&self, id: Option<&str>) -> Result<(String, String)> {
+        let chosen = id.into_iter().flat_map(|id| ["-p", id]);
+        // Unlike that of `title`, this answer cannot be mistaken for a lost one.
+        let query = Vec::from_iter(chosen.chain(["-Q", "@number"]));
+        for _ in 0..TRIES {
+            let answer = self.run(&query).await?;
+            if let Some((number, name)) =
+                answer.strip_suffix(')').and_then(|it| it.split_once(" ("))
+            {
+                return Ok((number.into(), name.into()));
+            }
+        }
+        bail!("screen's answer was lost")
     }
 
     /// By the numbers that they began with.
@@ -151,7 +182,7 @@ impl Tabs for Session {
         // Asking about a window that has closed puts an error on the user's screen.
         let open = if ids.is_empty() { BTreeSet::new() } else { self.windows() };
         for id in ids.iter().filter(|id| open.contains(**id)) {
-            match self.run(&["-p", id, "-Q", "@title"]).await {
+            match self.window(Some(id)).await.map(|(_, name)| name) {
                 Err(error) if error.to_string().contains("Could not find pre-select") => {}
                 // It could not be written back as it is.
                 Ok(name) if name.contains(char::REPLACEMENT_CHARACTER) => {}
@@ -169,10 +200,10 @@ impl Tabs for Session {
     async fn viewers(&mut self) -> Result<Viewers> {
         let clients = self.clients();
         let shown = match clients.is_empty() {
-            true => String::new(),
+            true => None,
             // Versions before 4.1 take no queries.
-            false => self.run(&["-Q", "@number"]).await.unwrap_or_default(),
+            false => self.window(None).await.ok(),
         };
-        Ok(Viewers::new(clients, shown.split_whitespace().take(1).map(String::from).collect()))
+        Ok(Viewers::new(clients, shown.into_iter().map(|(number, _)| number).collect()))
     }
 }
