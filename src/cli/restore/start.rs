@@ -36,6 +36,8 @@ pub async fn all(
     skips_permissions: bool,
     paths: &Paths,
 ) -> Result<Vec<Result<PaneId>>> {
+    let ended = local::read(paths, Rules::default())?.ended;
+    let earlier_runs = Vec::from_iter(ended.iter().map(|entry| entry.process));
     let mut waiting = 0..sessions.len();
     let mut starting: Vec<Starting> = Vec::new();
     loop {
@@ -57,7 +59,8 @@ pub async fn all(
             return Ok(panes);
         }
         sleep(Duration::from_millis(100)).await;
-        let registry = local::read(paths, Rules::default())?;
+        let mut registry = local::read(paths, Rules::default())?;
+        registry.ended.retain(|entry| !earlier_runs.contains(&entry.process));
         starting.retain_mut(|it| match it.outcome(&registry) {
             None => true,
             Some(outcome) => {
@@ -74,10 +77,8 @@ impl Starting {
         let mut sessions = registry.sessions.iter();
         let found =
             sessions.find(|it| it.1.info.open_conversation().as_ref() == Some(&self.conversation));
-        let has_ended = registry.ended.iter().any(|it| {
-            it.info.conversation().as_ref() == Some(&self.conversation)
-                && it.process.age() < self.typed_at.elapsed() + Duration::from_secs(1)
-        });
+        let mut ended = registry.ended.iter();
+        let has_ended = ended.any(|it| it.info.conversation().as_ref() == Some(&self.conversation));
         match found {
             Some((key, _)) => {
                 let since = self.running_since.get_or_insert_with(Instant::now);

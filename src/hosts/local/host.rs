@@ -55,8 +55,10 @@ impl LocalHost {
         on_offer: OnOffer,
     ) -> Result<Self> {
         let (mut collector, mut registry) = Collector::restore(paths, rules)?;
-        // Records behind a rotation that was cut short are old too, and must raise no alert.
         let mut recent = recent::Writer::new(paths.clone(), on_offer);
+        // The last daemon may have stopped before it took them out of the archive.
+        registry.recent.opened.append(&mut registry.open_conversations());
+        // Records behind a rotation that was cut short are old too, and must raise no alert.
         if collector.wants_rotation() {
             recent.prepare(&mut registry)();
             drop(collector.save(&mut registry, rules));
@@ -147,7 +149,7 @@ impl LocalHost {
         }
         let job = self.recent.prepare(&mut self.registry);
         self.registry.is_label_unsaved = false;
-        if !self.registry.ended.is_empty() {
+        if !self.registry.ended.is_empty() || self.recent.needs_another_save() {
             self.save_soon();
         }
         job

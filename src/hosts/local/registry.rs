@@ -8,7 +8,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::recent::Changes;
 use crate::agents;
-use crate::domain::{Event, HostId, Lifecycle, PaneId, Rules, Session, SessionId, Time};
+use crate::domain::{
+    ConversationId, Event, HostId, Lifecycle, PaneId, Rules, Session, SessionId, Time,
+};
 use crate::hosts::names::Names;
 use crate::hosts::{
     DisplayTarget, Role, SessionEntry, SessionInfo, Snapshots, TargetSessions, Update,
@@ -96,6 +98,10 @@ impl SessionRegistry {
 
     pub fn snapshots(&self) -> Snapshots {
         self.by_target.keys().map(|target| (target.clone(), self.target(target))).collect()
+    }
+
+    pub fn open_conversations(&self) -> BTreeSet<ConversationId> {
+        self.sessions.values().filter_map(|entry| entry.info.open_conversation()).collect()
     }
 
     pub fn has_news_for_a_resume(&self) -> bool {

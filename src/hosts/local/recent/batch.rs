@@ -52,8 +52,8 @@ impl Batch {
                 batch.unexplained.entry(terminal).or_default().push(session);
             }
         }
+        batch.open = registry.open_conversations();
         for entry in registry.sessions.values() {
-            batch.open.extend(entry.info.open_conversation());
             // A shared server outlives the terminal, so it says nothing of that.
             if entry.info.open_conversation().is_some() && entry.info.search.is_none() {
                 batch.running.push((entry.info.pane.as_ref().map(Instance::of), entry.process));
@@ -101,7 +101,7 @@ impl Batch {
 pub fn read(paths: &Paths, registry: &mut SessionRegistry) -> Result<Archive> {
     let mut archive = Archive::load(&paths.state_dir)?;
     let mut changes = Batch::take(registry, true).into_changes(paths);
-    changes.opened.extend(registry.sessions.values().filter_map(|it| it.info.open_conversation()));
+    changes.opened.extend(registry.open_conversations());
     archive.apply(&changes, Utc::now());
     Ok(archive)
 }
