@@ -50,6 +50,30 @@ fn a_new_login_gets_neither_the_last_ones_figures_nor_its_tokens() {
 }
 
 #[test]
+fn a_session_that_is_copied_to_another_account_is_charged_to_each_for_its_own_calls() {
+    let mut sandbox = without_daemon();
+    let calls = [reply("as-a", &minutes_ago(9), 1000), reply("as-b", &minutes_ago(5), 20)];
+    let original = sandbox.spend("s", &calls[..1]);
+    let within = original.strip_prefix(sandbox.home.join(".claude")).unwrap();
+    let copy = std::path::Path::new(".config/claude").join(within);
+    sandbox.write(copy, calls.map(|call| format!("{call}\n")).concat());
+    let windows = |sandbox: &Sandbox| {
+        let accounts = sandbox.json(&["usage", "--json"])["accounts"].take();
+        let tokens = |it: &Value| it["fiveHour"]["outputTokens"].as_u64().unwrap();
+        Vec::from_iter(accounts.as_array().unwrap().iter().map(tokens))
+    };
+    assert_eq!(windows(&sandbox), [1000, 20]);
+
+    for (home, tokens) in [("~/.claude", 1000), ("~/.config/claude", 1020)] {
+        sandbox.env.insert("CLAUDE_CONFIG_DIR", home.into());
+        assert_eq!(sandbox.json(&["usage", "daily", "--json"])["totals"]["outputTokens"], tokens);
+    }
+    // Now it has been moved, not copied.
+    std::fs::remove_dir_all(sandbox.home.join(".claude")).unwrap();
+    assert_eq!(windows(&sandbox), [1020]);
+}
+
+#[test]
 fn status_lines_that_run_at_once_keep_the_highest_reading() {
     let (sandbox, reset) = (&without_daemon(), now() + 3600);
     std::thread::scope(|scope| {

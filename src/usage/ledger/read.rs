@@ -19,6 +19,8 @@ use crate::usage::prices::{Price, Prices};
 pub struct Filter<'a> {
     pub time: Range<Millis>,
     pub homes: Option<&'a BTreeSet<PathBuf>>,
+    /// Whether a call that was copied into one of `homes` counts, or only one that was made there.
+    pub has_copies: bool,
     pub sessions: Option<&'a [&'a str]>,
     /// If not, a spend may have a blank origin and hold several sessions' calls, which is quicker.
     pub has_origins: bool,
@@ -30,6 +32,7 @@ impl Filter<'_> {
     pub const ALL: Self = Self {
         time: Millis::MIN..Millis::MAX,
         homes: None,
+        has_copies: true,
         sessions: None,
         has_origins: true,
         zone: None,
@@ -107,8 +110,10 @@ impl Ledger {
                     new.insert(selected_origin(&mut select_origin, id, filter)?)
                 }
             };
-            if let Some(origin) = origin {
-                pass_on(hour, origin, &mut hours::entries(row)?)?;
+            if let Some((origin, span)) = origin {
+                let mut entries = hours::entries(row)?;
+                entries.retain(|entry| span.contains(&entry.at));
+                pass_on(hour, origin, &mut entries)?;
             }
         }
         pass_on(merged_hour, &Origin::default(), &mut merged)
@@ -157,20 +162,46 @@ fn tariffs(db: &Connection, prices: &Prices) -> Result<Tariffs> {
 }
 
 /// The index has each name a second time, which shows one that has been damaged. With `?2`, the
-/// session has been found through that index already.
-const SELECT_ORIGIN: &str = "SELECT agent, session, project, directory, home
+/// session has been found through that index already. Before format 4 there is no `until`.
+const SELECT_ORIGIN: &str = "SELECT agent, session, project, directory, origin_homes.*
     FROM origins AS it JOIN origin_homes ON origin = id WHERE id = ?1 AND (?2 OR id =
     (SELECT id FROM origins WHERE (session, agent, project) = (it.session, it.agent, it.project)))";
 
-fn selected_origin(select: &mut Statement, id: i64, filter: &Filter) -> Result<Option<Origin>> {
-    let (mut rows, mut exists) = (select.query((id, filter.sessions.is_some()))?, false);
+/// With the times of those of its calls that the filter's folders have.
+fn selected_origin(
+    select: &mut Statement,
+    id: i64,
+    filter: &Filter,
+) -> Result<Option<(Origin, Range<Millis>)>> {
+    let mut rows = select.query((id, filter.sessions.is_some()))?;
+    let (mut origin, mut wanted_until, mut others) = (None, Millis::MIN, Vec::new());
     while let Some(row) = rows.next()? {
-        exists = true;
-        let home = Path::new(OsStr::from_bytes(row.get_ref(4)?.as_blob()?));
+        let home = Path::new(OsStr::from_bytes(row.get_ref(5)?.as_blob()?));
+        let until = row.get(6).ok().flatten().unwrap_or(Millis::MAX);
         if filter.homes.is_none_or(|homes| homes.contains(home)) {
             let (agent, session, project) = (row.get(0)?, row.get(1)?, row.get(2)?);
-            return Ok(Some(Origin { agent, session, project, directory: row.get(3)? }));
+            origin = Some(Origin { agent, session, project, directory: row.get(3)? });
+            wanted_until = wanted_until.max(until);
+        } else {
+            others.push((home.to_owned(), until));
         }
     }
-    if exists { Ok(None) } else { Err(super::damage::found("a session has gone")) }
+    if origin.is_none() && others.is_empty() {
+        return Err(super::damage::found("a session has gone"));
+    }
+    // A folder that has gone was moved, not copied.
+    others.retain(|(home, until)| *until > wanted_until || (!filter.has_copies && home.is_dir()));
+    Ok(origin.map(|origin| (origin, own_span(wanted_until, others.iter().map(|it| it.1)))))
+}
+
+/// A copy of a session has all of the original's calls, and goes on from there. So of the folders
+/// that have a call, it was made in the one whose latest call is the earliest.
+fn own_span(until: Millis, others: impl Iterator<Item = Millis> + Clone) -> Range<Millis> {
+    let copied_until = others.clone().filter(|&other| other < until && until < Millis::MAX).max();
+    let went_on_elsewhere = others.max().is_some_and(|other| other > until);
+    copied_until.map_or(Millis::MIN, |at| at + 1)..if went_on_elsewhere {
+        until + 1
+    } else {
+        Millis::MAX
+    }
 }

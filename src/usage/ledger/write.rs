@@ -48,7 +48,8 @@ impl<'a> Writer<'a> {
         let [insert, insert_origin, insert_home, replace_cursor] = [
             "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?)",
-            "INSERT OR IGNORE INTO origin_homes VALUES (?, ?)",
+            "INSERT INTO origin_homes VALUES (?1, ?2, ?3)
+             ON CONFLICT DO UPDATE SET until = ?3 WHERE ?3 > coalesce(until, 0)",
             "REPLACE INTO cursors
              (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -78,17 +79,26 @@ impl<'a> Writer<'a> {
 
     /// Adds calls that were found under `home`. One that is already known is not added again.
     pub fn add(&mut self, home: &Path, calls: Vec<Call>) -> Result<()> {
-        let mut last: Option<(Arc<Origin>, i64)> = None;
-        for Call { id, at, origin, tariff, counts, evidence, later_requests, lines } in calls {
-            let origin = match &last {
-                Some((same, id)) if *same == origin => *id,
-                _ => {
-                    let id = self.origin_id(&origin, home.as_os_str().as_bytes())?;
-                    last.insert((origin, id)).1
-                }
-            };
-            let tariff = self.tariff_id(tariff)?;
-            self.push(Call { id, at, origin, tariff, counts, evidence, later_requests, lines })?;
+        let runs = calls.chunk_by(|a, b| a.origin == b.origin);
+        let runs = Vec::from_iter(runs.map(|run| (run.len(), run.iter().map(|it| it.at).max())));
+        let mut calls = calls.into_iter();
+        for (length, until) in runs {
+            let origin =
+                self.origin_id(&calls.as_slice()[0].origin, home.as_os_str().as_bytes(), until)?;
+            for call in calls.by_ref().take(length) {
+                let Call { id, at, tariff, counts, evidence, later_requests, lines, .. } = call;
+                let tariff = self.tariff_id(tariff)?;
+                self.push(Call {
+                    id,
+                    at,
+                    origin,
+                    tariff,
+                    counts,
+                    evidence,
+                    later_requests,
+                    lines,
+                })?;
+            }
         }
         Ok(())
     }
@@ -295,7 +305,13 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    pub(super) fn origin_id(&mut self, origin: &Origin, home: &[u8]) -> Result<i64> {
+    /// `until` is the time of a call that has been found under `home`.
+    pub(super) fn origin_id(
+        &mut self,
+        origin: &Origin,
+        home: &[u8],
+        until: Option<Millis>,
+    ) -> Result<i64> {
         let Origin { agent, session, project, directory } = origin.clone();
         let columns = (&agent, &session, &project, &directory);
         // Tried first, since `RETURNING` makes a statement several times as slow.
@@ -310,7 +326,7 @@ impl<'a> Writer<'a> {
             )?;
             update.query_one(columns, |row| row.get(0))?
         };
-        self.has_news |= self.insert_home.execute((id, home))? > 0;
+        self.has_news |= self.insert_home.execute((id, home, until))? > 0;
         self.sessions.insert(id, CallId::new(&agent, &session).0.to_le_bytes());
         let home = home.to_vec();
         self.uncopied.origins.push(OriginRow { id, agent, session, project, directory, home });

@@ -71,7 +71,12 @@ impl QuotaInputs<'_> {
         let (level, period) = self.level(account, window);
         let homes = BTreeSet::from([account.home.clone()]);
         let start = period.start.max(self.readings.handed_over_at(account).unwrap_or(Millis::MIN));
-        let filter = Filter { time: start..period.end, homes: Some(&homes), ..Filter::ALL };
+        let filter = Filter {
+            time: start..period.end,
+            homes: Some(&homes),
+            has_copies: false,
+            ..Filter::ALL
+        };
         let (mut totals, mut sessions) = (Totals::default(), Breakdown::default());
         let counts = |model: &str| window.model().is_none_or(|it| it.eq_ignore_ascii_case(model));
         self.ledger.read(&filter, self.prices, |spend| {
