@@ -69,6 +69,61 @@ fn a_codex_fork_counts_what_it_did_not_copy_whatever_the_times() {
 }
 
 #[test]
+fn a_prompt_that_is_typed_again_in_a_codex_fork_counts() {
+    let (sandbox, at) = (Sandbox::at_noon(), (now() - 600) * 1000);
+    let typed = |at, text| codex(at, "event_msg", json!({"type": "user_message", "message": text}));
+    let header = codex(at, "session_meta", json!({"id": "parent"}));
+    rollout(&sandbox, "parent", &[header, typed(at + 1000, "hi"), typed(at + 2000, "continue")]);
+    let header =
+        codex(at + 9000, "session_meta", json!({"id": "fork", "forked_from_id": "parent"}));
+    rollout(&sandbox, "fork", &[header, typed(at + 9001, "hi"), typed(at + 60_000, "continue")]);
+    assert_eq!(sandbox.share("codex")["prompts_today"], 3);
+}
+
+#[test]
+fn a_codex_thread_counts_each_call_once_across_versions_and_interrupts() {
+    let sandbox = Sandbox::new();
+    let turn = |at| codex(NOON_MS + at, "event_msg", json!({"type": "task_started"}));
+    let record = |at, id, tokens| {
+        let call =
+            json!({"response_id": id, "model": "gpt-5.5", "usage": {"output_tokens": tokens}});
+        codex(NOON_MS + at, "token_usage_record", call)
+    };
+    let total = |at, tokens| running_total(NOON_MS + at, tokens);
+    let header = codex(NOON_MS, "session_meta", json!({"id": "child", "parent_thread_id": "root"}));
+    let new = [header, turn(20_000), record(20_001, "a", 1000), total(20_002, 1000)];
+    let interrupted = [turn(20_003), record(20_004, "b", 200), turn(20_005), total(20_006, 1200)];
+    let old = [turn(20_007), total(20_008, 1200), total(20_009, 1230)];
+    rollout(&sandbox, "child", &[&new[..], &interrupted, &old].concat());
+    assert_eq!(sessions(&sandbox), "root=1230");
+}
+
+#[test]
+fn an_opencode_subagents_subagent_counts_with_the_session() {
+    let sandbox = Sandbox::new();
+    sandbox.history("opencode1");
+    let db = rusqlite::Connection::open(sandbox.home.join(OPENCODE)).unwrap();
+    let nest =
+        "UPDATE session SET parent_id = it.id FROM (SELECT id, parent_id AS root FROM session
+        WHERE parent_id IS NOT NULL) AS it WHERE session.id NOT IN (it.id, it.root)";
+    assert!(db.execute(nest, []).unwrap() > 0);
+    let root = "SELECT id FROM session WHERE parent_id IS NULL";
+    let root: String = db.query_one(root, [], |row| row.get(0)).unwrap();
+    assert_eq!(sessions(&sandbox), format!("{root}={}", totals(&sandbox)["totalTokens"]));
+}
+
+#[test]
+fn geminis_calls_count_although_its_log_of_prompts_stays_damaged() {
+    let (whole, damaged) = (Sandbox::new(), Sandbox::new());
+    whole.history("gemini");
+    damaged.history("gemini");
+    let log = fs::File::create(damaged.home.join(".gemini/tmp/demo/logs.json")).unwrap();
+    log.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_ne!(sessions(&whole), "");
+    assert_eq!(sessions(&damaged), sessions(&whole));
+}
+
+#[test]
 fn a_compressed_rollout_counts_and_counts_once() {
     for is_read_first in [false, true] {
         let sandbox = Sandbox::new();

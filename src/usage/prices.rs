@@ -89,6 +89,19 @@ impl Entry {
         }
     }
 
+    fn times(self, factor: f64) -> Self {
+        let scaled = |rate: Option<Amount>| rate.map(|rate| Amount(rate.0 * factor));
+        Self {
+            input: scaled(self.input),
+            output: scaled(self.output),
+            cache_write_5m: scaled(self.cache_write_5m),
+            cache_write_1h: scaled(self.cache_write_1h),
+            cache_read: scaled(self.cache_read),
+            long: self.long.map(|long| Box::new(long.times(factor))),
+            ..self
+        }
+    }
+
     fn rates(&self) -> Option<Rates> {
         let input = self.input?.0;
         Some(Rates {
@@ -199,7 +212,11 @@ impl Prices {
         self.regional = or(table.regional, self.regional);
         self.us_gov = or(table.us_gov, self.us_gov);
         for (model, entry) in table.models {
-            let entry = entry.over(self.entry(&model).cloned().unwrap_or_default());
+            let dashed = model.replace('.', "-");
+            let model = if self.models.contains_key(&dashed) { dashed } else { model };
+            let base = self.entry(&model).cloned().unwrap_or_default();
+            let factor = self.regional_factor(&model, &base);
+            let entry = entry.over(base.times(factor));
             entry.rates().with_context(|| format!("{model} needs both input and output"))?;
             if entry.long.is_some() != entry.long_tier().is_some() || entry.above.is_some() {
                 bail!("{model} needs above, input and output together, inside long");
@@ -219,13 +236,11 @@ impl Prices {
         };
         let (entry, fast) =
             self.entry(&id).map(|entry| (entry, tariff.fast)).or_else(fast_model)?;
-        let region = region(&id).filter(|_| !self.models.contains_key(&id));
         let price = |entry: &Entry| {
             let factors = [
                 (fast, or(entry.fast, 1.0)),
                 (tariff.us_only, or(entry.us_only, 1.0)),
-                (region == Some("us-gov"), or(entry.us_gov, self.us_gov)),
-                (region.is_some_and(|it| it != "us-gov"), or(entry.regional, self.regional)),
+                (true, self.regional_factor(&id, entry)),
             ];
             Some(Price {
                 rates: entry.rates()?,
@@ -240,6 +255,15 @@ impl Prices {
             Some((until, Box::new(price(self.entry(model)?)?)))
         });
         Some(Price { earlier, ..price(entry)? })
+    }
+
+    /// An id with a table of its own has the factor in its rates already.
+    fn regional_factor(&self, id: &str, entry: &Entry) -> f64 {
+        match region(id).filter(|_| !self.models.contains_key(id)) {
+            Some("us-gov") => or(entry.us_gov, self.us_gov),
+            Some(_) => or(entry.regional, self.regional),
+            None => 1.0,
+        }
     }
 
     fn entry(&self, id: &str) -> Option<&Entry> {
@@ -329,6 +353,17 @@ mod tests {
         ] {
             assert_eq!(cost("", model(id), THOUSANDS), expected, "{id}");
         }
+    }
+
+    #[test]
+    fn a_rate_of_the_users_holds_in_either_spelling_and_changes_no_other() {
+        let output = Counts { output: 1000, ..Counts::default() };
+        for id in ["claude-sonnet-4-6", "anthropic/claude-sonnet-4.6"] {
+            let own = "[models.'claude-sonnet-4.6']\noutput = 1";
+            assert_eq!(cost(own, model(id), output), Some(1000), "{id}");
+        }
+        let id = "us.anthropic.claude-opus-4-5-20251101-v1:0";
+        assert_eq!(cost(&format!("[models.'{id}']\ninput = 1"), model(id), output), Some(27_500));
     }
 
     #[test]

@@ -7,6 +7,8 @@ use crate::usage::call::Millis;
 /// Copies are written at once. That is all there is to go by when they have new times and the
 /// parent's rollout is gone.
 const MAX_COPY_TIME: Millis = 1000;
+/// After this, a line that the parent has too is the user's own, such as "continue".
+const MAX_MATCHED_COPY_TIME: Millis = 10_000;
 
 /// A hash of what a prompt's or a running total's line says, without its time.
 pub type Fingerprint = u64;
@@ -51,6 +53,7 @@ impl Fork {
             Copies::Ended => Copies::Ended,
             _ if at < self.at => Copies::KeepTheirTimes,
             Copies::KeepTheirTimes => Copies::Ended,
+            Copies::MatchedUpTo(_) if at >= self.at + MAX_MATCHED_COPY_TIME => Copies::Ended,
             Copies::MatchedUpTo(next) => {
                 match self.originals.get_or_insert_with(|| read(self.parent.as_deref()?)) {
                     // A subagent may be given only the last turns.

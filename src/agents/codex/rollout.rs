@@ -170,8 +170,11 @@ struct Thread {
     has_priority: bool,
     is_plan_turn: bool,
     is_automatic_turn: bool,
-    /// Whether each call has a line of its own. Older versions write only a running total.
+    /// Whether each call has a line of its own. Older versions write only a running total, and
+    /// one of them may resume the thread, so each turn has to show it anew.
     has_records: bool,
+    /// The total has yet to grow by a recorded call, as after an interrupt.
+    is_total_behind: bool,
     total: Option<Usage>,
 }
 
@@ -213,6 +216,7 @@ impl Thread {
                 let attribution = it.turn_attribution.unwrap_or_default();
                 self.is_automatic_turn =
                     attribution.turn_trigger.text().is_some_and(|it| it != "user");
+                self.has_records &= self.is_total_behind;
                 self.is_plan_turn = it.collaboration_mode_kind.is("plan");
             }
             "item_completed" => {
@@ -239,14 +243,16 @@ impl Thread {
             }
             // A copy of one of these has the original's id, so it is not counted twice.
             "token_usage_record" => {
-                self.has_records = true;
+                (self.has_records, self.is_total_behind) = (true, true);
                 let name = it.response_id.text().or(line.timestamp.text())?;
                 found.calls.extend(self.call(name, at, &it.model, it.usage?.into()));
             }
             "token_count" => {
                 let is_copy = !self.has_records && self.is_copy(&it, at);
                 let info = it.info.unwrap_or_default();
-                let step = self.advance(&info).filter(|_| !self.has_records);
+                let step = self.advance(&info).filter(|step| *step != Usage::default());
+                self.is_total_behind &= step.is_none();
+                let step = step.filter(|_| !self.has_records);
                 match step.and_then(|step| self.call(&at.to_string(), at, &info.model, step)) {
                     Some(call) if !is_copy => found.calls.push(call),
                     Some(call) if !is_just_forked => found.miscounts.push((call.id, at)),
@@ -262,7 +268,8 @@ impl Thread {
     }
 
     fn open(&mut self, header: &WirePayload, at: Millis) {
-        if let Some(id) = header.session_id.text().or(header.id.text()) {
+        let root = header.session_id.text().or(header.parent_thread_id.text());
+        if let Some(id) = root.or(header.id.text()) {
             self.session = id.to_owned();
             self.id = header.id.text().unwrap_or(id).to_owned();
         }

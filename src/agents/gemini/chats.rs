@@ -6,13 +6,14 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::NAME;
 use crate::agents::loose::{Count, Loose, Lossy};
-use crate::platform::files::{if_present, read_text};
+use crate::platform::files::{Stamp, read_text};
 use crate::usage::call::{Call, CallId, Counts, Millis, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Place, Prompt, has_extension};
 
@@ -155,9 +156,15 @@ impl Chat {
     }
 }
 
+/// `None` while the log may be half written. One that stays damaged must not hold back the calls.
 fn typed_in(project: &Path) -> Option<HashMap<String, Vec<Millis>>> {
-    let text = if_present(read_text(&project.join("logs.json"))).ok()?;
-    let entries: Vec<WireEntry> = serde_json::from_str(text.as_deref().unwrap_or("[]")).ok()?;
+    const LONGEST_WRITE: Duration = Duration::from_secs(60);
+    let log = project.join("logs.json");
+    let text = read_text(&log).unwrap_or_default();
+    let is_settled = |it: Stamp| it.modified.elapsed().is_ok_and(|age| age > LONGEST_WRITE);
+    let entries: Vec<WireEntry> = serde_json::from_str(&text)
+        .ok()
+        .or_else(|| Stamp::of(&log).is_none_or(is_settled).then(Vec::new))?;
     let mut typed = HashMap::<_, Vec<_>>::new();
     for WireEntry { message, timestamp, .. } in entries {
         if let Some((Lossy(text), at)) = message.zip(timestamp.time()) {

@@ -104,14 +104,14 @@ fn read(place: Place, found: &mut Found) -> Result<String> {
         while let Some(row) = rows.next()? {
             (*last_row, *latest) =
                 (row.get::<_, i64>(0)?.max(*last_row), row.get::<_, i64>(1)?.max(*latest));
-            read_message(&db, row, found)?;
+            read_message(&db, version, row, found)?;
         }
         *latest = calendar::now().min(*latest);
     }
     Ok(serde_json::to_string(&memo)?)
 }
 
-fn read_message(db: &Connection, row: &Row, found: &mut Found) -> Result<()> {
+fn read_message(db: &Connection, version: usize, row: &Row, found: &mut Found) -> Result<()> {
     let text = |column| row.get_ref(column).ok().and_then(|value| value.as_str().ok());
     let (Some(name), Some(data)) = (text(3), data(row, 4)) else { return Ok(()) };
     let id = CallId::new(NAME, name);
@@ -139,13 +139,27 @@ fn read_message(db: &Connection, row: &Row, found: &mut Found) -> Result<()> {
                 cache_write_5m: cache.write.0,
                 ..Counts::default()
             };
-            let origin = Origin::new(NAME, parent.or(text(7)).unwrap_or_default(), text(9));
+            let root = parent.map(|parent| root_of(db, version, parent)).transpose()?;
+            let origin =
+                Origin::new(NAME, root.as_deref().or(text(7)).unwrap_or_default(), text(9));
             let model = data.model_id.text().or(data.model.as_ref().and_then(|it| it.id.text()));
             found.calls.extend(Call::plain(id, at, origin, model, counts));
         }
         _ => {}
     }
     Ok(())
+}
+
+/// A subagent may start subagents of its own.
+fn root_of(db: &Connection, version: usize, session: &str) -> Result<String> {
+    let table = ["session", "session_v2"][version];
+    let mut select = db.prepare_cached(&format!(
+        "WITH RECURSIVE above(id, depth) AS (SELECT ?, 0 UNION ALL
+             SELECT parent_id, depth + 1 FROM above JOIN {table} USING (id)
+             WHERE parent_id IS NOT NULL AND depth < 50)
+         SELECT id FROM above ORDER BY depth DESC LIMIT 1"
+    ))?;
+    Ok(select.query_one([session], |row| row.get(0))?)
 }
 
 fn data<'a>(row: &'a Row, column: usize) -> Option<WireData<'a>> {
