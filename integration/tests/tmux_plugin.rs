@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::sandbox::{HEADSUP, Sandbox};
+use crate::support::sandbox::{HEADSUP, Ran, Sandbox};
 use crate::support::tmux::{Screen, Tmux};
 use crate::support::wait;
 
@@ -90,6 +90,31 @@ fn a_users_own_binding_of_the_jump_key_stays() {
     tmux.run(&["bind", "C", "clock-mode"]);
     load_plugin(&sandbox, &tmux);
     assert!(tmux.run(&["list-keys", "-Tprefix", "C"]).contains("clock-mode"));
+}
+
+#[test]
+fn init_works_from_tmux_conf_before_there_is_a_session() {
+    let sandbox = Sandbox::new();
+    let conf = sandbox.write(".tmux.conf", format!("run-shell '{HEADSUP} tmux init'\n"));
+    let mut tmux = sandbox.command("tmux");
+    tmux.arg("-S").arg(sandbox.scratch("tmux")).arg("-f").arg(conf);
+    tmux.args(["new", "-d", "sleep 9", ";", "list-keys", "-Tprefix", "C", ";", "kill-server"]);
+    let said = Ran::from(tmux.output().unwrap());
+    assert!(said.stdout.contains("@headsup_jump"), "{said:?}");
+}
+
+#[test]
+fn a_key_that_is_no_longer_the_jump_key_gets_its_binding_back() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    load_plugin(&sandbox, &tmux);
+    for (key, count) in [("J", 1), ("", 0)] {
+        tmux.run(&["set", "-g", "@claude_status_jump_key", key]);
+        load_plugin(&sandbox, &tmux);
+        let keys = tmux.run(&["list-keys", "-Tprefix"]);
+        assert_eq!(keys.matches("@headsup_jump").count(), count, "{keys}");
+        assert!(tmux.run(&["list-keys", "-Tprefix", "C"]).contains("customize-mode"));
+    }
 }
 
 #[test]

@@ -128,14 +128,8 @@ pub async fn undo(client: &mut Client, origin: Origin) -> Result<()> {
     for (name, (earlier, ours)) in &undo.options {
         commands.extend((config.value(name) == ours).then(|| set(name, earlier)));
     }
-    for (key, earlier) in &undo.keys {
-        if config.bindings.get(key).is_some_and(|binding| is_ours(&binding.command)) {
-            commands.push(match earlier {
-                Some(definition) => words(["if-shell", "-F", "1", definition]),
-                None => words(["unbind", "--", key]),
-            });
-        }
-    }
+    let is_still_ours = |key: &str| config.bindings.get(key).is_some_and(|it| is_ours(&it.command));
+    commands.extend(undo.keys.iter().filter(|(key, _)| is_still_ours(key)).map(rebind));
     let own = [badges::WINDOW_LIST, badges::STATUS_RIGHT, JUMP, INBOX, UNDO, ORIGIN];
     let own = (origin == Origin::Init).then_some(ANIMATE).into_iter().chain(own);
     commands.extend(own.map(|name| words(["set", "-gqu", name])));
@@ -207,12 +201,22 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
         let open = format!("run-shell -C '#{{{INBOX}}}'");
         wanted.push((INBOX_KEY, words(["if-shell", "-F", "#{>=:#{version},3.2}", &open])));
     }
+    let was_jump_key = |old: &str| old != key && bound_to(old).is_some_and(|it| it.contains(JUMP));
+    let released = undo.keys.extract_if(.., |old, _| was_jump_key(old));
+    let released = Vec::from_iter(released.map(|(old, earlier)| rebind((&old, &earlier))));
     let bind = |(key, command): (&str, Command)| {
         let earlier = config.bindings.get(key).map(|binding| binding.definition.clone());
         undo.keys.insert(key.to_owned(), earlier);
         [words(["bind", "--", key]), command].concat()
     };
-    wanted.into_iter().map(bind).collect()
+    released.into_iter().chain(wanted.into_iter().map(bind)).collect()
+}
+
+fn rebind((key, earlier): (&String, &Option<String>)) -> Command {
+    match earlier {
+        Some(definition) => words(["if-shell", "-F", "1", definition]),
+        None => words(["unbind", "--", key]),
+    }
 }
 
 fn is_ours(binding: &str) -> bool {

@@ -29,16 +29,14 @@ pub struct Binding {
 
 impl ServerConfig {
     pub async fn read(client: &mut Client, options: &[&'static str]) -> Result<Self> {
-        let questions = [
-            words(["show", "-g"]),
-            words(["show", "-gw"]),
-            words(["list-clients", "-F", "#{?#{m:*focus*,#{client_termfeatures}},#{client_tty},}"]),
-        ];
-        let questions = questions
+        let questions = [words(["show", "-g"]), words(["show", "-gw"])]
             .into_iter()
             .chain(options.iter().map(|name| words(["show", "-gqv", name])))
             .flat_map(|question| [words(["display-message", "-p", SEPARATOR]), question]);
         let printed = client.run(questions.collect()).await?;
+        // This fails while the server has no session, as when it reads tmux.conf.
+        let format = "#{?#{m:*focus*,#{client_termfeatures}},#{client_tty},}";
+        let ttys = client.run(vec![words(["list-clients", "-F", format])]).await;
         // Both fail where the user has removed every binding.
         let keys = client.run(vec![words(["list-keys", "-T", "prefix"])]).await;
         let notes = client.run(vec![words(["list-keys", "-N", "-T", "prefix"])]).await;
@@ -55,7 +53,7 @@ impl ServerConfig {
             .filter_map(|line| line.split_once(' ').filter(|_| line.starts_with('@')))
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect();
-        let focus_ttys = answer()?.split_whitespace().map(str::to_owned).collect();
+        let focus_ttys = ttys.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
         let mut values = BTreeMap::new();
         for name in options {
             values.insert(*name, answer()?.strip_suffix('\n').unwrap_or_default().to_owned());
