@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use url::{Position, Url};
 
 use super::output::{Out, warn};
@@ -71,9 +71,20 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
         let outcome = if was_on { "has stopped" } else { "was not on" };
         return Ok(writeln!(out, "The dashboard {outcome}.")?);
     }
+    check_exclusions(&Loaded::read(paths))?;
     let PageArgs { no_open, port, language } = args.page;
     let url = switch_on(paths, port, language.chosen(), args.allow_answers).await?;
     present(&url, no_open, paths, out)
+}
+
+/// The page shows screens, so it does not open while a mistake may have voided `exclude`.
+fn check_exclusions(loaded: &Loaded) -> Result<()> {
+    let may_be_exclude = |key: &str| key.starts_with("dash") || key.contains("exclu");
+    let mut unknown = loaded.unknown.iter();
+    match loaded.error.as_ref().or_else(|| unknown.find(|it| may_be_exclude(it.key()))) {
+        Some(problem) => bail!("{problem}; mend that first, or the page may show a private pane"),
+        None => Ok(()),
+    }
 }
 
 /// Switches the server on, and prints and opens the address of the page at `route`.

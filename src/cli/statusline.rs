@@ -85,6 +85,7 @@ pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
                     io::stdin().is_terminal(),
                     "there is no terminal to ask in; pass flags, such as --preset full"
                 );
+                ensure!(loaded.error.is_none(), "mend that first, with `headsup config edit`");
                 choices = ask_for_choices(&settings, out)?;
             }
             save(choices, paths)?;

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use toml_edit::{Array, ArrayOfTables, Document, DocumentMut, Item, Table, TableLike, Value};
 
 use super::load::{normal_key, read_text};
+use super::repeats::Repeats;
 use super::{Host, Loaded, TEMPLATE};
 use crate::platform::files::{self, TextStyle};
 use crate::platform::paths::Paths;
@@ -11,22 +12,24 @@ use crate::platform::paths::Paths;
 pub struct Editor {
     document: DocumentMut,
     style: TextStyle,
+    repeats: Repeats,
 }
 
 impl Editor {
     /// With no file yet, it starts from the commented template.
     pub fn open(paths: &Paths) -> Result<Self> {
-        let (text, style) = if paths.config_file().exists() {
+        let (mut text, style) = if paths.config_file().exists() {
             read_text(paths)?
         } else {
             (TEMPLATE.to_owned(), TextStyle::default())
         };
+        let repeats = Repeats::rename(&mut text);
         let document = text.parse().or_else(|error| {
             // Our own message has the line and the key.
             Loaded::parse(text.clone())?;
             Err(anyhow::Error::new(error))
         })?;
-        Ok(Self { document, style })
+        Ok(Self { document, style, repeats })
     }
 
     pub fn has(&self, section: &str, key: &str) -> bool {
@@ -147,7 +150,7 @@ impl Editor {
 
     /// Refuses to write a file that would not load.
     pub fn save(&self, paths: &Paths) -> Result<()> {
-        let text = self.style.apply(&self.document.to_string());
+        let text = self.style.apply(&self.repeats.name_back(self.document.to_string()));
         Loaded::parse(text.clone())?;
         let path = paths.config_file();
         files::replace_theirs(&path, text.as_bytes())

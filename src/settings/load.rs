@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml_edit::{Document, Item};
 
 use super::Settings;
+use super::repeats::{self, Repeats};
 use crate::domain::text::plain;
 use crate::platform::files::{self, TextStyle};
 use crate::platform::paths::Paths;
@@ -36,6 +37,12 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+impl Problem {
+    pub fn key(&self) -> &str {
+        self.key.as_deref().unwrap_or_default()
+    }
+}
+
 /// The settings in force, and what is wrong with the file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Loaded {
@@ -58,7 +65,16 @@ impl Loaded {
     }
 
     pub fn parse(text: String) -> Result<Self, Problem> {
-        let source = text.as_str();
+        Self::parse_strictly(&text).or_else(|problem| {
+            let mut renamed = text.clone();
+            match Repeats::rename(&mut renamed).is_empty() {
+                true => Err(problem),
+                false => Self::parse_strictly(&renamed),
+            }
+        })
+    }
+
+    fn parse_strictly(source: &str) -> Result<Self, Problem> {
         if source.trim().is_empty() {
             return Ok(Self::default());
         }
@@ -67,9 +83,8 @@ impl Loaded {
             .build()
             .map_err(|error| syntax_problem(source, &error))?
             .cache;
-        normalize_keys(&mut root).map_err(|key| {
-            problem_at(source, &key, "this is set twice, in different spellings".into())
-        })?;
+        normalize_keys(&mut root)
+            .map_err(|key| problem_at(source, &key, "this is set twice".into()))?;
 
         let mut unknown = Vec::new();
         let mut note_unknown = |path: serde_ignored::Path| {
@@ -78,7 +93,7 @@ impl Loaded {
         let mut track = serde_path_to_error::Track::new();
         let values = serde_ignored::Deserializer::new(root, &mut note_unknown);
         match Settings::deserialize(serde_path_to_error::Deserializer::new(values, &mut track)) {
-            Ok(settings) => Ok(Self { settings, error: None, unknown, text }),
+            Ok(settings) => Ok(Self { settings, error: None, unknown, text: source.into() }),
             Err(error) => Err(problem_at(source, &track.path().to_string(), cause(error))),
         }
     }
@@ -105,7 +120,7 @@ pub(super) fn read_text(paths: &Paths) -> Result<(String, TextStyle), Problem> {
 
 /// `Needs-Input` and `needs_input` are one key, as are `colours` and `colors`.
 pub fn normal_key(key: &str) -> String {
-    key.to_lowercase().replace(['-', ' '], "_").replace("colour", "color")
+    repeats::written_name(key).to_lowercase().replace(['-', ' '], "_").replace("colour", "color")
 }
 
 /// Sections of one name are merged. The error is the path of a value that is there twice.
@@ -182,19 +197,23 @@ fn problem_at(source: &str, key: &str, message: String) -> Problem {
 /// The line of `a.b[0].c`, or of as much of that path as the file has.
 fn line_of_key(source: &str, path: &str) -> Option<usize> {
     let document = Document::parse(source).ok()?;
-    let (mut item, mut offset): (&Item, _) = (document.as_item(), None);
-    for step in path.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
-        let child = match (item.as_table_like(), step.parse::<usize>()) {
-            (Some(table), _) => {
-                table.iter().find(|(key, _)| normal_key(key) == step).map(|(_, v)| v)
-            }
-            (None, Ok(index)) => item.get(index),
-            (None, Err(_)) => None,
-        };
-        let Some(child) = child else { break };
-        (item, offset) = (child, child.span().map(|span| span.start).or(offset));
-    }
-    offset.map(|offset| line_at(source, offset))
+    let steps = Vec::from_iter(path.split(['.', '[', ']']).filter(|step| !step.is_empty()));
+    deepest(document.as_item(), &steps).1.map(|offset| line_at(source, offset))
+}
+
+/// How many of the `steps` lead on from `item`, and the offset of the last. A section may be there
+/// in several spellings.
+fn deepest(item: &Item, steps: &[&str]) -> (usize, Option<usize>) {
+    let Some((step, rest)) = steps.split_first() else { return (0, None) };
+    let children: Vec<_> = match item.as_table_like() {
+        Some(table) => table.iter().filter(|it| normal_key(it.0) == *step).map(|it| it.1).collect(),
+        None => Vec::from_iter(step.parse().ok().and_then(|index: usize| item.get(index))),
+    };
+    let through = |child: &Item| {
+        let (depth, offset) = deepest(child, rest);
+        (depth + 1, offset.or(child.span().map(|span| span.start)))
+    };
+    children.into_iter().map(through).max().unwrap_or_default()
 }
 
 fn line_at(source: &str, offset: usize) -> usize {

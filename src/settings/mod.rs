@@ -10,6 +10,7 @@ pub mod language;
 mod load;
 mod notifications;
 pub mod quota;
+mod repeats;
 mod shell;
 pub mod statusline;
 mod tab;

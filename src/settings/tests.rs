@@ -58,7 +58,7 @@ fn a_bad_value_is_named_by_key_and_line() {
         ),
         (
             "[colors]\nidle = 'abc'\n[colours]\nIdle = 'abc'",
-            "config.toml line 2: colors.idle: this is set twice",
+            "config.toml line 4: colors.idle: this is set twice",
         ),
         ("dashboard.short_task = 3", "config.toml line 1: dashboard.short_task: this needs a unit"),
         ("telemetry.endpoint = 'localhost:4318'", "config.toml line 1: telemetry.endpoint: write"),

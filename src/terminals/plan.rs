@@ -21,6 +21,8 @@ pub struct Window {
 pub struct Tab {
     pub id: String,
     pub name: String,
+    /// The names of the other windows that have this tab, in which it is not shown again.
+    pub also_in: Vec<String>,
     /// In the unit of its tiles' frames, which is the same across and down.
     pub size: (u32, u32),
     pub tiles: Vec<Tile>,

@@ -30,7 +30,8 @@ impl Exclusion {
         for window in windows.clone() {
             for tab in &window.tabs {
                 let is_named = |tile: &&Tile| {
-                    [&window.name, &tab.name, &tile.title].iter().any(|it| settings.excludes(it))
+                    let names = [&window.name, &tab.name, &tile.title];
+                    names.into_iter().chain(&tab.also_in).any(|it| settings.excludes(it))
                 };
                 panes.extend(tab.tiles.iter().filter(is_named).map(|tile| tile.pane.clone()));
             }

@@ -161,6 +161,29 @@ fn a_change_beside_a_spinner_is_sent_and_an_excluded_pane_is_never_read() {
 }
 
 #[test]
+fn an_excluded_session_stays_hidden_in_a_group_and_through_a_link() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("dashboard.exclude = ['secret']");
+    let tmux = sandbox.tmux("tmux");
+    let secrets = ["secret-a", "secret-b"].map(|it| tmux.run(&["new", "-dPF#{pane_id}", "-s", it]));
+    tmux.run(&["new", "-d", "-s", "phone", "-t", "secret-a"]);
+    tmux.run(&["link-window", "-d", "-s", "secret-b:0", "-t", "main:9"]);
+    let _daemon = sandbox.daemon();
+    let layout = sandbox.dashboard(&tmux.env("%0")).page(true).next_with("layout", ":%0\"");
+    assert!(secrets.iter().all(|pane| !layout.contains(&format!(":{pane}\""))), "{layout}");
+}
+
+#[test]
+fn the_page_does_not_open_while_a_mistake_may_have_voided_an_exclusion() {
+    let sandbox = Sandbox::new();
+    for mistake in ["dashboard.excludes = ['a']", "exclude = ['a']", "dashboard.exclude = [a]"] {
+        sandbox.configure(mistake);
+        let refusal = sandbox.run(&["dashboard", "--no-open", "--port", "0"]).failure();
+        assert!(refusal.contains("line 1") && refusal.contains("private pane"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_label_hides_its_pane_with_or_without_an_agent_and_for_as_long_as_the_pane_lives() {
     let sandbox = Sandbox::new();
     sandbox.configure("dashboard.exclude = ['secret']");

@@ -93,6 +93,34 @@ fn claude_huds_settings_move_in_unless_they_are_set_here() {
 }
 
 #[test]
+fn a_section_that_comes_again_is_read_and_edited_as_one() {
+    let sandbox = Sandbox::new();
+    let text = |last| {
+        format!("[statusline]\nascii = true\n[tab]\n[ statusline ] # again\n[statusline]\n{last}\n")
+    };
+    sandbox.configure(&text("preset = \"full\""));
+    let shown = sandbox.headsup(&["statusline", "configure", "--preset", "minimal"]);
+    assert!(shown.contains("storefront | git:main"), "{shown}");
+    assert_eq!(sandbox.read(CONFIG), text("preset = \"minimal\""));
+
+    for (last, problem) in [("preset = 3", "line 6: statusline.preset"), ("ascii = false", "twice")]
+    {
+        sandbox.configure(&text(last));
+        let refusal = sandbox.run(&["config", "check"]).failure();
+        assert!(refusal.contains(problem), "{refusal}");
+    }
+}
+
+#[test]
+fn configure_asks_nothing_that_it_could_not_save() {
+    let (sandbox, pty) = (Sandbox::new(), Pty::open());
+    sandbox.configure("statusline.lines = [['gti']]");
+    let mut command = sandbox.command(HEADSUP);
+    let _asking = Running(pty.control(command.args(["statusline", "configure"])).spawn().unwrap());
+    pty.await_text("mend that first");
+}
+
+#[test]
 fn configure_asks_and_keeps_manual_settings() {
     let (sandbox, pty) = (Sandbox::new(), Pty::open());
     let manual = "[statusline]\nwarn_at = 30 # early\n";

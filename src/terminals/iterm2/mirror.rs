@@ -159,7 +159,7 @@ impl crate::terminals::Mirror for Mirror {
                     tiles.push(Tile { is_focused, is_current, ..tile });
                 }
                 let [name] = self.read(Level::Tab, tab.id(), ["title"]).await?;
-                tabs.push(Tab { id: tab.id().into(), name, size, tiles });
+                tabs.push(Tab { id: tab.id().into(), name, also_in: Vec::new(), size, tiles });
             }
             let [name] = self.read(Level::Window, window.id(), ["titleOverride"]).await?;
             windows.push(Window { id: window.id().into(), name, tabs, client_ttys: Vec::new() });

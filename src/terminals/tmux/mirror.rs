@@ -230,12 +230,18 @@ fn arrange(rows: &[Row], server: &ServerId) -> Vec<Window> {
     let focused: BTreeSet<_> =
         rows.iter().filter(has_focus).map(|row| row.text("pane_id")).collect();
     let mut shown = BTreeSet::new();
-    let rows: Vec<_> = rows.iter().filter(|row| shown.insert(row.text("pane_id"))).collect();
+    let (rows, repeated): (Vec<_>, Vec<_>) =
+        rows.iter().partition(|row| shown.insert(row.text("pane_id")));
+    let mut also_in = BTreeMap::<_, Vec<_>>::new();
+    for row in repeated {
+        also_in.entry(row.text("window_id")).or_default().push(unescaped(row.text("session_name")));
+    }
 
     let tile = |row: &&Row| row.tile(server, focused.contains(row.text("pane_id")));
     let tab = |rows: &[&Row]| Tab {
         id: rows[0].text("window_id").into(),
         name: unescaped(rows[0].text("window_name")),
+        also_in: also_in.get(rows[0].text("window_id")).cloned().unwrap_or_default(),
         size: rows[0].extent("window_width", "window_height"),
         tiles: rows.iter().map(tile).collect(),
     };

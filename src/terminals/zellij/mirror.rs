@@ -43,6 +43,7 @@ impl Mirror {
             }
         };
         Tab {
+            also_in: Vec::new(),
             id: format!("tab{}", panes[0].tab_id),
             name: SessionTabs::unmarked(&panes[0].tab_name).into(),
             size,
