@@ -54,9 +54,11 @@ impl PromptSender<'_> {
         let enter = async {
             let before = self.await_paste(&pane).await?;
             terminal.type_in(&pane, Input::Enter, self.terminals).await?;
-            self.await_submission(&pane, &before, prompt).await
+            anyhow::Ok(before)
         };
-        enter.await.context("the text was typed but not submitted, so look at the pane")
+        let before =
+            enter.await.context("the text was typed but not submitted, so look at the pane")?;
+        self.await_submission(&pane, &before, prompt).await
     }
 
     async fn reserve_free_prompt(&self) -> Result<(PaneId, Arc<()>)> {
@@ -89,13 +91,14 @@ impl PromptSender<'_> {
         let deadline = Instant::now() + AGENT_TIMEOUT;
         while self.session().is_ok_and(|session| session.since == before.since) {
             sleep(POLL).await;
-            let is_late = Instant::now() >= deadline;
-            if is_late || prompt.is_command() {
-                if !self.draft(pane).await.is_ok_and(|draft| !draft.is_empty()) {
-                    break;
-                }
-                ensure!(!is_late, "the agent did not take it");
+            // A command may begin no turn, and has been taken once it has left the prompt.
+            if prompt.is_command() && !self.draft(pane).await.is_ok_and(|it| !it.is_empty()) {
+                break;
             }
+            ensure!(
+                Instant::now() < deadline,
+                "Enter was pressed, but no turn has begun, so look at the pane"
+            );
         }
         Ok(())
     }

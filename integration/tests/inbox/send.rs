@@ -14,7 +14,7 @@ draw() { printf '\033[?2004h\033[H\033[J──\r\n❯\302\240%s\r\n──' "$1";
 draw ''; hook SessionStart
 while key=$(dd bs=1 count=1 2>/dev/null | tee -a "$HOME/typed" | od -An -tx1) && [ "$key" ]; do
     case $key in
-        *0d) draw ''; hook UserPromptSubmit ;;
+        *0d) draw ''; [ -e "$HOME/swallow" ] || hook UserPromptSubmit ;;
         *15) draw ''; hook Stop ;;
         *07) hook PermissionRequest ;;
         *) draw draft ;;
@@ -65,6 +65,16 @@ fn a_prompt_is_pasted_and_submitted_only_at_a_free_prompt() {
     tmux.run(&["send-keys", "-t%0", "C-u", "x"]);
     wait::until("a draft", || tmux.run(&["capture-pane", "-pt%0"]).contains("draft"));
     assert_refused(&sandbox, "hi", "a draft");
+}
+
+#[test]
+fn a_prompt_that_begins_no_turn_is_a_failure_unless_it_is_a_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("swallow", "");
+    let (_daemon, _tmux) = (sandbox.daemon(), start(&sandbox, "exec prompt"));
+    await_state(&sandbox, "idle");
+    assert!(sandbox.run(&["send", "shop", "hi"]).failure().contains("no turn has begun"));
+    sandbox.headsup(&["send", "shop", "/help"]);
 }
 
 #[test]
