@@ -19,6 +19,8 @@ pub struct Conversations<'a> {
 impl<'a> Conversations<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
         sandbox.resumable_claude_with(&sandbox.scratch("bin/headsup-hook"));
+        // A restored pane has a login shell, and a daemon that starts there needs the stand-ins too.
+        sandbox.write(".profile", format!("PATH='{}'\n", sandbox.env["PATH"].display()));
         Self { sandbox, restored: Mutex::default() }
     }
 
