@@ -52,25 +52,31 @@ fn a_new_login_gets_neither_the_last_ones_figures_nor_its_tokens() {
 #[test]
 fn a_session_that_is_copied_to_another_account_is_charged_to_each_for_its_own_calls() {
     let mut sandbox = without_daemon();
-    let calls = [reply("as-a", &minutes_ago(9), 1000), reply("as-b", &minutes_ago(5), 20)];
+    let calls = [("a", 9, 1000), ("b", 5, 20), ("a again", 2, 3)]
+        .map(|(id, ago, tokens)| reply(id, &minutes_ago(ago), tokens));
     let original = sandbox.spend("s", &calls[..1]);
-    let within = original.strip_prefix(sandbox.home.join(".claude")).unwrap();
-    let copy = std::path::Path::new(".config/claude").join(within);
-    sandbox.write(copy, calls.map(|call| format!("{call}\n")).concat());
+    let (first, second) = (sandbox.home.join(".claude"), sandbox.home.join(".config/claude"));
+    let copy = second.join(original.strip_prefix(&first).unwrap());
     let windows = |sandbox: &Sandbox| {
         let accounts = sandbox.json(&["usage", "--json"])["accounts"].take();
         let tokens = |it: &Value| it["fiveHour"]["outputTokens"].as_u64().unwrap();
         Vec::from_iter(accounts.as_array().unwrap().iter().map(tokens))
     };
+    assert_eq!(windows(&sandbox), [1000]);
+    sandbox.write(&copy, format!("{}\n{}\n", calls[0], calls[1]));
     assert_eq!(windows(&sandbox), [1000, 20]);
+    sandbox.write(&original, format!("{}{}\n", sandbox.read(&copy), calls[2]));
+    assert_eq!(windows(&sandbox), [1003, 20]);
+    std::fs::remove_file(sandbox.state("ledger.sqlite")).unwrap();
+    assert_eq!(windows(&sandbox), [1003, 20], "after a rebuild");
 
-    for (home, tokens) in [("~/.claude", 1000), ("~/.config/claude", 1020)] {
-        sandbox.env.insert("CLAUDE_CONFIG_DIR", home.into());
-        assert_eq!(sandbox.json(&["usage", "daily", "--json"])["totals"]["outputTokens"], tokens);
-    }
-    // Now it has been moved, not copied.
-    std::fs::remove_dir_all(sandbox.home.join(".claude")).unwrap();
-    assert_eq!(windows(&sandbox), [1020]);
+    sandbox.env.insert("CLAUDE_CONFIG_DIR", second.clone().into());
+    assert_eq!(sandbox.json(&["usage", "daily", "--json"])["totals"]["outputTokens"], 1023);
+    assert_eq!(windows(&sandbox), [20]);
+    std::fs::remove_dir_all(&first).unwrap();
+    assert_eq!(windows(&sandbox), [1023], "after a move");
+    std::os::unix::fs::symlink(second, first).unwrap();
+    assert_eq!(windows(&sandbox), [1023], "with a link in the old place");
 }
 
 #[test]

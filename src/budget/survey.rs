@@ -69,7 +69,7 @@ impl Survey {
         for known in AGENTS {
             let mut agent = AgentActivity::named(known.name(), known.label());
             for source in sources.list.iter().filter(|source| source.agent == known.name()) {
-                agent.is_found |= ledger.has_read_under(&source.root)?;
+                agent.is_found |= ledger.first_read_under(&source.root)?.is_some();
                 agent.places.push(source.home.clone());
             }
             agent.places.dedup();

@@ -1,8 +1,8 @@
 //! How far each history file has been read.
 
-use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Row};
@@ -33,20 +33,22 @@ pub struct Checksum {
 }
 
 impl Ledger {
-    pub fn has_read_under(&self, folder: &Path) -> Result<bool> {
+    pub fn first_read_under(&self, folder: &Path) -> rusqlite::Result<Option<PathBuf>> {
         let folder = folder.as_os_str().as_bytes();
         let mut select =
-            self.db.prepare_cached("SELECT 1 FROM cursors WHERE path > ? AND path < ?")?;
-        Ok(select.exists([[folder, b"/"].concat(), [folder, b"0"].concat()])?)
+            self.db.prepare_cached("SELECT path FROM cursors WHERE path > ? AND path < ?")?;
+        let path = |row: &Row| Ok(OsStr::from_bytes(row.get_ref(0)?.as_blob()?).into());
+        select.query_row([[folder, b"/"].concat(), [folder, b"0"].concat()], path).optional()
     }
 
-    /// Every file with a cursor at or under `top`, and its stamp if all of it has been read.
-    /// With `must_be_verified`, a file whose checksum was only carried on has none.
-    pub fn stamps_under(
+    /// Passes on every file with a cursor at or under `top`, and its stamp if all of it has been
+    /// read. With `must_be_verified`, a file whose checksum was only carried on has none.
+    pub fn each_stamp_under(
         &self,
         top: &Path,
         must_be_verified: bool,
-    ) -> Result<HashMap<Vec<u8>, Option<i64>>> {
+        mut each: impl FnMut(&Path, Option<i64>),
+    ) -> Result<()> {
         let top = top.as_os_str().as_bytes();
         let mut select = self.db.prepare_cached(
             "SELECT path, iif(?4 AND checksum_verified IS 0, NULL, stamp)
@@ -54,9 +56,12 @@ impl Ledger {
         )?;
         // "0" is the character after "/".
         let bounds = (top, [top, b"/"].concat(), [top, b"0"].concat(), must_be_verified);
-        let rows: Vec<_> =
-            select.query_map(bounds, |row| row.try_into())?.collect::<Result<_, _>>()?;
-        Ok(HashMap::from_iter(rows))
+        let mut rows = select.query(bounds)?;
+        while let Some(row) = rows.next()? {
+            let path = row.get_ref(0)?.as_blob().map_err(rusqlite::Error::from)?;
+            each(OsStr::from_bytes(path).as_ref(), row.get(1)?);
+        }
+        Ok(())
     }
 
     pub fn cursor_of(&self, file: &Path) -> Result<Option<Cursor>> {

@@ -1,6 +1,16 @@
--- From format 3 to 4, which can tell where a session went on after it was copied.
+-- From format 3 to 4, in which a session has a row for each config folder that it is found in.
+-- A call stays with the row that had it first, so a copy's row gets only the calls made there.
 
--- The time of the session's latest call in that folder. It is NULL until the transcript has been
--- read, since the second copy and backups do not pass it on.
-ALTER TABLE origin_homes ADD COLUMN until INTEGER;
-DELETE FROM cursors;
+CREATE TABLE new_origins (
+    id        INTEGER PRIMARY KEY,
+    agent     TEXT NOT NULL,
+    session   TEXT NOT NULL,
+    project   TEXT NOT NULL,
+    directory TEXT,
+    copy      INTEGER NOT NULL, -- 0 in the first folder, 1 in the next, and so on
+    UNIQUE (session, agent, project, copy)
+) STRICT;
+
+INSERT INTO new_origins SELECT *, 0 FROM origins;
+DROP TABLE origins;
+ALTER TABLE new_origins RENAME TO origins;

@@ -143,7 +143,9 @@ impl Ledger {
         let ids =
             |column: usize| BTreeSet::from_iter(page.calls.iter().map(|it| it.columns[column]));
         for id in ids(2) {
-            let mut select = db.prepare_cached("SELECT * FROM origins WHERE id = ?")?;
+            let mut select = db.prepare_cached(
+                "SELECT id, agent, session, project, directory FROM origins WHERE id = ?",
+            )?;
             page.origins.push(select.query_one([id], |row| row.try_into())?);
         }
         for id in ids(3) {

@@ -27,7 +27,7 @@ impl<'a, 'db> Merger<'a, 'db> {
         let db = self.writer.db;
         for OriginRow { id, agent, session, project, directory, home } in batch.origins {
             let origin = Origin { agent, session, project, directory };
-            self.origins.insert(id, self.writer.origin_id(&origin, &home, None)?);
+            self.origins.insert(id, self.writer.origin_id(&origin, &home)?);
         }
         for (id, (model, fast, us_only)) in batch.tariffs {
             self.tariffs

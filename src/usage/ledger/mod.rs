@@ -11,6 +11,7 @@ mod homes;
 mod hosts;
 mod hours;
 mod merge;
+mod origins;
 mod prompts;
 mod read;
 mod repair;

@@ -1,15 +1,14 @@
 //! Reading the ledger, with today's prices.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map};
-use std::ffi::OsStr;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rusqlite::{Connection, Error, Result, Statement};
+use rusqlite::{Connection, Error, Result};
 
 use super::Ledger;
 use super::hours::{self, Entry, hour_of};
+use super::origins::select_origin;
 use crate::usage::calendar::{HOUR, Zone};
 use crate::usage::call::{Counts, Millis, Origin, Tariff};
 use crate::usage::prices::{Price, Prices};
@@ -19,7 +18,7 @@ use crate::usage::prices::{Price, Prices};
 pub struct Filter<'a> {
     pub time: Range<Millis>,
     pub homes: Option<&'a BTreeSet<PathBuf>>,
-    /// Whether a call that was copied into one of `homes` counts, or only one that was made there.
+    /// Whether a session that is in one of `homes` brings the calls that it made in another folder.
     pub has_copies: bool,
     pub sessions: Option<&'a [&'a str]>,
     /// If not, a spend may have a blank origin and hold several sessions' calls, which is quicker.
@@ -80,7 +79,7 @@ impl Ledger {
                  (SELECT id FROM origins WHERE session IN (SELECT value FROM json_each(?3))) ORDER BY hour"
             }
         })?;
-        let (mut select_origin, time) = (db.prepare_cached(SELECT_ORIGIN)?, &filter.time);
+        let (mut select_origin, time) = (db.prepare_cached(select_origin(filter))?, &filter.time);
         let mut pass_on = |hour: i64, origin: &Origin, entries: &mut Vec<Entry>| {
             entries.retain(|entry| time.contains(&entry.at));
             let midnight = filter.zone.and_then(|zone| zone.midnight_within(hour * HOUR));
@@ -107,13 +106,11 @@ impl Ledger {
             let origin = match origins.entry(id) {
                 hash_map::Entry::Occupied(known) => known.into_mut(),
                 hash_map::Entry::Vacant(new) => {
-                    new.insert(selected_origin(&mut select_origin, id, filter)?)
+                    new.insert(self.selected_origin(&mut select_origin, id, filter)?)
                 }
             };
-            if let Some((origin, span)) = origin {
-                let mut entries = hours::entries(row)?;
-                entries.retain(|entry| span.contains(&entry.at));
-                pass_on(hour, origin, &mut entries)?;
+            if let Some(origin) = origin {
+                pass_on(hour, origin, &mut hours::entries(row)?)?;
             }
         }
         pass_on(merged_hour, &Origin::default(), &mut merged)
@@ -159,49 +156,4 @@ fn tariffs(db: &Connection, prices: &Prices) -> Result<Tariffs> {
         Ok((row.get(0)?, (tariff.model, price)))
     })?;
     rows.collect()
-}
-
-/// The index has each name a second time, which shows one that has been damaged. With `?2`, the
-/// session has been found through that index already. Before format 4 there is no `until`.
-const SELECT_ORIGIN: &str = "SELECT agent, session, project, directory, origin_homes.*
-    FROM origins AS it JOIN origin_homes ON origin = id WHERE id = ?1 AND (?2 OR id =
-    (SELECT id FROM origins WHERE (session, agent, project) = (it.session, it.agent, it.project)))";
-
-/// With the times of those of its calls that the filter's folders have.
-fn selected_origin(
-    select: &mut Statement,
-    id: i64,
-    filter: &Filter,
-) -> Result<Option<(Origin, Range<Millis>)>> {
-    let mut rows = select.query((id, filter.sessions.is_some()))?;
-    let (mut origin, mut wanted_until, mut others) = (None, Millis::MIN, Vec::new());
-    while let Some(row) = rows.next()? {
-        let home = Path::new(OsStr::from_bytes(row.get_ref(5)?.as_blob()?));
-        let until = row.get(6).ok().flatten().unwrap_or(Millis::MAX);
-        if filter.homes.is_none_or(|homes| homes.contains(home)) {
-            let (agent, session, project) = (row.get(0)?, row.get(1)?, row.get(2)?);
-            origin = Some(Origin { agent, session, project, directory: row.get(3)? });
-            wanted_until = wanted_until.max(until);
-        } else {
-            others.push((home.to_owned(), until));
-        }
-    }
-    if origin.is_none() && others.is_empty() {
-        return Err(super::damage::found("a session has gone"));
-    }
-    // A folder that has gone was moved, not copied.
-    others.retain(|(home, until)| *until > wanted_until || (!filter.has_copies && home.is_dir()));
-    Ok(origin.map(|origin| (origin, own_span(wanted_until, others.iter().map(|it| it.1)))))
-}
-
-/// A copy of a session has all of the original's calls, and goes on from there. So of the folders
-/// that have a call, it was made in the one whose latest call is the earliest.
-fn own_span(until: Millis, others: impl Iterator<Item = Millis> + Clone) -> Range<Millis> {
-    let copied_until = others.clone().filter(|&other| other < until && until < Millis::MAX).max();
-    let went_on_elsewhere = others.max().is_some_and(|other| other > until);
-    copied_until.map_or(Millis::MIN, |at| at + 1)..if went_on_elsewhere {
-        until + 1
-    } else {
-        Millis::MAX
-    }
 }

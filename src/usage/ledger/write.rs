@@ -47,9 +47,8 @@ impl<'a> Writer<'a> {
     pub(super) fn begin(db: &'a Connection, copy: Option<SecondCopy>) -> Result<Self> {
         let [insert, insert_origin, insert_home, replace_cursor] = [
             "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?)",
-            "INSERT INTO origin_homes VALUES (?1, ?2, ?3)
-             ON CONFLICT DO UPDATE SET until = ?3 WHERE ?3 > coalesce(until, 0)",
+            "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?, 0)",
+            "INSERT OR IGNORE INTO origin_homes VALUES (?, ?)",
             "REPLACE INTO cursors
              (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -79,26 +78,17 @@ impl<'a> Writer<'a> {
 
     /// Adds calls that were found under `home`. One that is already known is not added again.
     pub fn add(&mut self, home: &Path, calls: Vec<Call>) -> Result<()> {
-        let runs = calls.chunk_by(|a, b| a.origin == b.origin);
-        let runs = Vec::from_iter(runs.map(|run| (run.len(), run.iter().map(|it| it.at).max())));
-        let mut calls = calls.into_iter();
-        for (length, until) in runs {
-            let origin =
-                self.origin_id(&calls.as_slice()[0].origin, home.as_os_str().as_bytes(), until)?;
-            for call in calls.by_ref().take(length) {
-                let Call { id, at, tariff, counts, evidence, later_requests, lines, .. } = call;
-                let tariff = self.tariff_id(tariff)?;
-                self.push(Call {
-                    id,
-                    at,
-                    origin,
-                    tariff,
-                    counts,
-                    evidence,
-                    later_requests,
-                    lines,
-                })?;
-            }
+        let mut last: Option<(Arc<Origin>, i64)> = None;
+        for Call { id, at, origin, tariff, counts, evidence, later_requests, lines } in calls {
+            let origin = match &last {
+                Some((same, id)) if *same == origin => *id,
+                _ => {
+                    let id = self.origin_id(&origin, home.as_os_str().as_bytes())?;
+                    last.insert((origin, id)).1
+                }
+            };
+            let tariff = self.tariff_id(tariff)?;
+            self.push(Call { id, at, origin, tariff, counts, evidence, later_requests, lines })?;
         }
         Ok(())
     }
@@ -305,32 +295,45 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// `until` is the time of a call that has been found under `home`.
-    pub(super) fn origin_id(
-        &mut self,
-        origin: &Origin,
-        home: &[u8],
-        until: Option<Millis>,
-    ) -> Result<i64> {
+    pub(super) fn origin_id(&mut self, origin: &Origin, home: &[u8]) -> Result<i64> {
         let Origin { agent, session, project, directory } = origin.clone();
         let columns = (&agent, &session, &project, &directory);
         // Tried first, since `RETURNING` makes a statement several times as slow.
         let id = if self.insert_origin.execute(columns)? > 0 {
             self.db.last_insert_rowid()
         } else {
-            // A folder that a host has too goes by its path here.
-            let mut update = self.db.prepare_cached(
-                "UPDATE origins SET directory =
-                 iif(?4 LIKE '/%' AND directory NOT LIKE '/%', ?4, coalesce(directory, ?4))
-                 WHERE (agent, session, project) = (?1, ?2, ?3) RETURNING id",
-            )?;
-            update.query_one(columns, |row| row.get(0))?
+            self.id_in_known_session(origin, home)?
         };
-        self.has_news |= self.insert_home.execute((id, home, until))? > 0;
+        self.has_news |= self.insert_home.execute((id, home))? > 0;
         self.sessions.insert(id, CallId::new(&agent, &session).0.to_le_bytes());
         let home = home.to_vec();
         self.uncopied.origins.push(OriginRow { id, agent, session, project, directory, home });
         Ok(id)
+    }
+
+    /// The session's row for `home`, which is made if it is new there.
+    fn id_in_known_session(&self, origin: &Origin, home: &[u8]) -> Result<i64> {
+        const IS_IT: &str = "(agent, session, project) = (?1, ?2, ?3)";
+        let Origin { agent, session, project, directory } = origin;
+        let prepare = |query: String| self.db.prepare_cached(&query);
+        // A folder that a host has too goes by its path here.
+        prepare(format!(
+            "UPDATE origins SET directory =
+             iif(?4 LIKE '/%' AND directory NOT LIKE '/%', ?4, coalesce(directory, ?4)) WHERE {IS_IT}"
+        ))?
+        .execute((agent, session, project, directory))?;
+        let known = prepare(format!(
+            "SELECT id FROM origins CROSS JOIN origin_homes ON origin = id WHERE {IS_IT} AND home = ?4"
+        ))?
+        .query_row((agent, session, project, home), |row| row.get(0));
+        if let Some(id) = known.optional()? {
+            return Ok(id);
+        }
+        let mut add = prepare(format!(
+            "INSERT INTO origins SELECT NULL, agent, session, project, directory, copy + 1
+             FROM origins WHERE {IS_IT} ORDER BY copy DESC LIMIT 1"
+        ))?;
+        Ok(add.insert((agent, session, project))?)
     }
 
     pub(super) fn tariff_id(&mut self, tariff: Arc<Tariff>) -> Result<i64> {

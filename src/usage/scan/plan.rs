@@ -1,6 +1,6 @@
 //! Which files have news, and from where to read each.
 
-use std::ffi::OsStr;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use rayon::ThreadPool;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
 use super::listing::{self, Listed};
 use super::{Format, Problem, Source};
@@ -79,17 +79,20 @@ impl<'a> Plan<'a> {
         pool: &ThreadPool,
     ) -> Result<()> {
         let Some(depth) = source.depth_below(top) else { return Ok(()) };
-        let mut listing = Vec::new();
-        let mut stamps = pool.in_place_scope(|scope| {
+        // By a hash, since copying and comparing so many paths is a tenth of a report's time.
+        let key = |path: &Path| xxh3_128(path.as_os_str().as_bytes());
+        let (mut listing, mut stamps) = (Vec::new(), HashMap::new());
+        pool.in_place_scope(|scope| {
             // Most agents have left no history, which is quicker to learn without another thread.
             if top.try_exists().unwrap_or(true) {
                 scope.spawn(|_| listing = listing::list(source, top, depth));
             }
-            ledger.stamps_under(top, self.is_thorough)
+            let add = |path: &Path, stamp| _ = stamps.insert(key(path), stamp);
+            ledger.each_stamp_under(top, self.is_thorough, add)
         })?;
         for listed in listing {
             match listed {
-                Ok(file) => match stamps.remove(file.path.as_os_str().as_bytes()) {
+                Ok(file) => match stamps.remove(&key(&file.path)) {
                     Some(stamp) if stamp == Some(file.stamp) => {}
                     known => {
                         let cursor = known.map(|_| ledger.cursor_of(&file.path)).transpose()?;
@@ -99,10 +102,15 @@ impl<'a> Plan<'a> {
                 Err(problem) => self.problems.push(problem),
             }
         }
-        // Another source may lie within this one.
-        let unseen = stamps.into_keys().map(|path| PathBuf::from(OsStr::from_bytes(&path)));
-        self.gone.extend(unseen.filter(|path| source.format_at(path).is_some()));
-        Ok(())
+        if stamps.is_empty() {
+            return Ok(());
+        }
+        ledger.each_stamp_under(top, false, |path, _| {
+            // Another source may lie within this one.
+            if stamps.contains_key(&key(path)) && source.format_at(path).is_some() {
+                self.gone.push(path.to_owned());
+            }
+        })
     }
 }
 
