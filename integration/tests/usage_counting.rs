@@ -94,8 +94,11 @@ fn a_codex_thread_counts_each_call_once_across_versions_and_interrupts() {
     let new = [header, turn(20_000), record(20_001, "a", 1000), total(20_002, 1000)];
     let interrupted = [turn(20_003), record(20_004, "b", 200), turn(20_005), total(20_006, 1200)];
     let old = [turn(20_007), total(20_008, 1200), total(20_009, 1230)];
-    rollout(&sandbox, "child", &[&new[..], &interrupted, &old].concat());
-    assert_eq!(sessions(&sandbox), "root=1230");
+    let mut never_in_total =
+        [turn(20_010), record(20_011, "c", 4), turn(20_012), total(20_013, 1280)];
+    never_in_total[3]["payload"]["info"]["last_token_usage"] = json!({"output_tokens": 50});
+    rollout(&sandbox, "child", &[&new[..], &interrupted, &old, &never_in_total].concat());
+    assert_eq!(sessions(&sandbox), "root=1284");
 }
 
 #[test]

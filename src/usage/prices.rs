@@ -211,11 +211,14 @@ impl Prices {
         self.web_search = or(table.web_search, self.web_search);
         self.regional = or(table.regional, self.regional);
         self.us_gov = or(table.us_gov, self.us_gov);
-        for (model, entry) in table.models {
-            let dashed = model.replace('.', "-");
-            let model = if self.models.contains_key(&dashed) { dashed } else { model };
+        let mut models = Vec::from_iter(table.models);
+        // A longer id starts from its bare model's rates, which this table may change too.
+        models.sort_by_key(|(id, _)| bare_model(id) != id);
+        for (model, entry) in models {
+            let is_dashed = model.starts_with("claude") && bare_model(&model) == model;
+            let model = if is_dashed { model.replace('.', "-") } else { model };
             let base = self.entry(&model).cloned().unwrap_or_default();
-            let factor = self.regional_factor(&model, &base);
+            let factor = self.regional_factor(&model, &entry.clone().over(base.clone()));
             let entry = entry.over(base.times(factor));
             entry.rates().with_context(|| format!("{model} needs both input and output"))?;
             if entry.long.is_some() != entry.long_tier().is_some() || entry.above.is_some() {
@@ -362,8 +365,15 @@ mod tests {
             let own = "[models.'claude-sonnet-4.6']\noutput = 1";
             assert_eq!(cost(own, model(id), output), Some(1000), "{id}");
         }
-        let id = "us.anthropic.claude-opus-4-5-20251101-v1:0";
-        assert_eq!(cost(&format!("[models.'{id}']\ninput = 1"), model(id), output), Some(27_500));
+        let id = "apac.anthropic.claude-opus-4-5-20251101-v1:0";
+        for (own, expected) in [
+            ("input = 1", 27_500),
+            ("regional = 1", 25_000),
+            ("input = 1\n[models.claude-opus-4-5]\noutput = 10", 11_000),
+        ] {
+            let own = format!("[models.'{id}']\n{own}");
+            assert_eq!(cost(&own, model(id), output), Some(expected), "{own}");
+        }
     }
 
     #[test]

@@ -173,8 +173,8 @@ struct Thread {
     /// Whether each call has a line of its own. Older versions write only a running total, and
     /// one of them may resume the thread, so each turn has to show it anew.
     has_records: bool,
-    /// The total has yet to grow by a recorded call, as after an interrupt.
-    is_total_behind: bool,
+    /// The recorded calls by which the total has yet to grow, as after an interrupt.
+    not_in_total: Option<Usage>,
     total: Option<Usage>,
 }
 
@@ -216,7 +216,7 @@ impl Thread {
                 let attribution = it.turn_attribution.unwrap_or_default();
                 self.is_automatic_turn =
                     attribution.turn_trigger.text().is_some_and(|it| it != "user");
-                self.has_records &= self.is_total_behind;
+                self.has_records = false;
                 self.is_plan_turn = it.collaboration_mode_kind.is("plan");
             }
             "item_completed" => {
@@ -243,16 +243,17 @@ impl Thread {
             }
             // A copy of one of these has the original's id, so it is not counted twice.
             "token_usage_record" => {
-                (self.has_records, self.is_total_behind) = (true, true);
+                self.has_records = true;
+                let (usage, earlier) =
+                    (Usage::from(it.usage?), self.not_in_total.unwrap_or_default());
+                self.not_in_total = Some([0, 1, 2, 3].map(|n| earlier[n].saturating_add(usage[n])));
                 let name = it.response_id.text().or(line.timestamp.text())?;
-                found.calls.extend(self.call(name, at, &it.model, it.usage?.into()));
+                found.calls.extend(self.call(name, at, &it.model, usage));
             }
             "token_count" => {
                 let is_copy = !self.has_records && self.is_copy(&it, at);
                 let info = it.info.unwrap_or_default();
-                let step = self.advance(&info).filter(|step| *step != Usage::default());
-                self.is_total_behind &= step.is_none();
-                let step = step.filter(|_| !self.has_records);
+                let step = self.advance(&info).and_then(|step| self.unrecorded(step, &info));
                 match step.and_then(|step| self.call(&at.to_string(), at, &info.model, step)) {
                     Some(call) if !is_copy => found.calls.push(call),
                     Some(call) if !is_just_forked => found.miscounts.push((call.id, at)),
@@ -302,6 +303,18 @@ impl Thread {
         let step =
             self.total.replace(total).map(|before| [0, 1, 2, 3].map(|n| total[n] - before[n]));
         step.filter(|step| step.iter().all(|&count| count >= 0)).or(last).or(Some(total))
+    }
+
+    /// What of the total's growth has had no record of its own.
+    fn unrecorded(&mut self, step: Usage, info: &WireInfo) -> Option<Usage> {
+        match self.not_in_total.take_if(|_| step != Usage::default()) {
+            _ if self.has_records => None,
+            Some(recorded) => info
+                .last_token_usage
+                .map(Usage::from)
+                .filter(|&last| ![step, last].contains(&recorded)),
+            None => Some(step),
+        }
     }
 
     fn call(&self, name: &str, at: Millis, model: &Loose, usage: Usage) -> Option<Call> {
