@@ -17,11 +17,13 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
         read -r previous _ <<<"$(builtin fc -l -1 2>/dev/null)"
         [[ -n ${_headsup_had_history-} ]] || previous=''
         # With no other rule at work, a line that made no entry repeats the newest.
-        if [[ $newest != "$previous" || (${HISTCONTROL-} == ignoredups && -z ${HISTIGNORE-}) ]]; then
+        local rules=${HISTCONTROL-}
+        rules=${rules//erasedups/}
+        if [[ $newest != "$previous" || (${rules//:/} == ignoredups && -z ${HISTIGNORE-}) ]]; then
             printf %s "$line"
         fi
     }
-    # Runs first at each prompt, and passes the exit status on to the user's own prompt commands.
+    # Runs at each prompt, and passes the exit status on to the user's own prompt commands.
     _headsup_prompt() {
         local code=$? count='\#'
         # The command number stays the same after an empty line.
@@ -63,7 +65,14 @@ else
 _headsup_trapped=1 _headsup_at_prompt=1'
 fi
 
-if [[ ${PROMPT_COMMAND-} != *_headsup_prompt* ]]; then
-    PROMPT_COMMAND=_headsup_prompt${PROMPT_COMMAND:+$'\n'}${PROMPT_COMMAND-}
-    HEADSUP_PID=$$ headsup-hook --agent shell </dev/null
+# From 5.1, each element of this array gets the command's exit status, and an assignment replaces
+# only the first. Before, whatever runs first gets it, and the user may have put something in front.
+# shellcheck disable=SC2128,SC2178
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    [[ ${PROMPT_COMMAND[*]-} == *_headsup_prompt* ]] || PROMPT_COMMAND=("${PROMPT_COMMAND[@]-}" _headsup_prompt)
+elif [[ ${PROMPT_COMMAND-} != _headsup_prompt* ]]; then
+    PROMPT_COMMAND=_headsup_prompt${PROMPT_COMMAND:+$'\n'}${PROMPT_COMMAND:+${PROMPT_COMMAND//_headsup_prompt/:}}
 fi
+
+[[ ${_headsup_shell-} == "$$" ]] || HEADSUP_PID=$$ headsup-hook --agent shell </dev/null
+_headsup_shell=$$

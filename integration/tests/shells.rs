@@ -64,7 +64,7 @@ fn bash_names_a_command_rightly_or_not_at_all() {
         let sandbox = Sandbox::new();
         let mut snippet = sandbox.headsup(&["shell-init", "bash"]);
         if !has_ps0 {
-            snippet = snippet.replace(">= 404", ">= 9999");
+            snippet = snippet.replace(">= 404", ">= 9999").replace(">= 501", ">= 9999");
         }
         sandbox.write("snippet", snippet);
         // Another shell's command reaches the history at each prompt.
@@ -91,6 +91,35 @@ fn bash_names_a_command_rightly_or_not_at_all() {
         std::fs::remove_file(sandbox.home.join("trapped")).unwrap();
         tmux.run(&["send-keys", "-t", &pane, "true", "Enter"]);
         wait::until("the user's own trap", || sandbox.home.join("trapped").exists());
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bash_keeps_the_exit_status_whatever_is_done_to_its_prompt_command() {
+    let prepend = "export PROMPT_COMMAND=\"history -a; $PROMPT_COMMAND\"";
+    for (has_array, rc) in [
+        (true, format!(". ~/snippet\n{prepend}")),
+        (true, ". ~/snippet\nPROMPT_COMMAND='history -a'".into()),
+        (false, format!("{prepend}\n. ~/snippet\n{prepend}\n. ~/snippet")),
+    ] {
+        let sandbox = Sandbox::new();
+        let snippet = sandbox.headsup(&["shell-init", "bash"]);
+        sandbox.write(
+            "snippet",
+            if has_array { snippet } else { snippet.replace(">= 501", ">= 9999") },
+        );
+        sandbox.write(".bashrc", format!("HISTCONTROL=ignoredups:erasedups\n{rc}"));
+        let (tmux, _daemon) = (sandbox.tmux("tmux"), sandbox.daemon());
+        let pane = tmux.run(&["new-window", "-dP", "-F#{pane_id}", "bash"]);
+        await_session(&sandbox, json!(["shell", "idle", null, false]));
+        for status in [3, 4] {
+            sandbox.write("fail", format!("exit {status}"));
+            tmux.enter(&pane, "sh ~/fail");
+            await_session(&sandbox, json!(["shell", "error", format!("sh: exit {status}"), true]));
+        }
+        tmux.enter(&pane, "exec bash");
+        await_session(&sandbox, json!(["shell", "idle", null, false]));
     }
 }
 

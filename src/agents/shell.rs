@@ -30,7 +30,10 @@ impl Decoder for Shell {
         {
             (Some(command), _) => started(&command),
             (None, Some(status)) => ended(status.parse().ok()?),
-            (None, None) => Report { kind: Kind::Opened, ..Report::default() },
+            // After `exec`, the last command is not this shell's.
+            (None, None) => {
+                Report { kind: Kind::Opened, note: Some(String::new()), ..Report::default() }
+            }
         };
         Some(Report { cwd: std::env::current_dir().ok(), ..report })
     }
