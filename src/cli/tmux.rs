@@ -29,6 +29,10 @@ pub async fn run(Args { action: Action::Init }: Args, paths: &Paths) -> Result<(
         bail!("no tmux server is running; {}", advice(paths)?)
     };
     tmux::add_initialized_server(&paths.state_dir, &server)?;
+    // tmux.conf runs this at each reload. `enable` will set up the server that it has just recorded.
+    if paths.disabled_switch().exists() {
+        return Ok(());
+    }
     Server::new(server).init().await?;
     let _ = control::ask::<()>(paths, &Request::Repaint).await;
     Ok(())

@@ -191,7 +191,7 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
     let key =
         if config.has_user_option(JUMP_KEY) { config.value(JUMP_KEY) } else { USUAL_JUMP_KEY };
     let may_bind = bound_to(key).is_none_or(|command| {
-        !is_ours(command) && (key != USUAL_JUMP_KEY || command.starts_with("customize-mode"))
+        !command.contains(JUMP) && (key != USUAL_JUMP_KEY || command.starts_with("customize-mode"))
     });
     if !key.is_empty() && may_bind {
         wanted.push((key, words(["run-shell", "-b", &format!("#{{{JUMP}}}")])));
@@ -205,8 +205,10 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
     let released = undo.keys.extract_if(.., |old, _| was_jump_key(old));
     let released = Vec::from_iter(released.map(|(old, earlier)| rebind((&old, &earlier))));
     let bind = |(key, command): (&str, Command)| {
-        let earlier = config.bindings.get(key).map(|binding| binding.definition.clone());
-        undo.keys.insert(key.to_owned(), earlier);
+        let earlier = config.bindings.get(key);
+        if !earlier.is_some_and(|binding| is_ours(&binding.command)) {
+            undo.keys.insert(key.to_owned(), earlier.map(|binding| binding.definition.clone()));
+        }
         [words(["bind", "--", key]), command].concat()
     };
     released.into_iter().chain(wanted.into_iter().map(bind)).collect()
