@@ -46,5 +46,6 @@ fn first_repeat(text: &str) -> Option<Range<usize>> {
         Document::parse(text).err().filter(|it| it.message().starts_with("duplicate key"))?;
     let span = error.span()?;
     let before = text[..span.start].rsplit('\n').next()?;
-    (before.trim() == "[" && !text[span.clone()].contains(['"', '\''])).then_some(span)
+    let is_section = before.trim_start().strip_prefix('[').is_some_and(|it| !it.starts_with('['));
+    (is_section && !text[span.clone()].contains(['"', '\''])).then_some(span)
 }

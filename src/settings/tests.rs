@@ -157,3 +157,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_section_within_another_may_come_twice_too() {
+    let keys = ["model = 'red'", "git = 'blue'"];
+    let [once, twice] = ["\n", "\n[statusline.colors]\n"].map(|between| {
+        Loaded::parse(format!("[statusline.colors]\n{}", keys.join(between))).unwrap()
+    });
+    assert_eq!((twice.settings, twice.unknown), (once.settings, Vec::new()));
+}
