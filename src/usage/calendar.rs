@@ -55,18 +55,17 @@ impl Zone {
         utc.checked_add_signed(offset).unwrap_or(utc)
     }
 
-    /// The first instant at which this zone's clocks show `time`. `None` if they skip it.
-    pub fn first_instant_of(self, time: NaiveDateTime) -> Option<Millis> {
-        let as_utc = time.and_utc().timestamp_millis();
-        let by_offset_at = |at: Millis| at + (time - self.time(at)).num_milliseconds();
-        let candidates = [as_utc - DAY, as_utc + DAY].map(by_offset_at);
-        candidates.into_iter().filter(|&at| self.time(at) == time).min()
-    }
-
-    /// When this zone's clocks show `time`, or about then if they skip it.
+    /// The first instant at which this zone's clocks show `time`. If they skip it, the first after
+    /// that at which they show the same minute.
     pub fn instant_of(self, time: NaiveDateTime) -> Millis {
-        let closer = |guess: Millis| guess + (time - self.time(guess)).num_milliseconds();
-        closer(closer(time.and_utc().timestamp_millis()))
+        let first_at = |time: NaiveDateTime| {
+            let as_utc = time.and_utc().timestamp_millis();
+            let by_offset_at = |at: Millis| at + (time - self.time(at)).num_milliseconds();
+            let candidates = [as_utc - DAY, as_utc + DAY].map(by_offset_at);
+            candidates.into_iter().filter(|&at| self.time(at) == time).min()
+        };
+        let mut hours_later = (0..=24).filter_map(|n| time.checked_add_signed(TimeDelta::hours(n)));
+        hours_later.find_map(first_at).unwrap_or(0)
     }
 
     pub fn date(self, at: Millis) -> NaiveDate {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use chrono::{Days, NaiveDate, TimeDelta};
+use chrono::{Days, NaiveDate};
 
 use super::Window;
 use crate::settings::quota::{Quota, TimeOfDay, TimeOfWeek};
@@ -40,10 +40,8 @@ fn cycle(start: TimeOfDay, date: NaiveDate, length: Days, now: Millis) -> Range<
     on(date, start)..on(date + length, start)
 }
 
-/// A time that a clock change skips comes as soon after as the clock shows the same minute.
 fn on(date: NaiveDate, TimeOfDay(time, zone): TimeOfDay) -> Millis {
-    let mut hours_later = (0..=24).map(|hours| date.and_time(time) + TimeDelta::hours(hours));
-    hours_later.find_map(|local| Zone::Named(zone).first_instant_of(local)).unwrap_or(0)
+    Zone::Named(zone).instant_of(date.and_time(time))
 }
 
 #[cfg(test)]
