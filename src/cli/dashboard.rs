@@ -79,9 +79,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
 
 /// The page shows screens, so it does not open while a mistake may have voided `exclude`.
 fn check_exclusions(loaded: &Loaded) -> Result<()> {
-    let may_be_exclude = |key: &str| key.starts_with("dash") || key.contains("exclu");
-    let mut unknown = loaded.unknown.iter();
-    match loaded.error.as_ref().or_else(|| unknown.find(|it| may_be_exclude(it.key()))) {
+    match loaded.error.as_ref().or(loaded.settings.dashboard.misspelt.as_ref()) {
         Some(problem) => bail!("{problem}; mend that first, or the page may show a private pane"),
         None => Ok(()),
     }

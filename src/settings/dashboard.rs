@@ -1,11 +1,14 @@
 //! `[dashboard]`.
 
+use std::path::Path;
+
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use smart_default::SmartDefault;
 use url::Url;
 
 use super::Span;
+use super::load::Problem;
 
 #[derive(Clone, Debug, SmartDefault, PartialEq, Deserialize)]
 #[serde(default)]
@@ -18,6 +21,9 @@ pub struct Dashboard {
     pub public_url: Option<Url>,
     /// Parts of the names of windows, tabs and panes that are never mirrored.
     pub exclude: Vec<String>,
+    /// An unknown key that may be a misspelt `exclude`. Every pane is then excluded.
+    #[serde(skip)]
+    pub misspelt: Option<Problem>,
     /// A task that ends sooner leaves no notification.
     #[serde(deserialize_with = "Span::with_unit")]
     #[default(Span::seconds(3))]
@@ -31,7 +37,21 @@ pub struct Dashboard {
 impl Dashboard {
     pub fn excludes(&self, name: &str) -> bool {
         let mut parts = self.exclude.iter().filter(|part| !part.is_empty());
-        parts.any(|part| name.to_lowercase().contains(&part.to_lowercase()))
+        self.misspelt.is_some()
+            || parts.any(|part| name.to_lowercase().contains(&part.to_lowercase()))
+    }
+
+    pub fn excludes_folder(&self, folder: &Path) -> bool {
+        self.excludes(&folder.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    pub fn has_exclusions(&self) -> bool {
+        self.misspelt.is_some() || !self.exclude.is_empty()
+    }
+
+    pub(super) fn note_unknown_keys(&mut self, unknown: &[Problem]) {
+        let may_be_exclude = |key: &str| key.starts_with("dash") || key.contains("exclu");
+        self.misspelt = unknown.iter().find(|it| may_be_exclude(it.key())).cloned();
     }
 }
 

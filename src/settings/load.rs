@@ -93,7 +93,10 @@ impl Loaded {
         let mut track = serde_path_to_error::Track::new();
         let values = serde_ignored::Deserializer::new(root, &mut note_unknown);
         match Settings::deserialize(serde_path_to_error::Deserializer::new(values, &mut track)) {
-            Ok(settings) => Ok(Self { settings, error: None, unknown, text: source.into() }),
+            Ok(mut settings) => {
+                settings.dashboard.note_unknown_keys(&unknown);
+                Ok(Self { settings, error: None, unknown, text: source.into() })
+            }
             Err(error) => Err(problem_at(source, &track.path().to_string(), cause(error))),
         }
     }

@@ -1,6 +1,7 @@
 //! Which panes stay off the page: those that `[dashboard] exclude` names, and second copies.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::shared::Labels;
 use crate::domain::PaneId;
@@ -13,6 +14,8 @@ pub struct Exclusion {
     panes: BTreeSet<PaneId>,
     /// A pane that runs a multiplexer's client has the multiplexer's panes on its own screen.
     hides_clients: bool,
+    /// `headsup top` shows the screen of any session's pane.
+    hides_previews: bool,
 }
 
 impl Exclusion {
@@ -23,8 +26,9 @@ impl Exclusion {
         sessions: &[SessionView],
     ) -> Self {
         let labelled = labels.iter().filter(|(_, label)| settings.excludes(label));
-        // A session in a pane with no label goes by its project's name.
-        let by_project = sessions.iter().filter(|session| settings.excludes(&session.label));
+        let by_project = sessions.iter().filter(|session| {
+            settings.excludes(&session.label) || settings.excludes_folder(&session.info.cwd)
+        });
         let panes = labelled.map(|(pane, _)| pane).chain(by_project.filter_map(SessionView::pane));
         let mut panes: BTreeSet<PaneId> = panes.cloned().collect();
         for window in windows.clone() {
@@ -32,10 +36,12 @@ impl Exclusion {
                 let is_named = |tile: &&Tile| {
                     let names = [&window.name, &tab.name, &tile.title];
                     names.into_iter().chain(&tab.also_in).any(|it| settings.excludes(it))
+                        || settings.excludes_folder(Path::new(&tile.path))
                 };
                 panes.extend(tab.tiles.iter().filter(is_named).map(|tile| tile.pane.clone()));
             }
         }
+        let hides_previews = !panes.is_empty();
         let is_multiplexed =
             |pane: &PaneId| pane.server.as_ref().is_some_and(|server| server.is_running());
         let multiplexed: BTreeSet<_> =
@@ -48,18 +54,21 @@ impl Exclusion {
         let tiles = windows.clone().flat_map(Window::tiles);
         let copies = tiles.filter(|tile| tile.copy_of.as_ref().is_some_and(is_unwanted));
         panes.extend(copies.map(|tile| tile.pane.clone()));
-        Self { hides_clients: !multiplexed.is_empty(), panes }
+        Self { hides_clients: !multiplexed.is_empty(), hides_previews, panes }
+    }
+
+    pub fn allows(&self, tile: &Tile) -> bool {
+        let may_show_another = (self.hides_clients && is_multiplexer(&tile.command))
+            || (self.hides_previews && tile.command == "headsup");
+        !may_show_another && !self.panes.contains(&tile.pane)
     }
 
     /// `windows` without what is excluded.
     pub fn apply(&self, windows: &[Window]) -> Vec<Window> {
-        let is_excluded = |tile: &Tile| {
-            self.panes.contains(&tile.pane) || (self.hides_clients && is_multiplexer(&tile.command))
-        };
         let mut windows = windows.to_vec();
         windows.retain_mut(|window| {
             window.tabs.retain_mut(|tab| {
-                tab.tiles.retain(|tile| !is_excluded(tile));
+                tab.tiles.retain(|tile| self.allows(tile));
                 tab.tiles.iter().any(|tile| tile.frame.is_some())
             });
             !window.tabs.is_empty()

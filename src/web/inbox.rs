@@ -49,8 +49,8 @@ pub async fn answer(
 /// While `exclude` is set, only those in mirrored panes: the names around any other are unknown.
 async fn items_in_view(shared: &Shared) -> Result<Vec<Item>, Refusal> {
     let mut items = shared.inputs.daemon.inbox().await?;
-    let excludes_some = !shared.inputs.settings.borrow().dashboard.exclude.is_empty();
-    if excludes_some && !items.is_empty() {
+    let has_exclusions = shared.inputs.settings.borrow().dashboard.has_exclusions();
+    if has_exclusions && !items.is_empty() {
         let panes = ask(shared, StatusCode::CONFLICT, MirrorCommand::InView).await?;
         items.retain(|item| item.session.address.as_ref().is_some_and(|pane| panes.contains(pane)));
     }

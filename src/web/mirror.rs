@@ -68,7 +68,10 @@ impl Mirror {
     /// Publishes the layout, and then the screens that have changed.
     async fn show(&mut self, shared: &Shared) {
         let Some((shown, labels)) = self.in_view(shared).await else { return };
-        let problems = self.sources.values().filter_map(|source| source.problem.as_deref());
+        let misspelt = shared.inputs.settings.borrow().dashboard.misspelt.clone();
+        let misspelt = misspelt.map(|it| format!("{it}; no pane is shown until that is mended"));
+        let problems = self.sources.values().map(|source| &source.problem).chain([&misspelt]);
+        let problems = problems.filter_map(Option::as_deref);
         shared::publish(
             &shared.layout,
             wire::layout(&shown, &labels, problems.collect(), &shared.inputs.paths),
@@ -106,12 +109,20 @@ impl Mirror {
         });
     }
 
-    /// What may be shown of each terminal, and the labels. `None` if the daemon does not give those.
-    async fn in_view(&mut self, shared: &Shared) -> Option<(Vec<(Instance, Vec<Window>)>, Labels)> {
+    fn windows(&self) -> impl Iterator<Item = &Window> + Clone {
+        self.sources.values().flat_map(|source| &source.windows)
+    }
+
+    /// `None` if the daemon does not give the labels.
+    async fn exclusion(&self, shared: &Shared) -> Option<(Exclusion, Labels)> {
         let labels = shared.inputs.daemon.labels().await.ok()?;
         let settings = shared.inputs.settings.borrow().dashboard.clone();
-        let windows = self.sources.values().flat_map(|source| &source.windows);
-        let exclusion = Exclusion::new(&settings, windows, &labels, &shared.sessions());
+        Some((Exclusion::new(&settings, self.windows(), &labels, &shared.sessions()), labels))
+    }
+
+    /// What may be shown of each terminal, and the labels.
+    async fn in_view(&self, shared: &Shared) -> Option<(Vec<(Instance, Vec<Window>)>, Labels)> {
+        let (exclusion, labels) = self.exclusion(shared).await?;
         let shown = |(terminal, source): (&Instance, &Source)| {
             (terminal.clone(), exclusion.apply(&source.windows))
         };
@@ -131,8 +142,10 @@ impl Mirror {
             MirrorCommand::Look => {}
             MirrorCommand::InView(reply) => {
                 self.survey(shared).await;
-                let (shown, _) = self.in_view(shared).await.unwrap_or_default();
-                let tiles = shown.iter().flat_map(|(_, windows)| windows).flat_map(Window::tiles);
+                let exclusion = self.exclusion(shared).await;
+                let is_allowed =
+                    |tile: &&Tile| exclusion.as_ref().is_some_and(|it| it.0.allows(tile));
+                let tiles = self.windows().flat_map(Window::tiles).filter(is_allowed);
                 let _ = reply.send(Ok(tiles.map(|tile| tile.pane.clone()).collect()));
             }
             MirrorCommand::Find(id, reply) => {
@@ -151,8 +164,7 @@ impl Mirror {
     }
 
     fn find(&self, id: &str) -> Result<Tile> {
-        let tiles =
-            self.sources.values().flat_map(|source| &source.windows).flat_map(Window::tiles);
+        let tiles = self.windows().flat_map(Window::tiles);
         let mut found = tiles.filter(|tile| names_pane(id, &tile.pane));
         let tile = found.next().context("no mirrored terminal has that pane. A tmux server is mirrored only if it holds an agent, \
              or if `headsup dashboard` was run in it")?;
@@ -184,7 +196,7 @@ impl Mirror {
     async fn new_tab(&mut self, key: &str, preset: Preset) -> Result<()> {
         for (terminal, source) in &mut self.sources {
             if let Some(window) = source.windows.iter().find(|it| terminal.key(&it.id) == key) {
-                let beside = window.tiles().max_by_key(|tile| tile.is_current);
+                let beside = window.tiles().max_by_key(|tile| (tile.is_focused, tile.is_current));
                 let (id, directory) = (window.id.clone(), beside.map(|tile| tile.path.clone()));
                 return source.mirror()?.new_tab(&id, &directory.unwrap_or_default(), preset).await;
             }

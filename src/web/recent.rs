@@ -41,6 +41,7 @@ pub async fn list(
             place.and_then(|it| it.tab_name.as_deref()),
         ];
         texts.into_iter().flatten().any(|text| settings.excludes(text))
+            || settings.excludes_folder(&it.cwd)
     };
     archive.sessions.retain(|session| session.matches(&search) && !is_excluded(session));
     let row = |session: &EndedSession| {

@@ -46,6 +46,10 @@ fn an_excluded_pane_shows_no_request_and_takes_no_answer() {
     let dashboard = sandbox.dashboard_for_answers();
     let (mut hook, item) = agent.ask(&sandbox, "Bash", json!({"command": "ls"}));
     wait::until_eq(|| dashboard.get("/page/inbox")["items"][0]["text"].clone(), "ls");
+    let neighbour = tmux.split("%0");
+    tmux.run(&["select-pane", "-t", &neighbour, "-T", "secret"]);
+    tmux.run(&["resize-pane", "-Z", "-t", &neighbour]);
+    assert_eq!(dashboard.get("/page/inbox")["items"][0]["text"], "ls", "behind an excluded pane");
     tmux.run(&["rename-window", "Secret"]);
     assert_eq!(dashboard.get("/page/inbox")["items"], json!([]));
     let refused = dashboard.post("/page/answer", json!({"id": item["id"], "answer": "allow"}));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::agent::{BLUE, ORANGE};
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{HEADSUP, Sandbox};
 use crate::support::wait;
 
 #[test]
@@ -171,6 +171,42 @@ fn an_excluded_session_stays_hidden_in_a_group_and_through_a_link() {
     let _daemon = sandbox.daemon();
     let layout = sandbox.dashboard(&tmux.env("%0")).page(true).next_with("layout", ":%0\"");
     assert!(secrets.iter().all(|pane| !layout.contains(&format!(":{pane}\""))), "{layout}");
+}
+
+#[test]
+fn a_pane_is_hidden_by_its_folder_and_so_is_the_preview_in_top() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("dashboard.exclude = ['secret']");
+    let tmux = sandbox.tmux("tmux");
+    let folder = sandbox.home.join("secret-plan");
+    std::fs::create_dir(&folder).unwrap();
+    let shell = tmux.run(&["new-window", "-dPF#{pane_id}", "-c", folder.to_str().unwrap()]);
+    let (relabelled, top) = (tmux.new_window(), tmux.new_window());
+    let _daemon = sandbox.daemon();
+    let agent = sandbox.agent("secret-shop", tmux.env(&relabelled));
+    agent.hooks("Stop");
+    agent.await_state("done");
+    sandbox.run_in(&tmux.env(&relabelled), &["label", "shop"]).success();
+    tmux.play(&top, &format!("exec {HEADSUP} top"));
+    tmux.await_format(&top, "#{pane_current_command}", "headsup");
+    tmux.await_format(&shell, "#{b:pane_current_path}", "secret-plan");
+    let layout = sandbox.dashboard(&tmux.env("%0")).page(true).next_with("layout", ":%0\"");
+    for pane in [shell, relabelled, top] {
+        assert!(!layout.contains(&format!(":{pane}\"")), "{pane} is in {layout}");
+    }
+}
+
+#[test]
+fn a_misspelt_exclude_empties_a_page_that_is_open() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let _daemon = sandbox.daemon();
+    let mut page = sandbox.dashboard(&tmux.env("%0")).page(true);
+    page.next_with("layout", ":%0\"");
+    sandbox.configure("dashboard.excludes = ['secret']");
+    assert!(!page.next_with("layout", "dashboard.excludes: no such setting").contains(":%0\""));
+    sandbox.configure("dashboard.exclude = ['secret']");
+    page.next_with("layout", ":%0\"");
 }
 
 #[test]
