@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use chrono::Utc;
 use serde_json::{Value, json};
 
 use crate::support::agent::ORANGE;
@@ -37,6 +38,40 @@ fn next_goes_by_urgency_across_terminals_and_cycles() {
         iterm.app().look_at("B");
         wait::until("the focus to move", || sandbox.status()["sessions"][2]["watched"] == true);
     }
+}
+
+#[test]
+fn next_moves_the_client_that_was_just_typed_in_if_the_panes_own_cannot_be_raised() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let (_daemon, agent) = (sandbox.daemon(), sandbox.agent("api", tmux.env("%0")));
+    let _forgotten = tmux.attach();
+    let attached_at = Utc::now().timestamp();
+    let (desk, _client) = tmux.attach();
+    tmux.run(&["new", "-d", "-s", "desk"]);
+    tmux.run(&["switch-client", "-c", &desk.name(), "-t", "desk"]);
+    agent.hooks("PermissionRequest");
+    tmux.await_status("%0", "need_input");
+    // tmux tells the time of input in whole seconds.
+    wait::until("the next second", || Utc::now().timestamp() > attached_at);
+    desk.type_in("\x02C");
+    wait::until_eq(|| tmux.run(&["list-clients", "-F#{pane_id}"]), "%0\n%0");
+}
+
+#[test]
+fn focus_keeps_a_client_in_its_own_session_of_a_group() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("tmux");
+    let pane = tmux.new_window();
+    tmux.run(&["select-window", "-t", "%0"]);
+    let (_daemon, agent) = (sandbox.daemon(), sandbox.agent("api", tmux.env(&pane)));
+    let _client = tmux.attach();
+    tmux.run(&["new", "-d", "-s", "phone", "-t", "main"]);
+    agent.hooks("PermissionRequest");
+    tmux.await_status(&pane, "need_input");
+    sandbox.headsup(&["focus", "api"]);
+    let shown = tmux.run(&["list-sessions", "-F#S #{session_attached} #{pane_id}"]);
+    assert_eq!(shown, format!("main 1 {pane}\nphone 0 %0"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod badges;
 mod client;
+mod focus;
 mod format;
 mod in_use;
 mod initialized;
@@ -24,7 +25,7 @@ mod window_format;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::Utc;
 
 pub use in_use::servers_in_use;
@@ -185,27 +186,6 @@ impl Server {
         }
         self.snapshot = Some(self.read().await?);
         Ok(())
-    }
-
-    /// Shows `pane` to the user, and returns the client in which it now shows, as that was before.
-    /// With no client attached it only selects the pane.
-    pub async fn focus(&mut self, pane: &str) -> Result<Option<snapshot::Viewer>> {
-        let snapshot = Snapshot::read(&mut self.client).await?;
-        let sessions = &snapshot.panes.get(pane).context("that tmux pane is gone")?.sessions;
-        let viewer = snapshot
-            .viewers
-            .iter()
-            .filter(|viewer| !viewer.tty.is_empty())
-            .max_by_key(|viewer| (sessions.contains(&viewer.session), viewer.activity));
-        let mut commands =
-            vec![words(["select-window", "-t", pane]), words(["select-pane", "-t", pane])];
-        // Only where needed, since tmux takes a client that it has switched for focused.
-        let elsewhere = viewer.filter(|viewer| sessions.iter().any(|it| *it != viewer.session));
-        commands.extend(
-            elsewhere.map(|viewer| words(["switch-client", "-c", &viewer.tty, "-t", pane])),
-        );
-        self.client.run(commands).await?;
-        Ok(viewer.cloned())
     }
 
     /// Puts `text` on the status line of every attached client, and returns how many there are.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 
 use super::opener::Opener;
-use super::{Mirror, NAME, Painter, Server, client, pane, server_of, typing};
+use super::{Mirror, NAME, Painter, Server, client, focus, pane, server_of, typing};
 use crate::domain::{PaneId, ServerId};
 use crate::platform::command::shell_word;
 use crate::platform::paths::Paths;
@@ -14,8 +14,8 @@ use crate::protocol::control::Focused;
 use crate::settings::{Color, Settings};
 use crate::terminals::detector::{Detector, Sign};
 use crate::terminals::screen::Screen;
-use crate::terminals::terminal::{self, Check, Connections, Input, Terminal, Unsupported};
-use crate::terminals::{PaintChange, current_pane, of};
+use crate::terminals::terminal::{self, Check, Connections, Input, Terminal};
+use crate::terminals::{PaintChange, current_pane};
 
 pub const TERMINAL: &dyn Terminal = &Tmux;
 pub const DETECTOR: Detector = Detector {
@@ -85,23 +85,7 @@ impl Terminal for Tmux {
         _: Option<(&PaneId, &str)>,
         daemon: &dyn Connections,
     ) -> Result<Focused> {
-        let Some(viewer) = Server::new(required(server_of(pane))?).focus(&pane.id).await? else {
-            return Ok(Focused::Detached);
-        };
-        let raised = match viewer.host.as_ref().filter(|host| host.terminal != NAME) {
-            Some(host) => Some(of(host).focus(host, Some((pane, &viewer.tty)), daemon).await),
-            None => None,
-        };
-        match raised.filter(|it| !it.as_ref().is_err_and(|error| error.is::<Unsupported>())) {
-            // The client may be in iTerm2 although its environment does not say so.
-            None => drop(daemon.activate(pane, Some(&viewer.tty)).await),
-            // A terminal that is in front already needs no raising.
-            Some(Err(error)) if !viewer.is_focused => {
-                return Err(error.context("tmux shows the pane, but its window cannot be raised"));
-            }
-            Some(_) => {}
-        }
-        Ok(Focused::Shown)
+        focus::focus(client::Client::new(required(server_of(pane))?), pane, daemon).await
     }
 
     fn attach_command(&self, pane: &PaneId) -> Option<String> {
