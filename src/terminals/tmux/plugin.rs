@@ -188,8 +188,8 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
             wanted.push((key, words(["choose-tree", flags, "-F", TREE])));
         }
     }
-    let key =
-        if config.has_user_option(JUMP_KEY) { config.value(JUMP_KEY) } else { USUAL_JUMP_KEY };
+    let jump_key = config.has_user_option(JUMP_KEY).then(|| as_listed(config.value(JUMP_KEY)));
+    let key = jump_key.as_deref().unwrap_or(USUAL_JUMP_KEY);
     let may_bind = bound_to(key).is_none_or(|command| {
         !command.contains(JUMP) && (key != USUAL_JUMP_KEY || command.starts_with("customize-mode"))
     });
@@ -212,6 +212,20 @@ fn keys(config: &ServerConfig, undo: &mut Undo) -> Vec<Command> {
         [words(["bind", "--", key]), command].concat()
     };
     released.into_iter().chain(wanted.into_iter().map(bind)).collect()
+}
+
+/// The name under which `list-keys` has a key that tmux also takes as `^G`, `c-g` or `space`.
+fn as_listed(key: &str) -> String {
+    let mut chars = key.chars();
+    match (chars.next(), chars.as_str()) {
+        (None, _) | (_, "") => key.into(),
+        (Some('^'), rest) => as_listed(&format!("C-{rest}")),
+        (Some(first), rest) => match (first.to_ascii_uppercase(), rest.strip_prefix('-')) {
+            ('C', Some(name)) => format!("C-{}", as_listed(&name.to_lowercase())),
+            (modifier, Some(name)) => format!("{modifier}-{}", as_listed(name)),
+            (first, None) => format!("{first}{rest}"),
+        },
+    }
 }
 
 fn rebind((key, earlier): (&String, &Option<String>)) -> Command {
