@@ -379,3 +379,15 @@ fn an_upgrade_corrects_what_an_older_ledger_got_wrong_and_loses_nothing() {
     fs::remove_file(upgraded.state("ledger.sqlite")).unwrap();
     assert_eq!(both(&upgraded), both(&fresh));
 }
+
+#[test]
+fn an_archived_qwen_chat_counts_also_once_the_agent_uses_another_folder() {
+    let mut sandbox = Sandbox::new();
+    let call = json!({"event.name": "qwen-code.api_response", "event.timestamp": NOON,
+        "response_id": "r", "model": "qwen3-coder-plus", "output_token_count": 7});
+    let line = json!({"sessionId": "s", "type": "system", "systemPayload": {"uiEvent": call}});
+    sandbox.write(".qwen/projects/shop/chats/archive/s.jsonl", format!("{line}\n"));
+    assert_eq!(totals(&sandbox)["outputTokens"], 7);
+    sandbox.env.insert("QWEN_HOME", "~/elsewhere".into());
+    assert_eq!(totals(&sandbox)["outputTokens"], 7);
+}

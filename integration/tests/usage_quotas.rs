@@ -69,6 +69,10 @@ fn a_session_that_is_copied_to_another_account_is_charged_to_each_for_its_own_ca
     assert_eq!(windows(&sandbox), [1003, 20]);
     std::fs::remove_file(sandbox.state("ledger.sqlite")).unwrap();
     assert_eq!(windows(&sandbox), [1003, 20], "after a rebuild");
+    std::fs::remove_file(&original).unwrap();
+    assert_eq!(windows(&sandbox), [1003, 20], "after the agent's clean-up");
+    std::fs::remove_file(sandbox.state("ledger.sqlite")).unwrap();
+    assert_eq!(windows(&sandbox), [1003, 20], "after both");
 
     sandbox.env.insert("CLAUDE_CONFIG_DIR", second.clone().into());
     assert_eq!(sandbox.json(&["usage", "daily", "--json"])["totals"]["outputTokens"], 1023);

@@ -60,15 +60,18 @@ impl<'a> Sources<'a> {
     }
 
     /// The config folders whose calls a report counts: these, and those of the same agents that only
-    /// the ledger still knows, as after a move to another machine.
+    /// the ledger still knows, as after a move to another folder or machine.
     pub fn homes(&self, recorded: &Homes) -> BTreeSet<PathBuf> {
         let is_wanted = |agent: &str| {
             self.list.iter().any(|source| source.agent == agent)
                 && named(agent).is_some_and(|it| it.named_homes(self.paths).is_none())
         };
-        let is_gone = |(agent, home): &&(String, PathBuf)| is_wanted(agent) && !home.exists();
-        let gone = recorded.own().filter(is_gone).map(|(_, home)| home);
-        self.list.iter().map(|source| &source.home).chain(gone).cloned().collect()
+        // Claude Code's folders are remembered, so one that is not listed was named for one report.
+        let is_former = |(agent, home): &&(String, PathBuf)| {
+            is_wanted(agent) && (agent != claude::NAME || !home.exists())
+        };
+        let former = recorded.own().filter(is_former).map(|(_, home)| home);
+        self.list.iter().map(|source| &source.home).chain(former).cloned().collect()
     }
 
     /// One for each config folder.

@@ -285,7 +285,8 @@ pub fn bare_model(id: &str) -> &str {
     let mut bare = id;
     while let Some((rest, last)) = bare.rsplit_once('-')
         && (last == "latest"
-            || last.strip_prefix('v').is_some_and(digits) && rest.starts_with("claude")
+            || (last == "1m" || last.strip_prefix('v').is_some_and(digits))
+                && rest.starts_with("claude")
             || last.len() == 8 && digits(last))
     {
         bare = rest;
@@ -337,6 +338,7 @@ mod tests {
             ("claude-opus-5-5", Some(37_200)),
             ("Claude-Opus-4-20250514", Some(140_250)),
             ("claude-opus-5[1m]", Some(46_750)),
+            ("claude-opus-4.6-1m", Some(46_750)),
             ("claude-opus-4-5@20251101", Some(46_750)),
             ("anthropic/claude-opus-5", Some(46_750)),
             ("global.anthropic.claude-opus-4-6-v1", Some(46_750)),

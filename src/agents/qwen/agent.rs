@@ -79,7 +79,7 @@ impl Agent for Qwen {
     fn sources(&self, paths: &Paths) -> Vec<Source> {
         let home = home(paths);
         let root = env_path("QWEN_RUNTIME_DIR").unwrap_or_else(|| home.clone()).join("projects");
-        vec![Source { agent: NAME, home, root, depth: 3, format_of: chats::format_of }]
+        vec![Source { agent: NAME, home, root, depth: 4, format_of: chats::format_of }]
     }
 }
 

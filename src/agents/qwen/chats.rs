@@ -17,7 +17,9 @@ const FORMAT: Format = Format::Lines {
 };
 
 pub fn format_of(path: &Path) -> Option<&'static Format> {
-    (path.parent()?.ends_with("chats") && has_extension(path, "jsonl")).then_some(&FORMAT)
+    let folder = path.parent()?;
+    let is_chat = folder.ends_with("chats") || folder.ends_with("chats/archive");
+    (is_chat && has_extension(path, "jsonl")).then_some(&FORMAT)
 }
 
 #[derive(Default, Deserialize)]

@@ -54,8 +54,12 @@ impl Ledger {
 
     /// False if `home` has been moved away, or shares its transcripts with `other` through a link.
     fn has_its_own_history(&self, home: &Path, other: &Path) -> Result<bool> {
-        let Some(file) = self.first_read_under(home)? else { return Ok(false) };
-        let top = PathBuf::from_iter(file.strip_prefix(home).into_iter().flatten().take(1));
+        // The folder within `it` that holds the transcripts, such as `projects`.
+        let top_of = |it: &Path| -> Result<Option<PathBuf>> {
+            let top = |file: PathBuf| file.strip_prefix(it).into_iter().flatten().take(1).collect();
+            Ok(self.first_read_under(it)?.map(top))
+        };
+        let Some(top) = top_of(home)?.or(top_of(other)?) else { return Ok(false) };
         let [own, others] = [home, other].map(|it| it.join(&top).canonicalize().ok());
         Ok(own.is_some() && own != others)
     }
