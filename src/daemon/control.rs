@@ -171,7 +171,9 @@ impl Setup {
             self.inbox_changes.mark_unchanged();
             self.offer.mark_unchanged();
             let mut status = self.status();
-            status.ended = self.just_ended.borrow().list(std::time::Instant::now());
+            let now = std::time::Instant::now();
+            status.ended = self.just_ended.borrow().list(now);
+            status.ended.extend(self.terminals.remotes.just_ended(now));
             stream.write_all((serde_json::to_string(&status)? + "\n").as_bytes()).await?;
             tokio::select! {
                 changed = self.views.changed() => changed?,

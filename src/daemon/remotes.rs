@@ -21,6 +21,7 @@ use crate::hosts::SessionEntry;
 use crate::hosts::remote::Mirror;
 use crate::platform::paths::Paths;
 use crate::protocol::remote::{ANSWER_IN_DOUBT, Call};
+use crate::protocol::report::Session;
 use crate::settings::Host;
 
 /// Longer than it takes to notice a lost link, and shorter than a command waits.
@@ -48,6 +49,10 @@ impl Remotes {
         let value = replied.with_context(|| host.to_string())?;
         serde_json::from_str(value.get())
             .map_err(|_| anyhow!("the reply of {host} made no sense; {doubt}"))
+    }
+
+    pub fn just_ended(&self, now: std::time::Instant) -> Vec<Session> {
+        self.states.borrow().values().flat_map(|it| it.mirror.lock().just_ended.list(now)).collect()
     }
 
     /// `id` is the host's own.

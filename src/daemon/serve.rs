@@ -21,7 +21,7 @@ use super::settings::ActiveSettings;
 use super::terminals::Terminals;
 use crate::domain::{PaneId, Prompt, State};
 use crate::hosts::remote::{Describer, RateLimit, Surroundings, usage};
-use crate::hosts::{self, SessionEntry, Snapshots, Views, ViewsCursor, inbox};
+use crate::hosts::{self, JustEnded, SessionEntry, Snapshots, Views, ViewsCursor, inbox};
 use crate::platform::background;
 use crate::platform::paths::Paths;
 use crate::protocol::control::Focused;
@@ -36,6 +36,7 @@ const DEBOUNCE: Duration = Duration::from_millis(15);
 #[derive(Clone)]
 pub struct Setup {
     pub snapshots: watch::Receiver<Snapshots>,
+    pub just_ended: watch::Receiver<JustEnded>,
     pub views: watch::Receiver<Views>,
     pub places: watch::Receiver<BTreeMap<PaneId, String>>,
     pub host_terminals: watch::Receiver<HostTerminals>,
@@ -161,9 +162,11 @@ impl Follower {
     }
 
     fn describe(&mut self, only_changed_targets: bool) -> Vec<FromHost> {
-        let Setup { snapshots, views, places, host_terminals, handover, .. } = &self.setup;
+        let Setup { snapshots, just_ended, views, places, host_terminals, handover, .. } =
+            &self.setup;
         let around = Surroundings {
             snapshots: &snapshots.borrow(),
+            just_ended: &just_ended.borrow(),
             host_terminals: &host_terminals.borrow(),
             places: &places.borrow(),
             alerted: &handover.alerted.borrow(),

@@ -427,6 +427,7 @@ impl Wiring {
             settings: to.settings.clone(),
             dashboard: to.dashboard.clone(),
             serve: serve::Setup {
+                just_ended: shared.just_ended.subscribe(),
                 snapshots: shared.snapshots.subscribe(),
                 views: shared.views.subscribe(),
                 places: shared.places.subscribe(),

@@ -21,6 +21,10 @@ impl JustEnded {
         self.0.drain(..self.0.len().saturating_sub(Self::MAX_SESSIONS));
     }
 
+    pub fn find(&self, number: u64) -> Option<&SessionEntry> {
+        self.0.iter().map(|(_, entry)| entry).rfind(|entry| entry.id.id == number)
+    }
+
     /// The latest first.
     pub fn list(&self, now: Instant) -> Vec<Session> {
         let recent = self.0.iter().rev().filter(|(at, _)| now - *at < Self::KEPT_FOR);

@@ -198,3 +198,25 @@ fn a_clock_that_is_hours_off_changes_no_age_and_no_alert() {
         remote.0.wait().unwrap();
     }
 }
+
+#[test]
+fn watch_reports_the_state_that_a_hosts_session_had_just_before_its_end() {
+    let machines = Machines::new();
+    let Machines { here, there, .. } = &machines;
+    let [_daemon, hosts_daemon] = machines.connect();
+    let agent = there.agent("api", vec![]);
+    agent.hooks("UserPromptSubmit");
+    here.await_session("api@devbox", "working");
+    let log = File::create(here.scratch("watched")).unwrap();
+    let _watch = Running(here.command(HEADSUP).arg("watch").stdout(log).spawn().unwrap());
+    let changes = || {
+        let text = here.read(here.scratch("watched"));
+        Vec::from_iter(text.lines().filter_map(|it| Some(it.split_once(": ")?.1.to_owned())))
+    };
+    wait::until_eq(changes, ["working"]);
+    // So the host's daemon reads both at once.
+    hosts_daemon.signal(libc::SIGSTOP);
+    agent.hooks("Stop SessionEnd");
+    hosts_daemon.signal(libc::SIGCONT);
+    wait::until_eq(changes, ["working", "working → done", "done → ended"]);
+}

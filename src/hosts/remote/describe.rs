@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::Utc;
 
 use crate::domain::{Effect, PaneId};
-use crate::hosts::{DisplayTarget, Role, SessionEntry, SessionView, Snapshots};
+use crate::hosts::{DisplayTarget, JustEnded, Role, SessionEntry, SessionView, Snapshots};
 use crate::platform::process::{self, ProcessId};
 use crate::protocol::inbox::Item;
 use crate::protocol::remote::{self, FromHost, Login, MAX_INBOX_BYTES, MAX_SESSIONS, Number};
@@ -48,6 +48,7 @@ impl Origin {
 /// What the daemon knows beyond the sessions themselves.
 pub struct Surroundings<'a> {
     pub snapshots: &'a Snapshots,
+    pub just_ended: &'a JustEnded,
     pub host_terminals: &'a HostTerminals,
     pub places: &'a BTreeMap<PaneId, String>,
     /// The ids of the sessions of whose present wait this machine has told its user.
@@ -86,9 +87,20 @@ impl Describer {
 
     pub fn all_changes(&mut self, around: &Surroundings<'_>) -> Vec<FromHost> {
         self.earlier_origins = std::mem::take(&mut self.origins);
-        let (changed, live) = self.go_over(around.snapshots.keys(), around);
+        let (mut changes, live) = self.go_over(around.snapshots.keys(), around);
         let ended = self.sessions.extract_if(.., |number, _| !live.contains(number));
-        changed.into_iter().chain(ended.map(|(number, _)| FromHost::Ended(number))).collect()
+        for (number, (_, sent)) in Vec::from_iter(ended) {
+            // What it did in its last moment is for watchers, and raises no alert.
+            let describe = |entry| self.describe(entry, SessionView::of(entry, None), around);
+            let last = around.just_ended.find(number).map(describe);
+            if let Some(last) = last.filter(|last| last.transitions != sent.transitions) {
+                let last =
+                    remote::Session { seen: true, name: sent.name, label: sent.label, ..last };
+                changes.push(FromHost::Session(last.into()));
+            }
+            changes.push(FromHost::Ended(number));
+        }
+        changes
     }
 
     fn go_over<'a>(

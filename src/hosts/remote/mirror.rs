@@ -1,6 +1,7 @@
 //! The follower's copy of one host's sessions and items. It does no I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 use super::connection::Problem;
 use super::items::Items;
@@ -8,7 +9,7 @@ use super::logins::{LocalLogin, maker_of};
 use super::rate::RateLimit;
 use super::session::{self, LinkFacts, clean};
 use crate::domain::{HostId, Time};
-use crate::hosts::{DisplayTarget, SessionEntry, TargetSessions, Update};
+use crate::hosts::{DisplayTarget, JustEnded, SessionEntry, TargetSessions, Update};
 use crate::platform::process::ProcessId;
 use crate::protocol::remote::{self, FromHost, HostTime, MAX_INBOX_BYTES, MAX_SESSIONS, Number};
 
@@ -29,6 +30,9 @@ pub struct Mirror {
     host: HostId,
     /// It outlives a connection, so that reconnecting is no way round it.
     pub rate_limit: RateLimit,
+    pub just_ended: JustEnded,
+    /// Those that have ended since the last updates were taken, as they last were.
+    ending: Vec<remote::Session>,
     current: Contents,
     /// The snapshot that is still arriving.
     incoming: Option<Contents>,
@@ -49,6 +53,8 @@ impl Mirror {
         Self {
             host,
             rate_limit: RateLimit::of_follower(),
+            just_ended: JustEnded::default(),
+            ending: Vec::new(),
             current: Contents::default(),
             incoming: None,
             clock_offset: 0,
@@ -127,7 +133,7 @@ impl Mirror {
                 self.have_items_changed |= is_live;
             }
             FromHost::Ended(number) => {
-                contents.sessions.remove(&number);
+                self.ending.extend(contents.sessions.remove(&number).filter(|_| is_live));
                 self.changed.extend(is_live.then_some(number));
             }
             FromHost::ItemGone(number) => {
@@ -208,6 +214,8 @@ impl Mirror {
         }
         let Self { clock_offset, lost_at, .. } = *self;
         let link = LinkFacts { host: &self.host, clock_offset, lost_at, is_news, now };
+        let ended = self.ending.drain(..).map(|session| session::entry(&session, None, link));
+        self.just_ended.add(ended.collect(), Instant::now());
         let mut targets = BTreeMap::<DisplayTarget, TargetSessions>::new();
         for number in std::mem::take(&mut self.changed) {
             let old = self.entries.remove(&number);
