@@ -52,6 +52,7 @@ fn next_moves_the_client_that_was_just_typed_in_if_the_panes_own_cannot_be_raise
     tmux.run(&["switch-client", "-c", &desk.name(), "-t", "desk"]);
     agent.hooks("PermissionRequest");
     tmux.await_status("%0", "need_input");
+    wait::until("the jump key", || tmux.run(&["list-keys", "-Tprefix"]).contains("@headsup_jump"));
     // tmux tells the time of input in whole seconds.
     wait::until("the next second", || Utc::now().timestamp() > attached_at);
     desk.type_in("\x02C");
