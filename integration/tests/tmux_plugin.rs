@@ -108,11 +108,11 @@ fn a_key_that_is_no_longer_the_jump_key_gets_its_binding_back() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux("tmux");
     load_plugin(&sandbox, &tmux);
-    for (key, count) in [("J", 1), ("A", 1), ("^G", 1), ("space", 1), ("m-1", 1), ("", 0)] {
+    for key in ["J", "A", "^G", "space", "m-1", "C-NPage", ""] {
         tmux.run(&["set", "-g", "@claude_status_jump_key", key]);
         load_plugin(&sandbox, &tmux);
         let keys = tmux.run(&["list-keys", "-Tprefix"]);
-        assert_eq!(keys.matches("@headsup_jump").count(), count, "{keys}");
+        assert_eq!(keys.matches("@headsup_jump").count(), usize::from(!key.is_empty()), "{keys}");
         assert!(tmux.run(&["list-keys", "-Tprefix", "C"]).contains("customize-mode"));
     }
     assert!(tmux.run(&["list-keys", "-Tprefix", "Space"]).contains("next-layout"));

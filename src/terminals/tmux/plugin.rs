@@ -221,7 +221,7 @@ fn as_listed(key: &str) -> String {
         (None, _) | (_, "") => key.into(),
         (Some('^'), rest) => as_listed(&format!("C-{rest}")),
         (Some(first), rest) => match (first.to_ascii_uppercase(), rest.strip_prefix('-')) {
-            ('C', Some(name)) => format!("C-{}", as_listed(&name.to_lowercase())),
+            ('C', Some(letter)) if letter.len() == 1 => format!("C-{}", letter.to_lowercase()),
             (modifier, Some(name)) => format!("{modifier}-{}", as_listed(name)),
             (first, None) => format!("{first}{rest}"),
         },
