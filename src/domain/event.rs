@@ -40,6 +40,8 @@ pub enum Event {
     },
     /// Work goes on, or begins, with no prompt: a hook blocked the stop, or a command runs.
     Continued,
+    /// As `Continued`, from a history whose line may be written only after that turn has ended.
+    ContinuedAt(Time),
     Failed {
         kind: String,
     },
@@ -147,7 +149,7 @@ impl Event {
             Self::Answered | Self::RequestSettled { .. } => "dialog answered",
             Self::RequestQueued { .. } => "request queued",
             Self::Finished { .. } => "turn finished",
-            Self::Continued => "work began",
+            Self::Continued | Self::ContinuedAt(_) => "work began",
             Self::Failed { .. } => "turn failed",
             Self::Interrupted => "interrupted",
             Self::PromptFree => "prompt left free",

@@ -181,8 +181,8 @@ impl Evidence {
                 self.background_agents = agents.into_iter().collect();
                 self.background_shells = shells;
             }
-            Event::Continued if self.in_turn() => {}
-            Event::Continued => {
+            Event::Continued | Event::ContinuedAt(_) if self.in_turn() => {}
+            Event::Continued | Event::ContinuedAt(_) => {
                 self.begin_turn();
                 self.outcome = Outcome::Output;
             }

@@ -55,6 +55,7 @@ pub struct Session {
     /// Until then `working` stays up, although the evidence says otherwise.
     held_until: Option<Time>,
     dialog_opened: Option<Time>,
+    turn_ended: Option<Time>,
     hooks_answer_dialogs: bool,
     strays: u64,
     history: VecDeque<Note>,
@@ -87,6 +88,7 @@ impl Session {
             attention,
             held_until: None,
             dialog_opened: None,
+            turn_ended: None,
             hooks_answer_dialogs: false,
             strays: 0,
             history: VecDeque::new(),
@@ -191,6 +193,11 @@ impl Session {
         if self.report.is_some() {
             return;
         }
+        match event {
+            Event::Finished { .. } | Event::Failed { .. } => self.turn_ended = Some(at),
+            Event::ContinuedAt(began) if Some(began) < self.turn_ended => return,
+            _ => {}
+        }
         // A failure can be reported just after the free prompt that was taken for the user's Esc.
         if matches!(event, Event::Failed { .. }) && self.evidence.ended_by_user {
             self.attention = Attention::Due;
@@ -228,7 +235,7 @@ impl Session {
     pub fn advance(&mut self, now: Time, rules: Rules) {
         self.release_hold(now, rules);
         if now < self.since {
-            (self.since, self.is_redated) = (now, true);
+            (self.since, self.is_redated, self.turn_ended) = (now, true, None);
         }
         if self.held_until.is_none() && self.report.is_none() {
             self.show(self.evidence.state(rules), now, "rules applied again");

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::NAME;
 use crate::agents::loose::{self, Count, Loose};
-use crate::domain::{Description, Event};
+use crate::domain::{Description, Event, Time};
 use crate::usage::call::{Call, CallId, Counts, Origin};
 use crate::usage::scan::{Format, Found, Line, LineParser, Prompt, has_extension};
 
@@ -126,7 +126,8 @@ impl WireLine<'_> {
 /// No hook runs when the result of background work starts a turn.
 pub fn events(lines: &str) -> Vec<Event> {
     let starts_a_turn = |it: &WireLine| it.r#type.is("user") && it.subtype.is("notification");
-    loose::lines(lines).filter(starts_a_turn).map(|_| Event::Continued).collect()
+    let began = |line: WireLine| Time::from_timestamp_millis(line.timestamp.time()?);
+    loose::lines(lines).filter(starts_a_turn).filter_map(began).map(Event::ContinuedAt).collect()
 }
 
 pub fn describe(description: &mut Description, lines: &str) {
@@ -144,4 +145,27 @@ pub fn describe(description: &mut Description, lines: &str) {
 pub fn last_reply(lines: &str) -> Option<String> {
     let replies = loose::lines::<WireLine>(lines).rev().filter(|line| line.r#type.is("assistant"));
     replies.map(|line| line.text()).find(|text| !text.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+    use crate::domain::{Rules, Session, State};
+
+    #[test]
+    fn a_line_that_is_written_after_its_turn_has_ended_begins_no_other() {
+        let stop: Time = "2026-03-02T12:00:01.135Z".parse().unwrap();
+        for (seconds, expected) in [("01.076", State::Done), ("01.200", State::Working)] {
+            let line = serde_json::json!({"type": "user", "subtype": "notification",
+                "timestamp": format!("2026-03-02T12:00:{seconds}Z")});
+            let (mut session, rules) = (Session::new(stop), Rules::default());
+            session.apply(Event::Finished { agents: Vec::new(), shells: 0 }, stop, rules);
+            for event in events(&format!("{line}\n")) {
+                session.apply(event, stop + TimeDelta::seconds(1), rules);
+            }
+            assert_eq!(session.state(), expected, "{seconds}");
+        }
+    }
 }
