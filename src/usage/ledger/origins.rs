@@ -59,7 +59,11 @@ impl Ledger {
             let top = |file: PathBuf| file.strip_prefix(it).into_iter().flatten().take(1).collect();
             Ok(self.first_read_under(it)?.map(top))
         };
-        let Some(top) = top_of(home)?.or(top_of(other)?) else { return Ok(false) };
+        let top = match top_of(home)? {
+            None => top_of(other)?,
+            found => found,
+        };
+        let Some(top) = top else { return Ok(false) };
         let [own, others] = [home, other].map(|it| it.join(&top).canonicalize().ok());
         Ok(own.is_some() && own != others)
     }
