@@ -24,3 +24,4 @@ pub mod sshd;
 pub mod tmux;
 pub mod top;
 pub mod wait;
+pub mod watch;

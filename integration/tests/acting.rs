@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::support::agent::ORANGE;
 use crate::support::sandbox::{HEADSUP, Running, Sandbox, feed, send_signal};
 use crate::support::wait;
+use crate::support::watch::Watch;
 
 #[test]
 fn next_goes_by_urgency_across_terminals_and_cycles() {
@@ -187,12 +188,8 @@ fn watch_reports_the_state_that_a_session_had_just_before_its_end() {
     let sandbox = Sandbox::new();
     let (daemon, agent) = (sandbox.daemon(), sandbox.agent("api", vec![]));
     agent.hooks("UserPromptSubmit");
-    let log = std::fs::File::create(sandbox.scratch("watched")).unwrap();
-    let _watch = Running(sandbox.command(HEADSUP).arg("watch").stdout(log).spawn().unwrap());
-    let changes = || {
-        let text = sandbox.read(sandbox.scratch("watched"));
-        Vec::from_iter(text.lines().filter_map(|it| Some(it.split_once(' ')?.1.to_owned())))
-    };
+    let watch = Watch::start(&sandbox);
+    let changes = || watch.changes();
     wait::until_eq(changes, ["api: working"]);
     // So the daemon reads both at once.
     daemon.signal(libc::SIGSTOP);

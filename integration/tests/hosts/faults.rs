@@ -8,6 +8,7 @@ use super::Machines;
 use crate::support::sandbox::{HEADSUP, Running};
 use crate::support::sshd::Network;
 use crate::support::wait;
+use crate::support::watch::Watch;
 
 #[test]
 fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
@@ -207,16 +208,15 @@ fn watch_reports_the_state_that_a_hosts_session_had_just_before_its_end() {
     let agent = there.agent("api", vec![]);
     agent.hooks("UserPromptSubmit");
     here.await_session("api@devbox", "working");
-    let log = File::create(here.scratch("watched")).unwrap();
-    let _watch = Running(here.command(HEADSUP).arg("watch").stdout(log).spawn().unwrap());
-    let changes = || {
-        let text = here.read(here.scratch("watched"));
-        Vec::from_iter(text.lines().filter_map(|it| Some(it.split_once(": ")?.1.to_owned())))
-    };
-    wait::until_eq(changes, ["working"]);
+    let watch = Watch::start(here);
+    let changes = || watch.changes();
+    wait::until_eq(changes, ["api@devbox: working"]);
     // So the host's daemon reads both at once.
     hosts_daemon.signal(libc::SIGSTOP);
     agent.hooks("Stop SessionEnd");
     hosts_daemon.signal(libc::SIGCONT);
-    wait::until_eq(changes, ["working", "working → done", "done → ended"]);
+    wait::until_eq(
+        changes,
+        ["api@devbox: working", "api@devbox: working → done", "api@devbox: done → ended"],
+    );
 }
