@@ -33,6 +33,14 @@ impl Head {
     }
 }
 
+/// Looks in `dir`, then in each folder above it. As for git, those above a link are its target's.
+pub fn find_upwards<T>(dir: &Path, look: impl Fn(&Path) -> Option<T>) -> Option<T> {
+    look(dir).or_else(|| {
+        let real = dir.canonicalize();
+        real.as_deref().unwrap_or(dir).ancestors().skip(1).find_map(look)
+    })
+}
+
 /// A git working tree.
 pub struct Checkout {
     pub head: Head,
@@ -41,7 +49,7 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn around(dir: &Path) -> Option<Self> {
-        dir.ancestors().find_map(Self::at)
+        find_upwards(dir, Self::at)
     }
 
     /// The one whose top is `dir`.

@@ -6,13 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::command;
-use crate::platform::git::{Checkout, Head};
+use crate::platform::git::{self, Checkout, Head};
 
 const DEADLINE: Duration = Duration::from_secs(20);
 
 /// The file that changes with each of Jujutsu's operations, if `dir` is in one of its workspaces.
 pub fn jujutsu_watched_file(dir: &Path) -> Option<PathBuf> {
-    let state = dir.ancestors().map(|dir| dir.join(".jj")).find(|state| state.is_dir())?;
+    let state = git::find_upwards(dir, |dir| Some(dir.join(".jj")).filter(|state| state.is_dir()))?;
     Some(state.join("working_copy/checkout"))
 }
 

@@ -37,10 +37,11 @@ fn the_branch_is_current_with_no_daemon_and_no_git() {
         &sandbox,
         "git init -qb main api; cd api; mkdir src; git commit -q --allow-empty -m one
          git worktree add -qb fix/login ../tree; git worktree add -q --detach ../old
-         git rev-parse HEAD",
+         ln -s api/src ../link; git rev-parse HEAD",
     );
     sandbox.stand_in("git", "touch ~/ran");
     assert_eq!(sandbox.statusline(&at(&sandbox, "api/src")), "src │ ⎇ main\n");
+    assert_eq!(sandbox.statusline(&at(&sandbox, "link")), "link │ ⎇ main\n");
     assert_eq!(sandbox.statusline(&at(&sandbox, "tree")), "tree │ ⎇ fix/login (worktree tree)\n");
     let detached = format!("old │ ⎇ @{} (worktree old)\n", &commit[..7]);
     assert_eq!(sandbox.statusline(&at(&sandbox, "old")), detached);
