@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use serde::de::IgnoredAny;
+use memchr::{memchr_iter, memchr3_iter};
 
 static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"usage\":"));
 static TIMESTAMP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"timestamp\":\""));
@@ -14,33 +14,32 @@ static TIMESTAMP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"timestamp\"
 pub struct LastReply {
     /// Empty if there is none to compare with.
     usage: Vec<u8>,
-    id: Vec<u8>,
-    timestamp: Vec<u8>,
+    id: String,
+    timestamp: String,
 }
 
 impl LastReply {
     /// `id` must be one that no other reply has.
     pub fn remember(&mut self, line: &[u8], id: &str, timestamp: &str) {
-        let usage = after_only(&USAGE, line).and_then(|rest| {
-            let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<IgnoredAny>();
-            values.next()?.ok().map(|_| &rest[..values.byte_offset()])
-        });
+        let usage = after_only(&USAGE, line).and_then(object_at_start);
         // Only times in UTC and of one length are in order as text.
         let usage = usage.filter(|_| timestamp.ends_with('Z')).unwrap_or_default();
         usage.clone_into(&mut self.usage);
-        self.id = [b"\"", id.as_bytes(), b"\""].concat();
-        self.timestamp = [timestamp.as_bytes(), b"\""].concat();
+        self.id.clear();
+        self.id.extend(["\"", id, "\""]);
+        self.timestamp.clear();
+        self.timestamp.extend([timestamp, "\""]);
     }
 
     /// Whether `line` has that reply's id and counts, and is no earlier.
     pub fn is_repeated_by(&self, line: &[u8]) -> bool {
         let is_no_earlier = |rest: &[u8]| {
             let time = rest.get(..self.timestamp.len());
-            time.is_some_and(|time| time.ends_with(b"Z\"") && time >= &self.timestamp[..])
+            time.is_some_and(|time| time.ends_with(b"Z\"") && time >= self.timestamp.as_bytes())
         };
         !self.usage.is_empty()
             && after_only(&USAGE, line).is_some_and(|rest| rest.starts_with(&self.usage))
-            && memchr::memchr_iter(b'"', line).any(|at| line[at..].starts_with(&self.id))
+            && memchr_iter(b'"', line).any(|at| line[at..].starts_with(self.id.as_bytes()))
             && after_only(&TIMESTAMP, line).is_some_and(is_no_earlier)
     }
 }
@@ -49,4 +48,42 @@ impl LastReply {
 fn after_only<'a>(key: &Finder, line: &'a [u8]) -> Option<&'a [u8]> {
     let rest = &line[key.find(line)? + key.needle().len()..];
     key.find(rest).is_none().then_some(rest)
+}
+
+/// The object with which valid JSON begins, found by its braces alone. `None` if one of its strings
+/// has a brace or an escape, since only a parser could then tell.
+fn object_at_start(json: &[u8]) -> Option<&[u8]> {
+    json.trim_ascii_start().strip_prefix(b"{")?;
+    let (mut depth, mut last_brace) = (0, 0);
+    for at in memchr3_iter(b'{', b'}', b'\\', json) {
+        if memchr_iter(b'"', &json[last_brace..at]).count() % 2 == 1 {
+            return None;
+        }
+        (depth, last_brace) = (depth + if json[at] == b'{' { 1 } else { -1 }, at);
+        if depth == 0 {
+            return Some(&json[..=at]);
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn an_object_is_found_whole_or_not_at_all(texts in [r#"[a{}"\\]{0,2}"#; 3]) {
+            let [key, inner, last] = &texts;
+            let object = json!({key: {"in": [inner]}, "last": last}).to_string();
+            let line = format!(r#"{object}}},"next":{{}}}}"#);
+            let is_plain = texts.concat().chars().all(|it| it == 'a');
+            prop_assert_eq!(object_at_start(line.as_bytes()), is_plain.then_some(object.as_bytes()));
+        }
+    }
 }
