@@ -17,7 +17,7 @@ use crate::domain::State;
 use crate::hosts::Views;
 use crate::platform::folder_watch::FolderWatch;
 use crate::platform::paths::Paths;
-use crate::platform::{background, clock};
+use crate::platform::{background, clock, tick};
 use crate::statusline::spending::SpendingWriter;
 use crate::usage::calendar;
 use crate::usage::ledger::{Ledger, LedgerHandle, SCORED_WITHIN};
@@ -25,8 +25,8 @@ use crate::usage::scan::Source;
 
 /// A reply's lines come in a burst, which one pass should take.
 const SETTLE: Duration = Duration::from_millis(500);
-/// How soon a new config folder is found.
-const TICK: Duration = Duration::from_secs(7);
+/// Seven seconds, which is how soon a new config folder is found.
+const TICKS_AT_REST: u32 = 8;
 /// File events can be late or lost, and not every old folder is watched, so now and then every file is looked at.
 const SWEEP_WHILE_WORKING: Duration = Duration::from_secs(30);
 const SWEEP_WHILE_IDLE: Duration = Duration::from_secs(300);
@@ -130,8 +130,14 @@ impl Worker for QuotaAggregator {
         match (message, &mut self.phase) {
             (Message::Passed(None), _) => bail!("a scan has panicked"),
             (Message::Passed(_), Phase::Passing { files_changed: true })
-            | (Message::FilesChanged, Phase::Resting) => self.wait(Phase::Settling, SETTLE),
-            (Message::Passed(_), _) => self.wait(Phase::Resting, TICK),
+            | (Message::FilesChanged, Phase::Resting) => {
+                self.phase = Phase::Settling;
+                self._next = self.me.after(clock::scaled(SETTLE), Message::Pass);
+            }
+            (Message::Passed(_), _) => {
+                self.phase = Phase::Resting;
+                self._next = self.me.at(tick::next_of_every(TICKS_AT_REST), Message::Pass);
+            }
             (_, Phase::Passing { files_changed }) => *files_changed = true,
             (Message::FilesChanged, Phase::Settling) => {}
             (Message::Pass, _) => self.begin_pass()?,
@@ -148,10 +154,6 @@ impl Worker for QuotaAggregator {
 }
 
 impl QuotaAggregator {
-    fn wait(&mut self, phase: Phase, delay: Duration) {
-        (self.phase, self._next) = (phase, self.me.after(clock::scaled(delay), Message::Pass));
-    }
-
     fn begin_pass(&mut self) -> Result<()> {
         let mut changes = std::mem::take(&mut *self.changes.lock());
         let is_working = self.views.borrow().local_sessions().any(|it| it.state == State::Working);
@@ -227,7 +229,6 @@ impl ScanState {
             // A second run is on the ledger that replaces a damaged one.
             let scanned = sources.catch_up(ledger, only.take(), |_, _| {})?;
             if is_whole {
-                ledger.check_totals()?;
                 ledger.renew_copy_if_due()?;
             }
             Sources::repair_list(&self.paths, ledger);

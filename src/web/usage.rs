@@ -58,7 +58,6 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     let (prices, price_problem) = Prices::load(paths);
     let mut handle = LedgerHandle::new(&paths.state_dir);
     let ((mut usage, unread), unsaved) = handle.with_or_in_memory(|ledger| {
-        ledger.check_totals()?;
         let sources = Sources::all(paths);
         let unread = sources.catch_up(ledger, None, |_, _| {})?.problems;
         Ok((describe(ledger, &sources, &prices, settings, days)?, unread))

@@ -133,7 +133,7 @@ struct Context<'a> {
     sources: Sources<'a>,
     /// The config folders whose calls count, with those that stand for hosts. `None` for all.
     homes: Option<BTreeSet<PathBuf>>,
-    prices: Prices,
+    prices: &'a Prices,
     zone: Zone,
     now: Millis,
 }
@@ -146,7 +146,7 @@ impl Context<'_> {
         days: RangeInclusive<NaiveDate>,
     ) -> Result<Report> {
         let query = Query { grouping, days, zone: self.zone, homes: self.homes.as_ref() };
-        let mut report = Report::read(ledger, &self.prices, &query)?;
+        let mut report = Report::read(ledger, self.prices, &query)?;
         if grouping == Grouping::Project {
             report.merge_worktrees(&Worktrees { home: &self.paths.home, may_open_projects: true });
         }
@@ -161,7 +161,6 @@ fn catch_up(sources: &Sources, ledger: &Ledger) -> Result<Vec<Problem>> {
     let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
     let bar = ProgressBar::no_length().with_style(style);
     let is_shown = !bar.is_hidden();
-    ledger.check_totals()?;
     let scanned = sources.catch_up(ledger, None, |read, total| {
         if total >= SHOW_FROM_BYTES && is_shown {
             bar.set_length(total);
@@ -189,21 +188,21 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     };
     let days = args.since.unwrap_or(NaiveDate::MIN)..=args.until.unwrap_or(NaiveDate::MAX);
     ensure!(!days.is_empty(), "--since {} is after --until {}", days.start(), days.end());
-    let (prices, price_problem) = Prices::load(paths);
-    let zone = args.timezone.map_or_else(Zone::local, Zone::Named);
-    let sources = Sources { paths, list: Vec::new() };
-    let mut context = Context { paths, sources, homes: None, prices, zone, now: calendar::now() };
+    // The prices are parsed once. That is done here, while the history is read.
+    tokio::task::spawn_blocking(Prices::built_in);
+    let priced = LazyCell::new(|| Prices::load(paths));
     let loaded = LazyCell::new(|| Loaded::read(paths));
+    let (zone, now) = (args.timezone.map_or_else(Zone::local, Zone::Named), calendar::now());
 
     let mut ledger_handle = LedgerHandle::new(&paths.state_dir);
-    let ((contents, unread, notices), unsaved) = ledger_handle.with_or_in_memory(|ledger| {
+    let (read, unsaved) = ledger_handle.with_or_in_memory(|ledger| {
         Sources::repair_list(paths, ledger);
-        context.sources = Sources::selected(paths);
-        context.sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
-        let unread = catch_up(&context.sources, ledger)?;
+        let mut sources = Sources::selected(paths);
+        sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
+        let unread = catch_up(&sources, ledger)?;
         let recorded = ledger.homes()?;
-        let own = context.sources.homes(&recorded);
-        context.homes = recorded.as_filter(match args.host.as_deref() {
+        let own = sources.homes(&recorded);
+        let homes = recorded.as_filter(match args.host.as_deref() {
             None => &own | &recorded.of_hosts(None, args.agent),
             Some(name) if HostId::LOCAL.is_called(name) => own,
             Some(name) => {
@@ -213,6 +212,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
                 recorded.of_hosts(Some(name), args.agent)
             }
         });
+        let context = Context { paths, sources, homes, prices: &priced.0, zone, now };
         let contents = match kind.map(Grouping::from) {
             Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
             None => {
@@ -222,10 +222,11 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
                 Contents::Overview(Overview::read(&context, ledger, &readings, quota, &args)?)
             }
         };
-        Ok((contents, unread, ledger.take_notices()?))
+        Ok((context, contents, unread, ledger.take_notices()?))
     })?;
+    let (context, contents, unread, notices) = read;
 
-    let mut warnings = Vec::from_iter(price_problem);
+    let mut warnings = Vec::from_iter(priced.1.clone());
     match contents {
         Contents::Rows(by, report) if args.json => {
             output::json(out, &export::json(&context, by, &report))?;

@@ -1,15 +1,17 @@
 //! How far each history file has been read.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::mem::take;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::Ledger;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cursor {
     /// The end of the last whole line.
     pub offset: u64,
@@ -30,6 +32,54 @@ pub struct Checksum {
     pub length: u64,
     /// False if it was carried on over new bytes, with no look at the old ones.
     pub is_verified: bool,
+}
+
+/// Cursors that are not yet in the table.
+#[derive(Default)]
+pub struct Moves(BTreeMap<Vec<u8>, Cursor>);
+
+impl Moves {
+    pub fn note(&mut self, path: &Path, cursor: Cursor) {
+        self.0.insert(path.as_os_str().as_bytes().into(), cursor);
+    }
+
+    /// In order of path, which visits each page of the table once.
+    pub fn save(&mut self, db: &Connection) -> Result<()> {
+        let mut replace = db.prepare_cached(
+            "REPLACE INTO cursors
+             (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        )?;
+        for (path, Cursor { offset, tail_hash, memo, stamp, checksum }) in take(&mut self.0) {
+            let (offset, (sum, length, is_verified)) = (offset as i64, columns(checksum));
+            replace.execute((path, offset, tail_hash, memo, stamp, sum, length, is_verified))?;
+        }
+        Ok(())
+    }
+
+    /// For a file whose last piece held no line's start.
+    pub fn mark_read(
+        &mut self,
+        db: &Connection,
+        path: &Path,
+        stamp: i64,
+        checksum: Option<Checksum>,
+    ) -> Result<()> {
+        self.save(db)?;
+        let mut update = db.prepare_cached(
+            "UPDATE cursors SET (stamp, checksum, checksum_length, checksum_verified) = (?, ?, ?, ?)
+             WHERE path = ?",
+        )?;
+        let (sum, length, is_verified) = columns(checksum);
+        update.execute((stamp, sum, length, is_verified, path.as_os_str().as_bytes()))?;
+        Ok(())
+    }
+}
+
+fn columns(checksum: Option<Checksum>) -> (Option<u32>, Option<i64>, Option<bool>) {
+    checksum.map_or((None, None, None), |it| {
+        (Some(it.value), Some(it.length as i64), Some(it.is_verified))
+    })
 }
 
 impl Ledger {

@@ -188,7 +188,7 @@ impl Ledger {
         let write_lock = self.lock_for_writing(|| {})?;
         self.write(&write_lock, |writer| {
             Merger::new(writer, &write_lock).add(batch)?;
-            writer.move_cursor(Path::new(&prefix_of(host.as_str())), cursor)?;
+            writer.move_cursor(Path::new(&prefix_of(host.as_str())), cursor);
             Ok(writer.calls_added)
         })
     }
@@ -211,7 +211,9 @@ mod tests {
             Call::plain(CallId::new("a", &id.to_string()), at, origin, None, counts).unwrap()
         };
         let write_lock = ledger.lock_for_writing(|| {}).unwrap();
-        ledger.write(&write_lock, |it| it.add("/h".as_ref(), ids.map(call).collect())).unwrap();
+        ledger
+            .write(&write_lock, |it| it.add("/h".as_ref(), &Vec::from_iter(ids.map(call))))
+            .unwrap();
     }
 
     /// Returns the number of calls on each page.

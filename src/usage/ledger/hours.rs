@@ -37,7 +37,8 @@ impl Entry {
 
     fn unpack(hour: i64, (at, tariff, counts): Packed) -> Self {
         Self {
-            at: hour * HOUR + at,
+            // Damage is found only after all entries are unpacked, and must not overflow before.
+            at: hour.wrapping_mul(HOUR).wrapping_add(at),
             tariff: tariff.saturating_abs(),
             counts: rows::unpack(counts),
             begins_a_call: tariff > 0,
@@ -47,13 +48,23 @@ impl Entry {
 
 /// The entries in a row of `hour, origin, entries`.
 pub fn entries(row: &Row) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    add_entries(row, &mut entries).map(|()| entries)
+}
+
+pub fn add_entries(row: &Row, to: &mut Vec<Entry>) -> Result<()> {
     let (hour, origin, blob) = (row.get(0)?, row.get(1)?, row.get_ref(2)?.as_blob()?);
-    let (packed, rest) = rows::from_blob::<Vec<Packed>>(blob)?;
+    let (count, mut rest) = rows::from_blob::<usize>(blob)?;
+    for _ in 0..count {
+        let packed;
+        (packed, rest) = rows::from_blob(rest)?;
+        to.push(Entry::unpack(hour, packed));
+    }
     // Rows from formats 1 and 2 have no checksum.
     if !rest.is_empty() && rest != checksum(hour, origin, &blob[..blob.len() - rest.len()]) {
         return Err(damage::found("an hour's row has changed"));
     }
-    Ok(packed.into_iter().map(|packed| Entry::unpack(hour, packed)).collect())
+    Ok(())
 }
 
 fn pack<'a>(

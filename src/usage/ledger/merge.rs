@@ -1,7 +1,6 @@
 //! Adding another ledger's rows to this one. Doing so twice changes nothing.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -30,8 +29,7 @@ impl<'a, 'db> Merger<'a, 'db> {
             self.origins.insert(id, self.writer.origin_id(&origin, &home)?);
         }
         for (id, (model, fast, us_only)) in batch.tariffs {
-            self.tariffs
-                .insert(id, self.writer.tariff_id(Arc::new(Tariff { model, fast, us_only }))?);
+            self.tariffs.insert(id, self.writer.tariff_id(&Tariff { model, fast, us_only })?);
         }
         for (id, at) in batch.miscounts {
             self.writer.remove_miscount(CallId(id), at)?;

@@ -83,12 +83,11 @@ impl Ledger {
         let mut pass_on = |hour: i64, origin: &Origin, entries: &mut Vec<Entry>| {
             entries.retain(|entry| time.contains(&entry.at));
             let midnight = filter.zone.and_then(|zone| zone.midnight_within(hour * HOUR));
-            add_up(&std::mem::take(entries), origin, &tariffs, midnight)
-                .map(|it| it.for_each(&mut each))
+            add_up(entries, origin, &tariffs, midnight, &mut each).map(|()| entries.clear())
         };
         let sessions = filter.sessions.map(|ids| serde_json::json!(ids).to_string());
         let mut rows = select.query((hour_of(time.start), hour_of(time.end), sessions))?;
-        let (mut merged_hour, mut merged) = (0, Vec::new());
+        let (mut merged_hour, mut entries) = (0, Vec::new());
         while let Some(row) = rows.next()? {
             let hour: i64 = row.get(0)?;
             if !filter.has_origins && filter.homes.is_none() {
@@ -96,10 +95,10 @@ impl Ledger {
                     pass_on(
                         std::mem::replace(&mut merged_hour, hour),
                         &Origin::default(),
-                        &mut merged,
+                        &mut entries,
                     )?;
                 }
-                merged.append(&mut hours::entries(row)?);
+                hours::add_entries(row, &mut entries)?;
                 continue;
             }
             let id: i64 = row.get(1)?;
@@ -110,42 +109,44 @@ impl Ledger {
                 }
             };
             if let Some(origin) = origin {
-                pass_on(hour, origin, &mut hours::entries(row)?)?;
+                hours::add_entries(row, &mut entries)?;
+                pass_on(hour, origin, &mut entries)?;
             }
         }
-        pass_on(merged_hour, &Origin::default(), &mut merged)
+        pass_on(merged_hour, &Origin::default(), &mut entries)
     }
 }
 
-/// One spend for the calls that share a rate and a side of `midnight`.
-fn add_up<'a>(
+/// Passes on one spend for the calls that share a rate and a side of `midnight`.
+fn add_up(
     entries: &[Entry],
-    origin: &'a Origin,
-    tariffs: &'a Tariffs,
+    origin: &Origin,
+    tariffs: &Tariffs,
     midnight: Option<Millis>,
-) -> Result<impl Iterator<Item = Spend<'a>> + use<'a>> {
-    let mut spends = BTreeMap::new();
+    each: &mut impl FnMut(Spend),
+) -> Result<()> {
+    // In order of key. An hour has too few to be worth a map.
+    let mut spends: Vec<(_, Spend, _)> = Vec::with_capacity(2);
     for &Entry { at, tariff, counts, begins_a_call } in entries {
         let (model, price) = tariffs.get(&tariff).ok_or(Error::QueryReturnedNoRows)?;
         let price = price.as_ref().map(|price| price.on(at));
         let is_long = price.is_some_and(|price| price.is_long(counts.prompt()));
         let key = (tariff, is_long, midnight.is_some_and(|midnight| at >= midnight));
-        let (spend, ..) = spends.entry(key).or_insert_with(|| {
+        let index = spends.binary_search_by_key(&key, |&(key, ..)| key).unwrap_or_else(|index| {
             let (calls, counts, cost) = Default::default();
-            (
-                Spend { first_at: at, last_at: at, origin, model, calls, counts, cost },
-                price,
-                is_long,
-            )
+            let spend = Spend { first_at: at, last_at: at, origin, model, calls, counts, cost };
+            spends.insert(index, (key, spend, price));
+            index
         });
+        let (_, spend, _) = &mut spends[index];
         (spend.first_at, spend.last_at) = (spend.first_at.min(at), spend.last_at.max(at));
         spend.calls += i64::from(begins_a_call);
         spend.counts += counts;
     }
-    Ok(spends.into_values().map(|(spend, price, is_long)| Spend {
-        cost: price.map(|price| price.cost(&spend.counts, is_long)),
-        ..spend
-    }))
+    for ((_, is_long, _), spend, price) in spends {
+        each(Spend { cost: price.map(|price| price.cost(&spend.counts, is_long)), ..spend });
+    }
+    Ok(())
 }
 
 fn tariffs(db: &Connection, prices: &Prices) -> Result<Tariffs> {

@@ -127,7 +127,8 @@ pub fn unpack(counts: [i64; 6]) -> Counts {
 }
 
 pub fn to_blob(value: &impl Serialize) -> rusqlite::Result<Vec<u8>> {
-    postcard::to_stdvec(value)
+    // Room for an hour of a short session, so that most blobs are allocated once.
+    postcard::to_extend(value, Vec::with_capacity(128))
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::Result;
 use rusqlite::{CachedStatement, Connection, OptionalExtension};
 
 use super::copy::SecondCopy;
-use super::cursors::{Checksum, Cursor};
+use super::cursors::{Checksum, Cursor, Moves};
 use super::hours::{Change, Changes};
 use super::rows::{self, Batch, CallRow, OriginRow, StoredCall};
 use crate::usage::call::{Call, CallId, Millis, Origin, Tariff};
@@ -23,12 +22,12 @@ pub struct Writer<'a> {
     insert: CachedStatement<'a>,
     insert_origin: CachedStatement<'a>,
     insert_home: CachedStatement<'a>,
-    replace_cursor: CachedStatement<'a>,
-    tariffs: HashMap<Arc<Tariff>, i64>,
+    tariffs: HashMap<Tariff, i64>,
     /// A hash of each origin's session, which unlike its row number is the same in every ledger.
     sessions: HashMap<i64, [u8; 8]>,
     batch: Vec<StoredCall>,
     hours: Changes,
+    cursors: Moves,
     copy: Option<SecondCopy>,
     /// What the second copy still lacks, and whether any of it is new to the ledger.
     uncopied: Batch,
@@ -45,17 +44,13 @@ enum Slot {
 impl<'a> Writer<'a> {
     /// Every change to the calls is also appended to `copy`.
     pub(super) fn begin(db: &'a Connection, copy: Option<SecondCopy>) -> Result<Self> {
-        let [insert, insert_origin, insert_home, replace_cursor] = [
+        let [insert, insert_origin, insert_home] = [
             "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             "INSERT OR IGNORE INTO origins VALUES (NULL, ?, ?, ?, ?, 0)",
             "INSERT OR IGNORE INTO origin_homes VALUES (?, ?)",
-            "REPLACE INTO cursors
-             (path, offset, landmark, memo, stamp, checksum, checksum_length, checksum_verified)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         ]
         .map(|statement| db.prepare_cached(statement));
-        let (insert, insert_origin) = (insert?, insert_origin?);
-        let (insert_home, replace_cursor) = (insert_home?, replace_cursor?);
+        let (insert, insert_origin, insert_home) = (insert?, insert_origin?, insert_home?);
         let mark = db.query_one("SELECT copy_mark FROM state", [], |row| row.get(0))?;
         let copy = copy.map(|copy| copy.in_step_at(mark));
         db.execute_batch("BEGIN IMMEDIATE")?;
@@ -64,11 +59,11 @@ impl<'a> Writer<'a> {
             insert,
             insert_origin,
             insert_home,
-            replace_cursor,
             tariffs: HashMap::new(),
             sessions: HashMap::new(),
             batch: Vec::new(),
             hours: Changes::default(),
+            cursors: Moves::default(),
             copy,
             uncopied: Batch::default(),
             has_news: false,
@@ -77,25 +72,34 @@ impl<'a> Writer<'a> {
     }
 
     /// Adds calls that were found under `home`. One that is already known is not added again.
-    pub fn add(&mut self, home: &Path, calls: Vec<Call>) -> Result<()> {
-        let mut last: Option<(Arc<Origin>, i64)> = None;
-        for Call { id, at, origin, tariff, counts, evidence, later_requests, lines } in calls {
-            let origin = match &last {
-                Some((same, id)) if *same == origin => *id,
-                _ => {
-                    let id = self.origin_id(&origin, home.as_os_str().as_bytes())?;
-                    last.insert((origin, id)).1
+    pub fn add(&mut self, home: &Path, calls: &[Call]) -> Result<()> {
+        for of_a_session in calls.chunk_by(|a, b| a.origin == b.origin) {
+            let origin = self.origin_id(&of_a_session[0].origin, home.as_os_str().as_bytes())?;
+            for of_a_model in of_a_session.chunk_by(|a, b| a.tariff == b.tariff) {
+                let tariff = self.tariff_id(&of_a_model[0].tariff)?;
+                for call @ &Call { id, at, counts, evidence, .. } in of_a_model {
+                    let (later_requests, lines) = (call.later_requests.clone(), call.lines.clone());
+                    self.push(Call {
+                        id,
+                        at,
+                        origin,
+                        tariff,
+                        counts,
+                        evidence,
+                        later_requests,
+                        lines,
+                    })?;
                 }
-            };
-            let tariff = self.tariff_id(tariff)?;
-            self.push(Call { id, at, origin, tariff, counts, evidence, later_requests, lines })?;
+            }
         }
         Ok(())
     }
 
     pub(super) fn push(&mut self, call: StoredCall) -> Result<()> {
         self.batch.push(call);
-        if self.batch.len() >= BATCH_CALLS { self.flush() } else { Ok(()) }
+        // Smaller at first, so that a short scan's writing neither starts late nor ends long after it.
+        let limit = (self.calls_added as usize / 8).clamp(BATCH_CALLS / 8, BATCH_CALLS);
+        if self.batch.len() >= limit { self.flush() } else { Ok(()) }
     }
 
     /// `place` is the file, offset and memo with which a prompt that is to be scored can be found.
@@ -136,30 +140,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) -> Result<()> {
-        let Cursor { offset, tail_hash, memo, stamp, checksum } = cursor;
-        let (path, (sum, length, is_verified)) = (path.as_os_str().as_bytes(), columns(checksum));
-        self.replace_cursor.execute((
-            path,
-            offset as i64,
-            tail_hash,
-            memo,
-            stamp,
-            sum,
-            length,
-            is_verified,
-        ))?;
-        Ok(())
+    pub fn move_cursor(&mut self, path: &Path, cursor: Cursor) {
+        self.cursors.note(path, cursor);
     }
 
     pub fn mark_read(&mut self, path: &Path, stamp: i64, checksum: Option<Checksum>) -> Result<()> {
-        let mut update = self.db.prepare_cached(
-            "UPDATE cursors SET (stamp, checksum, checksum_length, checksum_verified) = (?, ?, ?, ?)
-             WHERE path = ?",
-        )?;
-        let (sum, length, is_verified) = columns(checksum);
-        update.execute((stamp, sum, length, is_verified, path.as_os_str().as_bytes()))?;
-        Ok(())
+        self.cursors.mark_read(self.db, path, stamp, checksum)
     }
 
     pub fn forget_cursor(&mut self, path: &Path) -> Result<()> {
@@ -175,6 +161,7 @@ impl<'a> Writer<'a> {
 
     pub fn commit(&mut self) -> Result<()> {
         self.flush()?;
+        self.cursors.save(self.db)?;
         if let Some(mark) = self.copy.as_mut().and_then(SecondCopy::take_new_mark) {
             self.db.prepare_cached("UPDATE state SET copy_mark = ?")?.execute([mark])?;
         }
@@ -336,8 +323,8 @@ impl<'a> Writer<'a> {
         Ok(add.insert((agent, session, project))?)
     }
 
-    pub(super) fn tariff_id(&mut self, tariff: Arc<Tariff>) -> Result<i64> {
-        if let Some(&id) = self.tariffs.get(&tariff) {
+    pub(super) fn tariff_id(&mut self, tariff: &Tariff) -> Result<i64> {
+        if let Some(&id) = self.tariffs.get(tariff) {
             return Ok(id);
         }
         let mut upsert = self.db.prepare_cached(
@@ -347,15 +334,9 @@ impl<'a> Writer<'a> {
         let columns = (tariff.model.clone(), tariff.fast, tariff.us_only);
         let id = upsert.query_one(columns.clone(), |row| row.get(0))?;
         self.uncopied.tariffs.insert(id, columns);
-        self.tariffs.insert(tariff, id);
+        self.tariffs.insert(tariff.clone(), id);
         Ok(id)
     }
-}
-
-fn columns(checksum: Option<Checksum>) -> (Option<u32>, Option<i64>, Option<bool>) {
-    checksum.map_or((None, None, None), |it| {
-        (Some(it.value), Some(it.length as i64), Some(it.is_verified))
-    })
 }
 
 impl Drop for Writer<'_> {

@@ -5,11 +5,13 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
+use arrayvec::ArrayVec;
 use memchr::memmem::Finder;
 use memchr::{memchr2, memrchr2};
 use serde::Deserialize;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
+const MAX_MARKERS: usize = u8::BITS as usize;
 
 /// A power cut can leave NUL bytes in place of some text and its newline, so they end a line too.
 fn first_break(text: &[u8]) -> Option<usize> {
@@ -20,6 +22,7 @@ fn last_break(text: &[u8]) -> Option<usize> {
     memrchr2(b'\n', 0, text)
 }
 
+#[derive(Clone)]
 pub struct Line<'a> {
     pub offset: u64,
     /// A bit for each marker that it holds.
@@ -77,10 +80,11 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Finds the lines that hold any of up to eight markers.
+/// Finds the lines that hold any of some markers.
 pub struct LineFinder {
-    buffer: Vec<u8>,
-    capacity: usize,
+    buffer: Buffer,
+    /// Those of the last file, which the next one nearly always shares.
+    markers: Vec<Finder<'static>>,
 }
 
 impl Default for LineFinder {
@@ -93,7 +97,7 @@ impl Default for LineFinder {
 impl LineFinder {
     /// `capacity` must be well above the length of any marker.
     pub fn new(capacity: usize) -> Self {
-        Self { buffer: Vec::new(), capacity }
+        Self { buffer: Buffer { bytes: Vec::new(), capacity, holds: 0..0 }, markers: Vec::new() }
     }
 
     /// Passes on the marked lines that start within `part`, and returns where the last whole line
@@ -105,28 +109,34 @@ impl LineFinder {
         markers: &[&str],
         mut each: impl FnMut(Line),
     ) -> io::Result<Option<u64>> {
-        let markers: Vec<_> = markers.iter().map(Finder::new).collect();
+        if !self.markers.iter().map(Finder::needle).eq(markers.iter().map(|it| it.as_bytes())) {
+            self.markers = markers.iter().map(|it| Finder::new(it).into_owned()).collect();
+        }
+        let Self { buffer, markers } = self;
+        let capacity = buffer.capacity;
+        buffer.holds = 0..0;
         let first = match part.start.checked_sub(1) {
-            Some(before) => self.search(file, before..part.end, &[])?.0,
+            Some(before) => search(buffer, file, before..part.end, &[])?.0,
             None => Some(0),
         };
         let Some(mut at) = first else { return Ok(None) };
         while at < part.end {
             let wanted = (part.end - at) as usize;
-            let chunk = fill(&mut self.buffer, self.capacity, file, at)?;
+            let chunk = buffer.fill(file, at, wanted)?;
             let last_wanted = chunk.len().min(wanted - 1);
             let beyond = first_break(&chunk[last_wanted..]).map(|found| last_wanted + found);
             if let Some(newline) = beyond.or_else(|| last_break(chunk)) {
-                marked_lines(&markers, &chunk[..newline], at, &mut each);
+                marked_lines(markers, &chunk[..newline], at, &mut each);
                 at += newline as u64 + 1;
-            } else if chunk.len() < self.capacity {
-                marked_lines(&markers, chunk, at, &mut each);
+            } else if chunk.len() < capacity {
+                marked_lines(markers, chunk, at, &mut each);
                 break;
             } else {
                 let start = at + if chunk.starts_with(BOM) { BOM.len() as u64 } else { 0 };
-                let (end, marks) = self.search(file, at..u64::MAX, &markers)?;
+                let (end, marks) = search(buffer, file, at..u64::MAX, markers)?;
                 if marks != 0 {
-                    let head = fill(&mut self.buffer, self.capacity - BOM.len(), file, start)?;
+                    let head = buffer.fill(file, start, capacity)?;
+                    let head = &head[..head.len().min(capacity - BOM.len())];
                     let rest = Some((file, start..end.unwrap_or(u64::MAX)));
                     each(Line { offset: at, marks, head, rest });
                 }
@@ -137,56 +147,69 @@ impl LineFinder {
         Ok(Some(at))
     }
 
-    /// Where the line at the start of `within` ends, and the markers that come before that.
-    fn search(
-        &mut self,
-        file: &File,
-        within: Range<u64>,
-        markers: &[Finder],
-    ) -> io::Result<(Option<u64>, u8)> {
-        // The chunks overlap, so that no marker falls between two.
-        let overlap = markers.iter().map(|marker| marker.needle().len()).max().unwrap_or(0);
-        let (mut at, mut marks) = (within.start, 0);
-        while at < within.end {
-            let chunk = fill(&mut self.buffer, self.capacity, file, at)?;
-            let newline = first_break(chunk);
-            for (index, marker) in markers.iter().enumerate() {
-                let found = marker.find(&chunk[..newline.unwrap_or(chunk.len())]);
-                marks |= u8::from(found.is_some()) << index;
-            }
-            if newline.is_some() || chunk.len() < self.capacity {
-                return Ok((newline.map(|newline| at + newline as u64 + 1), marks));
-            }
-            at += (chunk.len() - overlap) as u64;
-        }
-        Ok((None, marks))
+    /// These bytes of the file that [`Self::each`] has just gone over, if they are still at hand.
+    pub fn just_read(&self, range: &Range<u64>) -> Option<&[u8]> {
+        let Buffer { bytes, holds, .. } = &self.buffer;
+        (holds.start <= range.start && range.end <= holds.end).then(|| {
+            &bytes[(range.start - holds.start) as usize..(range.end - holds.start) as usize]
+        })
     }
 }
 
-/// `capacity` bytes from `at`, or fewer at the end of the file. The buffer grows only as needed,
-/// since most reads are of a few new lines.
-fn fill<'a>(
-    buffer: &'a mut Vec<u8>,
-    capacity: usize,
+/// Where the line at the start of `within` ends, and the markers that come before that.
+fn search(
+    buffer: &mut Buffer,
     file: &File,
-    at: u64,
-) -> io::Result<&'a [u8]> {
-    let mut filled = 0;
-    while filled < capacity {
-        if filled == buffer.len() {
-            buffer.resize(capacity.min((4 * filled).max(16 << 10)), 0);
+    within: Range<u64>,
+    markers: &[Finder],
+) -> io::Result<(Option<u64>, u8)> {
+    // The chunks overlap, so that no marker falls between two.
+    let overlap = markers.iter().map(|marker| marker.needle().len()).max().unwrap_or(0);
+    let (mut at, mut marks, capacity) = (within.start, 0, buffer.capacity);
+    while at < within.end {
+        let chunk = buffer.fill(file, at, 1)?;
+        let newline = first_break(chunk);
+        for (index, marker) in markers.iter().enumerate() {
+            let found = marker.find(&chunk[..newline.unwrap_or(chunk.len())]);
+            marks |= u8::from(found.is_some()) << index;
         }
-        let room = buffer.len().min(capacity);
-        match file.read_at(&mut buffer[filled..room], at + filled as u64)? {
-            0 => break,
-            count => filled += count,
+        if newline.is_some() || chunk.len() < capacity {
+            return Ok((newline.map(|newline| at + newline as u64 + 1), marks));
         }
+        at += (chunk.len() - overlap) as u64;
     }
-    Ok(&buffer[..filled])
+    Ok((None, marks))
+}
+
+struct Buffer {
+    /// It grows only as needed, since most reads are of a few new lines.
+    bytes: Vec<u8>,
+    capacity: usize,
+    /// Where in the file they are from.
+    holds: Range<u64>,
+}
+
+impl Buffer {
+    /// The bytes from `at`. They fall short of the capacity only at the end of the file, or where a
+    /// read has ended with a newline after at least `wanted` of them.
+    fn fill(&mut self, file: &File, at: u64, wanted: usize) -> io::Result<&[u8]> {
+        let (Self { bytes, capacity, holds }, mut filled) = (self, 0);
+        while filled < *capacity && (filled < wanted || bytes[filled - 1] != b'\n') {
+            if filled == bytes.len() {
+                bytes.resize((*capacity).min((4 * filled).max(16 << 10)), 0);
+            }
+            match file.read_at(&mut bytes[filled..], at + filled as u64)? {
+                0 => break,
+                count => filled += count,
+            }
+        }
+        *holds = at..at + filled as u64;
+        Ok(&bytes[..filled])
+    }
 }
 
 fn marked_lines(markers: &[Finder], text: &[u8], offset: u64, each: &mut impl FnMut(Line)) {
-    let mut next: Vec<_> = markers.iter().map(|marker| marker.find(text)).collect();
+    let mut next: ArrayVec<_, MAX_MARKERS> = markers.iter().map(|it| it.find(text)).collect();
     while let Some(&found) = next.iter().flatten().min() {
         let start = last_break(&text[..found]).map_or(0, |newline| newline + 1);
         let end = first_break(&text[found..]).map_or(text.len(), |newline| found + newline);
@@ -233,6 +256,9 @@ mod tests {
                     found.push((line.offset as usize, marks, line.json::<String>().unwrap()));
                 });
                 reached = end.unwrap().unwrap_or(reached);
+                let tail = reached.saturating_sub(5)..reached;
+                let expected = &text.as_bytes()[tail.start as usize..tail.end as usize];
+                prop_assert!(finder.just_read(&tail).is_none_or(|bytes| bytes == expected));
             }
 
             let (mut expected, mut offset) = (vec![], 0);

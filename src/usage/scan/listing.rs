@@ -8,18 +8,31 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{Format, Problem, Source};
 use crate::platform::database;
 
 pub struct Listed {
     pub path: PathBuf,
+    pub key: PathKey,
+    pub inode: u64,
     pub format: &'static Format,
     pub len: u64,
     /// Changes with every write.
     pub stamp: i64,
     pub born: SystemTime,
+}
+
+/// Stands for a path, since copying and comparing so many would be a tenth of a report's time.
+#[derive(PartialEq, Eq, Hash)]
+pub struct PathKey([u64; 2]);
+
+impl PathKey {
+    pub fn of(path: &Path) -> Self {
+        let hash = xxh3_128(path.as_os_str().as_encoded_bytes());
+        Self([hash as u64, (hash >> 64) as u64])
+    }
 }
 
 pub type Listing = Vec<Result<Listed, Problem>>;
@@ -87,7 +100,8 @@ fn add_file(
         .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
     let stamp = stamp(&metadata) ^ log.flatten().map_or(0, |it| stamp(&it));
     let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-    to.push(Ok(Listed { path, format, len: metadata.len(), stamp, born }));
+    let (key, inode, len) = (PathKey::of(&path), metadata.ino(), metadata.len());
+    to.push(Ok(Listed { path, key, inode, format, len, stamp, born }));
 }
 
 /// It takes the inode's change time, which no copying tool can set.

@@ -1,19 +1,19 @@
 //! Which files have news, and from where to read each.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
 use rayon::ThreadPool;
-use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::listing::{self, Listed};
-use super::{Format, Problem, Source};
+use super::listing::{self, Listed, Listing, PathKey};
+use super::{Format, LineFinder, Problem, Source};
 use crate::platform::database;
 use crate::usage::ledger::{Checksum, Cursor, Ledger};
 
@@ -30,7 +30,30 @@ pub struct Unread<'a> {
     pub len: u64,
     pub stamp: i64,
     pub checksum: Option<Checksum>,
+    pub inode: u64,
     born: SystemTime,
+}
+
+impl Unread<'_> {
+    fn order(&self) -> (SystemTime, &OsStr) {
+        (self.born, self.path.as_os_str())
+    }
+}
+
+/// A file or folder of a source, as the disk has it and as the ledger last saw it.
+struct Tree<'a, 'top> {
+    source: &'a Source,
+    top: &'top Path,
+    depth: usize,
+    listing: Listing,
+    stamps: HashMap<PathKey, Option<i64>>,
+}
+
+impl<'a, 'top> Tree<'a, 'top> {
+    fn new(source: &'a Source, top: &'top Path) -> Option<Self> {
+        let (listing, stamps) = Default::default();
+        Some(Self { source, top, depth: source.depth_below(top)?, listing, stamps })
+    }
 }
 
 #[derive(Default)]
@@ -44,7 +67,8 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Looks at `only` these files and folders, or else at the whole of each source.
+    /// Looks at `only` these files and folders. Or else it looks at the whole of each source, and
+    /// also fails if the ledger has lost rows.
     pub fn new(
         ledger: &Ledger,
         sources: &'a [Source],
@@ -52,13 +76,25 @@ impl<'a> Plan<'a> {
         pool: &ThreadPool,
     ) -> Result<Self> {
         let mut plan = Self { is_thorough: only.is_none(), ..Self::default() };
-        for source in sources {
-            let tops = only.unwrap_or(std::slice::from_ref(&source.root));
-            for top in tops {
-                plan.walk(ledger, source, database::owner_of(top), pool)?;
+        let trees_of = |source: &'a Source| {
+            let tops = only.unwrap_or(std::slice::from_ref(&source.root)).iter();
+            tops.filter_map(move |top| Tree::new(source, database::owner_of(top)))
+        };
+        let mut trees = Vec::from_iter(sources.iter().flat_map(trees_of));
+        // This thread reads the ledger while the others list the files.
+        pool.in_place_scope(|scope| {
+            for Tree { source, top, depth, listing, stamps } in &mut trees {
+                // Most agents have left no history, which is quicker to learn without another thread.
+                if top.try_exists().unwrap_or(true) {
+                    scope.spawn(|_| *listing = listing::list(source, top, *depth));
+                }
+                let add = |path: &Path, stamp| _ = stamps.insert(PathKey::of(path), stamp);
+                ledger.each_stamp_under(top, plan.is_thorough, add)?;
             }
-        }
-        plan.unread.sort_by_cached_key(|file| (file.born, file.path.as_os_str().to_owned()));
+            if plan.is_thorough { ledger.check_totals() } else { Ok(()) }
+        })?;
+        trees.into_iter().try_for_each(|tree| plan.add(ledger, tree))?;
+        plan.unread.sort_by(|a, b| a.order().cmp(&b.order()));
         plan.unread.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         Ok(plan)
     }
@@ -71,28 +107,11 @@ impl<'a> Plan<'a> {
         self.unread.iter().map(|file| file.len - file.from).sum()
     }
 
-    fn walk(
-        &mut self,
-        ledger: &Ledger,
-        source: &'a Source,
-        top: &Path,
-        pool: &ThreadPool,
-    ) -> Result<()> {
-        let Some(depth) = source.depth_below(top) else { return Ok(()) };
-        // By a hash, since copying and comparing so many paths is a tenth of a report's time.
-        let key = |path: &Path| xxh3_128(path.as_os_str().as_bytes());
-        let (mut listing, mut stamps) = (Vec::new(), HashMap::new());
-        pool.in_place_scope(|scope| {
-            // Most agents have left no history, which is quicker to learn without another thread.
-            if top.try_exists().unwrap_or(true) {
-                scope.spawn(|_| listing = listing::list(source, top, depth));
-            }
-            let add = |path: &Path, stamp| _ = stamps.insert(key(path), stamp);
-            ledger.each_stamp_under(top, self.is_thorough, add)
-        })?;
+    fn add(&mut self, ledger: &Ledger, tree: Tree<'a, '_>) -> Result<()> {
+        let Tree { source, top, listing, mut stamps, .. } = tree;
         for listed in listing {
             match listed {
-                Ok(file) => match stamps.remove(&key(&file.path)) {
+                Ok(file) => match stamps.remove(&file.key) {
                     Some(stamp) if stamp == Some(file.stamp) => {}
                     known => {
                         let cursor = known.map(|_| ledger.cursor_of(&file.path)).transpose()?;
@@ -107,7 +126,7 @@ impl<'a> Plan<'a> {
         }
         ledger.each_stamp_under(top, false, |path, _| {
             // Another source may lie within this one.
-            if stamps.contains_key(&key(path)) && source.format_at(path).is_some() {
+            if stamps.contains_key(&PathKey::of(path)) && source.format_at(path).is_some() {
                 self.gone.push(path.to_owned());
             }
         })
@@ -115,15 +134,16 @@ impl<'a> Plan<'a> {
 }
 
 fn unread(source: &Source, file: Listed, cursor: Option<Cursor>, is_thorough: bool) -> Unread<'_> {
-    let Listed { path, format, len, stamp, born } = file;
+    let Listed { path, inode, format, len, stamp, born, .. } = file;
     let is_whole = matches!(format, Format::Whole(_));
     let (memo, from, checksum) = Default::default();
-    let mut unread = Unread { source, path, format, memo, from, len, stamp, checksum, born };
+    let mut unread = Unread { source, path, format, memo, from, len, stamp, checksum, inode, born };
     // Anything but growth is read from the start. That is always safe, only slower.
     if let Some(cursor) = cursor
         && let Ok(file) = File::open(&unread.path)
     {
-        let mut goes_on = tail_hash(&file, cursor.offset).is_ok_and(|it| it == cursor.tail_hash);
+        let hash = file.metadata().and_then(|it| tail_hash(&file, it.ino(), cursor.offset, None));
+        let mut goes_on = hash.is_ok_and(|it| it == cursor.tail_hash);
         if !is_whole {
             let unchanged =
                 cursor.checksum.filter(|it| goes_on && it.length.max(cursor.offset) <= len);
@@ -163,10 +183,18 @@ fn extended(file: &File, checksum: Checksum, length: u64) -> io::Result<Checksum
 
 /// A hash of the inode and of the bytes just before `offset`. While it holds, the file is taken
 /// to be the one that was read up to there.
-pub fn tail_hash(file: &File, offset: u64) -> io::Result<i64> {
-    let mut bytes = [0; 2048];
-    let start = offset.saturating_sub(bytes.len() as u64);
-    let bytes = &mut bytes[..(offset - start) as usize];
-    let count = file.read_at(bytes, start)?;
-    Ok(xxh3_64_with_seed(&bytes[..count], file.metadata()?.ino()) as i64)
+/// `finder` may still have those bytes, if it has just read the file.
+pub fn tail_hash(
+    file: &File,
+    inode: u64,
+    offset: u64,
+    finder: Option<&LineFinder>,
+) -> io::Result<i64> {
+    let tail = offset.saturating_sub(2048)..offset;
+    if let Some(bytes) = finder.and_then(|finder| finder.just_read(&tail)) {
+        return Ok(xxh3_64_with_seed(bytes, inode) as i64);
+    }
+    let mut bytes = vec![0; (tail.end - tail.start) as usize];
+    let count = file.read_at(&mut bytes, tail.start)?;
+    Ok(xxh3_64_with_seed(&bytes[..count], inode) as i64)
 }
