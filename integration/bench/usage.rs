@@ -95,10 +95,20 @@ fn beside_ccusage(report: &mut Report, size: &str, history: &History, targets: [
         sample(&mut cold, history.daily_from_nothing());
         sample(&mut current, history.daily());
     }
-    for ((name, ours), target) in
-        [("from nothing", cold), ("when current", current)].iter().zip(targets)
-    {
-        let [ours, theirs] = [ours, &theirs].map(|samples| samples.percentile_ms(50));
+    let _daemon = history.sandbox.daemon();
+    // Its first look at every file would take a core from the samples.
+    history.sandbox.next_heartbeat();
+    let [mut theirs_again, mut with_daemon] = <[Samples; 2]>::default();
+    for _ in 0..15 {
+        sample(&mut theirs_again, ccusage());
+        sample(&mut with_daemon, history.daily());
+    }
+    for (name, ours, theirs, target) in [
+        ("from nothing", &cold, &theirs, targets[0]),
+        ("when current", &current, &theirs, targets[1]),
+        ("with the daemon up", &with_daemon, &theirs_again, targets[1]),
+    ] {
+        let [ours, theirs] = [ours, theirs].map(|samples| samples.percentile_ms(50));
         report.row(
             &format!("`usage daily` on {size}, {name}"),
             &format!("{:.1} × faster than ccusage", theirs / ours),
