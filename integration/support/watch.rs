@@ -7,7 +7,7 @@ use super::sandbox::{HEADSUP, Running, Sandbox};
 
 pub struct Watch {
     log: PathBuf,
-    _process: Running,
+    pub process: Running,
 }
 
 impl Watch {
@@ -15,7 +15,7 @@ impl Watch {
         let log = sandbox.scratch("watched");
         let output = File::create(&log).unwrap();
         let process = sandbox.command(HEADSUP).arg("watch").stdout(output).spawn().unwrap();
-        Self { log, _process: Running(process) }
+        Self { log, process: Running(process) }
     }
 
     /// The lines so far, without their times.

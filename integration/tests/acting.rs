@@ -199,6 +199,22 @@ fn watch_reports_the_state_that_a_session_had_just_before_its_end() {
 }
 
 #[test]
+fn with_no_daemon_watch_reports_the_last_state_too() {
+    let sandbox = Sandbox::new();
+    sandbox.no_start_on_demand();
+    let agent = sandbox.agent("api", vec![]);
+    agent.hooks("UserPromptSubmit");
+    let watch = Watch::start(&sandbox);
+    let changes = || watch.changes();
+    wait::until_eq(changes, ["api: working"]);
+    watch.process.signal(libc::SIGSTOP);
+    agent.hooks("Stop SessionEnd");
+    watch.process.signal(libc::SIGCONT);
+    wait::until_eq(changes, ["api: working", "api: working → done", "api: done → ended"]);
+    assert_eq!(sandbox.status().get("ended"), None);
+}
+
+#[test]
 fn top_lists_previews_filters_and_jumps_and_restores_the_terminal() {
     let sandbox = Sandbox::new();
     let (tmux, viewer) = (sandbox.tmux("tmux"), sandbox.tmux("viewer"));

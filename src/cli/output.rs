@@ -3,7 +3,7 @@
 //! Commands write to the `Out` they are given and pass its errors up, so that a closed pipe ends
 //! them quietly. It drops colour when piped or under `NO_COLOR`.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -21,7 +21,9 @@ pub const BAD: Style = AnsiColor::Red.on_default();
 
 pub fn json(out: &mut Out, value: &impl Serialize) -> anyhow::Result<()> {
     // Past the filter for styles, which JSON has none of.
-    Ok(out.as_inner().write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())?)
+    let mut out = BufWriter::with_capacity(64 << 10, out.as_inner());
+    serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out).and_then(|()| out.flush())?)
 }
 
 /// The terminal's width, or `COLUMNS`. `None` when piped, where nothing is cut.
@@ -99,24 +101,26 @@ pub fn table(out: &mut Out, columns: &[Column], rows: Vec<Vec<Cell>>) -> io::Res
     // Written at once, and with no style that would only be stripped again, since each piece
     // between two styles costs a system call.
     let has_color = out.current_choice() != anstream::ColorChoice::Never;
+    let spaces = " ".repeat(widths.iter().copied().max().unwrap_or(0));
     let mut lines = String::new();
     for row in &rows {
         let start = lines.len();
         for ((cell, column), &width) in row.iter().zip(columns).zip(&widths) {
-            let text = text::fit(&cell.text, width);
-            let padding = std::iter::repeat_n(' ', width.saturating_sub(text::width(&text)));
-            let style = cell.style;
-            let text = if has_color { format!("{style}{text}{style:#}") } else { text };
-            match column {
-                Column::Text(_) | Column::Word(_) => lines.extend(text.chars().chain(padding)),
-                Column::Number(_) => lines.extend(padding.chain(text.chars())),
-            }
-            lines.push_str(GAP);
+            let cut = (text::width(&cell.text) > width).then(|| text::fit(&cell.text, width));
+            let (text, style) = (cut.as_ref().unwrap_or(&cell.text), cell.style);
+            let padding = &spaces[..width.saturating_sub(text::width(text))];
+            let styled = has_color.then(|| format!("{style}{text}{style:#}"));
+            let text = styled.as_ref().unwrap_or(text);
+            lines.extend(match column {
+                Column::Text(_) | Column::Word(_) => [text, padding, GAP],
+                Column::Number(_) => [padding, text, GAP],
+            });
         }
         lines.truncate(start + lines[start..].trim_end().len());
         lines.push('\n');
     }
-    out.write_all(lines.as_bytes())
+    // Past the filter for styles, which has nothing left to do.
+    out.as_inner().write_all(lines.as_bytes())
 }
 
 /// A gauge of `width` columns.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::thread;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -10,6 +11,7 @@ use super::output;
 use crate::daemon::instance;
 use crate::domain::PaneId;
 use crate::domain::text::plain;
+use crate::hosts::JustEnded;
 use crate::platform::git::Checkout;
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
@@ -18,45 +20,54 @@ use crate::settings::Settings;
 use crate::{hosts, statusline, terminals};
 
 pub async fn status(paths: &Paths, settings: &Settings) -> Status {
-    status_by(&Request::Status, paths, settings).await
+    status_by(control::ask(paths, &Request::Status), paths, settings).await
 }
 
-/// As [`status`], without each session's history.
+/// As [`status`], without each session's history and without those that have ended.
 pub async fn summary(paths: &Paths, settings: &Settings) -> Status {
-    let mut status = status_by(&Request::Summary, paths, settings).await;
+    let mut status = status_by(control::summary(paths), paths, settings).await;
     status.sessions.iter_mut().for_each(|session| session.history.clear());
-    status
+    Status { ended: Vec::new(), ..status }
 }
 
-async fn status_by(request: &Request, paths: &Paths, settings: &Settings) -> Status {
-    let status = read_status(request, paths, settings).await;
+async fn status_by(
+    ask: impl Future<Output = Result<Status>>,
+    paths: &Paths,
+    settings: &Settings,
+) -> Status {
+    let status = read_status(ask, paths, settings).await;
     let own = status.sessions.iter().filter(|session| session.host.is_none());
     let refusal = hosts::local::refusal(paths, own.count()).map(str::to_owned);
     Status { problem: status.problem.or(refusal), ..status }
 }
 
 /// Asks the daemon, or reads the stored files if it does not answer.
-async fn read_status(request: &Request, paths: &Paths, settings: &Settings) -> Status {
+async fn read_status(
+    ask: impl Future<Output = Result<Status>>,
+    paths: &Paths,
+    settings: &Settings,
+) -> Status {
     let holder = instance::holder(paths);
     if holder.is_some()
-        && let Ok(status) = control::ask(paths, request).await
+        && let Ok(status) = ask.await
     {
         return status;
     }
     let daemon =
         holder.map(|holder| Daemon { pid: holder.pid, version: holder.version, health: None });
-    let (sessions, restorable, problem) = match hosts::local::read(paths, settings.sessions.rules())
-    {
-        Ok(mut registry) => {
-            // A file that cannot be read is reported along with the other stored files.
-            let recent = hosts::local::recent::read(paths, &mut registry).unwrap_or_default();
-            (hosts::list(&registry.snapshots()), recent.offer().sessions, None)
-        }
-        Err(error) => (Vec::new(), 0, Some(format!("{error:#}"))),
-    };
     let hosts =
         settings.hosts.iter().map(|it| Host { name: it.name.clone(), connected: false }).collect();
-    Status { daemon, sessions, restorable, problem, hosts, ended: Vec::new() }
+    let status = Status { daemon, hosts, ..Status::default() };
+    let mut registry = match hosts::local::read(paths, settings.sessions.rules()) {
+        Ok(registry) => registry,
+        Err(error) => return Status { problem: Some(format!("{error:#}")), ..status },
+    };
+    // A file that cannot be read is reported along with the other stored files.
+    let recent = hosts::local::recent::read(paths, &mut registry).unwrap_or_default();
+    let (mut ended, now) = (JustEnded::default(), Instant::now());
+    ended.add(std::mem::take(&mut registry.just_ended), now);
+    let sessions = hosts::list(&registry.snapshots());
+    Status { sessions, restorable: recent.offer().sessions, ended: ended.list(now), ..status }
 }
 
 /// For a command that is about to say what waits, which it cannot know of such a host.

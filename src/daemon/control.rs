@@ -24,7 +24,7 @@ use crate::hosts::local::recent::Offer;
 use crate::hosts::{self, Snapshots, Views};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
-use crate::protocol::control::{Focused, Request};
+use crate::protocol::control::{Focused, Request, SUMMARY_CHUNK_BYTES, SummaryLine};
 use crate::protocol::report::{self, Latency, Status, TmuxConnection};
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
@@ -93,8 +93,6 @@ async fn read_request(stream: &mut UnixStream) -> Result<Request> {
         .context("the daemon does not know this request; run `headsup restart`")
 }
 
-type List = fn(&Snapshots) -> Vec<report::Session>;
-
 /// The reply to a request that has succeeded.
 fn json(reply: impl serde::Serialize) -> Result<Vec<u8>> {
     Ok(serde_json::to_vec(&Ok::<_, ()>(reply))?)
@@ -144,10 +142,7 @@ impl Setup {
         let reply = match read_request(&mut stream).await {
             Ok(Request::Subscribe) => return Ok(Served::Subscriber(stream)),
             Ok(Request::Serve) => return Ok(Served::Follower(stream)),
-            Ok(Request::Status) => return self.send_status(stream, hosts::list).await,
-            Ok(Request::Summary) => {
-                return self.send_status(stream, hosts::list_without_history).await;
-            }
+            Ok(Request::Summary) => return self.send_summary(stream).await,
             Ok(request) => self.answer(request, &stream).await,
             Err(error) => Err(error),
         };
@@ -156,12 +151,20 @@ impl Setup {
         Ok(Served::Answered)
     }
 
-    /// The client need not wait while a long list is freed.
-    async fn send_status(&self, mut stream: UnixStream, list: List) -> Result<Served> {
+    async fn send_summary(&self, mut stream: UnixStream) -> Result<Served> {
         self.catch_up().await;
-        let status = self.status_by(list);
-        stream.write_all(&json(&status)?).await?;
-        stream.shutdown().await?;
+        let mut unsent = Vec::new();
+        for mut session in hosts::list_without_history(&self.snapshots.borrow()) {
+            self.add_terminal_facts(&mut session);
+            serde_json::to_writer(&mut unsent, &SummaryLine::Session(session))?;
+            unsent.push(b'\n');
+            // The sessions are locked, so this must not wait for the client.
+            if unsent.len() >= SUMMARY_CHUNK_BYTES {
+                unsent.drain(..stream.try_write(&unsent).unwrap_or(0));
+            }
+        }
+        unsent.extend(json(self.status_with(Vec::new()))?);
+        stream.write_all(&unsent).await?;
         Ok(Served::Answered)
     }
 
@@ -187,8 +190,12 @@ impl Setup {
 
     async fn answer(&self, request: Request, client: &UnixStream) -> Result<Vec<u8>> {
         match request {
-            Request::Status | Request::Summary | Request::Subscribe | Request::Serve => {
+            Request::Summary | Request::Subscribe | Request::Serve => {
                 unreachable!("`serve` keeps the stream for these")
+            }
+            Request::Status => {
+                self.catch_up().await;
+                return json(self.status());
             }
             Request::Inbox => {
                 self.catch_up().await;
@@ -292,14 +299,14 @@ impl Setup {
     }
 
     pub fn status(&self) -> Status {
-        self.status_by(hosts::list)
+        let mut sessions = hosts::list(&self.snapshots.borrow());
+        sessions.iter_mut().for_each(|session| self.add_terminal_facts(session));
+        self.status_with(sessions)
     }
 
-    fn status_by(&self, list: List) -> Status {
+    fn status_with(&self, sessions: Vec<report::Session>) -> Status {
         let (snapshots, link, readings) =
             (self.snapshots.borrow(), self.link.borrow(), self.health.readings());
-        let mut sessions = list(&snapshots);
-        sessions.iter_mut().for_each(|session| self.add_terminal_facts(session));
         let servers = self.tmux_servers.borrow();
         let tmux = servers.iter().map(|(server, problem)| TmuxConnection {
             socket: server.socket.clone(),

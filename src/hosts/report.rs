@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::{Role, SessionEntry, SessionView, Snapshots, TargetSessions};
+use super::view::rank;
+use super::{Role, SessionEntry, SessionView, Snapshots};
 use crate::domain::PaneId;
 use crate::protocol::report::{Session, Step};
 
@@ -37,17 +38,21 @@ pub fn list(snapshots: &Snapshots) -> Vec<Session> {
     listed(snapshots).map(|(entry, view)| describe(view, entry)).collect()
 }
 
-pub fn list_without_history(snapshots: &Snapshots) -> Vec<Session> {
-    listed(snapshots).map(|(entry, view)| summarize(view, entry)).collect()
+/// Each is made only when it is asked for, so a long list need never be in memory whole.
+pub fn list_without_history(snapshots: &Snapshots) -> impl Iterator<Item = Session> {
+    listed(snapshots).map(|(entry, view)| summarize(view, entry))
 }
 
 fn listed(snapshots: &Snapshots) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
-    let visible = snapshots.values().flat_map(TargetSessions::visible);
-    // Boxed, since sorting would move each large view several times.
-    let unprobed = visible.filter(|(entry, _)| entry.info.role != Role::Probe);
-    let mut listed: Vec<_> = unprobed.map(Box::new).collect();
-    listed.sort_unstable_by_key(|it| (it.1.rank(), it.1.process, it.0.id.id));
-    listed.into_iter().map(|it| *it)
+    let mut listed = Vec::new();
+    for target in snapshots.values() {
+        let unprobed = target.visible_entries().filter(|entry| entry.info.role != Role::Probe);
+        listed.extend(unprobed.map(|entry| (entry, target.label.as_deref())));
+    }
+    listed.sort_by_cached_key(|(SessionEntry { session, process, id, .. }, _)| {
+        (rank(session.state().urgency(session.seen()), session.since()), *process, id.id)
+    });
+    listed.into_iter().map(|(entry, label)| (entry, SessionView::of(entry, label)))
 }
 
 pub(super) fn describe(view: SessionView, entry: &SessionEntry) -> Session {

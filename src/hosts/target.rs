@@ -82,14 +82,17 @@ impl TargetSessions {
 
     /// Each session with its view, but for a shell whose pane an agent or a script has taken over.
     pub fn visible(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {
+        self.visible_entries().map(|entry| (entry, SessionView::of(entry, self.label.as_deref())))
+    }
+
+    pub(super) fn visible_entries(&self) -> impl Iterator<Item = &SessionEntry> {
         let entries = self.sessions.values().map(Box::as_ref);
         let is_covered = move |it: &SessionEntry| {
             it.info.role == Role::Shell
                 && it.remote.is_none()
                 && self.sessions.values().any(|other| covers(other, it))
         };
-        (entries.filter(move |entry| !is_covered(entry)))
-            .map(|entry| (entry, SessionView::of(entry, self.label.as_deref())))
+        entries.filter(move |entry| !is_covered(entry))
     }
 
     pub fn visible_remote(&self) -> impl Iterator<Item = (&SessionEntry, SessionView)> {

@@ -99,9 +99,8 @@ impl SessionView {
         if self.info.role == Role::Probe { Urgency::PROBE } else { self.state.urgency(self.seen) }
     }
 
-    /// Sorts the most urgent first, and among equals the one that has waited longest.
     pub fn rank(&self) -> impl Ord + use<> {
-        (Reverse(self.urgency()), self.since)
+        rank(self.urgency(), self.since)
     }
 
     /// Whether its user has yet to learn that it waits.
@@ -163,6 +162,11 @@ impl SessionView {
             agent_home: self.info.home.clone(),
         }
     }
+}
+
+/// Sorts the most urgent first, and among equals the one that has waited longest.
+pub(super) fn rank(urgency: Urgency, since: Time) -> impl Ord {
+    (Reverse(urgency), since)
 }
 
 #[derive(Clone, Debug)]

@@ -1,10 +1,11 @@
-//! How commands talk to the daemon: one line of JSON each way, on a private socket.
+//! How commands talk to the daemon: lines of JSON, on a private socket.
 //!
 //! Both ends come from one package, so only the reports that commands print are public formats.
 
+use std::io;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
@@ -13,15 +14,18 @@ use tokio::net::UnixStream;
 use crate::domain::{Answer, PaneId, ServerId};
 use crate::platform::paths::Paths;
 use crate::platform::socket;
-use crate::protocol::report::Status;
+use crate::protocol::report::{Session, Status};
 use crate::settings::language::Language;
+
+/// How much of a summary is sent at a time.
+pub const SUMMARY_CHUNK_BYTES: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     /// Answered with a [`Status`].
     Status,
-    /// The same without each session's history, which is most of its size.
+    /// The same without each session's history, which is most of its size, in lines of [`SummaryLine`].
     Summary,
     /// Answered with a line of [`Status`] now and at each change, for some seconds.
     Subscribe,
@@ -71,6 +75,16 @@ pub enum Request {
     },
 }
 
+/// A long list comes a line at a time, so that a command reads one session while the daemon writes
+/// the next. The last line is a reply like any other, without those sessions.
+#[derive(Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
+pub enum SummaryLine {
+    Session(Session),
+    Ok(Status),
+    Err(String),
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InjectedFault {
@@ -86,6 +100,40 @@ pub enum Focused {
 }
 
 pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T> {
+    exchange(paths, request, async |mut stream| {
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).await.map_err(lost)?;
+        parse::<Result<T, String>>(&reply)?.map_err(|message| anyhow!(message))
+    })
+    .await
+}
+
+pub async fn summary(paths: &Paths) -> Result<Status> {
+    exchange(paths, &Request::Summary, async |stream| {
+        let mut stream = BufReader::with_capacity(SUMMARY_CHUNK_BYTES, stream);
+        let (mut line, mut sessions) = (String::new(), Vec::new());
+        loop {
+            line.clear();
+            stream.read_line(&mut line).await.map_err(lost)?;
+            match parse(&line)? {
+                SummaryLine::Session(session) => sessions.push(session),
+                SummaryLine::Ok(mut status) => {
+                    // A daemon that has not yet restarted after an upgrade has them all here.
+                    sessions.append(&mut status.sessions);
+                    return Ok(Status { sessions, ..status });
+                }
+                SummaryLine::Err(message) => bail!(message),
+            }
+        }
+    })
+    .await
+}
+
+async fn exchange<T>(
+    paths: &Paths,
+    request: &Request,
+    read_reply: impl AsyncFnOnce(UnixStream) -> Result<T>,
+) -> Result<T> {
     let timeout = Duration::from_secs(match request {
         Request::ShownColor(_) => 10,
         Request::Focus(_) | Request::Text(_) | Request::LastReply(_) => 14,
@@ -94,22 +142,23 @@ pub async fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Resul
         _ => 2,
     });
     let exchange = async {
-        let mut stream = socket::connect(&paths.control_socket()).await.ok();
-        let stream = stream.as_mut().context("the daemon is not running; run `headsup start`")?;
-        let mut reply = String::new();
+        let stream = socket::connect(&paths.control_socket()).await.ok();
+        let mut stream = stream.context("the daemon is not running; run `headsup start`")?;
         let line = serde_json::to_string(request)? + "\n";
-        // Not passed up as it is: a broken pipe there would read as a closed stdout.
-        async {
-            stream.write_all(line.as_bytes()).await.and(stream.read_to_string(&mut reply).await)
-        }
-        .await
-        .map_err(|error| anyhow!("lost the daemon: {error}"))?;
-        let reply: Result<T, String> =
-            serde_json::from_str(&reply).context("the daemon's reply made no sense")?;
-        reply.map_err(|message| anyhow!(message))
+        stream.write_all(line.as_bytes()).await.map_err(lost)?;
+        read_reply(stream).await
     };
     let reply = tokio::time::timeout(timeout, exchange).await.ok();
     reply.context("the daemon is not answering; run `headsup restart`")?
+}
+
+/// Not passed up as it is, since a broken pipe here would read as a closed stdout.
+fn lost(error: io::Error) -> anyhow::Error {
+    anyhow!("lost the daemon: {error}")
+}
+
+fn parse<T: DeserializeOwned>(reply: &str) -> Result<T> {
+    serde_json::from_str(reply).context("the daemon's reply made no sense")
 }
 
 /// Has a running daemon take up new settings now rather than within the second.

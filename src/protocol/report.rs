@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{Effect, HostId, Note, PaneId, Time, Totals};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     pub daemon: Option<Daemon>,
     /// The most urgent first.
@@ -21,7 +21,7 @@ pub struct Status {
     pub problem: Option<String>,
     #[serde(default)]
     pub hosts: Vec<Host>,
-    /// For a subscriber alone: those that have just ended, the latest first.
+    /// For `watch` and `wait`: those that have just ended, the latest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ended: Vec<Session>,
 }
