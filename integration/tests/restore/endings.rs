@@ -86,6 +86,8 @@ fn a_session_in_a_shared_server_is_lost_with_its_terminal() {
     hook.args(["--agent", "opencode"]).envs(tmux.env("%0"));
     crate::support::sandbox::feed(&mut hook, report.to_string().as_bytes()).success();
     wait::until_eq(|| sandbox.conversation("ses_1")["pane"].clone(), pane.as_str());
+    // No hook names this pane, so `restore` can learn it only from the checkpoint.
+    sandbox.await_saved("sessions.json", &format!("\"{pane}\""), 1);
     tmux.quit(&sandbox);
     let listed = sandbox.json(&["restore", "--dry-run", "--json"]);
     assert_eq!(
