@@ -101,15 +101,17 @@ impl Ledger {
     ) -> Result<()> {
         let top = top.as_os_str().as_bytes();
         let mut select = self.db.prepare_cached(
-            "SELECT path, iif(?4 AND checksum_verified IS 0, NULL, stamp)
-             FROM cursors WHERE path >= ?1 AND path < ?3 AND (path = ?1 OR path > ?2)",
+            "SELECT path, CASE WHEN checksum_verified = 0 AND ?3 THEN NULL ELSE stamp END
+             FROM cursors WHERE path >= ?1 AND path < ?2",
         )?;
         // "0" is the character after "/".
-        let bounds = (top, [top, b"/"].concat(), [top, b"0"].concat(), must_be_verified);
-        let mut rows = select.query(bounds)?;
+        let mut rows = select.query((top, [top, b"0"].concat(), must_be_verified))?;
         while let Some(row) = rows.next()? {
             let path = row.get_ref(0)?.as_blob().map_err(rusqlite::Error::from)?;
-            each(OsStr::from_bytes(path).as_ref(), row.get(1)?);
+            // The range also holds such a neighbour as `top.old`.
+            if path.get(top.len()).is_none_or(|&next| next == b'/') {
+                each(OsStr::from_bytes(path).as_ref(), row.get(1)?);
+            }
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Adding calls and prompts. What one commit holds lands whole or not at all.
 
-use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rusqlite::{CachedStatement, Connection, OptionalExtension};
 
 use super::copy::SecondCopy;
@@ -59,8 +59,8 @@ impl<'a> Writer<'a> {
             insert,
             insert_origin,
             insert_home,
-            tariffs: HashMap::new(),
-            sessions: HashMap::new(),
+            tariffs: HashMap::default(),
+            sessions: HashMap::default(),
             batch: Vec::new(),
             hours: Changes::default(),
             cursors: Moves::default(),
@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
     pub(super) fn push(&mut self, call: StoredCall) -> Result<()> {
         self.batch.push(call);
         // Smaller at first, so that a short scan's writing neither starts late nor ends long after it.
-        let limit = (self.calls_added as usize / 8).clamp(BATCH_CALLS / 8, BATCH_CALLS);
+        let limit = (self.calls_added as usize / 6).clamp(BATCH_CALLS / 4, BATCH_CALLS);
         if self.batch.len() >= limit { self.flush() } else { Ok(()) }
     }
 
@@ -161,7 +161,6 @@ impl<'a> Writer<'a> {
 
     pub fn commit(&mut self) -> Result<()> {
         self.flush()?;
-        self.cursors.save(self.db)?;
         if let Some(mark) = self.copy.as_mut().and_then(SecondCopy::take_new_mark) {
             self.db.prepare_cached("UPDATE state SET copy_mark = ?")?.execute([mark])?;
         }
@@ -175,6 +174,7 @@ impl<'a> Writer<'a> {
         batch.drain(..).try_for_each(|call| self.record(call))?;
         self.batch = batch;
         self.hours.save(self.db)?;
+        self.cursors.save(self.db)?;
         if std::mem::take(&mut self.has_news) {
             let uncopied = std::mem::take(&mut self.uncopied);
             self.copy.as_mut().map(|copy| copy.append(&uncopied)).transpose()?;

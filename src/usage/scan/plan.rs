@@ -1,6 +1,5 @@
 //! Which files have news, and from where to read each.
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
@@ -9,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rayon::ThreadPool;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
