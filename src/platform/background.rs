@@ -1,5 +1,9 @@
 //! Scheduling and allocator settings that keep the daemon from slowing agents or holding memory.
 
+use std::cell::Cell;
+
+thread_local!(static HAS_LOW_PRIORITY: Cell<bool> = const { Cell::new(false) });
+
 /// Whether the process that wakes this thread keeps the CPU. Otherwise Linux often
 /// suspends a hook in favour of the daemon, while the agent waits. Its share of the CPU is the same
 /// either way. Threads and programs that it starts inherit the choice.
@@ -23,6 +27,7 @@ pub fn use_batch_scheduling(is_on: bool) {
 
 /// Lets other work go first, for this thread and those that it starts.
 pub fn lower_thread_priority() {
+    HAS_LOW_PRIORITY.set(true);
     // SAFETY: neither call takes a pointer, and each changes the calling thread alone.
     unsafe {
         #[cfg(target_os = "linux")]
@@ -30,6 +35,13 @@ pub fn lower_thread_priority() {
         #[cfg(target_os = "macos")]
         libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0);
     }
+}
+
+/// How many cores this thread may keep busy. One of low priority leaves a core free, since an event
+/// that finds none waits for a time slice to end, whatever the priorities.
+pub fn usable_cores() -> usize {
+    let all = std::thread::available_parallelism().map_or(1, usize::from);
+    (all - usize::from(HAS_LOW_PRIORITY.get())).max(1)
 }
 
 /// After one large block is freed, glibc lets each thread's heap keep twice as much at its top,

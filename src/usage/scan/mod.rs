@@ -23,7 +23,7 @@ use super::call::Millis;
 use super::ledger::{Cursor, Ledger, SCORED_WITHIN, Unscored, Writer};
 use super::quota::Window;
 use super::quota::readings::Figure;
-use crate::platform::clock;
+use crate::platform::{background, clock};
 pub use lines::{Line, LineFinder};
 use pieces::{Parsed, Piece};
 use plan::Plan;
@@ -58,7 +58,8 @@ pub fn catch_up(
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Scanned> {
     // Pools of its own, so that the daemon is left with no idle threads.
-    let pool = ThreadPoolBuilder::new().num_threads(if only.is_some() { 1 } else { 0 }).build()?;
+    let threads = if only.is_some() { 1 } else { background::usable_cores() };
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
     let mut plan = Plan::new(ledger, sources, only, &pool)?;
     if plan.is_empty() {
         return Ok(Scanned { problems: plan.problems, ..Scanned::default() });

@@ -5,13 +5,14 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::ops::Range;
 use std::sync::mpsc;
-use std::{io, iter, thread};
+use std::{io, iter};
 
 use anyhow::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::plan::{self, Unread};
 use super::{Format, Found, LineFinder, Place};
+use crate::platform::background;
 use crate::usage::ledger::Cursor;
 
 const PIECE_BYTES: u64 = 2 << 20;
@@ -132,7 +133,7 @@ pub fn parse_all<'a>(
 
 /// When the writer is the slower side, it gets a core to itself.
 fn parsers(bytes: u64, pieces: usize) -> Result<ThreadPool> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let cores = background::usable_cores();
     let for_the_writer = usize::from(cores > 1 && bytes < SHORT_FILE_BYTES * pieces as u64);
     Ok(ThreadPoolBuilder::new().num_threads(cores - for_the_writer).build()?)
 }
