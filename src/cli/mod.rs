@@ -159,7 +159,7 @@ impl Command {
             Self::Send(args) => send::run(args, paths).await?,
             Self::Read(args) => inbox::read(args, paths, out).await?,
             Self::Restore(args) => return restore::run(args, paths, out).await,
-            Self::Recent(args) => recent::run(args, paths, out)?,
+            Self::Recent(args) => recent::run(args, paths, out).await?,
             Self::Resume(args) => restore::resume::run(args, paths, out).await?,
             Self::Top => top::run(paths, out).await?,
             Self::Next => next::run(paths, out).await?,

@@ -29,8 +29,8 @@ pub struct Args {
     clear: bool,
 }
 
-pub fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
-    let mut sessions = local::read_recent(paths)?.sessions;
+pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
+    let mut sessions = local::read_recent(paths).await?.sessions;
     if args.clear {
         let offered = sessions.iter().filter(|it| it.offered_since.is_some()).count();
         if offered > 0 && io::stdin().is_terminal() {

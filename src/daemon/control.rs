@@ -252,6 +252,7 @@ impl Setup {
             }
             Request::Text(pane) => return json(self.terminals.text(pane).await?),
             Request::Reload => self.settings.nudge(settings::Look),
+            Request::Save => self.host.ask(host::Message::Save).await?,
             Request::Reconnect => self.terminals.remotes.reconnect(),
             Request::Repaint => self.terminals.repaint(),
             Request::Drill { actor, drill } => {

@@ -30,6 +30,8 @@ pub enum Message {
     Labels(oneshot::Sender<BTreeMap<PaneId, String>>),
     /// Answers once all that has happened so far has reached the session actors.
     Sync(oneshot::Sender<()>),
+    /// Answers once the sessions are on the disk.
+    Save(oneshot::Sender<()>),
     /// The state folder has been made anew.
     Reopen,
 }
@@ -71,6 +73,7 @@ impl Worker for HostActor {
             Message::Expire(is_needed) => host.expire(&is_needed),
             Message::Labels(reply) => drop(reply.send(host.labels())),
             Message::Sync(reply) => synced = Some(reply),
+            Message::Save(reply) => host.save(reply),
             Message::Reopen => self.start_host(&mut *host)?,
         }
         let (at, updates) = (host.poll(self.rules()), host.take_updates());

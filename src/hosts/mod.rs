@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use crate::domain::{PaneId, Rules};
@@ -69,6 +70,9 @@ pub trait Host: Send + 'static {
 
     /// Forgets what has lain unused for a day, except for the labels that `is_needed`.
     fn expire(&mut self, is_needed: &dyn Fn(&PaneId, &str) -> bool);
+
+    /// Has the next `poll` begin a save, which ends by telling `saved`.
+    fn save(&mut self, saved: oneshot::Sender<()>);
 
     /// Runs at an orderly stop of the daemon.
     fn stop(&mut self, rules: Rules);

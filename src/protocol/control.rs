@@ -46,6 +46,8 @@ pub enum Request {
     LastReply(String),
     /// Reads the settings and the switches now.
     Reload,
+    /// Succeeds once the stored files hold all that the daemon knows of this machine's sessions.
+    Save,
     /// Tries each host that is unreachable now.
     Reconnect,
     /// The connection goes on in the protocol of [`remote`](super::remote).

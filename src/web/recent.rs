@@ -25,8 +25,7 @@ pub async fn list(
     State(shared): State<Arc<Shared>>,
     Query(Search { search }): Query<Search>,
 ) -> Answer {
-    let paths = shared.inputs.paths.clone();
-    let read = async { tokio::task::spawn_blocking(move || local::read_recent(&paths)).await? };
+    let read = local::read_recent(&shared.inputs.paths);
     let mut archive =
         read.await.map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))?;
     let restorable = archive.offer().sessions;

@@ -86,8 +86,6 @@ fn a_session_in_a_shared_server_is_lost_with_its_terminal() {
     hook.args(["--agent", "opencode"]).envs(tmux.env("%0"));
     crate::support::sandbox::feed(&mut hook, report.to_string().as_bytes()).success();
     wait::until_eq(|| sandbox.conversation("ses_1")["pane"].clone(), pane.as_str());
-    // No hook names this pane, so `restore` can learn it only from the checkpoint.
-    sandbox.await_saved("sessions.json", &format!("\"{pane}\""), 1);
     tmux.quit(&sandbox);
     let listed = sandbox.json(&["restore", "--dry-run", "--json"]);
     assert_eq!(
@@ -132,4 +130,19 @@ fn an_exit_on_purpose_counts_even_if_its_hook_is_read_after_the_process_has_ende
     drop(agents);
     send_signal(daemon_pid, libc::SIGCONT);
     sandbox.await_saved("recent.json", "\"closed\"", 2);
+}
+
+#[test]
+fn a_session_that_came_and_went_between_two_checkpoints_is_listed() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    for _ in 0..5 {
+        let agent = sandbox.agent("api", Vec::new());
+        agent.write_transcript(serde_json::json!({}));
+        agent.hooks("UserPromptSubmit");
+        agent.await_state("working");
+        let id = agent.session_id.clone();
+        drop(agent);
+        assert!(ids(&sandbox.json(&["recent", "--json"])).contains(&id));
+    }
 }

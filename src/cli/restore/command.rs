@@ -52,7 +52,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     // Taken before the list is read, so that a second restore cannot open the same sessions.
     let _lock = (!only_lists).then(|| lock(paths)).transpose()?;
     let_agents_end(paths).await?;
-    let offered = Vec::from_iter(local::read_recent(paths)?.offered().cloned());
+    let offered = Vec::from_iter(local::read_recent(paths).await?.offered().cloned());
     let mut of_hosts = if args.local { Vec::new() } else { hosts::offers(paths).await };
     if args.dismiss {
         dismiss(&offered, paths)?;
@@ -101,7 +101,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
             dismiss(&unticked, paths)?;
             skips_permissions = questions::may_skip_permissions(&sessions, out)?;
             // The user may have resumed some by hand while the question was open.
-            let (still_ended, _, _) = sort_out(local::read_recent(paths)?.sessions, paths);
+            let (still_ended, _, _) = sort_out(local::read_recent(paths).await?.sessions, paths);
             sessions.retain(|it| {
                 still_ended.iter().any(|other| other.conversation() == it.conversation())
             });

@@ -83,7 +83,7 @@ async fn find(name: &str, paths: &Paths) -> Result<EndedSession> {
             .iter()
             .position(|&it| it)
     };
-    let mut found = local::read_recent(paths)?.sessions;
+    let mut found = local::read_recent(paths).await?.sessions;
     let best = found.iter().filter_map(rank).min();
     found.retain(|session| best.is_some() && rank(session) == best);
     // The name of a running session is not to be taken for a part of another's.

@@ -118,7 +118,7 @@ async fn interact(terminal: &mut DefaultTerminal, paths: &Paths) -> Result<Optio
                 Outcome::Go => break model.chosen().map(|it| Choice::GoTo(it.clone().into())),
                 Outcome::Resume(session) => break Some(Choice::Resume(session)),
                 Outcome::ShowRecent => {
-                    match local::read_recent(paths) {
+                    match local::read_recent(paths).await {
                         Ok(archive) => model.recent = Some(RecentView::new(archive.sessions, paths)),
                         Err(error) => model.message = Some(format!("{error:#}")),
                     }

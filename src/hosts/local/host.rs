@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Utc;
+use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::listener::{Listener, OtherTopics};
@@ -44,6 +45,8 @@ pub struct LocalHost {
     next_save: Option<Instant>,
     /// A checkpoint that is on its way to the disk, for which no event should wait.
     saving: Option<JoinHandle<()>>,
+    /// The commands that wait for the next one.
+    waiting_for_save: Vec<oneshot::Sender<()>>,
 }
 
 impl LocalHost {
@@ -77,6 +80,7 @@ impl LocalHost {
             next_process_check: Instant::now(),
             next_save: None,
             saving: None,
+            waiting_for_save: Vec::new(),
         })
     }
 
@@ -132,9 +136,11 @@ impl LocalHost {
             let archive = self.prepare_archive();
             let checkpoint = self.collector.checkpoint(&mut self.registry, rules);
             let state_dir = self.paths.state_dir.clone();
+            let waiting = std::mem::take(&mut self.waiting_for_save);
             let save = move || {
                 archive();
                 checkpoint.save_or_log(&state_dir);
+                waiting.into_iter().for_each(|saved| _ = saved.send(()));
             };
             self.saving = Some(thread::Builder::new().name("checkpoint".into()).spawn(save)?);
             self.collector.save_new_homes()?;
@@ -263,6 +269,12 @@ impl Host for LocalHost {
     fn expire(&mut self, is_needed: &dyn Fn(&PaneId, &str) -> bool) {
         self.registry.expire(Utc::now(), is_needed);
         self.save_soon();
+    }
+
+    fn save(&mut self, saved: oneshot::Sender<()>) {
+        self.waiting_for_save.retain(|it| !it.is_closed());
+        self.waiting_for_save.push(saved);
+        self.next_save = Some(Instant::now());
     }
 
     fn stop(&mut self, rules: Rules) {
