@@ -1,13 +1,14 @@
 //! What every actor shares: the adapter to ractor, an address that outlives restarts, and timers.
 
+use std::any::Any;
 use std::collections::HashSet;
-use std::marker::PhantomData;
 use std::mem::{Discriminant, discriminant};
 use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use async_trait::async_trait;
 use parking_lot::Mutex;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::sync::{oneshot, watch};
@@ -37,10 +38,13 @@ pub trait Worker: Sized + Send + 'static {
     }
 }
 
-pub enum Envelope<M> {
-    Message(M),
+/// A [`Worker::Message`], whose type only its mailbox and its worker know.
+type AnyMessage = Box<dyn Any + Send>;
+
+pub enum Envelope {
+    Message(AnyMessage),
     /// A message whose sender waits for as long as the second value lives.
-    Question(M, Weak<()>),
+    Question(AnyMessage, Weak<()>),
     Check(Check),
 }
 
@@ -50,39 +54,62 @@ pub enum Check {
     InjectedFault(InjectedFault),
 }
 
-pub struct WorkerActor<W>(PhantomData<fn() -> W>);
+/// A [`Worker`] of any type.
+#[async_trait]
+pub trait AnyWorker: Send {
+    async fn handle(&mut self, message: AnyMessage) -> Result<()>;
+    async fn stop(&mut self);
+}
 
-impl<W> Default for WorkerActor<W> {
-    fn default() -> Self {
-        Self(PhantomData)
+#[async_trait]
+impl<W: Worker> AnyWorker for (W, Mailbox<W::Message>) {
+    async fn handle(&mut self, message: AnyMessage) -> Result<()> {
+        let (worker, mailbox) = self;
+        let message = *message.downcast().expect("a mailbox takes only its worker's messages");
+        mailbox.0.lock().pending.remove(&discriminant(&message));
+        worker.handle(message).await
+    }
+
+    async fn stop(&mut self) {
+        self.0.stop().await;
     }
 }
 
-impl<W: Worker> Actor for WorkerActor<W> {
-    type Msg = Envelope<W::Message>;
-    type State = (W, Mailbox<W::Message>);
-    type Arguments = (W::Setup, Mailbox<W::Message>);
+pub type StartWorker = Box<dyn FnOnce(ActorRef<Envelope>) -> Result<Box<dyn AnyWorker>> + Send>;
+
+pub fn start_worker<W: Worker>(setup: W::Setup, mailbox: Mailbox<W::Message>) -> StartWorker {
+    Box::new(|actor| {
+        *mailbox.0.lock() = Slot { actor: Some(actor), pending: HashSet::new() };
+        Ok(Box::new((W::start(setup, mailbox.clone())?, mailbox)))
+    })
+}
+
+/// It is not generic, since that would put some 35 KB of ractor in the program for each worker.
+pub struct WorkerActor;
+
+impl Actor for WorkerActor {
+    type Msg = Envelope;
+    type State = Box<dyn AnyWorker>;
+    type Arguments = StartWorker;
 
     async fn pre_start(
         &self,
-        myself: ActorRef<Self::Msg>,
-        (setup, mailbox): Self::Arguments,
+        myself: ActorRef<Envelope>,
+        start: StartWorker,
     ) -> Result<Self::State, ActorProcessingErr> {
-        *mailbox.0.lock() = Slot { actor: Some(myself), pending: HashSet::new() };
-        Ok((W::start(setup, mailbox.clone())?, mailbox))
+        Ok(start(myself)?)
     }
 
     async fn handle(
         &self,
-        _myself: ActorRef<Self::Msg>,
-        envelope: Self::Msg,
-        (worker, mailbox): &mut Self::State,
+        _myself: ActorRef<Envelope>,
+        envelope: Envelope,
+        worker: &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
         match envelope {
             // Acting now, as by moving the focus, would surprise a user who has seen it fail.
             Envelope::Question(_, asker) if asker.strong_count() == 0 => {}
             Envelope::Message(message) | Envelope::Question(message, _) => {
-                mailbox.0.lock().pending.remove(&discriminant(&message));
                 worker.handle(message).await.map_err(|error| format!("{error:#}"))?;
             }
             Envelope::Check(Check::Ping(reply)) => drop(reply.send(())),
@@ -96,8 +123,8 @@ impl<W: Worker> Actor for WorkerActor<W> {
 
     async fn post_stop(
         &self,
-        _myself: ActorRef<Self::Msg>,
-        (worker, _): &mut Self::State,
+        _myself: ActorRef<Envelope>,
+        worker: &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
         worker.stop().await;
         Ok(())
@@ -108,7 +135,7 @@ impl<W: Worker> Actor for WorkerActor<W> {
 pub struct Mailbox<M>(Arc<Mutex<Slot<M>>>);
 
 struct Slot<M> {
-    actor: Option<ActorRef<Envelope<M>>>,
+    actor: Option<ActorRef<Envelope>>,
     pending: HashSet<Discriminant<M>>,
 }
 
@@ -126,7 +153,7 @@ impl<M> Default for Mailbox<M> {
 
 impl<M: Send + 'static> Mailbox<M> {
     pub fn send(&self, message: M) {
-        self.post(Envelope::Message(message));
+        self.post(Envelope::Message(Box::new(message)));
     }
 
     /// Sends `message` unless one of its kind is already waiting, which keeps the queue short.
@@ -141,7 +168,7 @@ impl<M: Send + 'static> Mailbox<M> {
         const TIMEOUT: Duration = Duration::from_secs(8);
         let (reply, answer) = oneshot::channel();
         let asker = Arc::new(());
-        self.post(Envelope::Question(question(reply), Arc::downgrade(&asker)));
+        self.post(Envelope::Question(Box::new(question(reply)), Arc::downgrade(&asker)));
         let answer = tokio::time::timeout(TIMEOUT, answer).await.ok().and_then(Result::ok);
         answer.context("a part of the daemon is not answering; see `headsup status`")
     }
@@ -218,7 +245,7 @@ impl<M: Send + 'static> Mailbox<M> {
         self.post(Envelope::Check(check));
     }
 
-    fn post(&self, envelope: Envelope<M>) {
+    fn post(&self, envelope: Envelope) {
         let actor = self.0.lock().actor.clone();
         if let Some(actor) = actor {
             let _ = actor.send_message(envelope);

@@ -39,10 +39,13 @@ pub fn set_debug(on: bool) {
 
 pub fn start(paths: &Paths, exporter: Option<&Exporter>) {
     // Other crates' spans would nest every event in one trace that never ends.
-    let is_ours = |metadata: &Metadata| metadata.target().starts_with("headsup");
+    let has_exporter = exporter.is_some();
+    let is_wanted = filter_fn(move |metadata| {
+        metadata.target().starts_with("headsup") && (metadata.is_event() || has_exporter)
+    });
     let is_logged = move |metadata: &Metadata| {
         let level = if DEBUG.load(Ordering::Relaxed) { Level::DEBUG } else { Level::INFO };
-        metadata.is_event() && is_ours(metadata) && *metadata.level() <= level
+        metadata.is_event() && *metadata.level() <= level
     };
     let file = FILE.get_or_init(|| Mutex::new(open(paths)));
     let to_file = fmt::layer().with_writer(|| file.make_writer()).log_internal_errors(false);
@@ -50,21 +53,18 @@ pub fn start(paths: &Paths, exporter: Option<&Exporter>) {
     let filter = dynamic_filter_fn(move |metadata, _| is_logged(metadata)).with_callsite_filter(
         move |metadata| {
             use tracing::subscriber::Interest;
-            if metadata.is_event() && is_ours(metadata) {
-                Interest::sometimes()
-            } else {
-                Interest::never()
-            }
+            if metadata.is_event() { Interest::sometimes() } else { Interest::never() }
         },
     );
 
     let spans = exporter.map(|exporter| {
         let layer = tracing_opentelemetry::layer().with_tracer(exporter.tracer());
         let layer = layer.with_location(false).with_threads(false).with_tracked_inactivity(false);
-        layer.with_filter(filter_fn(move |metadata| metadata.is_span() && is_ours(metadata)))
+        layer.with_filter(filter_fn(|metadata| metadata.is_span()))
     });
     tracing_subscriber::registry()
         .with(to_file.and_then(to_terminal).with_filter(filter))
         .with(spans)
+        .with(is_wanted)
         .init();
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, join_all};
-use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr, SupervisionEvent};
+use futures_util::future::join_all;
+use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
-use super::actor::{Check, Mailbox, Task, Worker, WorkerActor};
+use super::actor::{Check, Mailbox, StartWorker, Task, Worker, WorkerActor, start_worker};
 use super::health::Health;
 use crate::domain::HostId;
 use crate::hosts::{DisplayTarget, TargetSessions, Update};
@@ -71,21 +71,15 @@ pub trait SessionChildren: Send + Sync {
 
 /// How to start a child, whatever its type.
 trait ChildSpec: Send + Sync {
-    fn spawn(&self, parent: ActorCell) -> BoxFuture<'static, Result<ActorCell, SpawnErr>>;
+    fn start_worker(&self) -> StartWorker;
     fn check(&self, check: Check);
 }
 
 struct WorkerSpec<W: Worker>(W::Setup, Mailbox<W::Message>);
 
 impl<W: Worker> ChildSpec for WorkerSpec<W> {
-    fn spawn(&self, parent: ActorCell) -> BoxFuture<'static, Result<ActorCell, SpawnErr>> {
-        let arguments = (self.0.clone(), self.1.clone());
-        Box::pin(async move {
-            // Unnamed: ractor's names are global to the process.
-            let (actor, _) =
-                Actor::spawn_linked(None, WorkerActor::<W>::default(), arguments, parent).await?;
-            Ok(actor.get_cell())
-        })
+    fn start_worker(&self) -> StartWorker {
+        start_worker::<W>(self.0.clone(), self.1.clone())
     }
 
     fn check(&self, check: Check) {
@@ -134,10 +128,13 @@ impl Child {
     }
 
     async fn spawn(&self, parent: ActorCell) -> anyhow::Result<ActorCell> {
-        Ok(match &self.runtime {
-            Some(runtime) => runtime.spawn(self.spec.spawn(parent)).await??,
-            None => self.spec.spawn(parent).await?,
-        })
+        // Unnamed: ractor's names are global to the process.
+        let spawn = Actor::spawn_linked(None, WorkerActor, self.spec.start_worker(), parent);
+        let (actor, _) = match &self.runtime {
+            Some(runtime) => runtime.spawn(spawn).await??,
+            None => spawn.await?,
+        };
+        Ok(actor.get_cell())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Background work that ends with whatever holds it.
 
+use futures_util::FutureExt;
 use tokio::task::JoinHandle;
 
 #[must_use = "dropping a task cancels it"]
@@ -7,7 +8,8 @@ pub struct Task(JoinHandle<()>);
 
 impl Task {
     pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
-        Self(tokio::spawn(work))
+        // Boxed, or each kind of work would get its own copy of tokio's code for a task.
+        Self(tokio::spawn(work.boxed()))
     }
 
     pub fn is_finished(&self) -> bool {
