@@ -86,7 +86,7 @@ impl Holder {
     }
 }
 
-fn lock_path(paths: &Paths) -> PathBuf {
+pub fn lock_path(paths: &Paths) -> PathBuf {
     paths.state("daemon.lock")
 }
 

@@ -49,9 +49,11 @@ use anyhow::{Context, Result, bail};
 use ractor::Actor;
 use rustix::process::{Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::platform::files::Stamp;
+use crate::platform::path_watch::PathWatch;
 use crate::platform::paths::{Paths, this_program};
 use crate::platform::process::{self, ProcessId};
 use crate::platform::{background, socket, tick, wake};
@@ -61,7 +63,7 @@ use settings::ActiveSettings;
 use supervisor::{Message, Supervisor};
 use telemetry::Exporter;
 
-const TICKS_BETWEEN_PROBES: u32 = 16;
+const TICKS_BETWEEN_PROBES: u32 = 2 * tick::RECONCILE;
 
 #[derive(Debug)]
 enum Ending {
@@ -93,7 +95,8 @@ pub async fn run(paths: &Paths) -> Result<()> {
     raise_descriptor_limit();
     background::use_batch_scheduling(true);
 
-    let (tree, reopen) = tree::assemble(paths, active_settings, &health, &daemon_lock)
+    let looks = watch::Sender::new(());
+    let (tree, reopen) = tree::assemble(paths, active_settings, &health, &daemon_lock, &looks)
         .inspect_err(|error| tracing::error!("{error:#}"))?;
     for export in health.readings().exports {
         tracing::info!("{export}");
@@ -101,13 +104,16 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let (root, mut root_ended) = Actor::spawn(None, Supervisor, tree).await?;
     health.start_watchdog();
 
+    let endpoints = [paths.wake_pipe(), paths.control_socket(), paths.inbox_socket()];
+    let own = [instance::lock_path(paths), program.path.clone()];
+    let mut files = PathWatch::new([&endpoints[..], &own, &settings::files(paths)].concat());
     let mut next_probe = tick::next_of_every(TICKS_BETWEEN_PROBES);
     let ending = loop {
         tokio::select! {
             _ = terminate.recv() => break Ending::Asked,
             _ = interrupt.recv() => break Ending::Asked,
             _ = &mut root_ended => bail!("the supervisor has failed"),
-            () = tokio::time::sleep_until(tick::next()) => {}
+            () = files.next_look() => looks.send_replace(()),
         }
         if !daemon_lock.is_intact() {
             let reclaimed = paths.home.exists().then(|| Instance::claim(paths));
@@ -116,10 +122,7 @@ pub async fn run(paths: &Paths) -> Result<()> {
             tracing::warn!("the state folder was deleted, and has been made anew");
             daemon_lock.renew(reclaimed);
             reopen();
-        } else if !([paths.wake_pipe(), paths.control_socket(), paths.inbox_socket()]
-            .iter()
-            .all(|it| it.exists()))
-        {
+        } else if !endpoints.iter().all(|it| it.exists()) {
             // A deletion that was still running has also removed the new pipe or socket.
             reopen();
         } else if Instant::now() >= next_probe {

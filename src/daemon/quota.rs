@@ -25,8 +25,9 @@ use crate::usage::scan::Source;
 
 /// A reply's lines come in a burst, which one pass should take.
 const SETTLE: Duration = Duration::from_millis(500);
-/// Seven seconds, which is how soon a new config folder is found.
-const TICKS_AT_REST: u32 = 8;
+/// A pass with no file event looks for new folders of history. It comes with each reconcile until
+/// nothing has happened for this many of them, and then with one in this many.
+const RECONCILES_AT_REST: u32 = 8;
 /// File events can be late or lost, and not every old folder is watched, so now and then every file is looked at.
 const SWEEP_WHILE_WORKING: Duration = Duration::from_secs(30);
 const SWEEP_WHILE_IDLE: Duration = Duration::from_secs(300);
@@ -35,6 +36,7 @@ const MAX_CHANGED_PATHS: usize = 256;
 pub enum Message {
     FilesChanged,
     Pass,
+    Reconcile,
     /// `None` after a panic.
     Passed(Option<()>),
 }
@@ -75,6 +77,8 @@ pub struct QuotaAggregator {
     changes: Arc<Mutex<Changes>>,
     scan_state: Arc<Mutex<ScanState>>,
     swept_at: Instant,
+    /// Reconciles since a file or a session last changed.
+    quiet_for: u32,
     phase: Phase,
     _next: Task,
 }
@@ -119,6 +123,7 @@ impl Worker for QuotaAggregator {
             _next: me.after(Duration::ZERO, Message::Pass),
             scan_state: Arc::new(Mutex::new(scan_state)),
             swept_at: Instant::now(),
+            quiet_for: 0,
             phase: Phase::Settling,
             views,
             me,
@@ -131,15 +136,23 @@ impl Worker for QuotaAggregator {
             (Message::Passed(None), _) => bail!("a scan has panicked"),
             (Message::Passed(_), Phase::Passing { files_changed: true })
             | (Message::FilesChanged, Phase::Resting) => {
-                self.phase = Phase::Settling;
+                (self.phase, self.quiet_for) = (Phase::Settling, 0);
                 self._next = self.me.after(clock::scaled(SETTLE), Message::Pass);
             }
-            (Message::Passed(_), _) => {
-                self.phase = Phase::Resting;
-                self._next = self.me.at(tick::next_of_every(TICKS_AT_REST), Message::Pass);
-            }
+            (Message::Passed(_), _) => self.rest(),
             (_, Phase::Passing { files_changed }) => *files_changed = true,
-            (Message::FilesChanged, Phase::Settling) => {}
+            (Message::FilesChanged | Message::Reconcile, Phase::Settling) => {}
+            (Message::Reconcile, Phase::Resting) => {
+                let is_busy = self.views.borrow_and_update().has_changed() || self.is_working();
+                self.quiet_for = if is_busy { 0 } else { self.quiet_for + 1 };
+                if self.quiet_for < RECONCILES_AT_REST
+                    || self.quiet_for.is_multiple_of(RECONCILES_AT_REST)
+                {
+                    self.begin_pass()?;
+                } else {
+                    self.rest();
+                }
+            }
             (Message::Pass, _) => self.begin_pass()?,
         }
         Ok(())
@@ -154,11 +167,19 @@ impl Worker for QuotaAggregator {
 }
 
 impl QuotaAggregator {
+    fn rest(&mut self) {
+        self.phase = Phase::Resting;
+        self._next = self.me.at(tick::next_of_every(tick::RECONCILE), Message::Reconcile);
+    }
+
+    fn is_working(&self) -> bool {
+        self.views.borrow().local_sessions().any(|it| it.state == State::Working)
+    }
+
     fn begin_pass(&mut self) -> Result<()> {
         let mut changes = std::mem::take(&mut *self.changes.lock());
-        let is_working = self.views.borrow().local_sessions().any(|it| it.state == State::Working);
-        if self.swept_at.elapsed() > if is_working { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE }
-        {
+        let sweep_after = if self.is_working() { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE };
+        if self.swept_at.elapsed() > sweep_after {
             (changes.is_sweep, self.swept_at) = (true, Instant::now());
         }
         let scan_state = Arc::clone(&self.scan_state);

@@ -10,9 +10,6 @@ use super::supervisor::{self, Root};
 use super::terminals::Terminals;
 use crate::platform::tick;
 
-/// Seven seconds.
-const TICKS: u32 = 8;
-
 pub struct Reconcile;
 
 #[derive(Clone)]
@@ -35,11 +32,16 @@ impl Worker for Reconciler {
     type Setup = Setup;
 
     fn start(setup: Setup, me: Mailbox<Reconcile>) -> Result<Self> {
-        Ok(Self { setup, _timer: me.at(tick::next_of_every(TICKS), Reconcile), me, ping_all: None })
+        Ok(Self {
+            setup,
+            _timer: me.at(tick::next_of_every(tick::RECONCILE), Reconcile),
+            me,
+            ping_all: None,
+        })
     }
 
     async fn handle(&mut self, Reconcile: Reconcile) -> Result<()> {
-        self._timer = self.me.at(tick::next_of_every(TICKS), Reconcile);
+        self._timer = self.me.at(tick::next_of_every(tick::RECONCILE), Reconcile);
         let Setup { root, host, terminals, health } = self.setup.clone();
         if self.ping_all.as_ref().is_none_or(Task::is_finished) {
             let (reply, all_answered) = oneshot::channel();

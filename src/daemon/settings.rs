@@ -1,7 +1,7 @@
 //! The actor that keeps the settings and the two switches current.
 
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::watch;
@@ -10,7 +10,6 @@ use super::actor::{Mailbox, Task, Worker};
 use super::logging;
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
-use crate::platform::tick;
 use crate::settings::{Loaded, Settings};
 
 #[derive(Debug, PartialEq)]
@@ -30,22 +29,27 @@ impl ActiveSettings {
     }
 }
 
+pub fn files(paths: &Paths) -> [PathBuf; 3] {
+    [paths.config_file(), paths.disabled_switch(), paths.debug_switch()]
+}
+
 pub struct Look;
 
 #[derive(Clone)]
 pub struct Setup {
     pub paths: Paths,
     pub active_settings: watch::Sender<ActiveSettings>,
+    /// Changes when one of the [`files`] may have.
+    pub looks: watch::Receiver<()>,
     /// Starts and stops the actors that only some settings call for.
     pub on_change: Arc<dyn Fn() -> Result<()> + Send + Sync>,
 }
 
 pub struct SettingsWatcher {
     setup: Setup,
-    me: Mailbox<Look>,
     /// The file and the switch as they were last read.
     read_at: Option<(Option<Stamp>, bool)>,
-    _timer: Task,
+    _following: Task,
 }
 
 impl Worker for SettingsWatcher {
@@ -54,12 +58,10 @@ impl Worker for SettingsWatcher {
 
     fn start(setup: Setup, me: Mailbox<Look>) -> Result<Self> {
         (setup.on_change)()?;
-        Ok(Self { setup, _timer: me.after(Duration::ZERO, Look), me, read_at: None })
+        Ok(Self { _following: me.follow(&setup.looks, || Look), setup, read_at: None })
     }
 
     async fn handle(&mut self, Look: Look) -> Result<()> {
-        // Polled, because the file may be a symlink, or in a folder that does not exist yet.
-        self._timer = self.me.at(tick::next(), Look);
         let paths = &self.setup.paths;
         logging::set_debug(paths.debug_switch().exists());
         let now = (Stamp::of(&paths.config_file()), paths.disabled_switch().exists());

@@ -56,6 +56,7 @@ pub fn assemble(
     active_settings: ActiveSettings,
     health: &Health,
     daemon_lock: &DaemonLock,
+    looks: &watch::Sender<()>,
 ) -> Result<(Tree, impl Fn() + use<>)> {
     let rules = active_settings.settings().sessions.rules();
     let wiring = Wiring {
@@ -74,7 +75,7 @@ pub fn assemble(
 
     // They start and stop in this order.
     let mut children = Vec::from_iter(wiring.metrics());
-    children.extend(wiring.sources(host)?);
+    children.extend(wiring.sources(host, looks.subscribe())?);
     children.extend(wiring.terminals());
     children.push(wiring.inbox());
     children.extend(wiring.notifications(&restored));
@@ -163,7 +164,7 @@ impl Mailboxes {
 }
 
 impl Wiring {
-    fn sources(&self, host: impl Host) -> Result<[Child; 2]> {
+    fn sources(&self, host: impl Host, looks: watch::Receiver<()>) -> Result<[Child; 2]> {
         let links = LinkStarter {
             remotes: self.to.terminals.remotes.clone(),
             root: self.to.root.clone(),
@@ -172,6 +173,7 @@ impl Wiring {
             thread: Default::default(),
         };
         let settings = settings::Setup {
+            looks,
             on_change: Arc::new(move || links.follow_settings()),
             paths: self.paths.clone(),
             active_settings: self.active_settings.clone(),

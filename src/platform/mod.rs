@@ -9,6 +9,7 @@ pub mod folder_watch;
 pub mod git;
 pub mod http;
 pub mod lock;
+pub mod path_watch;
 pub mod paths;
 pub mod process;
 pub mod program;

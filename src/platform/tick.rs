@@ -8,6 +8,8 @@ use tokio::time::Instant;
 
 /// Short enough for a change of settings to apply within a second.
 const TICK: Duration = Duration::from_millis(875);
+/// Seven seconds, in ticks. What runs at rest shares this period, or a multiple of it.
+pub const RECONCILE: u32 = 8;
 
 static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
 
