@@ -146,10 +146,10 @@ impl ITermConnection {
                 self.paint().await?;
             }
             (Message::Reconcile, Some(client)) => {
-                self.status_is_taken.clear();
                 client.refresh().await?;
                 self.setup.shells.close(|session| client.layout(|it| it.tab_of(session).is_none()));
                 self.painter.check_for_drift(client).await?;
+                self.check_who_sets_the_status();
                 self.paint().await?;
             }
             (Message::Repaint, Some(_)) => {

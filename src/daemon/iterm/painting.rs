@@ -1,5 +1,7 @@
 //! Passes changes of the views on to iTerm2's painter, and publishes what iTerm2 shows.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use super::{ITermConnection, Link};
@@ -38,9 +40,7 @@ impl ITermConnection {
         let with_status = |paint: &Paint| {
             wants_status
                 && !paint.agent_home.as_ref().is_some_and(|home| {
-                    *status_is_taken
-                        .entry(home.clone())
-                        .or_insert_with(|| AGENTS.iter().any(|agent| agent.sets_tab_status(home)))
+                    *status_is_taken.entry(home.clone()).or_insert_with(|| is_status_taken(home))
                 })
         };
         let deliveries: Vec<_> =
@@ -54,6 +54,14 @@ impl ITermConnection {
             self.connector.set_link(Link::Connected { unknown: unknown.cloned().collect() });
         }
         Ok(())
+    }
+
+    pub(super) fn check_who_sets_the_status(&mut self) {
+        if self.status_is_taken.iter().any(|(home, &was_taken)| is_status_taken(home) != was_taken)
+        {
+            self.status_is_taken.clear();
+            self.painter.desired.mark_all();
+        }
     }
 
     /// Returns whether a tab, the focus or a tmux client has changed.
@@ -86,4 +94,8 @@ impl ITermConnection {
         client
             .layout(|layout| self.hosts.showing(layout, &self.setup.host_terminals.borrow(), pane))
     }
+}
+
+fn is_status_taken(home: &Path) -> bool {
+    AGENTS.iter().any(|agent| agent.sets_tab_status(home))
 }

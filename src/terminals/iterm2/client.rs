@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join_all;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
@@ -37,6 +37,21 @@ pub enum Prompt {
     Started(String),
     Ended(i32),
     SessionEnded,
+}
+
+/// Part of a session's profile as iTerm2 sent it, which is quicker to compare than to parse.
+#[derive(Clone, PartialEq)]
+pub(super) struct Profile(Vec<wire::Property>);
+
+impl Profile {
+    /// Those that have a value.
+    pub fn properties(&self) -> Properties {
+        let parsed = |property: &wire::Property| {
+            let value: Value = serde_json::from_str(property.json()).ok()?;
+            (!value.is_null()).then_some((property.key.clone()?, value))
+        };
+        self.0.iter().filter_map(parsed).collect()
+    }
 }
 
 /// Called when the layout, the focus or a prompt changes, and when the connection closes.
@@ -101,24 +116,26 @@ impl Client {
 
     /// Asks for the layout and the focus, which also shows that iTerm2 is serving.
     pub async fn refresh(&self) -> Result<()> {
-        self.call(request::Body::ListSessions(wire::Empty {})).await?;
-        self.call(request::Body::Focus(wire::Empty {})).await.map(drop)
+        let requests = [request::Body::ListSessions, request::Body::Focus];
+        self.call_all(requests.map(|request| request(wire::Empty {})).into()).await.map(drop)
     }
 
-    /// Those of `keys` that have a value, or `None` for an unknown session.
-    pub(super) async fn profile(&self, session: &str, keys: &[&str]) -> Result<Option<Properties>> {
-        let keys = keys.iter().map(|&key| key.to_owned()).collect();
-        let request = wire::GetProfile { session: Some(session.into()), keys };
-        Ok(match self.call(request::Body::GetProfile(request)).await? {
-            Some(reply::Body::GetProfile(profile)) if profile.status() == 0 => {
-                let parsed = |property: wire::Property| {
-                    let value: Value = serde_json::from_str(property.json()).ok()?;
-                    (!value.is_null()).then_some((property.key?, value))
-                };
-                Some(profile.properties.into_iter().filter_map(parsed).collect())
-            }
+    /// For each session, its reply to a request for `keys`, or `None` if it is unknown.
+    pub(super) async fn profiles<'a>(
+        &self,
+        sessions: impl IntoIterator<Item = &'a String>,
+        keys: &[&str],
+    ) -> Result<Vec<Option<Profile>>> {
+        let request = |session: &String| {
+            let keys = keys.iter().map(|&key| key.to_owned()).collect();
+            request::Body::GetProfile(wire::GetProfile { session: Some(session.clone()), keys })
+        };
+        let replies = self.call_all(sessions.into_iter().map(request).collect()).await?;
+        let profile = |reply| match reply {
+            Some(reply::Body::GetProfile(it)) if it.status() == 0 => Some(Profile(it.properties)),
             _ => None,
-        })
+        };
+        Ok(replies.into_iter().map(profile).collect())
     }
 
     /// Changes this session's copy of its profile, and returns whether iTerm2 took it.
@@ -236,22 +253,35 @@ impl Client {
     }
 
     pub(super) async fn call(&self, body: request::Body) -> Result<Option<reply::Body>> {
-        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let (sender, reply) = oneshot::channel();
-        {
-            let mut shared = self.shared.lock();
-            if shared.is_closed {
-                bail!("the connection closed");
-            }
-            shared.awaited.insert(id, sender);
-        }
-        let frame =
-            Message::binary(wire::Request { id: Some(id), body: Some(body) }.encode_to_vec());
+        Ok(self.call_all(vec![body]).await?.pop().flatten())
+    }
+
+    /// Sends the requests in one write, which wakes iTerm2 only once.
+    async fn call_all(&self, bodies: Vec<request::Body>) -> Result<Vec<Option<reply::Body>>> {
         let exchange = async {
-            self.sink.lock().await.send(frame).await?;
-            reply.await.ok().context("the connection closed")
+            let (mut sink, mut awaited) = (self.sink.lock().await, Vec::new());
+            for body in bodies {
+                let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+                awaited.push(self.await_reply(id)?);
+                let request = wire::Request { id: Some(id), body: Some(body) };
+                sink.feed(Message::binary(request.encode_to_vec())).await?;
+            }
+            sink.flush().await?;
+            drop(sink);
+            let mut replies = Vec::new();
+            for reply in awaited {
+                replies.push(reply.await.ok().context("the connection closed")?);
+            }
+            Ok(replies)
         };
         tokio::time::timeout(REPLY_DEADLINE, exchange).await.ok().context("a request timed out")?
+    }
+
+    fn await_reply(&self, id: i64) -> Result<oneshot::Receiver<Option<reply::Body>>> {
+        let (mut shared, (sender, reply)) = (self.shared.lock(), oneshot::channel());
+        ensure!(!shared.is_closed, "the connection closed");
+        shared.awaited.insert(id, sender);
+        Ok(reply)
     }
 }
 

@@ -108,7 +108,10 @@ async fn handshake(
     let broken = |error: &dyn std::fmt::Display| Refusal::Broken(error.to_string());
     let request = upgrade_request(cookie).map_err(|error| broken(&error))?;
     let stream = socket::connect(path).await.map_err(|_| Refusal::NotListening)?;
-    match timeout(REPLY_DEADLINE, tokio_tungstenite::client_async(request, stream)).await {
+    // The library fills its whole buffer with zeros before each read, and that is 128 KB by default.
+    let config = tungstenite::protocol::WebSocketConfig::default().read_buffer_size(8 << 10);
+    let upgrade = tokio_tungstenite::client_async_with_config(request, stream, Some(config));
+    match timeout(REPLY_DEADLINE, upgrade).await {
         Ok(Ok((socket, response))) => {
             let protocol = response.headers().get("x-iterm2-protocol-version").and_then(version);
             Ok(Some(Client::new(socket, protocol >= Some(TAB_STATUS_PROTOCOL), on_change)))

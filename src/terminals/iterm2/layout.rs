@@ -22,6 +22,9 @@ pub struct Layout {
     /// window or tab, and can come before the layout that holds them, so the latest wins.
     focused_at: BTreeMap<String, u64>,
     clock: u64,
+    /// The last whole reports, until an event outdates them. A reconcile mostly gets the same again.
+    last_tree: Option<wire::Layout>,
+    last_focus: Option<Vec<wire::Focus>>,
 }
 
 #[derive(Debug)]
@@ -69,12 +72,17 @@ impl Layout {
         }
         if let Some(ended) = &notification.ended {
             self.revision += 1;
+            self.last_tree = None;
             self.tab_numbers.remove(ended.session());
             self.tabs.iter_mut().for_each(|tab| tab.sessions.retain(|id| id != ended.session()));
         }
     }
 
     pub(super) fn set_tree(&mut self, tree: &wire::Layout) {
+        if self.last_tree.as_ref() == Some(tree) {
+            return;
+        }
+        self.last_tree = Some(tree.clone());
         self.revision += 1;
         self.tabs.clear();
         self.tab_numbers.clear();
@@ -96,14 +104,19 @@ impl Layout {
     }
 
     pub(super) fn set_focus(&mut self, report: &[wire::Focus]) {
+        if self.last_focus.as_deref() == Some(report) {
+            return;
+        }
         self.revision += 1;
         (self.app_is_active, self.key_window, self.focused_at) = (false, None, BTreeMap::new());
         report.iter().for_each(|focus| self.change_focus(focus));
+        self.last_focus = Some(report.to_vec());
     }
 
     fn change_focus(&mut self, focus: &wire::Focus) {
         const BECAME_KEY: i32 = 0;
         self.revision += 1;
+        self.last_focus = None;
         match &focus.change {
             Some(Change::AppActive(active)) => self.app_is_active = *active,
             Some(Change::Window(window)) if window.status() == BECAME_KEY => {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use futures_util::future::try_join_all;
 
-use super::client::Client;
+use super::client::{Client, Profile};
 use super::desired::DesiredPaints;
 use super::layout::Layout;
 use super::look::{self, Look, Properties};
@@ -15,10 +15,11 @@ use crate::platform::stored::Stored;
 use crate::settings::Color;
 use crate::terminals::{Paint, escapes};
 
-#[derive(Clone, Default, PartialEq)]
 struct Shown {
     properties: Properties,
     status: Option<String>,
+    /// What iTerm2 last sent back, which agreed with `properties`.
+    confirmed_by: Option<Profile>,
 }
 
 pub struct Painter {
@@ -66,20 +67,25 @@ impl Painter {
 
     /// Reads back what is shown, so that the next `paint` repairs whatever has been changed.
     pub async fn check_for_drift(&mut self, client: &Client) -> Result<()> {
-        self.desired.mark_all();
-        self.unknown.clear();
-        let found =
-            try_join_all(self.shown.keys().map(|session| client.profile(session, look::KEYS)))
-                .await?;
-        let mut found = found.into_iter();
+        let shown_before = self.shown.len();
+        let mut found = client.profiles(self.shown.keys(), look::KEYS).await?.into_iter();
         self.shown.retain(|_, shown| {
-            found.next().flatten().is_some_and(|found| look::is_intact(&found, &shown.properties))
+            let Some(found) = found.next().flatten() else { return false };
+            let is_intact = shown.confirmed_by.as_ref() == Some(&found)
+                || look::is_intact(&found.properties(), &shown.properties);
+            shown.confirmed_by = Some(found);
+            is_intact
         });
+        if self.shown.len() < shown_before || !self.unknown.is_empty() {
+            self.unknown.clear();
+            self.desired.mark_all();
+        }
         Ok(())
     }
 
     pub async fn shown_color(client: &Client, session: &str) -> Result<Option<Color>> {
-        Ok(client.profile(session, look::KEYS).await?.as_ref().and_then(look::shown_color))
+        let found = client.profiles([&session.to_owned()], look::KEYS).await?.pop().flatten();
+        Ok(found.and_then(|found| look::shown_color(&found.properties())))
     }
 
     /// Sends what differs from what is shown. While the layout stays the same, it looks only at the
@@ -119,8 +125,11 @@ impl Painter {
                     .map(|look| look.properties(&undo.earlier))
                     .unwrap_or_default(),
                 status: paint.map(|paint| escapes::tab_status(Some(paint))),
+                confirmed_by: None,
             };
-            if self.shown.get(session) != Some(&wanted) {
+            let is_same =
+                |it: &Shown| it.properties == wanted.properties && it.status == wanted.status;
+            if !self.shown.get(session).is_some_and(is_same) {
                 undo_grew |= undo.cover(&wanted.properties, wanted.status.is_some());
                 changes.push((session.clone(), wanted));
             }
@@ -181,12 +190,11 @@ impl Painter {
         if new.is_empty() || painted.is_empty() {
             return Ok(false);
         }
-        let read = async |session: &String| {
-            let profile = client.profile(session, look::KEYS).await?;
-            anyhow::Ok(profile.map(|profile| (session.clone(), profile)))
-        };
-        let profiles = try_join_all(new.iter().copied().chain(painted.keys()).map(read)).await?;
-        let profiles: BTreeMap<_, _> = profiles.into_iter().flatten().collect();
+        let asked = Vec::from_iter(new.iter().copied().chain(painted.keys()));
+        let found = client.profiles(asked.clone(), look::KEYS).await?;
+        let found = asked.into_iter().zip(found);
+        let profiles =
+            BTreeMap::from_iter(found.filter_map(|(id, it)| Some((id, it?.properties()))));
         let copy = |session: &String| {
             let originals = painted.iter().filter_map(|(id, undo)| {
                 let is_in_same_tab = client.layout(|layout| {
@@ -215,13 +223,16 @@ impl Painter {
             .iter()
             .filter(|(session, _)| !self.undo.sessions.contains_key(*session))
             .collect();
-        let found =
-            try_join_all(new.iter().map(|(session, _)| client.profile(session, look::KEYS)))
-                .await?;
+        if new.is_empty() {
+            return Ok(());
+        }
+        let sessions = Vec::from_iter(new.iter().map(|(session, _)| *session));
+        let found = client.profiles(sessions, look::KEYS).await?;
         for ((session, ours), found) in new.into_iter().zip(found) {
             match found {
                 Some(found) => {
-                    let undo = UndoSession::new(look::undoing(&found, Some(ours), palette));
+                    let undo =
+                        UndoSession::new(look::undoing(&found.properties(), Some(ours), palette));
                     self.undo.sessions.insert(session.clone(), undo);
                 }
                 None => drop(self.unknown.insert(session.clone())),

@@ -51,6 +51,9 @@ use plugin::Origin;
 const SETTLE: Duration = Duration::from_millis(5);
 /// Bounds how long a change that was made while it settled can go unnoticed.
 const TRUSTED_FOR: Duration = Duration::from_secs(60);
+/// The same once a second read agrees. Only a change that comes out of nowhere within those few
+/// milliseconds, with nothing after it, waits so long.
+const TRUSTED_WHEN_CONFIRMED_FOR: Duration = Duration::from_secs(600);
 
 pub const NAME: &str = "tmux";
 
@@ -87,8 +90,8 @@ pub struct Server {
     snapshot: Option<Snapshot>,
     /// Set whenever the snapshot is read anew.
     was_read: bool,
-    /// When an audit last found nothing amiss, and the CPU time that the server had used by then.
-    found_intact: Option<(Instant, u64)>,
+    /// Until when an audit that found nothing amiss holds, and the CPU time that the server had used.
+    trusted: Option<(Instant, u64)>,
     /// Its window formats when they were last given the badge. Reloading a theme replaces them.
     set_up_formats: Option<[Option<String>; 2]>,
 }
@@ -99,7 +102,7 @@ impl Server {
             client: Client::new(id),
             snapshot: None,
             was_read: false,
-            found_intact: None,
+            trusted: None,
             set_up_formats: None,
         }
     }
@@ -110,7 +113,7 @@ impl Server {
 
     /// Makes the next `paint` read the server first.
     pub fn forget(&mut self) {
-        (self.snapshot, self.found_intact) = (None, None);
+        (self.snapshot, self.trusted) = (None, None);
     }
 
     /// Whether the spinner needs another frame.
@@ -151,18 +154,18 @@ impl Server {
     /// daemon does, and a server that has not run at all since the last audit cannot have changed.
     async fn audit(&mut self, desired: &DesiredPaint) -> Result<()> {
         let pid = self.client.server.pid;
-        let is_untouched = self.found_intact.is_some_and(|(at, used)| {
-            at.elapsed() < TRUSTED_FOR && pid.and_then(process::cpu_time) == Some(used)
-        });
-        if is_untouched {
+        let untouched = self.trusted.filter(|it| pid.and_then(process::cpu_time) == Some(it.1));
+        if untouched.is_some_and(|(until, _)| Instant::now() < until) {
             return self.paint(desired, None).await;
         }
         let mut found = self.read().await?;
         let repairs = options::update(&mut found, desired, Utc::now());
-        self.found_intact = None;
+        self.trusted = None;
         if repairs.is_empty() {
             tokio::time::sleep(SETTLE).await;
-            self.found_intact = pid.and_then(process::cpu_time).map(|used| (Instant::now(), used));
+            let span = if untouched.is_some() { TRUSTED_WHEN_CONFIRMED_FOR } else { TRUSTED_FOR };
+            self.trusted =
+                pid.and_then(process::cpu_time).map(|used| (Instant::now() + span, used));
         }
         self.client.run(repairs).await?;
         self.snapshot = Some(found);
