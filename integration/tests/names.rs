@@ -222,3 +222,22 @@ fn usage_totals_a_repositorys_worktrees_and_prints_whole_session_ids() {
         assert!(table.lines().all(|line| line.chars().count() <= columns), "{table}");
     }
 }
+
+#[test]
+fn a_link_into_a_worktree_has_its_branch_and_counts_with_its_repository() {
+    let sandbox = Sandbox::new();
+    let script = "git init -q shop; git -C shop -c user.name=a -c user.email=a@b.c commit --allow-empty -m one
+                  git -C shop worktree add ../fix; mkdir fix/web; ln -s fix/web link";
+    assert!(sandbox.command("sh").args(["-ec", script]).output().unwrap().status.success());
+    let _daemon = sandbox.daemon();
+    let agent = sandbox.agent("link", Vec::new());
+    let mut line = reply("call", &minutes_ago(1), 1);
+    line["cwd"] = json!(agent.cwd);
+    agent.write_transcript(line);
+    agent.hooks("SessionStart");
+    wait::until_eq(|| agent.session()["branch"].clone(), "fix");
+    sandbox.write("shop/.git/worktrees/fix/HEAD", "ref: refs/heads/later\n");
+    assert_eq!(agent.session()["branch"], "later");
+    let project = &sandbox.json(&["usage", "project", "--json"])["projects"][0];
+    assert_eq!(project["projectPath"], json!(sandbox.home.join("shop/web")));
+}

@@ -12,7 +12,7 @@ use crate::daemon::instance;
 use crate::domain::PaneId;
 use crate::domain::text::plain;
 use crate::hosts::JustEnded;
-use crate::platform::git::Checkout;
+use crate::platform::git::{self, Checkout};
 use crate::platform::paths::Paths;
 use crate::protocol::control::{self, Request};
 use crate::protocol::report::{Daemon, Host, Session, Status};
@@ -142,7 +142,7 @@ fn branches(folders: &[Option<PathBuf>]) -> Vec<Option<String>> {
         let known = heads.entry(dir.as_os_str().to_owned());
         known.or_insert_with(|| Checkout::at(dir).as_ref().map(statusline::branch_of)).clone()
     };
-    folders.iter().map(|it| it.as_ref()?.ancestors().find_map(&mut head_at).flatten()).collect()
+    folders.iter().map(|it| git::find_upwards(it.as_ref()?, &mut head_at).flatten()).collect()
 }
 
 pub fn ambiguity(name: &str, candidates: &[Session]) -> anyhow::Error {

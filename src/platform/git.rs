@@ -34,7 +34,7 @@ impl Head {
 }
 
 /// Looks in `dir`, then in each folder above it. As for git, those above a link are its target's.
-pub fn find_upwards<T>(dir: &Path, look: impl Fn(&Path) -> Option<T>) -> Option<T> {
+pub fn find_upwards<T>(dir: &Path, mut look: impl FnMut(&Path) -> Option<T>) -> Option<T> {
     look(dir).or_else(|| {
         let real = dir.canonicalize();
         real.as_deref().unwrap_or(dir).ancestors().skip(1).find_map(look)

@@ -29,6 +29,8 @@ impl Worktrees<'_> {
 
 /// A worktree's `.git` is a file that names `REPOSITORY/.git/worktrees/NAME`.
 fn by_link(folder: &Path) -> Option<PathBuf> {
+    // As for git, the folders above a link are its target's.
+    let folder = &folder.canonicalize().unwrap_or(folder.into());
     let top = folder.ancestors().find(|dir| dir.join(".git").exists())?;
     let link = Some(top.join(".git")).filter(|it| it.is_file())?;
     let link = read_text(&link).ok()?;
