@@ -200,8 +200,9 @@ pub fn idle(report: &mut Report) {
     }
     sleep(Duration::from_secs(5));
 
+    // Five minutes take in the rarer jobs too, and make up for CPU time being counted in 10 ms.
     let (start, before) = (Instant::now(), cpu_seconds(&sandbox, daemon.pid()));
-    sleep(Duration::from_secs(63));
+    sleep(Duration::from_secs(310));
     let percent =
         (cpu_seconds(&sandbox, daemon.pid()) - before) / start.elapsed().as_secs_f64() * 100.0;
     report.at_most(
@@ -209,7 +210,7 @@ pub fn idle(report: &mut Report) {
         percent,
         "% of a core",
         0.03,
-        "over 63 s, with its tmux clients",
+        "over 310 s, with its tmux clients",
     );
     let megabytes = ps(&sandbox, daemon.pid(), "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6;
     let status = fs::read_to_string(format!("/proc/{}/status", daemon.pid())).unwrap_or_default();

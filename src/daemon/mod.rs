@@ -4,6 +4,7 @@ mod actor;
 mod budget;
 mod control;
 mod dashboard;
+mod endpoints;
 mod exports;
 mod gc;
 mod handover;
@@ -40,7 +41,6 @@ mod tty;
 mod waits;
 mod web_access;
 
-use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -50,20 +50,18 @@ use ractor::Actor;
 use rustix::process::{Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
-use tokio::time::Instant;
 
+use crate::platform::background;
 use crate::platform::files::Stamp;
 use crate::platform::path_watch::PathWatch;
 use crate::platform::paths::{Paths, this_program};
 use crate::platform::process::{self, ProcessId};
-use crate::platform::{background, socket, tick, wake};
+use endpoints::Endpoints;
 use health::Health;
 use instance::{DaemonLock, Instance};
 use settings::ActiveSettings;
 use supervisor::{Message, Supervisor};
 use telemetry::Exporter;
-
-const TICKS_BETWEEN_PROBES: u32 = 2 * tick::RECONCILE;
 
 #[derive(Debug)]
 enum Ending {
@@ -104,10 +102,9 @@ pub async fn run(paths: &Paths) -> Result<()> {
     let (root, mut root_ended) = Actor::spawn(None, Supervisor, tree).await?;
     health.start_watchdog();
 
-    let endpoints = [paths.wake_pipe(), paths.control_socket(), paths.inbox_socket()];
+    let mut endpoints = Endpoints::new(paths);
     let own = [instance::lock_path(paths), program.path.clone()];
-    let mut files = PathWatch::new([&endpoints[..], &own, &settings::files(paths)].concat());
-    let mut next_probe = tick::next_of_every(TICKS_BETWEEN_PROBES);
+    let mut files = PathWatch::new([&endpoints.files[..], &own, &settings::files(paths)].concat());
     let ending = loop {
         tokio::select! {
             _ = terminate.recv() => break Ending::Asked,
@@ -122,14 +119,8 @@ pub async fn run(paths: &Paths) -> Result<()> {
             tracing::warn!("the state folder was deleted, and has been made anew");
             daemon_lock.renew(reclaimed);
             reopen();
-        } else if !endpoints.iter().all(|it| it.exists()) {
-            // A deletion that was still running has also removed the new pipe or socket.
+        } else if endpoints.has_lost_one().await {
             reopen();
-        } else if Instant::now() >= next_probe {
-            next_probe = tick::next_of_every(TICKS_BETWEEN_PROBES);
-            if has_dead_endpoint(paths).await {
-                reopen();
-            }
         }
         if program.has_been_replaced() {
             break Ending::Upgraded;
@@ -150,18 +141,6 @@ pub async fn run(paths: &Paths) -> Result<()> {
             .context("cannot start the new version"),
         _ => Ok(()),
     }
-}
-
-/// A daemon that was starting as the state folder was deleted may have put its own pipe or socket
-/// in the place of ours, before it saw that it had been displaced.
-async fn has_dead_endpoint(paths: &Paths) -> bool {
-    // Not a blocking call, since this thread is also the one that accepts.
-    let is_refused = async |path: PathBuf| {
-        socket::connect(&path).await.is_err_and(|it| it.kind() == ErrorKind::ConnectionRefused)
-    };
-    !wake::is_heard(&paths.wake_pipe())
-        || is_refused(paths.control_socket()).await
-        || is_refused(paths.inbox_socket()).await
 }
 
 async fn claim(paths: &Paths) -> Result<Instance> {

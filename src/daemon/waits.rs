@@ -25,12 +25,11 @@ use crate::notifications::protocol::SESSION_PREFIX;
 use crate::notifications::waits::{Moment, Plan, Posting, SentAlerts, is_owed_a_notice};
 use crate::platform::files::Stamp;
 use crate::platform::stored::Stored;
+use crate::platform::tick;
 use crate::protocol::inbox::Item;
 use crate::settings::Settings;
 use crate::terminals::HostTerminals;
 
-/// Timers stop while the machine sleeps, so a far deadline is approached in steps.
-const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 /// No event tells us that a desktop is available again, so a notice that could not be shown is tried this often.
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 /// A new daemon takes this long to learn which panes are watched, and which servers have clients.
@@ -203,7 +202,9 @@ impl WaitNotifier {
         let pause = self.paused_hosts.values().map(|at| HOST_PAUSE.saturating_sub(at.elapsed()));
         let until_due = until_due.into_iter().chain(pause).min();
         let has_work_left = self.sent.has_unshown() || self.saved.is_none();
-        until_due.map(|sleep| sleep.min(LONGEST_SLEEP)).or(has_work_left.then_some(LONGEST_SLEEP))
+        // Timers stop while the machine sleeps, so a far deadline is approached in steps.
+        let step = tick::next_of_every(tick::RECONCILE) - tokio::time::Instant::now();
+        until_due.map(|sleep| sleep.min(step)).or(has_work_left.then_some(step))
     }
 
     fn plan(&mut self, moment: Moment) -> Plan {

@@ -31,6 +31,10 @@ fn parse_stat(stat: &str) -> Option<Info> {
     Some(Info { started, parent, name: name.to_owned(), is_stopped: state == "T", is_foreground })
 }
 
+pub(super) fn newest_pid() -> Option<u32> {
+    fs::read_to_string("/proc/sys/kernel/ns_last_pid").ok()?.trim_end().parse().ok()
+}
+
 pub(super) fn pids() -> Vec<u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()

@@ -43,6 +43,11 @@ pub(super) fn info(pid: u32) -> Option<Info> {
     })
 }
 
+/// macOS does not tell.
+pub(super) fn newest_pid() -> Option<u32> {
+    None
+}
+
 /// Of this user's processes.
 pub(super) fn pids() -> Vec<u32> {
     const PROC_UID_ONLY: u32 = 4;

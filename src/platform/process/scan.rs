@@ -5,16 +5,22 @@ use std::time::Duration;
 
 use super::{ProcessId, os};
 
-/// Reads each process once, so that a scan which finds nothing new costs only a list of pids.
+/// Reads each process once, so that a scan which finds nothing new costs at most a list of pids.
 #[derive(Default)]
 pub struct ForegroundScan {
     examined: BTreeSet<u32>,
     too_young: Vec<u32>,
+    /// As it was before the last list. While it stays the same, no process has started.
+    newest_pid: Option<u32>,
 }
 
 impl ForegroundScan {
     /// The foreground processes that have run for `age`, and that no earlier call has returned.
     pub fn all(&mut self, age: Duration) -> Vec<ProcessId> {
+        let before = std::mem::replace(&mut self.newest_pid, os::newest_pid());
+        if before.is_some() && before == self.newest_pid {
+            return self.old_enough(age);
+        }
         let mut pids = os::pids();
         pids.sort_unstable();
         self.examined.retain(|pid| pids.binary_search(pid).is_ok());
