@@ -30,7 +30,30 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var("PROFILE")? == "release" {
+        // Linux maps 64 KB around each function that runs, so those that mostly do are put together.
+        for program in ["headsup", "headsup-statusline"] {
+            let script = format!("packaging/code-order/{program}.ld");
+            println!("cargo::rerun-if-changed={script}");
+            let argument = format!("-T{}", std::path::absolute(script)?.display());
+            if linker_takes(&argument)? {
+                println!("cargo::rustc-link-arg-bin={program}={argument}");
+            }
+        }
+    }
     Ok(())
+}
+
+/// gold and mold, which some people choose for all their builds, refuse most linker scripts.
+fn linker_takes(argument: &str) -> Result<bool, Box<dyn Error>> {
+    let dir = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(dir.join("trial.rs"), "fn main() {}")?;
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.arg(dir.join("trial.rs")).arg("--out-dir").arg(dir);
+    rustc.args(["--target", &env::var("TARGET")?, &format!("-Clink-arg={argument}")]);
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+    Ok(rustc.output()?.status.success())
 }
 
 fn linux_arguments() -> Result<Vec<String>, Box<dyn Error>> {

@@ -6,6 +6,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod code_order;
 mod dashboard;
 mod hosts;
 mod inbox;
@@ -52,6 +53,10 @@ fn main() -> ExitCode {
     }
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    if wanted == [code_order::NAME] {
+        code_order::write();
+        return ExitCode::SUCCESS;
+    }
     let mut report = Report::start();
     for (_, run) in
         PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|want| want == name))

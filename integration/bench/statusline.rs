@@ -18,15 +18,15 @@ const RUNS: u64 = 500;
 const PAUSE: Duration = Duration::from_millis(4);
 
 /// A session in a repository, with a daemon, a settings file and a `.claude.json` of 2 MB.
-struct Case {
+pub struct Case {
     _daemon: Running,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
     transcript: PathBuf,
     resets_at: i64,
 }
 
 impl Case {
-    fn new(megabytes: usize, is_git_slow: bool) -> Self {
+    pub fn new(megabytes: usize, is_git_slow: bool) -> Self {
         let sandbox = Sandbox::new();
         Ran::from(sandbox.command("git").args(["init", "-b", "main", "api"]).output().unwrap())
             .success();
@@ -61,7 +61,7 @@ impl Case {
         case
     }
 
-    fn input(&self, replies: u64) -> PathBuf {
+    pub fn input(&self, replies: u64) -> PathBuf {
         let mut input = merged(
             payload("s", replies, 57.0, self.resets_at),
             json!({

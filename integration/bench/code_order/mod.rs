@@ -1,0 +1,127 @@
+//! Writes the scripts in `packaging/code-order`, from the functions that run under valgrind.
+
+mod patterns;
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::statusline::Case;
+use crate::support::agent::Agent;
+use crate::support::corpus::Corpus;
+use crate::support::sandbox::{HEADSUP, Ran, Running, Sandbox};
+use crate::support::spending::{STATUSLINE, minutes_ago, now, payload, reply};
+use crate::support::wait;
+use patterns::Functions;
+
+pub const NAME: &str = "code-order";
+const FOLDER: &str = "packaging/code-order";
+const HEADER: &str = "/* Generated: docs/performance.md says how and why. It only moves code, so an outdated name does no harm. */";
+/// Long enough for each periodic job to run.
+const REST: Duration = Duration::from_secs(20);
+
+/// A title, and the symbols of the functions that have run by its end.
+type Stage = (&'static str, HashSet<String>);
+
+pub fn write() {
+    write_script(HEADSUP, record_headsup);
+    write_script(STATUSLINE, record_statusline);
+}
+
+/// `record` gives the most common stage first.
+fn write_script(program: &str, record: fn() -> Vec<Stage>) {
+    let mut functions = Functions::of(program);
+    let mut script = format!("{HEADER}\nSECTIONS {{\n.text.common : {{\n");
+    for (title, names) in record() {
+        let patterns = functions.patterns_for(&names).join(" ");
+        let lines = textwrap::Options::new(100).break_words(false);
+        script += &format!("/* {title} */\n*(\n{}\n)\n", textwrap::fill(&patterns, lines));
+        println!("{title}: {} KB so far", functions.bytes_placed() >> 10);
+    }
+    let file = Path::new(FOLDER).join(Path::new(program).file_name().unwrap());
+    fs::write(file.with_extension("ld"), script + "}\n} INSERT BEFORE .text;\n").unwrap();
+}
+
+fn record_statusline() -> Vec<Stage> {
+    let case = Case::new(1, false);
+    let render = |replies| {
+        let input = fs::File::open(case.input(replies)).unwrap();
+        traced(&case.sandbox, STATUSLINE).stdin(input).status().unwrap();
+        names_in_traces(&case.sandbox)
+    };
+    vec![("On a timer", render(0)), ("After a reply", render(1))]
+}
+
+fn record_headsup() -> Vec<Stage> {
+    let sandbox = Sandbox::new();
+    let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));
+    let pane =
+        |n| if n % 2 == 0 { iterm.tab(&format!("S{n}")) } else { tmux.env(&tmux.new_window()) };
+    // Enough to fill more than one node of a sorted map, which takes code of its own.
+    let agents: Vec<_> = (0..30).map(|n| sandbox.agent("api", pane(n))).collect();
+    sandbox.no_start_on_demand();
+    let daemon = Running(traced(&sandbox, HEADSUP).arg("daemon").spawn().unwrap());
+    wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
+    let so_far = || {
+        sleep(REST);
+        let mut dump = Command::new("callgrind_control");
+        Ran::from(dump.arg("--dump").arg(daemon.pid().to_string()).output().unwrap()).success();
+        names_in_traces(&sandbox)
+    };
+
+    for agent in &agents {
+        agent.hooks("SessionStart UserPromptSubmit Stop");
+        agent.publish("idle");
+    }
+    let always = so_far();
+    work(&sandbox, &agents[..2]);
+    let at_work = so_far();
+    for command in [&["status"][..], &["status", "--json"], &["usage", "daily"], &["budget"]] {
+        traced(&sandbox, HEADSUP).args(command).status().unwrap();
+    }
+    vec![
+        ("Every daemon", always),
+        ("A daemon with settings, history, dialogs and a status line", at_work),
+        ("The most common commands", names_in_traces(&sandbox)),
+    ]
+}
+
+fn work(sandbox: &Sandbox, agents: &[Agent]) {
+    sandbox.configure("[tab]\nattention = false");
+    Corpus::write(&sandbox.home.join(".claude"), 1, 2 << 20, &[]);
+    for agent in agents {
+        agent.hooks("UserPromptSubmit PreToolUse");
+        agent.publish("busy");
+        agent.write_transcript(reply(&agent.session_id, &minutes_ago(0), 100));
+        sandbox.statusline(&payload(&agent.session_id, 1, 9.0, now() + 3600));
+        agent.publish("waiting");
+        let (hook, item) = agent.ask(sandbox, "Bash", json!({"command": "cargo test"}));
+        let answer = json!({"id": item["id"], "answer": "allow", "surface": "bench"});
+        sandbox.ask_daemon(json!({"answer": answer})).unwrap();
+        hook.decision();
+        agent.hooks("PostToolUse Stop");
+        agent.publish("idle");
+    }
+}
+
+fn traced(sandbox: &Sandbox, program: &str) -> Command {
+    let mut command = sandbox.command(which::which("valgrind").expect("valgrind"));
+    command.args(["--tool=callgrind", "--demangle=no", "--compress-strings=no"]);
+    command.arg(format!("--callgrind-out-file={}", sandbox.scratch("trace.%p").display()));
+    command.arg(program).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+}
+
+fn names_in_traces(sandbox: &Sandbox) -> HashSet<String> {
+    let files = fs::read_dir(sandbox.scratch("")).unwrap().flatten();
+    let traces = files.filter(|file| file.file_name().as_encoded_bytes().starts_with(b"trace."));
+    let text = String::from_iter(traces.map(|file| sandbox.read(file.path())));
+    // A quote and a number follow the name in a recursive call.
+    let names = text.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
+    names.map(String::from).collect()
+}
