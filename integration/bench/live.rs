@@ -200,18 +200,16 @@ pub fn idle(report: &mut Report) {
     }
     sleep(Duration::from_secs(5));
 
-    // Five minutes take in the rarer jobs too, and make up for CPU time being counted in 10 ms.
     let (start, before) = (Instant::now(), cpu_seconds(&sandbox, daemon.pid()));
-    sleep(Duration::from_secs(310));
-    let percent =
-        (cpu_seconds(&sandbox, daemon.pid()) - before) / start.elapsed().as_secs_f64() * 100.0;
-    report.at_most(
-        "Daemon's CPU, 20 idle sessions",
-        percent,
-        "% of a core",
-        0.03,
-        "over 310 s, with its tmux clients",
-    );
+    let percent_after = |seconds| {
+        sleep(Duration::from_secs(seconds) - start.elapsed());
+        (cpu_seconds(&sandbox, daemon.pid()) - before) / start.elapsed().as_secs_f64() * 100.0
+    };
+    // It ends before the sessions have waited five minutes, when each gets a notification.
+    let [early, percent] = [63, 280].map(percent_after);
+    let detail =
+        format!("{percent:.3} over 280 s, with its tmux clients; {early:.3} in the first 63 s");
+    report.at_most("Daemon's CPU, 20 idle sessions", percent, "% of a core", 0.03, &detail);
     let megabytes = ps(&sandbox, daemon.pid(), "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6;
     let status = fs::read_to_string(format!("/proc/{}/status", daemon.pid())).unwrap_or_default();
     let own = status.lines().find_map(|line| line.strip_prefix("RssAnon:"));
@@ -220,14 +218,25 @@ pub fn idle(report: &mut Report) {
     report.at_most("Daemon's memory, 20 idle sessions", megabytes, "MB", 14.0, &detail);
 }
 
-/// With that of the children it has waited for.
+/// With that of the children it has waited for, which Linux counts only in hundredths.
+#[cfg(target_os = "linux")]
+pub fn cpu_seconds(_: &Sandbox, pid: u32) -> f64 {
+    let (mut clock, mut own) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: both out-parameters are valid.
+    unsafe {
+        assert_eq!(libc::clock_getcpuclockid(pid as i32, &mut clock), 0);
+        assert_eq!(libc::clock_gettime(clock, &mut own), 0);
+    }
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    let children = stat.rsplit_once(')').unwrap().1.split_whitespace().skip(13).take(2);
+    let children = children.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0;
+    own.tv_sec as f64 + own.tv_nsec as f64 / 1e9 + children
+}
+
+#[cfg(not(target_os = "linux"))]
 pub fn cpu_seconds(sandbox: &Sandbox, pid: u32) -> f64 {
-    let Ok(stat) = fs::read_to_string(format!("/proc/{pid}/stat")) else {
-        let time = ps(sandbox, pid, "time=");
-        return time.split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap());
-    };
-    let ticks = stat.rsplit_once(')').unwrap().1.split_whitespace().skip(11).take(4);
-    ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    let time = ps(sandbox, pid, "time=");
+    time.split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap())
 }
 
 pub fn ps(sandbox: &Sandbox, pid: u32, field: &str) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::live::ps;
+use crate::live::{cpu_seconds, ps};
 use crate::measure::Report;
 use crate::support::histories::typed;
 use crate::support::sandbox::Sandbox;
@@ -34,7 +34,7 @@ pub fn at_rest(report: &mut Report) {
     screen.xdotool("key Escape");
     sleep(Duration::from_secs(5));
 
-    let cpu = || pids.map(cpu_seconds).iter().sum::<f64>();
+    let cpu = || pids.map(|pid| cpu_seconds(&sandbox, pid)).iter().sum::<f64>();
     let (start, before) = (Instant::now(), cpu());
     sleep(PERIOD);
     let percent = (cpu() - before) / start.elapsed().as_secs_f64() * 100.0;
@@ -44,15 +44,4 @@ pub fn at_rest(report: &mut Report) {
         pids.map(|pid| ps(&sandbox, pid, "rss=").parse::<f64>().unwrap() * 1024.0 / 1e6);
     let detail = format!("resident: `headsup` {runner:.1}, the notifier {notifier:.1}");
     report.at_most("Orb's memory at rest", runner + notifier, "MB", 30.0, &detail);
-}
-
-/// From its clock, since ticks of 10 ms are too coarse for this target.
-fn cpu_seconds(pid: u32) -> f64 {
-    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
-    // SAFETY: both out-parameters are valid.
-    unsafe {
-        assert_eq!(libc::clock_getcpuclockid(pid as i32, &mut clock), 0);
-        assert_eq!(libc::clock_gettime(clock, &mut time), 0);
-    }
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
