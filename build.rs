@@ -30,30 +30,31 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var("PROFILE")? == "release" {
+    let is_linux = env::var("CARGO_CFG_TARGET_OS")? == "linux";
+    if is_linux && env::var("PROFILE")? == "release" && links_with_lld()? {
         // Linux maps 64 KB around each function that runs, so those that mostly do are put together.
         for program in ["headsup", "headsup-statusline"] {
             let script = format!("packaging/code-order/{program}.ld");
             println!("cargo::rerun-if-changed={script}");
-            let argument = format!("-T{}", std::path::absolute(script)?.display());
-            if linker_takes(&argument)? {
-                println!("cargo::rustc-link-arg-bin={program}={argument}");
-            }
+            let script = std::path::absolute(script)?;
+            println!("cargo::rustc-link-arg-bin={program}=-T{}", script.display());
         }
     }
     Ok(())
 }
 
-/// gold and mold, which some people choose for all their builds, refuse most linker scripts.
-fn linker_takes(argument: &str) -> Result<bool, Box<dyn Error>> {
-    let dir = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(dir.join("trial.rs"), "fn main() {}")?;
+/// Other linkers refuse our scripts or, as GNU's does, take over ten minutes to apply them.
+/// The choice depends on the target and on the user's flags, so this links a program to find out.
+fn links_with_lld() -> Result<bool, Box<dyn Error>> {
+    let trial = PathBuf::from(env::var("OUT_DIR")?).join("trial");
+    fs::write(trial.with_extension("rs"), "fn main() {}")?;
     let mut rustc = Command::new(env::var("RUSTC")?);
-    rustc.arg(dir.join("trial.rs")).arg("--out-dir").arg(dir);
-    rustc.args(["--target", &env::var("TARGET")?, &format!("-Clink-arg={argument}")]);
+    rustc.arg(trial.with_extension("rs")).arg("-o").arg(&trial);
+    rustc.args(["--target", &env::var("TARGET")?]);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
-    Ok(rustc.output()?.status.success())
+    Ok(rustc.output()?.status.success()
+        && String::from_utf8_lossy(&fs::read(trial)?).contains("Linker: LLD"))
 }
 
 fn linux_arguments() -> Result<Vec<String>, Box<dyn Error>> {

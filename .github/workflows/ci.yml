@@ -48,8 +48,9 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       # At a fixed address, the hook has no pointers to fix up each time that it starts.
-      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static
-      CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static
+      # Only LLD applies packaging/code-order.
+      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static -C link-arg=-fuse-ld=lld
+      CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static -C link-arg=-fuse-ld=lld
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
@@ -57,7 +58,7 @@ jobs:
         run: brew install tmux
       - if: runner.os == 'Linux'
         run: |
-          sudo apt-get update -qq && sudo apt-get install -qq -y tmux musl-tools
+          sudo apt-get update -qq && sudo apt-get install -qq -y tmux musl-tools lld
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: integration/packaging.sh
       - run: cargo install --locked --no-track --path . --target "$TARGET" --root target/headsup
