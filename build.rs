@@ -53,8 +53,9 @@ fn links_with_lld() -> Result<bool, Box<dyn Error>> {
     rustc.args(["--target", &env::var("TARGET")?]);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+    // It signs its output, as in "Linker: Debian LLD 14.0.6".
     Ok(rustc.output()?.status.success()
-        && String::from_utf8_lossy(&fs::read(trial)?).contains("Linker: LLD"))
+        && String::from_utf8_lossy(&fs::read(trial)?).contains(" LLD "))
 }
 
 fn linux_arguments() -> Result<Vec<String>, Box<dyn Error>> {

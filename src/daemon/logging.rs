@@ -38,8 +38,8 @@ pub fn set_debug(on: bool) {
 }
 
 pub fn start(paths: &Paths, exporter: Option<&Exporter>) {
-    // Other crates' spans would nest every event in one trace that never ends.
     let has_exporter = exporter.is_some();
+    // Other crates' spans would nest every event in one trace that never ends.
     let is_wanted = filter_fn(move |metadata| {
         metadata.target().starts_with("headsup") && (metadata.is_event() || has_exporter)
     });
