@@ -46,7 +46,7 @@ pub enum Request {
     LastReply(String),
     /// Reads the settings and the switches now.
     Reload,
-    /// Succeeds once the stored files hold all that the daemon knows of this machine's sessions.
+    /// Answered once the daemon has saved all that it knows of this machine's sessions, or failed to.
     Save,
     /// Tries each host that is unreachable now.
     Reconnect,

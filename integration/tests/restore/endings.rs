@@ -146,3 +146,14 @@ fn a_session_that_came_and_went_between_two_checkpoints_is_listed() {
         assert!(ids(&sandbox.json(&["recent", "--json"])).contains(&id));
     }
 }
+
+#[test]
+fn a_list_makes_an_idle_daemon_save_nothing() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    let saved_at = || {
+        sandbox.headsup(&["recent"]);
+        sandbox.state("sessions.json").metadata().unwrap().modified().unwrap()
+    };
+    wait::until("two lists with no save between them", || saved_at() == saved_at());
+}

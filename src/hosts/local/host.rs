@@ -30,6 +30,8 @@ const SAVE_DELAY: Duration = Duration::from_millis(300);
 const SAVE_DELAY_A_SESSION: Duration = Duration::from_millis(10);
 /// What a resume needs must survive a power cut, which the journal may not.
 const MAX_DELAY_FOR_A_RESUME: Duration = Duration::from_secs(1);
+/// For when the last save is still running.
+const DELAY_FOR_A_COMMAND: Duration = Duration::from_millis(10);
 
 pub struct LocalHost {
     paths: Paths,
@@ -121,26 +123,35 @@ impl LocalHost {
         };
         // A rotation keeps new records out of reach until it has finished.
         let delay = if self.collector.wants_rotation() { SAVE_DELAY } else { delay };
+        let delay = if self.waiting_for_save.is_empty() { delay } else { DELAY_FOR_A_COMMAND };
         self.next_save =
             Some(self.next_save.into_iter().fold(Instant::now() + delay, Instant::min));
     }
 
+    fn is_saving(&self) -> bool {
+        self.saving.as_ref().is_some_and(|saving| !saving.is_finished())
+    }
+
     fn save_in_background(&mut self, rules: Rules) -> Result<()> {
         self.next_save = None;
-        if self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
+        if self.is_saving() {
             self.save_soon();
-        } else if self.collector.wants_rotation() {
+            return Ok(());
+        }
+        let waiting = std::mem::take(&mut self.waiting_for_save);
+        let answer = || waiting.into_iter().for_each(|saved| _ = saved.send(()));
+        if self.collector.wants_rotation() {
             self.save_soon();
             self.save_now(rules)?;
+            answer();
         } else {
             let archive = self.prepare_archive();
             let checkpoint = self.collector.checkpoint(&mut self.registry, rules);
             let state_dir = self.paths.state_dir.clone();
-            let waiting = std::mem::take(&mut self.waiting_for_save);
             let save = move || {
                 archive();
                 checkpoint.save_or_log(&state_dir);
-                waiting.into_iter().for_each(|saved| _ = saved.send(()));
+                answer();
             };
             self.saving = Some(thread::Builder::new().name("checkpoint".into()).spawn(save)?);
             self.collector.save_new_homes()?;
@@ -272,6 +283,11 @@ impl Host for LocalHost {
     }
 
     fn save(&mut self, saved: oneshot::Sender<()>) {
+        // The dashboard asks every few seconds, mostly with nothing to save.
+        if self.next_save.is_none() && !self.is_saving() {
+            let _ = saved.send(());
+            return;
+        }
         self.waiting_for_save.retain(|it| !it.is_closed());
         self.waiting_for_save.push(saved);
         self.next_save = Some(Instant::now());
