@@ -147,6 +147,8 @@ impl Worker for QuotaAggregator {
                 self.quiet_for = if is_busy { 0 } else { self.quiet_for + 1 };
                 if self.quiet_for < RECONCILES_AT_REST
                     || self.quiet_for.is_multiple_of(RECONCILES_AT_REST)
+                    || self.is_sweep_due()
+                    || self.scan_state.lock().has_outdated_spending()
                 {
                     self.begin_pass()?;
                 } else {
@@ -176,10 +178,14 @@ impl QuotaAggregator {
         self.views.borrow().local_sessions().any(|it| it.state == State::Working)
     }
 
+    fn is_sweep_due(&self) -> bool {
+        let sweep_after = if self.is_working() { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE };
+        self.swept_at.elapsed() > sweep_after
+    }
+
     fn begin_pass(&mut self) -> Result<()> {
         let mut changes = std::mem::take(&mut *self.changes.lock());
-        let sweep_after = if self.is_working() { SWEEP_WHILE_WORKING } else { SWEEP_WHILE_IDLE };
-        if self.swept_at.elapsed() > sweep_after {
+        if self.is_sweep_due() {
             (changes.is_sweep, self.swept_at) = (true, Instant::now());
         }
         let scan_state = Arc::clone(&self.scan_state);
@@ -207,6 +213,10 @@ struct ScanState {
 }
 
 impl ScanState {
+    fn has_outdated_spending(&self) -> bool {
+        self.spending.is_outdated(&self.paths)
+    }
+
     fn rest(&mut self) {
         self.ledger_handle.close();
         background::return_freed_memory();

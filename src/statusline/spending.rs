@@ -35,21 +35,21 @@ impl SpendingWriter {
         self.mark = None;
     }
 
+    pub fn is_outdated(&self, paths: &Paths) -> bool {
+        let has_a_window_ended = self.first_end.is_some_and(|end| end <= calendar::now());
+        // Without the folder, no status line has run.
+        paths.statusline_dir().exists()
+            && (has_a_window_ended || self.mark != mark_of_inputs(paths))
+    }
+
     /// Returns whether it has read the ledger.
     pub fn refresh(&mut self, paths: &Paths, ledger_handle: &mut LedgerHandle) -> bool {
-        let dir = paths.statusline_dir();
-        // Without the folder, no status line has run.
-        if !dir.exists()
-            || self.written_at.is_some_and(|at| at.elapsed() < clock::scaled(MIN_INTERVAL))
+        if self.written_at.is_some_and(|at| at.elapsed() < clock::scaled(MIN_INTERVAL))
+            || !self.is_outdated(paths)
         {
             return false;
         }
-        let sources = [paths.state(Readings::FILE), paths.config_file(), Prices::file(paths)];
-        let mark = Some(files::mark_of(sources));
-        let now = calendar::now();
-        if mark == self.mark && self.first_end.is_none_or(|end| end > now) {
-            return false;
-        }
+        let (dir, mark, now) = (paths.statusline_dir(), mark_of_inputs(paths), calendar::now());
         *self = Self { mark, first_end: None, written_at: Some(Instant::now()) };
         match ledger_handle.with(|ledger| spending(paths, ledger, now)) {
             Ok(spending) => {
@@ -63,6 +63,10 @@ impl SpendingWriter {
         }
         true
     }
+}
+
+fn mark_of_inputs(paths: &Paths) -> Option<u64> {
+    Some(files::mark_of([paths.state(Readings::FILE), paths.config_file(), Prices::file(paths)]))
 }
 
 fn spending(paths: &Paths, ledger: &Ledger, now: Millis) -> Result<Spending> {
