@@ -49,6 +49,9 @@ mod events {
     use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
     use tokio::io::unix::AsyncFd;
 
+    /// As many as Linux follows. Links may form a loop.
+    const MAX_LINKS: usize = 40;
+
     pub struct Events(AsyncFd<OwnedFd>);
 
     impl Events {
@@ -69,7 +72,13 @@ mod events {
             };
             let Some(nearest) = path.ancestors().find(|it| !is_missing(it)) else { return false };
             // A link on the way may be pointed elsewhere, or a folder be moved.
-            nearest.ancestors().for_each(|step| _ = add(step, WatchFlags::DONT_FOLLOW));
+            let mut ways = vec![nearest.to_owned()];
+            for _ in 0..MAX_LINKS {
+                for step in ways.pop().iter().flat_map(|way| way.ancestors()) {
+                    add(step, WatchFlags::DONT_FOLLOW);
+                    ways.extend(step.read_link().map(|target| step.with_file_name(target)));
+                }
+            }
             // A deleted file that is still open shows only as a change in its count of links.
             match nearest == path {
                 true if path.is_file() => add(path, WatchFlags::ATTRIB | WatchFlags::MODIFY),
@@ -140,6 +149,8 @@ mod tests {
     const PLAIN: &str = "mkdir -p a/b; : > a/b/file";
     const LINKED: &str = "mkdir -p a/b c; : > c/real; ln -s ../../c/real a/b/file";
     const IN_A_LINKED_FOLDER: &str = "mkdir a c d; : > c/file; ln -s ../c a/b";
+    const LINKED_TWICE: &str =
+        "mkdir -p a/b c/v1 c/v2; : > c/v1/real; ln -s v1 c/now; ln -s ../../c/now/real a/b/file";
     const PIPE: &str = "mkdir -p a/b; mkfifo a/b/file";
 
     #[tokio::test]
@@ -154,12 +165,25 @@ mod tests {
             (LINKED, "echo >> c/real"),
             (LINKED, ": > c/new; mv c/new c/real"),
             (LINKED, "ln -sf elsewhere a/b/file"),
+            (LINKED, "mv c old"),
+            (LINKED_TWICE, "ln -sfn v2 c/now"),
             (IN_A_LINKED_FOLDER, "echo >> c/file"),
             (IN_A_LINKED_FOLDER, "ln -sfn ../d a/b"),
             (PIPE, "rm a/b/file"),
         ] {
             assert_eq!(heard(before, change), (true, true), "{before}, then {change}");
         }
+    }
+
+    #[tokio::test]
+    async fn a_change_brings_a_look_and_asks_for_another() {
+        let top = tempfile::tempdir().unwrap();
+        let mut watch = PathWatch::new(vec![top.path().join("file")]);
+        watch.next_look().await;
+        assert!(!watch.is_unsettled);
+        std::fs::write(top.path().join("file"), "").unwrap();
+        watch.next_look().await;
+        assert!(watch.is_unsettled);
     }
 
     #[tokio::test]
@@ -172,5 +196,6 @@ mod tests {
     async fn a_link_to_nothing_cannot_be_watched() {
         assert!(!heard("mkdir -p a/b; ln -s nothing a/b/file", ":").0);
         assert!(!heard("mkdir a; ln -s nothing a/b", ":").0);
+        assert!(!heard("mkdir -p a/b; ln -s file a/b/file", ":").0);
     }
 }
