@@ -46,6 +46,23 @@ fn the_tab_around_tmux_shows_its_most_urgent_session_and_a_stale_id_paints_nothi
 }
 
 #[test]
+fn a_tab_of_tmux_cc_that_names_its_pane_late_is_painted() {
+    let sandbox = Sandbox::new();
+    let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));
+    let (terminal, _client) = tmux.attach_with(&["-CC"]);
+    iterm.tab_on("GATEWAY", terminal.name());
+    iterm.app().open_tmux_pane("A", "GATEWAY", "%0");
+    iterm.app().set_variable("A", "tmuxWindowPane", ());
+    let api = sandbox.agent("api", tmux.env("%0"));
+    let _daemon = sandbox.daemon();
+    api.hooks("UserPromptSubmit");
+    sandbox.next_heartbeat();
+    assert_eq!(iterm.tab_color("A"), "");
+    iterm.app().set_variable("A", "tmuxWindowPane", 0);
+    iterm.await_tab("A", BLUE);
+}
+
+#[test]
 fn under_tmux_cc_each_pane_has_its_own_tab() {
     let sandbox = Sandbox::new();
     let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));

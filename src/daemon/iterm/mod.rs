@@ -150,6 +150,7 @@ impl ITermConnection {
                 self.setup.shells.close(|session| client.layout(|it| it.tab_of(session).is_none()));
                 self.painter.check_for_drift(client).await?;
                 self.check_who_sets_the_status();
+                self.hosts.ask_again_if_unsure();
                 self.paint().await?;
             }
             (Message::Repaint, Some(_)) => {

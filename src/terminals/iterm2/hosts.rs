@@ -20,6 +20,7 @@ pub struct Hosts {
     tmux_panes: BTreeMap<String, String>,
     gateways: BTreeMap<String, String>,
     followed: Option<(u64, Vec<(String, ServerId)>)>,
+    is_unsure: bool,
 }
 
 impl Hosts {
@@ -38,6 +39,11 @@ impl Hosts {
         Ok(has_moved)
     }
 
+    /// A new session may have had no tty or gateway yet, and no event tells when it gets one.
+    pub fn ask_again_if_unsure(&mut self) {
+        self.followed.take_if(|_| std::mem::take(&mut self.is_unsure));
+    }
+
     /// Asks about the sessions that are new since the last call.
     pub async fn learn(&mut self, client: &Client) -> Result<()> {
         let mut sessions = client.layout(Layout::sessions);
@@ -47,6 +53,7 @@ impl Hosts {
         if connections.iter().any(|id| !self.gateways.contains_key(id)) {
             self.gateways = client.tmux_gateways().await?;
         }
+        self.is_unsure = connections.iter().any(|id| !self.gateways.contains_key(id));
         // A gateway is usually buried, and so in no tab.
         sessions.extend(self.gateways.values().cloned());
         for known in [&mut self.ttys, &mut self.tmux_panes] {
@@ -58,11 +65,11 @@ impl Hosts {
                 .await?;
         for (session, [tty, pane]) in sessions.into_iter().zip(values) {
             match (tty, pane) {
-                (_, Value::Number(pane)) => self.tmux_panes.insert(session, format!("%{pane}")),
-                (_, Value::String(pane)) => self.tmux_panes.insert(session, format!("%{pane}")),
-                (Value::String(tty), _) => self.ttys.insert(session, tty),
-                _ => None,
-            };
+                (_, Value::Number(pane)) => _ = self.tmux_panes.insert(session, format!("%{pane}")),
+                (_, Value::String(pane)) => _ = self.tmux_panes.insert(session, format!("%{pane}")),
+                (Value::String(tty), _) => _ = self.ttys.insert(session, tty),
+                _ => self.is_unsure = true,
+            }
         }
         Ok(())
     }
