@@ -193,6 +193,8 @@ fn a_daemon_takes_up_its_replaced_program_and_replaces_an_older_one() {
 fn a_socket_that_a_displaced_daemon_has_left_is_replaced() {
     let sandbox = Sandbox::new();
     let daemon = sandbox.daemon();
+    // A daemon that has just started tries its sockets whether or not they have changed.
+    (0..4).for_each(|_| sandbox.next_heartbeat());
     drop(std::os::unix::net::UnixListener::bind(sandbox.state("other")).unwrap());
     std::fs::rename(sandbox.state("other"), sandbox.state("control")).unwrap();
     wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));

@@ -12,11 +12,14 @@ use crate::platform::{socket, tick, wake};
 const TICKS_BETWEEN_PROBES: u32 = 2 * tick::RECONCILE;
 /// More than one, since the daemon that has replaced a file answers there until it has exited.
 const PROBES_AFTER_A_CHANGE: u32 = 4;
+/// With no change, only one in this many is made. It would find a reader that has failed.
+const PROBES_AT_REST: u32 = 16;
 
 pub struct Endpoints {
     pub files: [PathBuf; 3],
     inodes: [Option<u64>; 3],
-    probes_left: u32,
+    /// How many have fallen due since a change or a failure.
+    quiet_for: u32,
     next_probe: Instant,
 }
 
@@ -25,7 +28,7 @@ impl Endpoints {
         Self {
             files: [paths.wake_pipe(), paths.control_socket(), paths.inbox_socket()],
             inodes: [None; 3],
-            probes_left: 0,
+            quiet_for: 0,
             next_probe: tick::next_of_every(TICKS_BETWEEN_PROBES),
         }
     }
@@ -33,18 +36,20 @@ impl Endpoints {
     pub async fn has_lost_one(&mut self) -> bool {
         let inodes = self.files.each_ref().map(|file| Some(Stamp::of(file)?.inode));
         if std::mem::replace(&mut self.inodes, inodes) != inodes {
-            self.probes_left = PROBES_AFTER_A_CHANGE;
+            self.quiet_for = 0;
         }
         // A deletion of the state folder that was still running has also removed a new file.
         if inodes.contains(&None) {
             return true;
         }
-        if self.probes_left == 0 || Instant::now() < self.next_probe {
+        if Instant::now() < self.next_probe {
             return false;
         }
         self.next_probe = tick::next_of_every(TICKS_BETWEEN_PROBES);
-        let is_dead = self.has_a_dead_one().await;
-        self.probes_left -= u32::from(!is_dead);
+        let is_made =
+            self.quiet_for < PROBES_AFTER_A_CHANGE || self.quiet_for.is_multiple_of(PROBES_AT_REST);
+        let is_dead = is_made && self.has_a_dead_one().await;
+        self.quiet_for = if is_dead { 0 } else { self.quiet_for + 1 };
         is_dead
     }
 
