@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::NAME;
-use super::repeats::LastReply;
+use super::repeats::{LastReply, LineBytes};
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
 use crate::usage::scan::Line;
@@ -151,15 +151,19 @@ impl Parser {
         }
     }
 
-    pub fn parse(&mut self, line: &Line, calls: &mut Vec<Call>) {
-        let whole = line.whole().unwrap_or_default();
-        if !self.last_reply.is_repeated_by(whole)
-            && let Some(line) = line.json()
-            && self.read(&line, calls).is_some()
-            && let Some((id, timestamp)) = line.request_id.text().zip(line.timestamp.text())
-        {
-            self.last_reply.remember(whole, line.message.id.text().unwrap_or(id), timestamp);
+    /// Returns whether the line is a reply.
+    pub fn parse(&mut self, line: &Line, calls: &mut Vec<Call>) -> bool {
+        let bytes = LineBytes::of(line.whole().unwrap_or_default());
+        if self.last_reply.is_repeated_by(&bytes) {
+            return true;
         }
+        let Some(line) = &line.json() else { return false };
+        let is_reply = self.read(line, calls).is_some();
+        if is_reply && let Some((id, timestamp)) = line.request_id.text().zip(line.timestamp.text())
+        {
+            self.last_reply.remember(&bytes, line.message.id.text().unwrap_or(id), timestamp);
+        }
+        is_reply
     }
 
     fn read(&mut self, line: &WireLine, calls: &mut Vec<Call>) -> Option<()> {

@@ -18,10 +18,8 @@ struct Parser(calls::Parser);
 
 impl LineParser for Parser {
     fn parse(&mut self, line: Line, found: &mut Found) {
-        if line.has_marker(0) {
-            self.0.parse(&line, &mut found.calls);
-        }
-        if line.has_marker(1) || line.has_marker(2) {
+        let is_reply = line.has_marker(0) && self.0.parse(&line, &mut found.calls);
+        if !is_reply && (line.has_marker(1) || line.has_marker(2)) {
             found.prompts.extend(prompts::typed(&line));
         }
     }

@@ -9,6 +9,18 @@ use memchr::{memchr_iter, memchr3_iter};
 static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"usage\":"));
 static TIMESTAMP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"timestamp\":\""));
 
+/// A line that has not been parsed.
+pub struct LineBytes<'a> {
+    whole: &'a [u8],
+    after_usage: Option<&'a [u8]>,
+}
+
+impl<'a> LineBytes<'a> {
+    pub fn of(whole: &'a [u8]) -> Self {
+        Self { whole, after_usage: after_only(&USAGE, whole) }
+    }
+}
+
 /// The last line that was parsed as a reply.
 #[derive(Default)]
 pub struct LastReply {
@@ -20,8 +32,8 @@ pub struct LastReply {
 
 impl LastReply {
     /// `id` must be one that no other reply has.
-    pub fn remember(&mut self, line: &[u8], id: &str, timestamp: &str) {
-        let usage = after_only(&USAGE, line).and_then(object_at_start);
+    pub fn remember(&mut self, line: &LineBytes, id: &str, timestamp: &str) {
+        let usage = line.after_usage.and_then(object_at_start);
         // Only times in UTC and of one length are in order as text.
         let usage = usage.filter(|_| timestamp.ends_with('Z')).unwrap_or_default();
         usage.clone_into(&mut self.usage);
@@ -32,13 +44,13 @@ impl LastReply {
     }
 
     /// Whether `line` has that reply's id and counts, and is no earlier.
-    pub fn is_repeated_by(&self, line: &[u8]) -> bool {
+    pub fn is_repeated_by(&self, &LineBytes { whole: line, after_usage }: &LineBytes) -> bool {
         let is_no_earlier = |rest: &[u8]| {
             let time = rest.get(..self.timestamp.len());
             time.is_some_and(|time| time.ends_with(b"Z\"") && time >= self.timestamp.as_bytes())
         };
         !self.usage.is_empty()
-            && after_only(&USAGE, line).is_some_and(|rest| rest.starts_with(&self.usage))
+            && after_usage.is_some_and(|rest| rest.starts_with(&self.usage))
             && memchr_iter(b'"', line).any(|at| line[at..].starts_with(self.id.as_bytes()))
             && after_only(&TIMESTAMP, line).is_some_and(is_no_earlier)
     }

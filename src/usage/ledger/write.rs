@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
         Ok(self.db.execute_batch("COMMIT")?)
     }
 
-    pub(super) fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         let mut batch = std::mem::take(&mut self.batch);
         // Stable, since of two equal sightings the first counts.
         batch.sort_by_cached_key(|call| call.id.0);

@@ -5,13 +5,11 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use arrayvec::ArrayVec;
 use memchr::memmem::Finder;
-use memchr::{memchr2, memrchr2};
+use memchr::{memchr2, memchr2_iter, memrchr2};
 use serde::Deserialize;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
-const MAX_MARKERS: usize = u8::BITS as usize;
 
 /// A power cut can leave NUL bytes in place of some text and its newline, so they end a line too.
 fn first_break(text: &[u8]) -> Option<usize> {
@@ -25,8 +23,10 @@ fn last_break(text: &[u8]) -> Option<usize> {
 #[derive(Clone)]
 pub struct Line<'a> {
     pub offset: u64,
-    /// A bit for each marker that it holds.
+    /// A bit for each marker that it is known to hold.
     marks: u8,
+    /// Those that `head` has yet to be searched for, and where in the list they begin.
+    unsought: (usize, &'a [Finder<'a>]),
     /// As much of it as the buffer holds.
     head: &'a [u8],
     /// Where the whole of it is, if `head` is only a part.
@@ -39,6 +39,7 @@ impl<'a> Line<'a> {
         Self {
             offset: 0,
             marks: u8::MAX,
+            unsought: (0, &[]),
             head: bytes.strip_prefix(BOM).unwrap_or(bytes),
             rest: None,
         }
@@ -46,7 +47,9 @@ impl<'a> Line<'a> {
 
     /// Whether it holds the marker at this place in the list.
     pub fn has_marker(&self, index: usize) -> bool {
-        self.marks & 1 << index != 0
+        let (first, markers) = self.unsought;
+        let unsought = index.checked_sub(first).and_then(|index| markers.get(index));
+        self.marks & 1 << index != 0 || unsought.is_some_and(|it| it.find(self.head).is_some())
     }
 
     pub fn head(&self) -> &'a [u8] {
@@ -138,7 +141,7 @@ impl LineFinder {
                     let head = buffer.fill(file, start, capacity)?;
                     let head = &head[..head.len().min(capacity - BOM.len())];
                     let rest = Some((file, start..end.unwrap_or(u64::MAX)));
-                    each(Line { offset: at, marks, head, rest });
+                    each(Line { offset: at, marks, unsought: (0, &[]), head, rest });
                 }
                 let Some(end) = end else { break };
                 at = end;
@@ -208,21 +211,20 @@ impl Buffer {
     }
 }
 
+/// Each search is a pass over the line, so they stop at the first marker that it holds.
 fn marked_lines(markers: &[Finder], text: &[u8], offset: u64, each: &mut impl FnMut(Line)) {
-    let mut next: ArrayVec<_, MAX_MARKERS> = markers.iter().map(|it| it.find(text)).collect();
-    while let Some(&found) = next.iter().flatten().min() {
-        let start = last_break(&text[..found]).map_or(0, |newline| newline + 1);
-        let end = first_break(&text[found..]).map_or(text.len(), |newline| found + newline);
-        let mut marks = 0;
-        for (index, next) in next.iter_mut().enumerate() {
-            if next.is_some_and(|found| found < end) {
-                marks |= 1 << index;
-                *next = markers[index].find(&text[end..]).map(|found| end + found);
-            }
-        }
+    let mut start = 0;
+    for end in memchr2_iter(b'\n', 0, text).chain([text.len()]) {
         let line = &text[start..end];
-        let head = line.strip_prefix(BOM).unwrap_or(line);
-        each(Line { offset: offset + start as u64, marks, head, rest: None });
+        if let Some(index) = markers.iter().position(|marker| marker.find(line).is_some()) {
+            each(Line {
+                offset: offset + start as u64,
+                marks: 1 << index,
+                unsought: (index + 1, &markers[index + 1..]),
+                ..Line::of(line)
+            });
+        }
+        start = end + 1;
     }
 }
 
@@ -233,6 +235,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn the_end_of_a_short_file_is_still_at_hand() {
+        let (mut file, mut finder) = (tempfile::tempfile().unwrap(), LineFinder::default());
+        file.write_all(b"one\ntwo\n").unwrap();
+        finder.each(&file, 0..8, &[], |_| {}).unwrap();
+        assert_eq!(finder.just_read(&(2..8)), Some(&b"e\ntwo\n"[..]));
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -8,14 +8,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Format, Problem, Source};
 use crate::platform::database;
 
 pub struct Listed {
     pub path: PathBuf,
-    pub key: PathKey,
     pub inode: u64,
     pub format: &'static Format,
     pub len: u64,
@@ -24,28 +23,10 @@ pub struct Listed {
     pub born: SystemTime,
 }
 
-/// Stands for a path, since copying and comparing so many would be a tenth of a report's time.
-#[derive(PartialEq, Eq, Hash)]
-pub struct PathKey([u64; 2]);
-
-impl PathKey {
-    pub fn of(path: &Path) -> Self {
-        let hash = xxh3_128(path.as_os_str().as_encoded_bytes());
-        Self([hash as u64, (hash >> 64) as u64])
-    }
-}
-
 pub type Listing = Vec<Result<Listed, Problem>>;
 
 /// The device and inode of each folder on the way down. A link to one of them is a loop.
 type Ancestors = [(u64, u64)];
-
-/// `top` itself if it is a file, or else the files down to `depth` below it. Links are followed.
-pub fn list(source: &Source, top: &Path, depth: usize) -> Listing {
-    let mut listing = Vec::new();
-    add_path(source, top.to_owned(), depth, &[], &mut listing);
-    listing
-}
 
 /// A file may be deleted at any moment, which is no problem.
 pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Problem> {
@@ -55,53 +36,71 @@ pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Probl
     })
 }
 
-fn add_path(source: &Source, path: PathBuf, depth: usize, above: &Ancestors, to: &mut Listing) {
-    match fs::metadata(&path) {
-        Ok(it) if it.is_file() => add_file(source, path, || Ok(it), to),
-        Ok(it) if it.is_dir() && depth > 0 && !above.contains(&(it.dev(), it.ino())) => {
-            let above = [above, &[(it.dev(), it.ino())]].concat();
-            match fs::read_dir(&path).and_then(Iterator::collect) {
-                Ok(entries) => to.append(&mut of_entries(source, entries, depth - 1, &above)),
-                Err(error) => to.extend(describe(source, &path, &error).map(Err)),
-            }
-        }
-        Ok(_) => {}
-        Err(error) => to.extend(describe(source, &path, &error).map(Err)),
+pub struct Lister<'a> {
+    pub source: &'a Source,
+    pub is_wanted: &'a (dyn Fn(&Listed) -> bool + Sync),
+}
+
+impl Lister<'_> {
+    /// `top` itself if it is a file, or else the files down to `depth` below it. Links are followed.
+    pub fn list(&self, top: &Path, depth: usize) -> Listing {
+        let mut listing = Vec::new();
+        self.add_path(top.to_owned(), depth, &[], &mut listing);
+        listing
     }
-}
 
-fn of_entries(source: &Source, entries: Vec<DirEntry>, depth: usize, above: &Ancestors) -> Listing {
-    let add = |mut listing, entry: DirEntry| {
-        match entry.file_type().is_ok_and(|it| it.is_file()) {
-            // Through the open folder, which is quicker than by the whole path.
-            true => add_file(source, entry.path(), || entry.metadata(), &mut listing),
-            false => add_path(source, entry.path(), depth, above, &mut listing),
+    fn add_path(&self, path: PathBuf, depth: usize, above: &Ancestors, to: &mut Listing) {
+        match fs::metadata(&path) {
+            Ok(it) if it.is_file() => self.add_file(path, || Ok(it), to),
+            Ok(it) if it.is_dir() && depth > 0 && !above.contains(&(it.dev(), it.ino())) => {
+                let above = [above, &[(it.dev(), it.ino())]].concat();
+                match fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+                    Ok(entries) => to.append(&mut self.of_entries(&entries, depth - 1, &above)),
+                    Err(error) => to.extend(describe(self.source, &path, &error).map(Err)),
+                }
+            }
+            Ok(_) => {}
+            Err(error) => to.extend(describe(self.source, &path, &error).map(Err)),
         }
-        listing
-    };
-    entries.into_par_iter().fold(Vec::new, add).reduce(Vec::new, |mut listing, mut more| {
-        listing.append(&mut more);
-        listing
-    })
-}
+    }
 
-fn add_file(
-    source: &Source,
-    path: PathBuf,
-    metadata: impl FnOnce() -> io::Result<Metadata>,
-    to: &mut Listing,
-) {
-    let Some(format) = (source.format_of)(&path) else { return };
-    let metadata = match metadata() {
-        Ok(metadata) => metadata,
-        Err(error) => return to.extend(describe(source, &path, &error).map(Err)),
-    };
-    let log = matches!(format, Format::Whole(_))
-        .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
-    let stamp = stamp(&metadata) ^ log.flatten().map_or(0, |it| stamp(&it));
-    let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-    let (key, inode, len) = (PathKey::of(&path), metadata.ino(), metadata.len());
-    to.push(Ok(Listed { path, key, inode, format, len, stamp, born }));
+    fn of_entries(&self, entries: &[DirEntry], depth: usize, above: &Ancestors) -> Listing {
+        let add = |mut listing, entry: &DirEntry| {
+            let path = entry.path();
+            match entry.file_type().is_ok_and(|it| it.is_file()) {
+                // Through the open folder, which is quicker than by the whole path.
+                true => self.add_file(path, || entry.metadata(), &mut listing),
+                false => self.add_path(path, depth, above, &mut listing),
+            }
+            listing
+        };
+        entries.par_iter().fold(Vec::new, add).reduce(Vec::new, |mut listing, mut more| {
+            listing.append(&mut more);
+            listing
+        })
+    }
+
+    fn add_file(
+        &self,
+        path: PathBuf,
+        metadata: impl FnOnce() -> io::Result<Metadata>,
+        to: &mut Listing,
+    ) {
+        let Some(format) = (self.source.format_of)(&path) else { return };
+        let metadata = match metadata() {
+            Ok(metadata) => metadata,
+            Err(error) => return to.extend(describe(self.source, &path, &error).map(Err)),
+        };
+        let log = matches!(format, Format::Whole(_))
+            .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
+        let stamp = stamp(&metadata) ^ log.flatten().map_or(0, |it| stamp(&it));
+        let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+        let (inode, len) = (metadata.ino(), metadata.len());
+        let file = Listed { path, inode, format, len, stamp, born };
+        if (self.is_wanted)(&file) {
+            to.push(Ok(file));
+        }
+    }
 }
 
 /// It takes the inode's change time, which no copying tool can set.

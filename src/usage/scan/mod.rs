@@ -8,6 +8,7 @@ mod listing;
 mod pieces;
 mod plan;
 mod source;
+mod stamps;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -32,6 +33,9 @@ pub use source::{Format, Found, LineParser, Place, Prompt, Source, has_extension
 const FIRST_COMMIT_BYTES: u64 = 8 << 20;
 /// A scan that ends sooner commits once, since doing it again would cost nobody a wait.
 const FIRST_COMMIT_DELAY: Duration = Duration::from_millis(500);
+
+/// What is left to parse when the writer catches up, so that little is left to write afterwards.
+const LAST_BATCH_BYTES: u64 = 8 << 20;
 
 /// What could not be read, in words for the user.
 #[derive(Clone, PartialEq)]
@@ -75,6 +79,7 @@ pub fn catch_up(
             writer,
             scanned: Scanned { problems: plan.problems, ..Scanned::default() },
             commit_at: FIRST_COMMIT_BYTES,
+            last_batch_at: total.checked_sub(LAST_BATCH_BYTES),
             first_commit: Instant::now() + clock::scaled(FIRST_COMMIT_DELAY),
             failed: None,
             began: calendar::now(),
@@ -121,6 +126,7 @@ struct Recorder<'a, 'w, 'db> {
     scanned: Scanned,
     began: Millis,
     commit_at: u64,
+    last_batch_at: Option<u64>,
     first_commit: Instant,
     /// The file of which a piece could not be read. Its cursor must not pass the gap.
     failed: Option<&'a Path>,
@@ -163,6 +169,9 @@ impl<'a> Recorder<'a, '_, '_> {
                 self.failed = Some(&file.path);
                 self.scanned.problems.extend(listing::describe(file.source, &file.path, error));
             }
+        }
+        if self.last_batch_at.take_if(|at| self.scanned.bytes >= *at).is_some() {
+            self.writer.flush()?;
         }
         if self.scanned.bytes >= self.commit_at && Instant::now() >= self.first_commit {
             // New ids fall all over the table, so a commit rewrites most of it. At even steps the

@@ -8,7 +8,8 @@ use std::sync::mpsc;
 use std::{io, iter};
 
 use anyhow::Result;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use parking_lot::Mutex;
+use rayon::ThreadPoolBuilder;
 
 use super::plan::{self, Unread};
 use super::{Format, Found, LineFinder, Place};
@@ -20,8 +21,6 @@ const PIECE_BYTES: u64 = 2 << 20;
 const JOB_BYTES: u64 = 1 << 20;
 /// A file counts as at least this much of a job, so that the writer soon has work.
 const FILE_BYTES: u64 = 8 << 10;
-/// Where files are this short, writing down each takes longer than parsing it.
-const SHORT_FILE_BYTES: u64 = 16 << 10;
 /// Enough for the parsers to go on while the writer sorts and commits a batch.
 const JOBS_AHEAD_PER_CORE: usize = 32;
 
@@ -35,6 +34,9 @@ pub struct Parsed {
     pub found: Found,
     pub cursor: Option<Cursor>,
 }
+
+/// Pieces that nobody has begun, and where their results go.
+type Job<'a> = (&'a [Piece<'a>], mpsc::SyncSender<Vec<io::Result<Parsed>>>);
 
 pub fn of<'a>(files: &'a [Unread]) -> Vec<Piece<'a>> {
     let of_file = |file: &'a Unread| {
@@ -96,32 +98,42 @@ pub fn parse_all<'a>(
     show_progress: impl Fn() + Sync,
     mut record: impl FnMut(&'a Piece<'a>, &io::Result<Parsed>) -> Result<()>,
 ) -> Result<()> {
-    let total = pieces.iter().map(Piece::bytes).sum();
-    if total <= PIECE_BYTES {
-        let mut finder = LineFinder::default();
+    let mut finder = LineFinder::default();
+    let is_small = pieces.iter().map(Piece::bytes).sum::<u64>() <= PIECE_BYTES;
+    let helpers = if is_small { 0 } else { background::usable_cores() - 1 };
+    if helpers == 0 {
         return pieces.iter().try_for_each(|piece| record(piece, &piece.parse(&mut finder)));
     }
-    let pool = parsers(total, pieces.len())?;
-    thread_local!(static FINDER: RefCell<LineFinder> = RefCell::default());
-    let parse = &|piece: &Piece| {
-        show_progress();
-        FINDER.with_borrow_mut(|finder| piece.parse(finder))
-    };
     let mut bytes = 0;
     let mut jobs = pieces.split_inclusive(move |piece| {
         bytes = if bytes < JOB_BYTES { bytes } else { 0 } + piece.bytes().max(FILE_BYTES);
         bytes >= JOB_BYTES
     });
-    pool.in_place_scope_fifo(|scope| {
+    let queue = Mutex::new(VecDeque::<Job>::new());
+    let parse_next = &|finder: &mut LineFinder| {
+        let (job, sender) = queue.lock().pop_front()?;
+        let parsed = job.iter().inspect(|_| show_progress()).map(|piece| piece.parse(finder));
+        sender.send(parsed.collect()).ok()
+    };
+    thread_local!(static FINDER: RefCell<LineFinder> = RefCell::default());
+    ThreadPoolBuilder::new().num_threads(helpers).build()?.in_place_scope_fifo(|scope| {
         let mut start_next = || {
             let (job, (sender, result)) = (jobs.next()?, mpsc::sync_channel(1));
-            scope.spawn_fifo(move |_| drop(sender.send(Vec::from_iter(job.iter().map(parse)))));
+            queue.lock().push_back((job, sender));
+            scope.spawn_fifo(move |_| _ = FINDER.with_borrow_mut(parse_next));
             Some((job, result))
         };
-        let ahead = JOBS_AHEAD_PER_CORE * pool.current_num_threads();
+        let ahead = JOBS_AHEAD_PER_CORE * helpers;
         let mut started = VecDeque::from_iter(iter::from_fn(&mut start_next).take(ahead));
         while let Some((job, result)) = started.pop_front() {
-            let parsed = result.recv()?;
+            // With nothing to write, this thread parses too.
+            let parsed = loop {
+                match result.try_recv() {
+                    Ok(parsed) => break parsed,
+                    Err(_) if parse_next(&mut finder).is_some() => {}
+                    Err(_) => break result.recv()?,
+                }
+            };
             job.iter().zip(&parsed).try_for_each(|(piece, parsed)| record(piece, parsed))?;
             // Freed by this thread, it would keep the parsers waiting for their allocator's lock.
             scope.spawn_fifo(move |_| drop(parsed));
@@ -129,11 +141,4 @@ pub fn parse_all<'a>(
         }
         Ok(())
     })
-}
-
-/// When the writer is the slower side, it gets a core to itself.
-fn parsers(bytes: u64, pieces: usize) -> Result<ThreadPool> {
-    let cores = background::usable_cores();
-    let for_the_writer = usize::from(cores > 1 && bytes < SHORT_FILE_BYTES * pieces as u64);
-    Ok(ThreadPoolBuilder::new().num_threads(cores - for_the_writer).build()?)
 }

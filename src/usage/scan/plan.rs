@@ -5,14 +5,15 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use foldhash::HashMap;
 use rayon::ThreadPool;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::listing::{self, Listed, Listing, PathKey};
+use super::listing::{Listed, Lister, Listing};
+use super::stamps::Stamps;
 use super::{Format, LineFinder, Problem, Source};
 use crate::platform::database;
 use crate::usage::ledger::{Checksum, Cursor, Ledger};
@@ -46,7 +47,7 @@ struct Tree<'a, 'top> {
     top: &'top Path,
     depth: usize,
     listing: Listing,
-    stamps: HashMap<PathKey, Option<i64>>,
+    stamps: OnceLock<Stamps>,
 }
 
 impl<'a, 'top> Tree<'a, 'top> {
@@ -84,12 +85,16 @@ impl<'a> Plan<'a> {
         // This thread reads the ledger while the others list the files.
         pool.in_place_scope(|scope| {
             for Tree { source, top, depth, listing, stamps } in &mut trees {
+                let (source, top, depth, stamps) = (*source, *top, *depth, &*stamps);
+                // Nearly all files are unchanged. Once that can be told, they are not even kept.
+                let is_wanted = move |file: &Listed| stamps.get().is_none_or(|it| it.compare(file));
                 // Most agents have left no history, which is quicker to learn without another thread.
                 if top.try_exists().unwrap_or(true) {
-                    scope.spawn(|_| *listing = listing::list(source, top, *depth));
+                    scope.spawn(move |_| {
+                        *listing = Lister { source, is_wanted: &is_wanted }.list(top, depth);
+                    });
                 }
-                let add = |path: &Path, stamp| _ = stamps.insert(PathKey::of(path), stamp);
-                ledger.each_stamp_under(top, plan.is_thorough, add)?;
+                let _ = stamps.set(Stamps::under(top, ledger, plan.is_thorough)?);
             }
             if plan.is_thorough { ledger.check_totals() } else { Ok(()) }
         })?;
@@ -108,25 +113,26 @@ impl<'a> Plan<'a> {
     }
 
     fn add(&mut self, ledger: &Ledger, tree: Tree<'a, '_>) -> Result<()> {
-        let Tree { source, top, listing, mut stamps, .. } = tree;
+        let Tree { source, top, listing, stamps, .. } = tree;
+        let mut stamps = stamps.into_inner().unwrap_or_default();
         for listed in listing {
             match listed {
-                Ok(file) => match stamps.remove(&file.key) {
-                    Some(stamp) if stamp == Some(file.stamp) => {}
-                    known => {
-                        let cursor = known.map(|_| ledger.cursor_of(&file.path)).transpose()?;
-                        self.unread.push(unread(source, file, cursor.flatten(), self.is_thorough));
-                    }
-                },
+                Ok(file) if stamps.compare(&file) => {
+                    let cursor = stamps.has(&file.path).then(|| ledger.cursor_of(&file.path));
+                    let cursor = cursor.transpose()?.flatten();
+                    self.unread.push(unread(source, file, cursor, self.is_thorough));
+                }
+                Ok(_) => {}
                 Err(problem) => self.problems.push(problem),
             }
         }
+        stamps.keep_the_unlisted();
         if stamps.is_empty() {
             return Ok(());
         }
         ledger.each_stamp_under(top, false, |path, _| {
             // Another source may lie within this one.
-            if stamps.contains_key(&PathKey::of(path)) && source.format_at(path).is_some() {
+            if stamps.has(path) && source.format_at(path).is_some() {
                 self.gone.push(path.to_owned());
             }
         })
@@ -134,7 +140,7 @@ impl<'a> Plan<'a> {
 }
 
 fn unread(source: &Source, file: Listed, cursor: Option<Cursor>, is_thorough: bool) -> Unread<'_> {
-    let Listed { path, inode, format, len, stamp, born, .. } = file;
+    let Listed { path, inode, format, len, stamp, born } = file;
     let is_whole = matches!(format, Format::Whole(_));
     let (memo, from, checksum) = Default::default();
     let mut unread = Unread { source, path, format, memo, from, len, stamp, checksum, inode, born };
