@@ -89,7 +89,7 @@ impl LocalHost {
     /// Returns whether there is more to read already.
     fn read_journal(&mut self) -> bool {
         let before = self.collector.position();
-        let has_more = self.collector.read_journal(&mut self.registry, Utc::now());
+        let has_more = self.collector.read_journal(&mut self.registry, &Utc::now);
         if self.collector.position() != before {
             self.save_soon();
         }

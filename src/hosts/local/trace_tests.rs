@@ -56,7 +56,7 @@ impl Replay {
             self.now_ms = (self.now_ms / POLL_MS + 1) * POLL_MS;
             let now = self.now();
             self.collector.schedule_active_checks(&self.registry, now);
-            while self.collector.read_journal(&mut self.registry, now) {}
+            while self.collector.read_journal(&mut self.registry, &|| now) {}
             self.settle();
         }
         self.now_ms = ms;
@@ -89,13 +89,18 @@ impl Replay {
         file.set_modified(epoch.into()).unwrap();
     }
 
-    pub fn report(&mut self, agent: &str, process: u64, report: Report) {
-        let (now, pid) = (self.now(), self.process(process));
+    fn record(&mut self, agent: &str, process: u64, report: Report, at: Time) -> Record {
+        let pid = self.process(process);
         let started = ProcessId::of(pid).unwrap().started;
         let hook = Hook { agent: agent.into(), pid, started, pane: None, report };
-        let record = Record::new(now, Entry::Hook(Box::new(hook)));
+        Record::new(at, Entry::Hook(Box::new(hook)))
+    }
+
+    pub fn report(&mut self, agent: &str, process: u64, report: Report) {
+        let now = self.now();
+        let record = self.record(agent, process, report, now);
         journal::append(&self.paths.journal_dir(), &record.encode().unwrap()).unwrap();
-        while self.collector.read_journal(&mut self.registry, now) {}
+        while self.collector.read_journal(&mut self.registry, &|| now) {}
     }
 
     pub fn kill(&mut self, process: u64) {
@@ -109,7 +114,7 @@ impl Replay {
     pub fn title(&mut self) -> Option<String> {
         let now = self.now();
         self.collector.schedule_all_checks();
-        while self.collector.read_journal(&mut self.registry, now) {}
+        while self.collector.read_journal(&mut self.registry, &|| now) {}
         self.registry.sessions.values().next()?.info.description.title().cloned()
     }
 
@@ -146,7 +151,7 @@ impl Replay {
                     content => self.write(&DEFAULT.status_file(&home, pid), content, false),
                 }
                 self.collector.schedule_all_checks();
-                while self.collector.read_journal(&mut self.registry, now) {}
+                while self.collector.read_journal(&mut self.registry, &|| now) {}
             }
             "transcript" => self.write(&home.join(file), &line["line"], true),
             _ => self.kill(line["pid"].as_u64().unwrap()),
@@ -268,5 +273,42 @@ fn a_status_file_waits_for_the_hooks_that_came_before_it() {
         replay.collector.save(&mut replay.registry, Rules::default()).unwrap();
         replay.wait_until(4000);
         assert_eq!(Vec::from_iter(replay.shown.iter().map(|(_, state)| *state)), expected);
+    }
+}
+
+#[test]
+fn a_hook_that_comes_during_a_read_keeps_its_own_time() {
+    for hook_at_tick in 0..3 {
+        let dir = tempfile::tempdir().unwrap();
+        let mut replay = Replay::new(dir.path());
+        let (start, paths) = (replay.now(), replay.paths.clone());
+        let caller = Caller { paths: &paths, variable: &|_| None, arguments: &Vec::new };
+        let report = |event| {
+            let payload = json!({"hook_event_name": event, "session_id": "s", "cwd": "/w"});
+            DEFAULT.decode(&payload.to_string(), &caller).unwrap()
+        };
+        replay.report("claude", 1, report("UserPromptSubmit"));
+        // A change to the session's files makes the collector read the journal a second time.
+        let pid = replay.process(1);
+        let status = json!({"pid": pid, "sessionId": "s", "status": "idle"});
+        replay.write(&DEFAULT.status_file(&DEFAULT.default_home(&paths), pid), status, false);
+        replay.collector.schedule_all_checks();
+
+        let hook_at = start + TimeDelta::milliseconds(10 * hook_at_tick + 5);
+        let record = replay.record("claude", 1, report("StopFailure"), hook_at).encode().unwrap();
+        let ticks = std::cell::Cell::new(0);
+        let clock = || {
+            let tick = ticks.replace(ticks.get() + 1);
+            if tick == hook_at_tick {
+                journal::append(&paths.journal_dir(), &record).unwrap();
+            }
+            start + TimeDelta::milliseconds(10 * tick)
+        };
+        for _ in 0..3 {
+            replay.collector.read_journal(&mut replay.registry, &clock);
+        }
+        replay.registry.settle_all(clock(), Rules::default());
+        let session = &replay.registry.sessions.values().next().unwrap().session;
+        assert_eq!((session.state().name(), session.since()), ("error", hook_at));
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use chrono::TimeDelta;
 use tracing::trace_span;
 
-use super::Collector;
+use super::{Clock, Collector};
 use crate::agents::discovery::{Discovery, StatusFile};
 use crate::domain::{Activity, Event, Request, State, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
@@ -94,7 +94,8 @@ impl Collector {
     }
 
     /// Returns whether hooks came meanwhile, so that some files must be checked again.
-    pub(super) fn run_due_checks(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
+    pub(super) fn run_due_checks(&mut self, registry: &mut SessionRegistry, clock: Clock) -> bool {
+        let now = clock();
         let was_search_due = std::mem::take(&mut self.is_search_due);
         let discovered = if was_search_due { self.discover() } else { Vec::new() };
         let mut keys = Vec::from_iter(std::mem::take(&mut self.checks_due));
@@ -106,7 +107,7 @@ impl Collector {
             return false;
         }
 
-        let has_backlog = self.read_records(registry, now);
+        let has_backlog = self.read_records(registry, clock);
         if has_backlog || self.journal.is_mid_rotation() {
             self.is_search_due = was_search_due;
             self.checks_due.extend(changes.iter().map(|change| change.key));

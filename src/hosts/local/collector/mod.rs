@@ -36,6 +36,8 @@ pub fn refusal(paths: &Paths, sessions: usize) -> Option<&'static str> {
     journal::refusal(&paths.journal_dir()).or((sessions >= MAX_SESSIONS).then_some(TOO_MANY))
 }
 
+type Clock<'a> = &'a dyn Fn() -> Time;
+
 pub struct Collector {
     paths: Paths,
     journal: Reader,
@@ -72,7 +74,7 @@ impl Collector {
         };
         collector.reload_homes();
         // First, since the journal has the last words of the sessions that have ended meanwhile.
-        while collector.read_records(&mut registry, Utc::now()) {
+        while collector.read_records(&mut registry, &Utc::now) {
             registry.settle_all(Utc::now(), rules);
         }
         let ended_at = collector.last_sign_of_life().min(Utc::now());
@@ -96,7 +98,7 @@ impl Collector {
     }
 
     pub fn catch_up(&mut self, registry: &mut SessionRegistry, rules: Rules) {
-        while self.read_journal(registry, Utc::now()) {
+        while self.read_journal(registry, &Utc::now) {
             registry.settle_all(Utc::now(), rules);
         }
         registry.settle_all(Utc::now(), rules);
@@ -104,10 +106,10 @@ impl Collector {
 
     /// Reads the next of the journal's records or, at its end, the files that are due for a check.
     /// Returns whether there is more to do already.
-    pub fn read_journal(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
-        let has_more = self.read_records(registry, now) || self.run_due_checks(registry, now);
+    pub fn read_journal(&mut self, registry: &mut SessionRegistry, clock: Clock) -> bool {
+        let has_more = self.read_records(registry, clock) || self.run_due_checks(registry, clock);
         if !has_more {
-            self.read_due_descriptions(registry, now);
+            self.read_due_descriptions(registry, clock());
         }
         has_more
     }
@@ -164,9 +166,12 @@ impl Collector {
         Checkpoint::of(registry, &self.sources, self.journal.position())
     }
 
-    fn read_records(&mut self, registry: &mut SessionRegistry, now: Time) -> bool {
+    fn read_records(&mut self, registry: &mut SessionRegistry, clock: Clock) -> bool {
         let mut records = Vec::new();
         let read: io::Result<bool> = self.journal.read(|line| records.extend(Record::decode(line)));
+        // Only now, or a record that has just come would seem to be from the future. It would get an
+        // earlier time than a restart gives it, and its wait would pass for a new one.
+        let now = clock();
         for Record { at, entry, .. } in records {
             match entry {
                 Entry::Hook(hook) => {
