@@ -48,9 +48,9 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       # At a fixed address, the hook has no pointers to fix up each time that it starts.
-      # Only LLD applies packaging/code-order.
-      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static -C link-arg=-fuse-ld=lld
-      CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static -C link-arg=-fuse-ld=lld
+      # The other two flags are for packaging/code-order.
+      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static -C link-arg=-fuse-ld=lld -C symbol-mangling-version=v0
+      CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C relocation-model=static -C link-arg=-fuse-ld=lld -C symbol-mangling-version=v0
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
