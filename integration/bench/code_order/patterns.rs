@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -67,10 +68,9 @@ impl Functions {
                 for word in words {
                     having.entry(word.clone()).or_insert_with(|| self.having(word));
                 }
-                let Some((words, matches)) = self.narrow(words, &having, &is_wanted) else {
-                    continue;
-                };
-                patterns.push(format!(".text*{}*", words.join("*")));
+                let narrow = self.narrow(words, &having, &is_wanted);
+                let (pattern, matches) = narrow.unwrap_or_else(|| self.spell_out(symbol));
+                patterns.push(pattern);
                 matches
             } else {
                 // A C compiler adds endings of its own to a function that it has specialised.
@@ -89,15 +89,28 @@ impl Functions {
         (0..self.0.len()).filter(|&index| self.0[index].symbol.contains(word)).collect()
     }
 
-    /// Chooses among one function's `words`, and returns those with the functions that they match.
+    /// For a function whose words are in many other names too: all of its symbol but the hashes, and
+    /// the offsets that depend on them.
+    fn spell_out(&self, symbol: &str) -> (String, Vec<usize>) {
+        static UNSTABLE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(Cs[[:alnum:]]+_|B[[:alnum:]]{0,3}_|\..*)+").unwrap());
+        let parts = Vec::from_iter(UNSTABLE.split(symbol));
+        let end = parts[parts.len() - 1];
+        let is_match = |it: &Function| it.symbol.ends_with(end) && has_in_order(it, &parts);
+        let matches = (0..self.0.len()).filter(|&index| is_match(&self.0[index]));
+        (format!(".text*{}", parts.join("*")), matches.collect())
+    }
+
+    /// A pattern from a few of one function's `words`, and the functions that it matches.
+    /// `None` if every one would take too much else along.
     fn narrow<'a>(
         &self,
         words: &'a [String],
         having: &HashMap<String, Vec<usize>>,
         is_wanted: &[bool],
-    ) -> Option<(Vec<&'a str>, Vec<usize>)> {
+    ) -> Option<(String, Vec<usize>)> {
         let mut chosen: Vec<&str> = Vec::new();
-        loop {
+        while chosen.len() < MAX_WORDS {
             let with = |new: &'a String| {
                 let words = words.iter().map(String::as_str);
                 let words = Vec::from_iter(words.filter(|it| it == new || chosen.contains(it)));
@@ -111,11 +124,12 @@ impl Functions {
             let (strays, best, matches) = options.min_by_key(|(strays, _, matches)| {
                 (STRAY_BYTES.max(*strays), Reverse(matches.len()))
             })?;
-            if strays <= STRAY_BYTES || best.len() == MAX_WORDS.min(words.len()) {
-                return Some((best, matches));
+            if strays <= STRAY_BYTES {
+                return Some((format!(".text*{}*", best.join("*")), matches));
             }
             chosen = best;
         }
+        None
     }
 }
 
