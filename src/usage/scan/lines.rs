@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use memchr::memmem::Finder;
-use memchr::{memchr2, memchr2_iter, memrchr2};
+use memchr::{memchr2, memrchr2};
 use serde::Deserialize;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -214,7 +214,8 @@ impl Buffer {
 /// Each search is a pass over the line, so they stop at the first marker that it holds.
 fn marked_lines(markers: &[Finder], text: &[u8], offset: u64, each: &mut impl FnMut(Line)) {
     let mut start = 0;
-    for end in memchr2_iter(b'\n', 0, text).chain([text.len()]) {
+    while start < text.len() {
+        let end = first_break(&text[start..]).map_or(text.len(), |newline| start + newline);
         let line = &text[start..end];
         if let Some(index) = markers.iter().position(|marker| marker.find(line).is_some()) {
             each(Line {
