@@ -1,6 +1,7 @@
 //! The daemon's part in usage: keeping the ledger, and telling which sessions spend.
 
 use std::fs;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -12,6 +13,8 @@ use crate::support::spending::{minutes_ago, now, payload, reply};
 use crate::support::wait;
 
 const DAILY: [&str; 5] = ["usage", "daily", "--json", "--timezone", "UTC"];
+/// A scan yields to every other process, so beside busy tests it may get little time.
+const LONG_SCAN: Duration = wait::PATIENCE.saturating_mul(8);
 
 fn session<'a>(sandbox: &'a Sandbox, project: &str) -> Agent<'a> {
     let agent = sandbox.agent(project, Vec::new());
@@ -47,7 +50,7 @@ fn a_long_history_takes_few_watches_and_its_lively_folders_are_heard() {
     sandbox.spend("recent/subagents/agent-1", &call("second"));
     make_old(&project);
     let daemon = sandbox.daemon();
-    wait::until_eq(|| sandbox.calls_in_ledger(), 2);
+    wait::until_eq_within(LONG_SCAN, || sandbox.calls_in_ledger(), 2);
     let watches = || -> usize {
         let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", daemon.pid())).unwrap();
         let texts = descriptors.filter_map(|it| fs::read_to_string(it.ok()?.path()).ok());
@@ -65,7 +68,7 @@ fn a_long_history_takes_few_watches_and_its_lively_folders_are_heard() {
     (0..1500).for_each(|n| fs::create_dir(project.join(format!("burst-{n}"))).unwrap());
     for count in [7, 8, 9] {
         sandbox.spend("last/subagents/agent-1", &call(&count.to_string()));
-        wait::until_eq(|| sandbox.calls_in_ledger(), count);
+        wait::until_eq_within(LONG_SCAN, || sandbox.calls_in_ledger(), count);
     }
     assert!(watches() < 1300, "{}", watches());
 }
@@ -75,8 +78,7 @@ fn a_report_beside_a_scanning_daemon_or_after_a_killed_one_is_exact() {
     let sandbox = Sandbox::new();
     let corpus = Corpus::write(&sandbox.home.join(".claude"), 200, 10 << 20, &QUIRKS);
     let killed = sandbox.daemon();
-    // The scan yields to every other process, so beside busy tests it may get little time.
-    wait::until_within(wait::PATIENCE * 8, "a commit", || sandbox.calls_in_ledger() > 0);
+    wait::until_within(LONG_SCAN, "a commit", || sandbox.calls_in_ledger() > 0);
     drop(killed);
     let _daemon = sandbox.daemon();
     assert_eq!(reported(&sandbox.json(&DAILY)), corpus.truth);

@@ -1,20 +1,24 @@
 //! File-system notifications for a changing set of folders. An event means only "look again".
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// Elsewhere each folder takes a watch: some 800 bytes, and one of a number that the user's editors
 /// need too. A long history has thousands of folders, most of which will never change again.
 const WATCHES_WHOLE_TREES: bool = cfg!(target_os = "macos");
 const FOLDERS_PER_TREE: usize = 500;
 
+type Callback = dyn Fn(Option<&Path>) + Send + Sync;
+
 pub struct FolderWatch {
+    changed: Arc<Callback>,
     /// `None` when the system has no watcher to spare; polling then finds everything.
     watcher: Option<RecommendedWatcher>,
     /// A folder that is deleted and recreated sends no more events, and may get the same inode.
@@ -22,16 +26,18 @@ pub struct FolderWatch {
 }
 
 impl FolderWatch {
-    /// `changed` runs on another thread, with the path if one is known.
-    pub fn new(changed: impl Fn(Option<&Path>) + Send + 'static) -> Self {
+    /// `changed` runs on any thread, with the path if one is known.
+    pub fn new(changed: impl Fn(Option<&Path>) + Send + Sync + 'static) -> Self {
+        let changed = Arc::new(changed);
+        let report = Arc::clone(&changed);
         let handler = move |event: notify::Result<notify::Event>| {
-            changed(event.iter().flat_map(|event| &event.paths).next().map(PathBuf::as_path));
+            report(event.iter().flat_map(|event| &event.paths).next().map(PathBuf::as_path));
         };
         // The default mask includes opens, so each scan would cause the next event.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(handler, config)
             .inspect_err(|error| tracing::warn!(%error, "no file events; polling instead"));
-        Self { watcher: watcher.ok(), watched: HashMap::new() }
+        Self { changed, watcher: watcher.ok(), watched: HashMap::new() }
     }
 
     /// Returns whether the folder may have changed without an event, so the caller should scan it.
@@ -63,8 +69,13 @@ impl FolderWatch {
     fn ensure_with_newest(&mut self, top: &Path) -> bool {
         let is_new = self.ensure(top.to_owned());
         if is_new && self.watched.contains_key(top) {
-            for folder in newest_below(top) {
-                self.ensure(folder);
+            let folders = likeliest_first(top);
+            let walked: HashSet<_> = folders.iter().map(DirEntry::path).collect();
+            for folder in folders.iter().take(FOLDERS_PER_TREE).map(DirEntry::path) {
+                self.ensure(folder.to_owned());
+                // A folder that was made after the walk and before this watch has sent no event.
+                let late = folders_below(folder, 1).filter(|it| !walked.contains(it.path()));
+                late.for_each(|it| (self.changed)(Some(it.path())));
             }
         }
         is_new
@@ -96,11 +107,52 @@ impl FolderWatch {
 }
 
 /// The direct children, where a new session can appear at any time, then the newest deeper folders.
-fn newest_below(top: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = WalkDir::new(top).min_depth(1).follow_links(true).into_iter().flatten();
-    let mut folders: Vec<_> = entries.filter(|entry| entry.file_type().is_dir()).collect();
+fn likeliest_first(top: &Path) -> Vec<DirEntry> {
+    let mut folders: Vec<_> = folders_below(top, usize::MAX).collect();
     folders.sort_by_cached_key(|folder| {
         (folder.depth() > 1, Reverse(folder.metadata().ok().and_then(|it| it.modified().ok())))
     });
-    folders.into_iter().take(FOLDERS_PER_TREE).map(walkdir::DirEntry::into_path)
+    folders
+}
+
+fn folders_below(top: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {
+    let entries = WalkDir::new(top).min_depth(1).max_depth(depth).follow_links(true);
+    entries.into_iter().flatten().filter(|entry| entry.file_type().is_dir())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+    use std::{fs, thread};
+
+    use super::*;
+
+    #[test]
+    fn a_folder_that_is_made_during_the_walk_is_watched_or_reported() {
+        let root = tempfile::tempdir().unwrap();
+        let project = root.path().join("project");
+        for old in (0..3000).map(|n| project.join(format!("old/{n}"))) {
+            fs::create_dir_all(&old).unwrap();
+            fs::File::open(old).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        }
+        let (sender, reports) = mpsc::channel();
+        let mut watch = FolderWatch::new(move |path| drop(sender.send(path.map(Path::to_owned))));
+        let mut made = HashSet::new();
+        thread::scope(|scope| {
+            let walk = scope.spawn(|| watch.ensure_tree(root.path(), None));
+            while !walk.is_finished() && made.len() < 300 {
+                let folder = project.join(made.len().to_string());
+                fs::create_dir(&folder).unwrap();
+                made.insert(folder);
+                // Spreads them over the walk.
+                thread::sleep(Duration::from_millis(1));
+            }
+        });
+        made.retain(|folder| !watch.watched.contains_key(folder));
+        while !made.is_empty() {
+            let report = reports.recv_timeout(Duration::from_secs(25));
+            made.remove(&report.unwrap_or_else(|_| panic!("unheard: {made:?}")).unwrap());
+        }
+    }
 }
