@@ -102,8 +102,8 @@ else
     cargo test --locked --lib --bins -- "$@" || status=$?
     cargo test --locked --test integration -- --test-threads "$threads" --skip dashboard:: "$@" ||
         status=$?
-    wait "$dashboard" || status=$?
-    cat "$log"
+    # A run that passed shows only its sum, so that a failure of the other stays in sight.
+    if wait "$dashboard"; then tail -n 2 "$log"; else status=$? && cat "$log"; fi
     [ "$status" = 0 ] || exit "$status"
 fi
 [ -z "$packages" ] || echo "test.sh: for want of$packages, these tests were NOT run:$left_out" >&2
