@@ -152,11 +152,14 @@ impl Server {
 
     /// Paints, having read the server anew. Starting a client is the dearest thing that an idle
     /// daemon does, and a server that has not run at all since the last audit cannot have changed.
-    async fn audit(&mut self, desired: &DesiredPaint) -> Result<()> {
+    async fn audit(&mut self, desired: &DesiredPaint, changed: &BTreeSet<String>) -> Result<()> {
         let pid = self.client.server.pid;
         let untouched = self.trusted.filter(|it| pid.and_then(process::cpu_time) == Some(it.1));
         if untouched.is_some_and(|(until, _)| Instant::now() < until) {
-            return self.paint(desired, None).await;
+            let due = self.snapshot.as_ref().map(|known| {
+                options::aging(known, desired, Utc::now()).chain(changed).cloned().collect()
+            });
+            return self.paint(desired, due.as_ref()).await;
         }
         let mut found = self.read().await?;
         let repairs = options::update(&mut found, desired, Utc::now());

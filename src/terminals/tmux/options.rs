@@ -159,6 +159,19 @@ pub fn update_some(
     commands
 }
 
+/// The panes whose options, or whose window's, may have changed with time alone.
+pub fn aging<'a>(
+    snapshot: &'a Snapshot,
+    desired: &'a DesiredPaint,
+    now: Time,
+) -> impl Iterator<Item = &'a String> {
+    let is_aging = move |(id, paint): &(&String, &Paint)| {
+        let shown = snapshot.panes.get(*id).and_then(|pane| pane.options.get(PANE_AGE));
+        paint.state == State::NeedsInput || shown != age(paint, &snapshot.globals, now).as_ref()
+    };
+    desired.paints.iter().filter(is_aging).map(|(id, _)| id)
+}
+
 /// Empty unless something works, and somebody is there to see it.
 pub fn spinner_frames(snapshot: &Snapshot) -> Vec<&str> {
     let is_on = snapshot.globals.get(ANIMATE).is_some_and(|value| value == "on");
@@ -363,6 +376,22 @@ mod tests {
                 (wait, age),
                 "{state:?} {seconds}"
             );
+        }
+    }
+
+    #[test]
+    fn time_changes_only_the_aging_panes_and_their_windows() {
+        let states = [State::NeedsInput, State::Done, State::Working, State::Idle, State::Error];
+        for (first, second) in states.into_iter().flat_map(|it| states.map(|other| (it, other))) {
+            let (mut snapshot, desired) = (two_panes(), desired(first, second));
+            update(&mut snapshot, &desired, Time::UNIX_EPOCH);
+            for seconds in [59, 60, 300, 301, 1800, 0] {
+                let now = Time::UNIX_EPOCH + chrono::TimeDelta::seconds(seconds);
+                let due = aging(&snapshot, &desired, now).cloned().collect();
+                update_some(&mut snapshot, &desired, Some(&due), now);
+                let missed = update(&mut snapshot, &desired, now);
+                assert_eq!(missed, Vec::<Command>::new(), "{first:?} {second:?} {seconds}");
+            }
         }
     }
 

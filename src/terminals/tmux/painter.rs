@@ -66,7 +66,7 @@ impl Batch {
     /// `on_painted` runs before the slower work of setting the server up.
     pub async fn run(&mut self, on_painted: impl FnOnce()) -> Result<()> {
         match self.is_audit {
-            true => self.server.audit(&self.desired).await?,
+            true => self.server.audit(&self.desired, &self.changed).await?,
             false => self.server.paint(&self.desired, Some(&self.changed)).await?,
         }
         on_painted();
