@@ -158,7 +158,7 @@ async fn claim(paths: &Paths) -> Result<Instance> {
     })
 }
 
-/// Each session costs a descriptor, and launchd allows 256.
+/// Each session costs a descriptor or two, and launchd allows 256.
 fn raise_descriptor_limit() {
     const WANTED: u64 = 8192;
     let limit = rustix::process::getrlimit(Resource::Nofile);

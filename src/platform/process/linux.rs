@@ -1,6 +1,7 @@
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -10,10 +11,22 @@ use super::{Info, ProcessId};
 
 pub(super) const UPTIME_CLOCK: libc::clockid_t = libc::CLOCK_BOOTTIME;
 
+pub(super) struct Handle(File);
+
+impl Handle {
+    pub fn open(pid: u32) -> Option<Self> {
+        File::open(format!("/proc/{pid}/stat")).ok().map(Self)
+    }
+
+    pub fn info(&self) -> Option<Info> {
+        let mut stat = [0; 1024];
+        let len = self.0.read_at(&mut stat, 0).ok()?;
+        parse_stat(&String::from_utf8_lossy(&stat[..len]))
+    }
+}
+
 pub(super) fn info(pid: u32) -> Option<Info> {
-    let mut stat = [0; 1024];
-    let len = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
-    parse_stat(&String::from_utf8_lossy(&stat[..len]))
+    Handle::open(pid)?.info()
 }
 
 fn parse_stat(stat: &str) -> Option<Info> {

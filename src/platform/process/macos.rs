@@ -31,6 +31,19 @@ fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
     unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) }
 }
 
+/// macOS has nothing to keep open.
+pub(super) struct Handle(u32);
+
+impl Handle {
+    pub fn open(pid: u32) -> Option<Self> {
+        Some(Self(pid))
+    }
+
+    pub fn info(&self) -> Option<Info> {
+        info(self.0)
+    }
+}
+
 pub(super) fn info(pid: u32) -> Option<Info> {
     let info = bsd_info(pid).filter(|info| info.pbi_status != libc::SZOMB)?;
     let name = info.pbi_comm.map(|byte| byte as u8);

@@ -5,6 +5,7 @@
 mod os;
 mod peers;
 mod scan;
+mod suspensions;
 mod terminal;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use tokio::io::unix::AsyncFd;
 pub use os::{arguments, cpu_time, cwd, executable, is_author, is_in_container, tty};
 pub use peers::connected_to;
 pub use scan::ForegroundScan;
+pub use suspensions::Suspensions;
 pub use terminal::{
     app_processes, draws_in_its_terminal, foreground, foreground_on, open_files, tty_owner,
 };
@@ -63,11 +65,6 @@ impl ProcessId {
 
     pub fn is_alive(self) -> bool {
         Self::of(self.pid) == Some(self)
-    }
-
-    /// Whether a signal has stopped it, as Ctrl-Z does. `None` once it has ended.
-    pub fn is_stopped(self) -> Option<bool> {
-        os::info(self.pid).filter(|info| info.started == self.started).map(|info| info.is_stopped)
     }
 
     /// Whether it runs, and its terminal sends keys to it.

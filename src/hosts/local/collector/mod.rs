@@ -22,7 +22,7 @@ use crate::domain::{Rules, Time};
 use crate::hosts::local::registry::{Key, SessionRegistry};
 use crate::platform::files::Stamp;
 use crate::platform::paths::Paths;
-use crate::platform::process::{ForegroundScan, ProcessId};
+use crate::platform::process::{ForegroundScan, ProcessId, Suspensions};
 use crate::platform::stored::Stored;
 use crate::protocol::journal::record::{Entry, Record};
 use crate::protocol::journal::{self, Position, Reader};
@@ -54,6 +54,7 @@ pub struct Collector {
     is_search_due: bool,
     descriptions_due: BTreeSet<Key>,
     foreground: ForegroundScan,
+    suspensions: Suspensions,
 }
 
 impl Collector {
@@ -71,6 +72,7 @@ impl Collector {
             is_search_due: false,
             descriptions_due: BTreeSet::new(),
             foreground: ForegroundScan::default(),
+            suspensions: Suspensions::default(),
         };
         collector.reload_homes();
         // First, since the journal has the last words of the sessions that have ended meanwhile.

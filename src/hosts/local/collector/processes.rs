@@ -39,7 +39,8 @@ impl Collector {
         let mut stopped = BTreeMap::new();
         for key in Vec::from_iter(active.map(|(key, _)| *key)) {
             let process = key.process;
-            if let Some(is_stopped) = stopped.entry(process).or_insert_with(|| process.is_stopped())
+            if let Some(is_stopped) =
+                stopped.entry(process).or_insert_with(|| self.suspensions.is_stopped(process))
             {
                 record_suspension(key, *is_stopped, registry, now);
             }
@@ -60,13 +61,14 @@ impl Collector {
     pub fn drop_dead(&mut self, registry: &mut SessionRegistry, ended_at: Time, now: Time) {
         self.sources.retain(|&key, _| {
             let is_abandoned = registry.sessions.get(&key).is_some_and(|it| is_abandoned(it, now));
-            let is_stopped = key.process.is_stopped().filter(|_| !is_abandoned);
+            let is_stopped = self.suspensions.is_stopped(key.process).filter(|_| !is_abandoned);
             match is_stopped {
                 Some(is_stopped) => record_suspension(key, is_stopped, registry, now),
                 None => registry.end(key, ended_at),
             }
             is_stopped.is_some()
         });
+        self.suspensions.keep_only(|it| self.sources.range(Key::all_of(it)).next().is_some());
     }
 
     fn add_starting_sessions(
