@@ -79,7 +79,7 @@ pub type StartWorker = Box<dyn FnOnce(ActorRef<Envelope>) -> Result<Box<dyn AnyW
 
 pub fn start_worker<W: Worker>(setup: W::Setup, mailbox: Mailbox<W::Message>) -> StartWorker {
     Box::new(|actor| {
-        *mailbox.0.lock() = Slot { actor: Some(actor), pending: HashSet::new() };
+        *mailbox.0.lock() = Slot { actor: Some(actor), ..Slot::default() };
         Ok(Box::new((W::start(setup, mailbox.clone())?, mailbox)))
     })
 }
@@ -137,6 +137,14 @@ pub struct Mailbox<M>(Arc<Mutex<Slot<M>>>);
 struct Slot<M> {
     actor: Option<ActorRef<Envelope>>,
     pending: HashSet<Discriminant<M>>,
+    /// Whether it has been sent anything since the last ping.
+    may_be_busy: bool,
+}
+
+impl<M> Default for Slot<M> {
+    fn default() -> Self {
+        Self { actor: None, pending: HashSet::new(), may_be_busy: false }
+    }
 }
 
 impl<M> Clone for Mailbox<M> {
@@ -147,7 +155,7 @@ impl<M> Clone for Mailbox<M> {
 
 impl<M> Default for Mailbox<M> {
     fn default() -> Self {
-        Self(Arc::new(Mutex::new(Slot { actor: None, pending: HashSet::new() })))
+        Self(Arc::default())
     }
 }
 
@@ -246,8 +254,12 @@ impl<M: Send + 'static> Mailbox<M> {
     }
 
     fn post(&self, envelope: Envelope) {
-        let actor = self.0.lock().actor.clone();
-        if let Some(actor) = actor {
+        let is_ping = matches!(envelope, Envelope::Check(Check::Ping(_)));
+        let mut slot = self.0.lock();
+        // An actor can hang only over a message, and most get none from one ping to the next.
+        let is_needed = std::mem::replace(&mut slot.may_be_busy, !is_ping) || !is_ping;
+        if is_needed && let Some(actor) = slot.actor.clone() {
+            drop(slot);
             let _ = actor.send_message(envelope);
         }
     }

@@ -16,8 +16,8 @@ use crate::protocol::report::Export;
 const LATENCY_SAMPLES: usize = 500;
 /// An event that took longer was waiting for a terminal or the daemon to come back.
 const LONGEST_LATENCY: Duration = Duration::from_secs(2);
-const WATCHDOG_TICK: Duration = Duration::from_secs(5);
-const MISSED_TICKS_ALLOWED: u32 = 5;
+const WATCHDOG_TICK: Duration = Duration::from_secs(10);
+const MISSED_TICKS_ALLOWED: u32 = 2;
 
 #[derive(Clone)]
 pub struct Health {

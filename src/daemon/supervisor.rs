@@ -231,7 +231,7 @@ impl Tree {
             pong
         };
         let pongs: Vec<_> = self.children.values().map(ping).collect();
-        // A child that is down drops its sender, and is already being dealt with.
+        // The sender is dropped for a child that is idle, or is down and already being dealt with.
         tokio::spawn(async move {
             join_all(pongs).await;
             let _ = reply.send(());

@@ -151,7 +151,13 @@ impl Worker for WaitNotifier {
             self.sent.mark_unshown(&id);
         }
         let sleep = if self.is_starting() { Some(START_STEP) } else { self.look().await };
-        self._timer = sleep.map(|sleep| self.me.after(sleep, Message::Look));
+        let me = self.me.clone();
+        self._timer = sleep.map(|sleep| {
+            Task::spawn(async move {
+                tick::sleep_unless_the_clock_jumps(sleep).await;
+                me.nudge(Message::Look);
+            })
+        });
         Ok(())
     }
 }
@@ -200,11 +206,9 @@ impl WaitNotifier {
         }
         let until_due = plan.next_due.map(|due| (due - moment.now).to_std().unwrap_or_default());
         let pause = self.paused_hosts.values().map(|at| HOST_PAUSE.saturating_sub(at.elapsed()));
-        let until_due = until_due.into_iter().chain(pause).min();
         let has_work_left = self.sent.has_unshown() || self.saved.is_none();
-        // Timers stop while the machine sleeps, so a far deadline is approached in steps.
-        let step = tick::next_of_every(tick::RECONCILE) - tokio::time::Instant::now();
-        until_due.map(|sleep| sleep.min(step)).or(has_work_left.then_some(step))
+        let retry = tick::next_of_every(tick::RECONCILE) - tokio::time::Instant::now();
+        until_due.into_iter().chain(pause).chain(has_work_left.then_some(retry)).min()
     }
 
     fn plan(&mut self, moment: Moment) -> Plan {

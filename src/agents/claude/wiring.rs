@@ -83,6 +83,11 @@ impl DefaultAgent for Claude {
 
 /// Whether iTerm2's own integration is installed, and so owns the tab status.
 pub fn has_iterm2_hooks(home: &Path) -> bool {
-    let settings: Json = read_json(&settings_file(home)).unwrap_or_default();
+    let file = settings_file(home);
+    // The daemon asks at each reconcile, and few files that it would parse have the word at all.
+    if !std::fs::read(&file).is_ok_and(|it| memchr::memmem::find(&it, b"cc-status").is_some()) {
+        return false;
+    }
+    let settings: Json = read_json(&file).unwrap_or_default();
     entries(&settings).any(|(_, entry)| command(entry).contains("/cc-status"))
 }
