@@ -139,7 +139,7 @@ impl Parser {
         let project = parts.next().unwrap_or_default();
         let session = parts.next().unwrap_or_else(|| project.clone());
         let [project, session] =
-            [project, session].map(|name| name.trim_end_matches(".jsonl").to_owned());
+            [project, session].map(|name| name.strip_suffix(".jsonl").unwrap_or(&name).to_owned());
         let origin =
             Origin { agent: NAME.into(), session: session.clone(), project, directory: None };
         Self {

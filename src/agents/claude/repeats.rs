@@ -1,6 +1,7 @@
 //! Half of the lines that have a `usage` only repeat the line before, since a reply takes a line
 //! for each of its blocks. Recognising them by their bytes is ten times quicker than parsing them.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -24,8 +25,10 @@ impl<'a> LineBytes<'a> {
 /// The last line that was parsed as a reply.
 #[derive(Default)]
 pub struct LastReply {
-    /// Empty if there is none to compare with.
-    usage: Vec<u8>,
+    /// Its bytes from where its usage begins. Empty if there is none to compare with.
+    from_usage: Vec<u8>,
+    /// Sought only once the usage of another line begins in the same way.
+    usage_length: OnceCell<Option<usize>>,
     id: String,
     timestamp: String,
 }
@@ -33,10 +36,10 @@ pub struct LastReply {
 impl LastReply {
     /// `id` must be one that no other reply has.
     pub fn remember(&mut self, line: &LineBytes, id: &str, timestamp: &str) {
-        let usage = line.after_usage.and_then(object_at_start);
         // Only times in UTC and of one length are in order as text.
-        let usage = usage.filter(|_| timestamp.ends_with('Z')).unwrap_or_default();
-        usage.clone_into(&mut self.usage);
+        let rest = line.after_usage.filter(|_| timestamp.ends_with('Z')).unwrap_or_default();
+        rest.clone_into(&mut self.from_usage);
+        self.usage_length.take();
         self.id.clear();
         self.id.extend(["\"", id, "\""]);
         self.timestamp.clear();
@@ -49,10 +52,19 @@ impl LastReply {
             let time = rest.get(..self.timestamp.len());
             time.is_some_and(|time| time.ends_with(b"Z\"") && time >= self.timestamp.as_bytes())
         };
-        !self.usage.is_empty()
-            && after_usage.is_some_and(|rest| rest.starts_with(&self.usage))
+        !self.from_usage.is_empty()
+            && after_usage.is_some_and(|rest| self.has_its_usage(rest))
             && memchr_iter(b'"', line).any(|at| line[at..].starts_with(self.id.as_bytes()))
             && after_only(&TIMESTAMP, line).is_some_and(is_no_earlier)
+    }
+
+    fn has_its_usage(&self, after_usage: &[u8]) -> bool {
+        /// Enough for a count or two.
+        const START_BYTES: usize = 64;
+        let length = || object_at_start(&self.from_usage).map(<[u8]>::len);
+        self.from_usage.get(..START_BYTES) == after_usage.get(..START_BYTES)
+            && (self.usage_length.get_or_init(length))
+                .is_some_and(|length| after_usage.starts_with(&self.from_usage[..length]))
     }
 }
 

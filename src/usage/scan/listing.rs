@@ -38,43 +38,65 @@ pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Probl
 
 pub struct Lister<'a> {
     pub source: &'a Source,
-    pub is_wanted: &'a (dyn Fn(&Listed) -> bool + Sync),
+    /// It is given a file's path and stamp.
+    pub is_wanted: &'a (dyn Fn(&Path, i64) -> bool + Sync),
 }
 
 impl Lister<'_> {
     /// `top` itself if it is a file, or else the files down to `depth` below it. Links are followed.
     pub fn list(&self, top: &Path, depth: usize) -> Listing {
         let mut listing = Vec::new();
-        self.add_path(top.to_owned(), depth, &[], &mut listing);
+        self.add_path(top, top.metadata(), depth, &[], &mut listing);
         listing
     }
 
-    fn add_path(&self, path: PathBuf, depth: usize, above: &Ancestors, to: &mut Listing) {
-        match fs::metadata(&path) {
+    fn add_path(
+        &self,
+        path: &Path,
+        metadata: io::Result<Metadata>,
+        depth: usize,
+        above: &Ancestors,
+        to: &mut Listing,
+    ) {
+        match metadata {
             Ok(it) if it.is_file() => self.add_file(path, || Ok(it), to),
             Ok(it) if it.is_dir() && depth > 0 && !above.contains(&(it.dev(), it.ino())) => {
                 let above = [above, &[(it.dev(), it.ino())]].concat();
-                match fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-                    Ok(entries) => to.append(&mut self.of_entries(&entries, depth - 1, &above)),
-                    Err(error) => to.extend(describe(self.source, &path, &error).map(Err)),
+                match fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+                    Ok(entries) => {
+                        to.append(&mut self.of_entries(path, &entries, depth - 1, &above))
+                    }
+                    Err(error) => to.extend(describe(self.source, path, &error).map(Err)),
                 }
             }
             Ok(_) => {}
-            Err(error) => to.extend(describe(self.source, &path, &error).map(Err)),
+            Err(error) => to.extend(describe(self.source, path, &error).map(Err)),
         }
     }
 
-    fn of_entries(&self, entries: &[DirEntry], depth: usize, above: &Ancestors) -> Listing {
-        let add = |mut listing, entry: &DirEntry| {
-            let path = entry.path();
-            match entry.file_type().is_ok_and(|it| it.is_file()) {
-                // Through the open folder, which is quicker than by the whole path.
-                true => self.add_file(path, || entry.metadata(), &mut listing),
-                false => self.add_path(path, depth, above, &mut listing),
+    fn of_entries(
+        &self,
+        folder: &Path,
+        entries: &[DirEntry],
+        depth: usize,
+        above: &Ancestors,
+    ) -> Listing {
+        // Most paths are only compared, so they take turns in one buffer.
+        let add = |(mut listing, mut path): (Listing, PathBuf), entry: &DirEntry| {
+            folder.clone_into(&mut path);
+            path.push(entry.file_name());
+            // Through the open folder, which is quicker than by the whole path.
+            match entry.file_type() {
+                Ok(it) if it.is_file() => self.add_file(&path, || entry.metadata(), &mut listing),
+                Ok(it) if it.is_dir() => {
+                    self.add_path(&path, entry.metadata(), depth, above, &mut listing)
+                }
+                _ => self.add_path(&path, path.metadata(), depth, above, &mut listing),
             }
-            listing
+            (listing, path)
         };
-        entries.par_iter().fold(Vec::new, add).reduce(Vec::new, |mut listing, mut more| {
+        let parts = entries.par_iter().fold(Default::default, add).map(|(listing, _)| listing);
+        parts.reduce(Vec::new, |mut listing, mut more| {
             listing.append(&mut more);
             listing
         })
@@ -82,23 +104,22 @@ impl Lister<'_> {
 
     fn add_file(
         &self,
-        path: PathBuf,
+        path: &Path,
         metadata: impl FnOnce() -> io::Result<Metadata>,
         to: &mut Listing,
     ) {
-        let Some(format) = (self.source.format_of)(&path) else { return };
+        let Some(format) = (self.source.format_of)(path) else { return };
         let metadata = match metadata() {
             Ok(metadata) => metadata,
-            Err(error) => return to.extend(describe(self.source, &path, &error).map(Err)),
+            Err(error) => return to.extend(describe(self.source, path, &error).map(Err)),
         };
         let log = matches!(format, Format::Whole(_))
             .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
         let stamp = stamp(&metadata) ^ log.flatten().map_or(0, |it| stamp(&it));
-        let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-        let (inode, len) = (metadata.ino(), metadata.len());
-        let file = Listed { path, inode, format, len, stamp, born };
-        if (self.is_wanted)(&file) {
-            to.push(Ok(file));
+        if (self.is_wanted)(path, stamp) {
+            let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+            let (inode, len) = (metadata.ino(), metadata.len());
+            to.push(Ok(Listed { path: path.to_owned(), inode, format, len, stamp, born }));
         }
     }
 }

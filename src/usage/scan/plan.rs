@@ -87,7 +87,8 @@ impl<'a> Plan<'a> {
             for Tree { source, top, depth, listing, stamps } in &mut trees {
                 let (source, top, depth, stamps) = (*source, *top, *depth, &*stamps);
                 // Nearly all files are unchanged. Once that can be told, they are not even kept.
-                let is_wanted = move |file: &Listed| stamps.get().is_none_or(|it| it.compare(file));
+                let is_wanted =
+                    move |file: &Path, stamp| stamps.get().is_none_or(|it| it.compare(file, stamp));
                 // Most agents have left no history, which is quicker to learn without another thread.
                 if top.try_exists().unwrap_or(true) {
                     scope.spawn(move |_| {
@@ -99,7 +100,7 @@ impl<'a> Plan<'a> {
             if plan.is_thorough { ledger.check_totals() } else { Ok(()) }
         })?;
         trees.into_iter().try_for_each(|tree| plan.add(ledger, tree))?;
-        plan.unread.sort_by(|a, b| a.order().cmp(&b.order()));
+        plan.unread.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
         plan.unread.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         Ok(plan)
     }
@@ -114,10 +115,10 @@ impl<'a> Plan<'a> {
 
     fn add(&mut self, ledger: &Ledger, tree: Tree<'a, '_>) -> Result<()> {
         let Tree { source, top, listing, stamps, .. } = tree;
-        let mut stamps = stamps.into_inner().unwrap_or_default();
+        let stamps = stamps.into_inner().unwrap_or_default();
         for listed in listing {
             match listed {
-                Ok(file) if stamps.compare(&file) => {
+                Ok(file) if stamps.compare(&file.path, file.stamp) => {
                     let cursor = stamps.has(&file.path).then(|| ledger.cursor_of(&file.path));
                     let cursor = cursor.transpose()?.flatten();
                     self.unread.push(unread(source, file, cursor, self.is_thorough));
@@ -126,13 +127,12 @@ impl<'a> Plan<'a> {
                 Err(problem) => self.problems.push(problem),
             }
         }
-        stamps.keep_the_unlisted();
-        if stamps.is_empty() {
+        if stamps.are_all_listed() {
             return Ok(());
         }
         ledger.each_stamp_under(top, false, |path, _| {
             // Another source may lie within this one.
-            if stamps.has(path) && source.format_at(path).is_some() {
+            if stamps.is_unlisted(path) && source.format_at(path).is_some() {
                 self.gone.push(path.to_owned());
             }
         })

@@ -1,6 +1,7 @@
 //! What an agent's module says of its history, and what reading it finds.
 
 use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -121,5 +122,9 @@ impl Prompt {
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    // `Path::extension` takes ten times as long, and a report asks this of every file.
+    let path = path.as_os_str().as_bytes();
+    let (start, end) = path.split_at(path.len().saturating_sub(extension.len()));
+    matches!(start, [.., last, b'.'] if *last != b'/')
+        && end.eq_ignore_ascii_case(extension.as_bytes())
 }

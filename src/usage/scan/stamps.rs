@@ -6,57 +6,66 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::listing::Listed;
 use crate::usage::ledger::Ledger;
 
-/// Stands for a path, since copying and comparing so many would be a tenth of a report's time.
-#[derive(PartialEq, Eq, Hash)]
-struct PathKey([u64; 2]);
-
-impl PathKey {
-    fn of(path: &Path) -> Self {
-        let hash = xxh3_128(path.as_os_str().as_encoded_bytes());
-        Self([hash as u64, (hash >> 64) as u64])
-    }
-}
+/// Stands for a name, since copying and comparing so many would be a tenth of a report's time.
+/// A collision could only have a file read again.
+type NameKey = u64;
 
 struct Known {
     stamp: Option<i64>,
     is_listed: AtomicBool,
 }
 
+/// By folder, then by file. A folder's table stays in the core's cache while it is listed.
 #[derive(Default)]
-pub struct Stamps(HashMap<PathKey, Known>);
+pub struct Stamps(HashMap<NameKey, HashMap<NameKey, Known>>);
+
+fn keys_of(path: &Path) -> [NameKey; 2] {
+    let path = path.as_os_str().as_encoded_bytes();
+    let (folder, name) = path.split_at(memchr::memrchr(b'/', path).unwrap_or(0));
+    [folder, name].map(xxh3_64)
+}
 
 impl Stamps {
     /// See [`Ledger::each_stamp_under`].
     pub fn under(top: &Path, ledger: &Ledger, must_be_verified: bool) -> Result<Self> {
         let mut stamps = Self::default();
         ledger.each_stamp_under(top, must_be_verified, |path, stamp| {
-            stamps.0.insert(PathKey::of(path), Known { stamp, is_listed: false.into() });
+            let [folder, name] = keys_of(path);
+            stamps
+                .0
+                .entry(folder)
+                .or_default()
+                .insert(name, Known { stamp, is_listed: false.into() });
         })?;
         Ok(stamps)
     }
 
+    fn get(&self, file: &Path) -> Option<&Known> {
+        let [folder, name] = keys_of(file);
+        self.0.get(&folder)?.get(&name)
+    }
+
     /// Notes that `file` is still there, and returns whether it is new or has changed.
-    pub fn compare(&self, file: &Listed) -> bool {
-        self.0.get(&PathKey::of(&file.path)).is_none_or(|known| {
+    pub fn compare(&self, file: &Path, stamp: i64) -> bool {
+        self.get(file).is_none_or(|known| {
             known.is_listed.store(true, Relaxed);
-            known.stamp != Some(file.stamp)
+            known.stamp != Some(stamp)
         })
     }
 
-    pub fn has(&self, path: &Path) -> bool {
-        self.0.contains_key(&PathKey::of(path))
+    pub fn has(&self, file: &Path) -> bool {
+        self.get(file).is_some()
     }
 
-    pub fn keep_the_unlisted(&mut self) {
-        self.0.retain(|_, known| !*known.is_listed.get_mut());
+    pub fn is_unlisted(&self, file: &Path) -> bool {
+        self.get(file).is_some_and(|known| !known.is_listed.load(Relaxed))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn are_all_listed(&self) -> bool {
+        self.0.values().flat_map(HashMap::values).all(|known| known.is_listed.load(Relaxed))
     }
 }
