@@ -154,6 +154,17 @@ fn a_ledger_from_another_machine_is_counted_unless_a_folder_is_named() {
 }
 
 #[test]
+fn a_writer_holds_up_no_report_once_the_ledger_has_calls() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.output_tokens(), 0);
+    sandbox.spend("s", &[reply("a", NOON, 1)]);
+    assert_eq!(sandbox.output_tokens(), 1);
+    let writer = rusqlite::Connection::open(sandbox.state("ledger.sqlite")).unwrap();
+    writer.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    assert_eq!(sandbox.output_tokens(), 1);
+}
+
+#[test]
 fn linked_folders_are_followed_and_loops_are_not() {
     let sandbox = Sandbox::new();
     sandbox.spend("s", &[reply("a", NOON, 1)]);

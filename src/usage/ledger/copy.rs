@@ -101,7 +101,7 @@ impl SecondCopy {
 }
 
 fn write_frame(file: &mut impl Write, batch: &Batch) -> Result<()> {
-    let body = postcard::to_extend(batch, vec![VERSION])?;
+    let body = postcard::to_stdvec(&(VERSION, batch))?;
     let header = [body.len() as u64, xxh3_64(&body)].map(u64::to_le_bytes);
     Ok(file.write_all(&[MAGIC, header.as_flattened(), &body].concat())?)
 }

@@ -73,7 +73,7 @@ impl LedgerHandle {
             none => none.insert(Ledger::connect(&self.state_dir)?),
         };
         ledger.prepare()?;
-        work(ledger)
+        work(ledger).inspect(|_| ledger.note_new_files())
     }
 }
 

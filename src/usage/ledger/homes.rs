@@ -17,7 +17,11 @@ impl Ledger {
     /// It goes over every session, so ask once for a report.
     pub fn homes(&self) -> Result<Homes> {
         let mut first_origins = BTreeMap::<Vec<u8>, i64>::new();
-        let mut select = self.db.prepare_cached("SELECT home, origin FROM origin_homes")?;
+        // Nearly all sessions share the first one's folder, and SQLite is quicker to pass over them.
+        let mut select = self.db.prepare_cached(
+            "WITH first AS (SELECT home, origin FROM origin_homes LIMIT 1) SELECT * FROM first
+             UNION ALL SELECT home, origin FROM origin_homes WHERE home != (SELECT home FROM first)",
+        )?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             let home = row.get_ref(0)?.as_blob()?;

@@ -49,11 +49,10 @@ impl Entry {
 /// The entries in a row of `hour, origin, entries`.
 pub fn entries(row: &Row) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
-    add_entries(row, &mut entries).map(|()| entries)
+    unpack(row.get(0)?, row.get(1)?, row.get_ref(2)?.as_blob()?, &mut entries).map(|()| entries)
 }
 
-pub fn add_entries(row: &Row, to: &mut Vec<Entry>) -> Result<()> {
-    let (hour, origin, blob) = (row.get(0)?, row.get(1)?, row.get_ref(2)?.as_blob()?);
+pub fn unpack(hour: i64, origin: i64, blob: &[u8], to: &mut Vec<Entry>) -> Result<()> {
     let (count, mut rest) = rows::from_blob::<usize>(blob)?;
     for _ in 0..count {
         let packed;
@@ -111,7 +110,9 @@ impl Changes {
         let with_size = |row: &Row| Ok((entries(row)?, row.get_ref(2)?.as_blob()?.len()));
         let mut growth = 0;
         // Stable, so that an entry is added before it is removed.
-        self.0.sort_by_cached_key(|&(row, ..)| row);
+        self.0.sort_by_cached_key(|&((hour, origin), ..)| {
+            i128::from(hour) << 64 | i128::from(origin)
+        });
         for changes in self.0.chunk_by(|a, b| a.0 == b.0) {
             let (hour, origin) = changes[0].0;
             // Most rows are new, and are written with no look at the table first.

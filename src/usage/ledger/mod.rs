@@ -16,6 +16,7 @@ mod prompts;
 mod read;
 mod repair;
 mod rows;
+mod spends;
 mod write;
 mod write_lock;
 
@@ -39,8 +40,9 @@ pub use handle::LedgerHandle;
 pub use homes::Homes;
 pub use hosts::{Page, Position};
 pub use prompts::{Debit, SCORED_WITHIN, Typed, Unscored};
-pub use read::{Filter, Spend};
+pub use read::Filter;
 pub use repair::notices;
+pub use spends::Spend;
 pub use write::Writer;
 pub use write_lock::WriteLock;
 
@@ -69,7 +71,7 @@ pub struct Ledger {
 
 struct OpenFiles {
     state_dir: PathBuf,
-    /// By `SUFFIXES`. SQLite makes the first two at the first query.
+    /// By `SUFFIXES`. SQLite makes the first two at the first query after [`use_log`].
     inodes: [Option<u64>; 3],
 }
 
@@ -130,6 +132,9 @@ impl Ledger {
         let ledger = Self::connect_with(state_dir, OpenFlags::SQLITE_OPEN_CREATE)?;
         // All that this connection writes comes from other files, so a power cut can cost nothing.
         ledger.db.execute_batch("PRAGMA synchronous = OFF")?;
+        if loss.is_some() || !damage::files_set_aside(state_dir).is_empty() {
+            use_log(&ledger.db)?;
+        }
         ledger.upgrade(&write_lock)?;
         if let Some(loss) = loss {
             ledger.note_repair(&format!(
@@ -159,20 +164,23 @@ impl Ledger {
         if version_of(&self.db)? < VERSION || !self.matches_copy(&state_dir)? {
             self.lock_for_writing(|| {})?;
         }
-        if let Some(OpenFiles { inodes, .. }) = &mut self.files {
-            for (known, file) in inodes.iter_mut().zip(sqlite_files(&state_dir)) {
+        self.note_new_files();
+        Ok(())
+    }
+
+    fn note_new_files(&mut self) {
+        if let Some(OpenFiles { state_dir, inodes }) = &mut self.files {
+            for (known, file) in inodes.iter_mut().zip(sqlite_files(state_dir)) {
                 *known = known.or_else(|| inode(&file));
             }
         }
-        Ok(())
     }
 
     fn upgrade(&self, _write_lock: &WriteLock) -> Result<()> {
         let version = version_of(&self.db)?.max(0);
         if version < VERSION {
             self.db.execute_batch(&format!(
-                "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;
-                 {} PRAGMA user_version = {VERSION}; COMMIT",
+                "BEGIN IMMEDIATE; {} PRAGMA user_version = {VERSION}; COMMIT",
                 FORMATS[version as usize..].concat()
             ))?;
         }
@@ -236,6 +244,12 @@ impl Drop for Ledger {
             self.leave_files_as_they_are();
         }
     }
+}
+
+/// With SQLite's log, readers never wait for a writer, but every page is written twice. That is a
+/// tenth of a first scan, so a ledger with nothing to restore goes without until it has calls.
+fn use_log(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch("PRAGMA journal_mode = WAL")
 }
 
 /// 0 for an empty file. A newer format is an error.

@@ -128,7 +128,7 @@ pub fn unpack(counts: [i64; 6]) -> Counts {
 
 pub fn to_blob(value: &impl Serialize) -> rusqlite::Result<Vec<u8>> {
     // Room for an hour of a short session, so that most blobs are allocated once.
-    postcard::to_extend(value, Vec::with_capacity(128))
+    postcard::to_io(value, Vec::with_capacity(128))
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
