@@ -9,6 +9,7 @@ const QUICK_PROGRAMS: [&str; 2] = ["headsup-hook", "headsup-statusline"];
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     prost_build::compile_fds(protox::compile(["iterm2.proto"], ["proto"])?)?;
+    convert_prices()?;
 
     let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
     if env::var("CARGO_CFG_TARGET_OS")? == "macos" {
@@ -41,6 +42,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(())
+}
+
+/// Parsing them as TOML would be a fifteenth of a report's work.
+fn convert_prices() -> Result<(), Box<dyn Error>> {
+    const FILE: &str = "config/prices.toml";
+    println!("cargo::rerun-if-changed={FILE}");
+    let prices: serde_json::Value = toml::from_str(&fs::read_to_string(FILE)?.to_lowercase())?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("prices.json"), prices.to_string())?)
 }
 
 /// Other linkers refuse our scripts or, as GNU's does, take over ten minutes to apply them.

@@ -25,7 +25,6 @@ use crate::settings::{Loaded, Settings};
 use crate::setup::service::Manager;
 use crate::setup::{hooks, newer_files, other_agents};
 use crate::usage::ledger;
-use crate::usage::prices::Prices;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,8 +63,6 @@ struct Wiring {
 
 pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<()> {
     let loaded = Loaded::read(paths);
-    // The prices are parsed once. That is done here, while the daemon makes its list.
-    tokio::task::spawn_blocking(Prices::built_in);
     let mut status = sessions::summary(paths, &loaded.settings).await;
     match args.json {
         true => sessions::add_details(paths, &mut status.sessions),

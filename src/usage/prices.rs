@@ -13,7 +13,8 @@ use crate::domain::text::plain;
 use crate::platform::files::read_settings;
 use crate::platform::paths::Paths;
 
-const BUILT_IN: &str = include_str!("../../config/prices.toml");
+/// `config/prices.toml`, which `build.rs` has converted.
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/prices.json"));
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -190,18 +191,23 @@ impl Prices {
 
     pub fn built_in() -> Self {
         static PARSED: LazyLock<Prices> = LazyLock::new(|| {
-            Prices::default().with(BUILT_IN).expect("a test reads the built-in prices")
+            let read = || Prices::default().with_table(serde_json::from_str(BUILT_IN)?);
+            read().expect("a test reads the built-in prices")
         });
         PARSED.clone()
     }
 
-    fn with(mut self, text: &str) -> Result<Self> {
+    fn with(self, text: &str) -> Result<Self> {
         // Model ids and keys are both matched without regard to case.
         let text = text.to_lowercase();
-        let table: Table = toml::from_str(&text).map_err(|error| {
+        let table = toml::from_str(&text).map_err(|error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
             anyhow!("line {}: {}", 1 + memchr::memchr_iter(b'\n', before).count(), error.message())
         })?;
+        self.with_table(table)
+    }
+
+    fn with_table(mut self, table: Table) -> Result<Self> {
         match table.date {
             Some(toml::Value::String(date)) => self.date = plain(&date),
             Some(toml::Value::Datetime(date)) => self.date = date.to_string(),
@@ -213,7 +219,7 @@ impl Prices {
         self.us_gov = or(table.us_gov, self.us_gov);
         let mut models = Vec::from_iter(table.models);
         // A longer id starts from its bare model's rates, which this table may change too.
-        models.sort_by_key(|(id, _)| bare_model(id) != id);
+        models.sort_by_cached_key(|(id, _)| bare_model(id) != id);
         for (model, entry) in models {
             let is_dashed = model.starts_with("claude") && bare_model(&model) == model;
             let model = if is_dashed { model.replace('.', "-") } else { model };
@@ -298,6 +304,7 @@ pub fn bare_model(id: &str) -> &str {
 
 /// Bedrock's ids are `[region.]vendor.model`.
 fn split_at_vendor(id: &str) -> Option<(&str, &str)> {
+    id.find('.')?;
     ["anthropic.", "openai."].into_iter().find_map(|vendor| id.split_once(vendor))
 }
 
