@@ -80,14 +80,19 @@ impl<'a> Sources<'a> {
         logins.filter_map(|it| named(it.agent)?.account(self.paths, &it.home)).collect()
     }
 
+    pub fn catch_up(&self, ledger: &Ledger, only: Option<&[PathBuf]>) -> Result<Scanned> {
+        self.catch_up_while(ledger, only, || {}, |_, _| {})
+    }
+
     /// As [`scan::catch_up`], and shares the quota figures that it finds.
-    pub fn catch_up(
+    pub fn catch_up_while(
         &self,
         ledger: &Ledger,
         only: Option<&[PathBuf]>,
+        meanwhile: impl FnOnce(),
         progress: impl FnMut(u64, u64),
     ) -> Result<Scanned> {
-        let mut scanned = scan::catch_up(ledger, &self.list, only, progress)?;
+        let mut scanned = scan::catch_up(ledger, &self.list, only, meanwhile, progress)?;
         for source in &self.list {
             let Some(figures) = scanned.limits.remove(&source.home) else { continue };
             let account = Account::nameless(source.agent, source.home.clone());

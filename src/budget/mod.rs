@@ -79,7 +79,7 @@ pub fn today(paths: &Paths, settings: &Settings) -> Result<Budget> {
 pub fn survey(paths: &Paths, settings: &Settings) -> Result<Survey> {
     let sources = Sources::of_prompts(paths);
     let (survey, _) = LedgerHandle::new(&paths.state_dir).with_or_in_memory(|ledger| {
-        let problems = sources.catch_up(ledger, None, |_, _| {})?.problems;
+        let problems = sources.catch_up(ledger, None)?.problems;
         Survey::take(ledger, &sources, problems, settings, calendar::now())
     })?;
     Ok(survey)

@@ -258,7 +258,7 @@ impl ScanState {
         }
         let scanned = self.ledger_handle.with(|ledger| {
             // A second run is on the ledger that replaces a damaged one.
-            let scanned = sources.catch_up(ledger, only.take(), |_, _| {})?;
+            let scanned = sources.catch_up(ledger, only.take())?;
             if is_whole {
                 ledger.renew_copy_if_due()?;
             }

@@ -30,7 +30,7 @@ impl Figures {
         let settings = Loaded::read(paths).settings;
         let sources = Sources::selected(paths);
         let accounts = LedgerHandle::new(&paths.state_dir).with_or_in_memory(|ledger| {
-            sources.catch_up(ledger, None, |_, _| {})?;
+            sources.catch_up(ledger, None)?;
             gauge::read(paths, ledger, &settings.quota, sources.accounts())
         });
         let budget = budget::today(paths, &settings);

@@ -59,7 +59,7 @@ fn read(paths: &Paths, settings: &Settings, days: u8) -> Result<Value> {
     let mut handle = LedgerHandle::new(&paths.state_dir);
     let ((mut usage, unread), unsaved) = handle.with_or_in_memory(|ledger| {
         let sources = Sources::all(paths);
-        let unread = sources.catch_up(ledger, None, |_, _| {})?.problems;
+        let unread = sources.catch_up(ledger, None)?.problems;
         Ok((describe(ledger, &sources, &prices, settings, days)?, unread))
     })?;
     let warnings = (price_problem.into_iter())

@@ -39,7 +39,7 @@ pub fn run(command: &Command, paths: &Paths, out: &mut Out) -> Result<ExitCode> 
 
 fn back_up(file: &Path, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let ((calls, unread), _) = LedgerHandle::new(&paths.state_dir).with_or_in_memory(|ledger| {
-        let unread = super::catch_up(&Sources::all(paths), ledger)?;
+        let ((), unread) = super::catch_up(&Sources::all(paths), ledger, || Ok(()))?;
         Ok((ledger.back_up(file, &paths.state_dir)?, unread))
     })?;
     unread.iter().for_each(|problem| output::warn(&problem.message));

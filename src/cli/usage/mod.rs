@@ -12,6 +12,7 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use chrono::{Datelike, NaiveDate, Weekday};
@@ -130,7 +131,7 @@ fn weekday(text: &str) -> Result<Weekday, &'static str> {
 /// What every view is drawn from.
 struct Context<'a> {
     paths: &'a Paths,
-    sources: Sources<'a>,
+    sources: Rc<Sources<'a>>,
     /// The config folders whose calls count, with those that stand for hosts. `None` for all.
     homes: Option<BTreeSet<PathBuf>>,
     prices: &'a Prices,
@@ -154,21 +155,52 @@ impl Context<'_> {
     }
 }
 
-/// Returns what could not be read.
-fn catch_up(sources: &Sources, ledger: &Ledger) -> Result<Vec<Problem>> {
+/// Returns the answer to `query` once the ledger is current, and what could not be read.
+fn catch_up<T>(
+    sources: &Sources,
+    ledger: &Ledger,
+    query: impl Fn() -> Result<T>,
+) -> Result<(T, Vec<Problem>)> {
     /// A smaller scan ends before anyone could read the bar.
     const SHOW_FROM_BYTES: u64 = 32 << 20;
     let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {percent:>3}%")?;
     let bar = ProgressBar::no_length().with_style(style);
     let is_shown = !bar.is_hidden();
-    let scanned = sources.catch_up(ledger, None, |read, total| {
+    // This thread is free while others look at the files, and often they find nothing new.
+    let mut early = None;
+    let meanwhile = || early = ledger.mark_of_contents().ok().zip(query().ok());
+    let scanned = sources.catch_up_while(ledger, None, meanwhile, |read, total| {
         if total >= SHOW_FROM_BYTES && is_shown {
             bar.set_length(total);
             bar.set_position(read);
         }
     });
     bar.finish_and_clear();
-    Ok(scanned?.problems)
+    let problems = scanned?.problems;
+    match early {
+        Some((mark, answer)) if mark == ledger.mark_of_contents()? => Ok((answer, problems)),
+        _ => Ok((query()?, problems)),
+    }
+}
+
+/// See [`Context::homes`].
+fn homes_to_count(
+    args: &Args,
+    sources: &Sources,
+    ledger: &Ledger,
+) -> Result<Option<BTreeSet<PathBuf>>> {
+    let recorded = ledger.homes()?;
+    let own = sources.homes(&recorded);
+    Ok(recorded.as_filter(match args.host.as_deref() {
+        None => &own | &recorded.of_hosts(None, args.agent),
+        Some(name) if HostId::LOCAL.is_called(name) => own,
+        Some(name) => {
+            let is_known = Loaded::read(sources.paths).settings.hosts.called(name).is_some()
+                || !recorded.of_hosts(Some(name), None).is_empty();
+            ensure!(is_known, "no host is called {name:?}; `headsup host list` lists them");
+            recorded.of_hosts(Some(name), args.agent)
+        }
+    }))
 }
 
 /// What a report shows.
@@ -188,8 +220,6 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     };
     let days = args.since.unwrap_or(NaiveDate::MIN)..=args.until.unwrap_or(NaiveDate::MAX);
     ensure!(!days.is_empty(), "--since {} is after --until {}", days.start(), days.end());
-    // The prices are parsed once. That is done here, while the history is read.
-    tokio::task::spawn_blocking(Prices::built_in);
     let priced = LazyCell::new(|| Prices::load(paths));
     let loaded = LazyCell::new(|| Loaded::read(paths));
     let (zone, now) = (args.timezone.map_or_else(Zone::local, Zone::Named), calendar::now());
@@ -199,29 +229,28 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         Sources::repair_list(paths, ledger);
         let mut sources = Sources::selected(paths);
         sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
-        let unread = catch_up(&sources, ledger)?;
-        let recorded = ledger.homes()?;
-        let own = sources.homes(&recorded);
-        let homes = recorded.as_filter(match args.host.as_deref() {
-            None => &own | &recorded.of_hosts(None, args.agent),
-            Some(name) if HostId::LOCAL.is_called(name) => own,
-            Some(name) => {
-                let is_known = loaded.settings.hosts.called(name).is_some()
-                    || !recorded.of_hosts(Some(name), None).is_empty();
-                ensure!(is_known, "no host is called {name:?}; `headsup host list` lists them");
-                recorded.of_hosts(Some(name), args.agent)
-            }
-        });
-        let context = Context { paths, sources, homes, prices: &priced.0, zone, now };
-        let contents = match kind.map(Grouping::from) {
-            Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
-            None => {
-                // Loaded after the scan, which can add readings.
-                let readings = Readings::load(&paths.state_dir)?;
-                let quota = &loaded.settings.quota;
-                Contents::Overview(Overview::read(&context, ledger, &readings, quota, &args)?)
-            }
-        };
+        let sources = Rc::new(sources);
+        let ((context, contents), unread) = catch_up(&sources, ledger, || {
+            let homes = homes_to_count(&args, &sources, ledger)?;
+            let context = Context {
+                paths,
+                sources: Rc::clone(&sources),
+                homes,
+                prices: &priced.0,
+                zone,
+                now,
+            };
+            let contents = match kind.map(Grouping::from) {
+                Some(by) => Contents::Rows(by, context.report(ledger, by, days.clone())?),
+                None => {
+                    // Loaded here, since a scan can add readings.
+                    let readings = Readings::load(&paths.state_dir)?;
+                    let quota = &loaded.settings.quota;
+                    Contents::Overview(Overview::read(&context, ledger, &readings, quota, &args)?)
+                }
+            };
+            Ok((context, contents))
+        })?;
         Ok((context, contents, unread, ledger.take_notices()?))
     })?;
     let (context, contents, unread, notices) = read;

@@ -40,6 +40,12 @@ impl Filter<'_> {
 }
 
 impl Ledger {
+    /// Changes with each write, by another connection or by this one.
+    pub fn mark_of_contents(&self) -> Result<(i64, u64)> {
+        let others = self.db.pragma_query_value(None, "data_version", |row| row.get(0))?;
+        Ok((others, self.db.total_changes()))
+    }
+
     /// The folder of each project for which exactly one is known.
     pub fn sole_directories(&self) -> Result<HashMap<String, String>> {
         let mut select = self.db.prepare_cached(

@@ -54,23 +54,24 @@ pub struct Scanned {
 
 /// Reads what is new in `sources`, or in `only` these files and folders of theirs. A look at all
 /// of them also fails if the ledger has lost rows.
-/// `progress` is given the bytes read so far and their total.
+/// `meanwhile` runs while other threads list the files. `progress` is given the bytes read so far and their total.
 pub fn catch_up(
     ledger: &Ledger,
     sources: &[Source],
     only: Option<&[PathBuf]>,
+    meanwhile: impl FnOnce(),
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Scanned> {
     // Pools of its own, so that the daemon is left with no idle threads.
     let threads = if only.is_some() { 1 } else { background::usable_cores() };
     let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let mut plan = Plan::new(ledger, sources, only, &pool)?;
+    let mut plan = Plan::new(ledger, sources, only, &pool, Box::new(meanwhile))?;
     if plan.is_empty() {
         return Ok(Scanned { problems: plan.problems, ..Scanned::default() });
     }
     let write_lock = ledger.lock_for_writing(|| progress(0, plan.bytes()))?;
     if write_lock.had_to_wait {
-        plan = Plan::new(ledger, sources, only, &pool)?;
+        plan = Plan::new(ledger, sources, only, &pool, Box::new(|| {}))?;
     }
     let (total, pieces) = (plan.bytes(), pieces::of(&plan.unread));
     ledger.write(&write_lock, |writer| {

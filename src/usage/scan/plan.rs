@@ -75,6 +75,7 @@ impl<'a> Plan<'a> {
         sources: &'a [Source],
         only: Option<&[PathBuf]>,
         pool: &ThreadPool,
+        meanwhile: Box<dyn FnOnce() + '_>,
     ) -> Result<Self> {
         let mut plan = Self { is_thorough: only.is_none(), ..Self::default() };
         let trees_of = |source: &'a Source| {
@@ -97,7 +98,11 @@ impl<'a> Plan<'a> {
                 }
                 let _ = stamps.set(Stamps::under(top, ledger, plan.is_thorough)?);
             }
-            if plan.is_thorough { ledger.check_totals() } else { Ok(()) }
+            if plan.is_thorough {
+                ledger.check_totals()?;
+            }
+            meanwhile();
+            anyhow::Ok(())
         })?;
         trees.into_iter().try_for_each(|tree| plan.add(ledger, tree))?;
         plan.unread.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
