@@ -19,6 +19,8 @@ use crate::support::spending::{now, payload};
 use crate::support::wait;
 
 const MB: usize = 1_000_000;
+/// Of the comparison with ccusage. One time varies by a fifth, and the targets are close.
+const ROUNDS: usize = 41;
 const DAILY: [&str; 3] = ["usage", "daily", "--json"];
 
 struct History {
@@ -90,7 +92,7 @@ fn beside_ccusage(report: &mut Report, size: &str, history: &History, targets: [
     );
 
     let [mut theirs, mut cold, mut current] = <[Samples; 3]>::default();
-    for _ in 0..15 {
+    for _ in 0..ROUNDS {
         sample(&mut theirs, ccusage());
         sample(&mut cold, history.daily_from_nothing());
         sample(&mut current, history.daily());
@@ -99,7 +101,7 @@ fn beside_ccusage(report: &mut Report, size: &str, history: &History, targets: [
     // Its first look at every file would take a core from the samples.
     history.sandbox.next_heartbeat();
     let [mut theirs_again, mut with_daemon] = <[Samples; 2]>::default();
-    for _ in 0..15 {
+    for _ in 0..ROUNDS {
         sample(&mut theirs_again, ccusage());
         sample(&mut with_daemon, history.daily());
     }
