@@ -1,6 +1,7 @@
 //! The daemon's part in usage: keeping the ledger, and telling which sessions spend.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -71,6 +72,29 @@ fn a_long_history_takes_few_watches_and_its_lively_folders_are_heard() {
         wait::until_eq_within(LONG_SCAN, || sandbox.calls_in_ledger(), count);
     }
     assert!(watches() < 1300, "{}", watches());
+}
+
+#[test]
+fn a_link_back_to_the_root_files_no_call_under_another_project() {
+    let sandbox = Sandbox::new();
+    let projects = sandbox.home.join(".claude/projects");
+    let spend = |project: &str, id: &str| {
+        let line = format!("{}\n", reply(id, &minutes_ago(1), 10));
+        sandbox.append(&format!(".claude/projects/{project}/{id}.jsonl"), &line);
+    };
+    spend("a", "1");
+    symlink(&projects, projects.join("a/early")).unwrap();
+    let _daemon = sandbox.daemon();
+    wait::until_eq(|| sandbox.calls_in_ledger(), 1);
+    symlink(&projects, projects.join("a/late")).unwrap();
+    for count in 2..5 {
+        spend("b", &count.to_string());
+        wait::until_eq(|| sandbox.calls_in_ledger(), count);
+    }
+    let report = sandbox.json(&["usage", "project", "--json"]);
+    let rows = report["projects"].as_array().unwrap().iter();
+    let rows = Value::from_iter(rows.map(|it| json!([it["projectPath"], it["outputTokens"]])));
+    assert_eq!(rows, json!([["b", 30], ["a", 10]]));
 }
 
 #[test]

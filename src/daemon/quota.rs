@@ -238,13 +238,15 @@ impl ScanState {
         let sources = Sources::all(&self.paths);
         let matters = |path: &PathBuf| sources.list.iter().any(|source| source.may_hold(path));
         let heard: Vec<_> = changes.paths.into_iter().filter(matters).collect();
+        // Only a look from the root can tell whether a new link leads to a known folder.
+        let has_lost_some = changes.has_lost_some || heard.iter().any(|path| path.is_symlink());
         let is_unwatched = |source: &&Source| match source.depth {
             1 => self.watch.ensure(source.root.clone()),
-            _ => self.watch.ensure_tree(&source.root, (!changes.has_lost_some).then_some(&heard)),
+            _ => self.watch.ensure_tree(&source.root, (!has_lost_some).then_some(&heard)),
         };
         let unheard = sources.list.iter().filter(is_unwatched).map(|source| source.root.clone());
         let changed: Vec<_> = heard.iter().cloned().chain(unheard).collect();
-        let is_whole = changes.is_sweep || changes.has_lost_some;
+        let is_whole = changes.is_sweep || has_lost_some;
         let mut only = (!is_whole).then_some(&changed[..]);
         // A deleted state folder is for the daemon as a whole to make anew.
         if !self.paths.state_dir.exists() {

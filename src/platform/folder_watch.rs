@@ -69,13 +69,15 @@ impl FolderWatch {
     fn ensure_with_newest(&mut self, top: &Path) -> bool {
         let is_new = self.ensure(top.to_owned());
         if is_new && self.watched.contains_key(top) {
-            let folders = likeliest_first(top);
-            let walked: HashSet<_> = folders.iter().map(DirEntry::path).collect();
-            for folder in folders.iter().take(FOLDERS_PER_TREE).map(DirEntry::path) {
-                self.ensure(folder.to_owned());
+            let mut walked = HashSet::from_iter(top.ancestors().filter_map(device_and_inode));
+            for folder in likeliest_first(top, &mut walked).take(FOLDERS_PER_TREE) {
+                self.ensure(folder.clone());
                 // A folder that was made after the walk and before this watch has sent no event.
-                let late = folders_below(folder, 1).filter(|it| !walked.contains(it.path()));
-                late.for_each(|it| (self.changed)(Some(it.path())));
+                for child in folders_below(&folder, 1) {
+                    if device_and_inode(child.path()).is_some_and(|it| !walked.contains(&it)) {
+                        (self.changed)(Some(child.path()));
+                    }
+                }
             }
         }
         is_new
@@ -107,12 +109,21 @@ impl FolderWatch {
 }
 
 /// The direct children, where a new session can appear at any time, then the newest deeper folders.
-fn likeliest_first(top: &Path) -> Vec<DirEntry> {
-    let mut folders: Vec<_> = folders_below(top, usize::MAX).collect();
-    folders.sort_by_cached_key(|folder| {
-        (folder.depth() > 1, Reverse(folder.metadata().ok().and_then(|it| it.modified().ok())))
-    });
-    folders
+/// It leaves out those in `seen`, since events come under only one of a linked folder's names.
+fn likeliest_first(
+    top: &Path,
+    seen: &mut HashSet<(u64, u64)>,
+) -> impl Iterator<Item = PathBuf> + use<> {
+    let with_metadata = |it: DirEntry| Some((it.path().metadata().ok()?, it));
+    let mut folders = Vec::from_iter(folders_below(top, usize::MAX).filter_map(with_metadata));
+    folders.sort_by_key(|(_, it)| (it.depth(), it.path_is_symlink()));
+    folders.retain(|(it, _)| seen.insert((it.dev(), it.ino())));
+    folders.sort_by_key(|(metadata, it)| (it.depth() > 1, Reverse(metadata.modified().ok())));
+    folders.into_iter().map(|(_, it)| it.into_path())
+}
+
+fn device_and_inode(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().map(|it| (it.dev(), it.ino()))
 }
 
 fn folders_below(top: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {

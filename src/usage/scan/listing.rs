@@ -46,7 +46,9 @@ impl Lister<'_> {
     /// `top` itself if it is a file, or else the files down to `depth` below it. Links are followed.
     pub fn list(&self, top: &Path, depth: usize) -> Listing {
         let mut listing = Vec::new();
-        self.add_path(top, top.metadata(), depth, &[], &mut listing);
+        let above = top.ancestors().skip(1).take_while(|it| it.starts_with(&self.source.root));
+        let above = Vec::from_iter(above.flat_map(fs::metadata).map(|it| (it.dev(), it.ino())));
+        self.add_path(top, top.metadata(), depth, &above, &mut listing);
         listing
     }
 
