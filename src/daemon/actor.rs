@@ -250,16 +250,23 @@ impl<M: Send + 'static> Mailbox<M> {
     }
 
     pub(super) fn check(&self, check: Check) {
-        self.post(Envelope::Check(check));
+        match check {
+            // An actor can hang only over a message, and most get none from one ping to the next.
+            Check::Ping(_) if !std::mem::take(&mut self.0.lock().may_be_busy) => {}
+            Check::Ping(_) => self.deliver(Envelope::Check(check)),
+            Check::InjectedFault(_) => self.post(Envelope::Check(check)),
+        }
     }
 
     fn post(&self, envelope: Envelope) {
-        let is_ping = matches!(envelope, Envelope::Check(Check::Ping(_)));
-        let mut slot = self.0.lock();
-        // An actor can hang only over a message, and most get none from one ping to the next.
-        let is_needed = std::mem::replace(&mut slot.may_be_busy, !is_ping) || !is_ping;
-        if is_needed && let Some(actor) = slot.actor.clone() {
-            drop(slot);
+        self.deliver(envelope);
+        // Afterwards, so that the ping which clears it is behind this message.
+        self.0.lock().may_be_busy = true;
+    }
+
+    fn deliver(&self, envelope: Envelope) {
+        let actor = self.0.lock().actor.clone();
+        if let Some(actor) = actor {
             let _ = actor.send_message(envelope);
         }
     }
