@@ -154,13 +154,14 @@ fn a_ledger_from_another_machine_is_counted_unless_a_folder_is_named() {
 }
 
 #[test]
-fn a_writer_holds_up_no_report_once_the_ledger_has_calls() {
+fn after_the_first_report_readers_and_writers_do_not_wait_for_each_other() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.output_tokens(), 0);
+    let other = rusqlite::Connection::open(sandbox.state("ledger.sqlite")).unwrap();
+    other.execute_batch("BEGIN; SELECT count(*) FROM calls").unwrap();
     sandbox.spend("s", &[reply("a", NOON, 1)]);
     assert_eq!(sandbox.output_tokens(), 1);
-    let writer = rusqlite::Connection::open(sandbox.state("ledger.sqlite")).unwrap();
-    writer.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    other.execute_batch("COMMIT; BEGIN EXCLUSIVE").unwrap();
     assert_eq!(sandbox.output_tokens(), 1);
 }
 

@@ -224,7 +224,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let loaded = LazyCell::new(|| Loaded::read(paths));
     let (zone, now) = (args.timezone.map_or_else(Zone::local, Zone::Named), calendar::now());
 
-    let mut ledger_handle = LedgerHandle::new(&paths.state_dir);
+    let mut ledger_handle = LedgerHandle::for_one_report(&paths.state_dir);
     let (read, unsaved) = ledger_handle.with_or_in_memory(|ledger| {
         Sources::repair_list(paths, ledger);
         let mut sources = Sources::selected(paths);

@@ -10,11 +10,18 @@ use super::{FILE, Ledger, Replaced, damage, inode};
 pub struct LedgerHandle {
     state_dir: PathBuf,
     open: Option<Ledger>,
+    is_for_one_report: bool,
 }
 
 impl LedgerHandle {
     pub fn new(state_dir: &Path) -> Self {
-        Self { state_dir: state_dir.to_owned(), open: None }
+        Self { state_dir: state_dir.to_owned(), open: None, is_for_one_report: false }
+    }
+
+    /// SQLite's log has every page written twice, which is a twentieth of a first scan. So a first
+    /// ledger that this handle makes gets its log only when it is closed, or the scan proves long.
+    pub fn for_one_report(state_dir: &Path) -> Self {
+        Self { is_for_one_report: true, ..Self::new(state_dir) }
     }
 
     /// If `work` finds damage, the file is set aside and `work` runs again on a rebuilt ledger.
@@ -70,10 +77,10 @@ impl LedgerHandle {
         self.open.take_if(|ledger| ledger.is_replaced());
         let ledger = match &mut self.open {
             Some(open) => open,
-            none => none.insert(Ledger::connect(&self.state_dir)?),
+            none => none.insert(Ledger::connect(&self.state_dir, self.is_for_one_report)?),
         };
         ledger.prepare()?;
-        work(ledger).inspect(|_| ledger.note_new_files())
+        work(ledger)
     }
 }
 

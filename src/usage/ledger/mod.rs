@@ -23,7 +23,7 @@ mod write_lock;
 use std::fmt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
@@ -73,6 +73,8 @@ struct OpenFiles {
     state_dir: PathBuf,
     /// By `SUFFIXES`. SQLite makes the first two at the first query after [`use_log`].
     inodes: [Option<u64>; 3],
+    /// See [`LedgerHandle::for_one_report`].
+    puts_off_the_log: bool,
 }
 
 /// The error for a ledger that another process has set aside or deleted.
@@ -112,7 +114,7 @@ impl Ledger {
         (version_of(&db).ok()? > 0).then_some(Self { db, files: None })
     }
 
-    fn connect(state_dir: &Path) -> Result<Self> {
+    fn connect(state_dir: &Path, may_put_off_the_log: bool) -> Result<Self> {
         let has_contents = || Stamp::of(&state_dir.join(FILE)).is_some_and(|stamp| stamp.len > 0);
         if has_contents() {
             return Self::connect_with(state_dir, OpenFlags::empty());
@@ -129,11 +131,13 @@ impl Ledger {
         write_lock.set_writing(true);
         // A daemon may still have them open, and must not share them with the new ledger.
         sqlite_files(state_dir).iter().try_for_each(|file| files::remove(file))?;
-        let ledger = Self::connect_with(state_dir, OpenFlags::SQLITE_OPEN_CREATE)?;
+        let mut ledger = Self::connect_with(state_dir, OpenFlags::SQLITE_OPEN_CREATE)?;
         // All that this connection writes comes from other files, so a power cut can cost nothing.
         ledger.db.execute_batch("PRAGMA synchronous = OFF")?;
-        if loss.is_some() || !damage::files_set_aside(state_dir).is_empty() {
-            use_log(&ledger.db)?;
+        let is_the_first = loss.is_none() && damage::files_set_aside(state_dir).is_empty();
+        match &mut ledger.files {
+            Some(files) if may_put_off_the_log && is_the_first => files.puts_off_the_log = true,
+            _ => use_log(&ledger.db)?,
         }
         ledger.upgrade(&write_lock)?;
         if let Some(loss) = loss {
@@ -155,7 +159,8 @@ impl Ledger {
         let inodes = [None, None, inode(&state_dir.join(FILE))];
         // The next query meets the same error, when there is a ledger to set aside.
         let _ = version_of(&db);
-        Ok(Self { db, files: Some(OpenFiles { state_dir: state_dir.to_owned(), inodes }) })
+        let files = OpenFiles { state_dir: state_dir.to_owned(), inodes, puts_off_the_log: false };
+        Ok(Self { db, files: Some(files) })
     }
 
     /// Brings it to the present format, and into step with its second copy.
@@ -164,16 +169,16 @@ impl Ledger {
         if version_of(&self.db)? < VERSION || !self.matches_copy(&state_dir)? {
             self.lock_for_writing(|| {})?;
         }
-        self.note_new_files();
-        Ok(())
-    }
-
-    fn note_new_files(&mut self) {
-        if let Some(OpenFiles { state_dir, inodes }) = &mut self.files {
-            for (known, file) in inodes.iter_mut().zip(sqlite_files(state_dir)) {
+        if let Some(OpenFiles { inodes, .. }) = &mut self.files {
+            for (known, file) in inodes.iter_mut().zip(sqlite_files(&state_dir)) {
                 *known = known.or_else(|| inode(&file));
             }
         }
+        Ok(())
+    }
+
+    fn puts_off_the_log(&self) -> bool {
+        self.files.as_ref().is_some_and(|files| files.puts_off_the_log)
     }
 
     fn upgrade(&self, _write_lock: &WriteLock) -> Result<()> {
@@ -198,6 +203,10 @@ impl Ledger {
         // SQLite's default, 2, would wait for the disk at each commit.
         if self.db.pragma_query_value(None, "synchronous", |row| row.get::<_, i64>(0))? == 2 {
             self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+        }
+        if !self.puts_off_the_log() {
+            // The report that made it may have been killed.
+            use_log(&self.db)?;
         }
         self.upgrade(&write_lock)?;
         if !self.matches_copy(state_dir)? {
@@ -226,7 +235,7 @@ impl Ledger {
 
     /// Whether any of the files that it has open has lost its name.
     fn is_replaced(&self) -> bool {
-        self.files.as_ref().is_some_and(|OpenFiles { state_dir, inodes }| {
+        self.files.as_ref().is_some_and(|OpenFiles { state_dir, inodes, .. }| {
             let mut files = inodes.iter().zip(sqlite_files(state_dir));
             files.any(|(known, file)| known.is_some() && *known != inode(&file))
         })
@@ -242,12 +251,14 @@ impl Drop for Ledger {
     fn drop(&mut self) {
         if self.is_replaced() {
             self.leave_files_as_they_are();
+        } else if self.puts_off_the_log() {
+            // If another process is in the way, the next writer does it.
+            let _ = self.db.busy_timeout(Duration::ZERO).and_then(|()| use_log(&self.db));
         }
     }
 }
 
-/// With SQLite's log, readers never wait for a writer, but every page is written twice. That is a
-/// tenth of a first scan, so a ledger with nothing to restore goes without until it has calls.
+/// With SQLite's log, readers and a writer never wait for each other.
 fn use_log(db: &Connection) -> rusqlite::Result<()> {
     db.execute_batch("PRAGMA journal_mode = WAL")
 }

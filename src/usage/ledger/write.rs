@@ -156,6 +156,7 @@ impl<'a> Writer<'a> {
 
     pub fn commit_and_continue(&mut self) -> Result<()> {
         self.commit()?;
+        super::use_log(self.db)?;
         Ok(self.db.execute_batch("BEGIN IMMEDIATE")?)
     }
 
@@ -164,12 +165,7 @@ impl<'a> Writer<'a> {
         if let Some(mark) = self.copy.as_mut().and_then(SecondCopy::take_new_mark) {
             self.db.prepare_cached("UPDATE state SET copy_mark = ?")?.execute([mark])?;
         }
-        self.db.execute_batch("COMMIT")?;
-        if self.calls_added > 0 {
-            // A reader can be in the way, and then the next commit does it.
-            let _ = super::use_log(self.db);
-        }
-        Ok(())
+        Ok(self.db.execute_batch("COMMIT")?)
     }
 
     pub fn flush(&mut self) -> Result<()> {
