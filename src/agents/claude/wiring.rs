@@ -9,7 +9,7 @@ use super::{Claude, homes};
 use crate::agents::DefaultAgent;
 use crate::agents::hook_list::{Json, command, entries};
 use crate::platform::command::shell_word;
-use crate::platform::files::read_json;
+use crate::platform::files::{read_json, read_text};
 use crate::platform::paths::Paths;
 
 const TIMEOUT_SECONDS: u32 = 5;
@@ -85,7 +85,7 @@ impl DefaultAgent for Claude {
 pub fn has_iterm2_hooks(home: &Path) -> bool {
     let file = settings_file(home);
     // The daemon asks at each reconcile, and few files that it would parse have the word at all.
-    if !std::fs::read(&file).is_ok_and(|it| memchr::memmem::find(&it, b"cc-status").is_some()) {
+    if !file.is_file() || !read_text(&file).is_ok_and(|text| text.contains("cc-status")) {
         return false;
     }
     let settings: Json = read_json(&file).unwrap_or_default();

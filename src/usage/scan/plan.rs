@@ -105,7 +105,8 @@ impl<'a> Plan<'a> {
             anyhow::Ok(())
         })?;
         trees.into_iter().try_for_each(|tree| plan.add(ledger, tree))?;
-        plan.unread.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
+        // Stable, so that a file which two sources hold stays with the first.
+        plan.unread.sort_by(|a, b| a.order().cmp(&b.order()));
         plan.unread.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         Ok(plan)
     }
