@@ -227,9 +227,13 @@ impl<M: Send + 'static> Mailbox<M> {
     }
 
     pub fn at(&self, at: Instant, message: M) -> Task {
+        self.when(tokio::time::sleep_until(at), message)
+    }
+
+    pub fn when(&self, moment: impl Future<Output = ()> + Send + 'static, message: M) -> Task {
         let me = self.clone();
         Task::spawn(async move {
-            tokio::time::sleep_until(at).await;
+            moment.await;
             me.nudge(message);
         })
     }

@@ -151,13 +151,8 @@ impl Worker for WaitNotifier {
             self.sent.mark_unshown(&id);
         }
         let sleep = if self.is_starting() { Some(START_STEP) } else { self.look().await };
-        let me = self.me.clone();
-        self._timer = sleep.map(|sleep| {
-            Task::spawn(async move {
-                tick::sleep_unless_the_clock_jumps(sleep).await;
-                me.nudge(Message::Look);
-            })
-        });
+        self._timer =
+            sleep.map(|it| self.me.when(tick::sleep_unless_the_clock_jumps(it), Message::Look));
         Ok(())
     }
 }

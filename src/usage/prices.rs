@@ -304,6 +304,7 @@ pub fn bare_model(id: &str) -> &str {
 
 /// Bedrock's ids are `[region.]vendor.model`.
 fn split_at_vendor(id: &str) -> Option<(&str, &str)> {
+    // Most ids have no dot, which is far quicker to learn.
     id.find('.')?;
     ["anthropic.", "openai."].into_iter().find_map(|vendor| id.split_once(vendor))
 }

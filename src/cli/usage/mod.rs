@@ -188,6 +188,7 @@ fn homes_to_count(
     args: &Args,
     sources: &Sources,
     ledger: &Ledger,
+    loaded: &LazyCell<Loaded, impl FnOnce() -> Loaded>,
 ) -> Result<Option<BTreeSet<PathBuf>>> {
     let recorded = ledger.homes()?;
     let own = sources.homes(&recorded);
@@ -195,7 +196,7 @@ fn homes_to_count(
         None => &own | &recorded.of_hosts(None, args.agent),
         Some(name) if HostId::LOCAL.is_called(name) => own,
         Some(name) => {
-            let is_known = Loaded::read(sources.paths).settings.hosts.called(name).is_some()
+            let is_known = loaded.settings.hosts.called(name).is_some()
                 || !recorded.of_hosts(Some(name), None).is_empty();
             ensure!(is_known, "no host is called {name:?}; `headsup host list` lists them");
             recorded.of_hosts(Some(name), args.agent)
@@ -231,7 +232,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
         sources.list.retain(|source| args.agent.is_none_or(|agent| agent == source.agent));
         let sources = Rc::new(sources);
         let ((context, contents), unread) = catch_up(&sources, ledger, || {
-            let homes = homes_to_count(&args, &sources, ledger)?;
+            let homes = homes_to_count(&args, &sources, ledger, &loaded)?;
             let context = Context {
                 paths,
                 sources: Rc::clone(&sources),

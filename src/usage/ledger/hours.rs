@@ -109,7 +109,7 @@ impl Changes {
             db.prepare_cached("UPDATE hours SET entries = ?3 WHERE (hour, origin) = (?1, ?2)")?;
         let with_size = |row: &Row| Ok((entries(row)?, row.get_ref(2)?.as_blob()?.len()));
         let mut growth = 0;
-        // Stable, so that an entry is added before it is removed.
+        // Stable, so that an entry is added before it is removed. One number sorts quicker than two.
         self.0.sort_by_cached_key(|&((hour, origin), ..)| {
             i128::from(hour) << 64 | i128::from(origin)
         });

@@ -89,7 +89,7 @@ impl Ledger {
                 }
             };
             if let Some(origin) = origin {
-                pricer.add_up(row.get(0)?, origin, &hours::entries(row)?, &mut |it| each(it))?;
+                pricer.add_up(row.get(0)?, origin, &hours::entries(row)?, &mut each)?;
             }
         }
         Ok(())
