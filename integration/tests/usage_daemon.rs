@@ -35,6 +35,23 @@ fn the_daemon_records_calls_that_no_report_ever_saw() {
     assert_eq!(sandbox.output_tokens(), 30);
 }
 
+/// How many folders of this tree the process watches. A daemon also watches the way to each of its
+/// settings, from its first tick on.
+#[cfg(target_os = "linux")]
+fn watched_folders(pid: u32, root: &std::path::Path) -> usize {
+    use std::os::unix::fs::MetadataExt;
+
+    let descriptors = fs::read_dir(format!("/proc/{pid}/fdinfo")).unwrap();
+    let texts =
+        Vec::from_iter(descriptors.filter_map(|it| fs::read_to_string(it.ok()?.path()).ok()));
+    let watches = texts.iter().flat_map(|it| it.lines()).filter(|it| it.starts_with("inotify "));
+    let watched: std::collections::HashSet<_> = watches.flat_map(|it| it.split(' ')).collect();
+    let is_watched = |it: &walkdir::DirEntry| {
+        watched.contains(&*format!("ino:{:x}", it.path().metadata().unwrap().ino()))
+    };
+    walkdir::WalkDir::new(root).into_iter().map(Result::unwrap).filter(is_watched).count()
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_long_history_takes_few_watches_and_its_lively_folders_are_heard() {
@@ -52,12 +69,8 @@ fn a_long_history_takes_few_watches_and_its_lively_folders_are_heard() {
     make_old(&project);
     let daemon = sandbox.daemon();
     wait::until_eq_within(LONG_SCAN, || sandbox.calls_in_ledger(), 2);
-    let watches = || -> usize {
-        let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", daemon.pid())).unwrap();
-        let texts = descriptors.filter_map(|it| fs::read_to_string(it.ok()?.path()).ok());
-        texts.map(|text| text.matches("inotify wd:").count()).sum()
-    };
-    assert!((500..520).contains(&watches()), "{}", watches());
+    let watches = || watched_folders(daemon.pid(), project.parent().unwrap());
+    assert_eq!(watches(), 1 + 500, "the root, and the folders below it");
 
     // With no session at work, no sweep comes within the wait.
     let files = ["s", "recent/subagents/agent-1", "new/subagents/agent-1", "new/subagents/agent-2"];
