@@ -8,6 +8,7 @@ use toml_edit::{Document, Item};
 
 use super::Settings;
 use super::repeats::{self, Repeats};
+use super::trim::without_idle_lines;
 use crate::domain::text::plain;
 use crate::platform::files::{self, TextStyle};
 use crate::platform::paths::Paths;
@@ -75,11 +76,12 @@ impl Loaded {
     }
 
     fn parse_strictly(source: &str) -> Result<Self, Problem> {
-        if source.trim().is_empty() {
+        let lines = without_idle_lines(source);
+        if lines.is_empty() {
             return Ok(Self::default());
         }
         let mut root = Config::builder()
-            .add_source(File::from_str(&without_comments(source), FileFormat::Toml))
+            .add_source(File::from_str(&lines, FileFormat::Toml))
             .build()
             .map_err(|error| syntax_problem(source, &error))?
             .cache;
@@ -119,17 +121,6 @@ pub(super) fn read_text(paths: &Paths) -> Result<(String, TextStyle), Problem> {
     let whole_file =
         |error: io::Error| Problem { line: None, key: None, message: error.to_string() };
     files::read_settings(&paths.config_file()).map_err(whole_file)
-}
-
-/// The file is nearly all comments, which the parser is slow to pass over and the status line would
-/// wait for. Those that may lie within a string, or that TOML forbids, are left to it.
-fn without_comments(source: &str) -> String {
-    let has_long_strings = ["\"\"\"", "'''"].iter().any(|quotes| source.contains(quotes));
-    let is_comment = |line: &str| {
-        let text = line.strip_suffix('\n').filter(|text| text.starts_with('#'));
-        text.is_some_and(|text| !text.bytes().any(|byte| byte.is_ascii_control()))
-    };
-    source.split_inclusive('\n').filter(|line| has_long_strings || !is_comment(line)).collect()
 }
 
 /// `Needs-Input` and `needs_input` are one key, as are `colours` and `colors`.
@@ -232,24 +223,4 @@ fn deepest(item: &Item, steps: &[&str]) -> (usize, Option<usize>) {
 
 fn line_at(source: &str, offset: usize) -> usize {
     1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn leaving_out_comments_changes_no_value_and_no_refusal(
-            lines in prop::collection::vec(r#"#[ a"'\x07]{0,2}|[ab] = (1|\[|"{3}|'{3})|\]|"{3}|'{3}"#, 0..6),
-        ) {
-            let parse = |text: &str| text.parse::<toml::Table>().ok();
-            let source = lines.join("\n");
-            prop_assert_eq!(parse(&without_comments(&source)), parse(&source));
-        }
-    }
 }

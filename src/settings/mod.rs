@@ -18,6 +18,7 @@ mod telemetry;
 #[cfg(test)]
 mod tests;
 mod tmux;
+mod trim;
 mod values;
 mod zone;
 
