@@ -1,7 +1,10 @@
 //! A tool's input and a turn's reply as the user is shown them. Agents have copied one another's
 //! names for these, so one reading serves them all.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::loose::Lossy;
@@ -86,12 +89,16 @@ pub fn reply(payload: &str) -> Option<Content> {
     #[derive(Deserialize)]
     struct Ending<'a> {
         #[serde(borrow, alias = "prompt_response")]
-        last_assistant_message: Option<Lossy<'a>>,
+        last_assistant_message: Option<&'a RawValue>,
         #[serde(borrow)]
-        error_details: Option<Lossy<'a>>,
+        error_details: Option<&'a RawValue>,
     }
     let ending: Ending = serde_json::from_str(payload).ok()?;
-    let Lossy(text) = ending.last_assistant_message.or(ending.error_details)?;
+    let json = ending.last_assistant_message.or(ending.error_details)?.get();
+    // `Lossy` asks the CPU for its features, which in a virtual machine is 3% of the hook's time.
+    let text =
+        serde_json::from_str(json).or_else(|_| serde_json::from_str(json).map(|Lossy(it)| it));
+    let text: Cow<str> = text.ok()?;
     let start = text.ceil_char_boundary(text.len().saturating_sub(MAX_TEXT_BYTES));
     Some(Content::Reply(text[start..].to_owned()))
 }

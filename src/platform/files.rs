@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 
-use super::paths::create_private_dir;
+use super::paths::in_private_dir;
 
 const BOM: &str = "\u{feff}";
 
@@ -87,8 +87,7 @@ pub struct TextStyle {
 impl TextStyle {
     /// The text without a byte order mark, and its style.
     pub fn split(saved: &str) -> (&str, Self) {
-        let has_crlf = memchr::memmem::find(saved.as_bytes(), b"\r\n").is_some();
-        let style = Self { has_bom: saved.starts_with(BOM), has_crlf };
+        let style = Self { has_bom: saved.starts_with(BOM), has_crlf: saved.contains("\r\n") };
         (saved.trim_start_matches(BOM), style)
     }
 
@@ -158,8 +157,8 @@ pub fn link_target(path: &Path) -> io::Result<PathBuf> {
 
 fn staged(path: &Path, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
-    create_private_dir(dir)?;
-    let mut file = tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(dir)?;
+    let mut file =
+        in_private_dir(dir, || tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(dir))?;
     file.write_all(contents)?;
     Ok(file)
 }

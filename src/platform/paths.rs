@@ -25,6 +25,11 @@ pub fn create_private_dir(dir: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir)
 }
 
+/// Opens a file in `dir`. The folder is made only if that fails, since it is nearly always there.
+pub fn in_private_dir<T>(dir: &Path, open: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    open().or_else(|_| create_private_dir(dir).and_then(|()| open()))
+}
+
 /// One of headsup's programs, which are installed side by side.
 pub fn sibling_program(name: &str) -> io::Result<PathBuf> {
     Ok(this_program()?.with_file_name(name))

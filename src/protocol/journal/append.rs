@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::overflow::{FULL, Overflow};
 use super::{CURRENT, MAX_JOURNAL_BYTES, MAX_RECORD_BYTES};
-use crate::platform::paths::create_private_dir;
+use crate::platform::paths::in_private_dir;
 
 /// An attempt fails only if the reader rotates the file during it.
 const ATTEMPTS: usize = 8;
@@ -46,8 +46,5 @@ pub fn append(dir: &Path, record: &[u8]) -> io::Result<()> {
 fn open(dir: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
-    options.open(dir.join(CURRENT)).or_else(|_| {
-        create_private_dir(dir)?;
-        options.open(dir.join(CURRENT))
-    })
+    in_private_dir(dir, || options.open(dir.join(CURRENT)))
 }

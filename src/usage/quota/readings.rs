@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Account, Window};
 use crate::platform::files;
-use crate::platform::paths::create_private_dir;
+use crate::platform::paths::in_private_dir;
 use crate::platform::stored::Stored;
 use crate::usage::calendar::{DAY, MINUTE};
 use crate::usage::call::Millis;
@@ -276,8 +276,8 @@ impl Readings {
 
 /// Gives up after a second, because Claude Code waits for the status line. Its next run tries again.
 fn lock(state_dir: &Path) -> Result<std::fs::File> {
-    create_private_dir(state_dir)?;
-    let file = OpenOptions::new().append(true).create(true).open(state_dir.join("quota.lock"))?;
+    let open = || OpenOptions::new().append(true).create(true).open(state_dir.join("quota.lock"));
+    let file = in_private_dir(state_dir, open)?;
     for _ in 0..1000 {
         if file.try_lock().is_ok() {
             return Ok(file);
