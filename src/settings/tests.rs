@@ -78,6 +78,8 @@ fn an_unknown_key_is_reported_and_the_rest_applies() {
     let loaded = Loaded::parse("[colors]\nidle = '000'\nworkng = '111'".into()).unwrap();
     assert_eq!(loaded.settings.colors.of(State::Idle), Color([0, 0, 0]));
     assert_eq!(loaded.unknown[0].to_string(), "config.toml line 3: colors.workng: no such setting");
+    let pasted = Loaded::parse("[tab]\n[tray]\n[tab]\nbadg = 1".into()).unwrap();
+    assert_eq!(pasted.unknown[0].to_string(), "config.toml line 4: tab.badg: no such setting");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! A file that began as the template is nearly all comments and empty sections. Parsing those would
 //! be a tenth of the status line's time.
 
-/// The template's. Any other may be a mistake, which the user should hear of even if it is empty.
+/// The template's sections. Other headers are kept, so that a misspelt one is reported.
 const SECTIONS: [&str; 13] = [
     "[colors]",
     "[tab]",
@@ -30,7 +30,7 @@ pub fn without_idle_lines(source: &str) -> String {
             kept.extend([std::mem::take(&mut section), line]);
         }
     }
-    // Within one of these, any line is text.
+    // Within a multi-line string, any line is text.
     if kept.contains("\"\"\"") || kept.contains("'''") { source.to_owned() } else { kept }
 }
 
