@@ -95,7 +95,7 @@ pub fn reply(payload: &str) -> Option<Content> {
     }
     let ending: Ending = serde_json::from_str(payload).ok()?;
     let json = ending.last_assistant_message.or(ending.error_details)?.get();
-    // `Lossy` asks the CPU for its features, which in a virtual machine is 3% of the hook's time.
+    // A plain string is tried first: `Lossy` asks the CPU for its features, which is slow in a VM.
     let text =
         serde_json::from_str(json).or_else(|_| serde_json::from_str(json).map(|Lossy(it)| it));
     let text: Cow<str> = text.ok()?;
@@ -108,6 +108,18 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_reply_may_be_cut_in_a_character_or_come_in_parts() {
+        let text = |json: &str| match reply(&format!(r#"{{"last_assistant_message": {json}}}"#)) {
+            Some(Content::Reply(text)) => Some(text),
+            _ => None,
+        };
+        assert_eq!(text(r#""a\nb""#).unwrap(), "a\nb");
+        assert_eq!(text(r#""a\ud83d""#).unwrap().trim_end_matches('\u{fffd}'), "a");
+        assert_eq!(text(r#"[{"text": "a"}, {"text": "b"}]"#).unwrap(), "a\nb");
+        assert_eq!(text("null"), None);
+    }
 
     #[test]
     fn every_field_is_shown() {
