@@ -9,13 +9,14 @@ impl Ledger {
     /// Fails if rows that reports read have gone, or an index no longer leads to them. SQLite would
     /// pass over those in silence. It is quick enough to run before each report.
     pub fn check_totals(&self) -> Result<()> {
-        // A sum of the keys stands in for SQLite's own check, which looks up every row.
+        // A sum of the keys stands in for SQLite's own check, which looks up every row. The table's
+        // must equal the stored size plus each index's. Both indexes have origin and rowid, hence the 2.
         let query = "
-            SELECT bytes = hours_bytes
-               AND hours = (SELECT total(hour + origin + rowid) FROM hours INDEXED BY sqlite_autoindex_hours_1)
-               AND origins = (SELECT total(origin + rowid) FROM hours INDEXED BY hours_by_origin)
-            FROM state, (SELECT total(length(entries)) AS bytes, total(hour + origin + rowid) AS hours,
-                                total(origin + rowid) AS origins FROM hours NOT INDEXED)";
+            SELECT (SELECT total(length(entries) + hour + 2 * (origin + rowid)) FROM hours NOT INDEXED)
+                 = hours_bytes
+                 + (SELECT total(hour + origin + rowid) FROM hours INDEXED BY sqlite_autoindex_hours_1)
+                 + (SELECT total(origin + rowid) FROM hours INDEXED BY hours_by_origin)
+            FROM state";
         match self.db.query_one(query, [], |row| row.get(0))? {
             true => self.ask_sqlite("PRAGMA integrity_check(tariffs)"),
             false => Err(found("some hours have gone").into()),

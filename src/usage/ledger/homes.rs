@@ -16,6 +16,7 @@ pub struct Homes(Vec<(String, PathBuf)>);
 impl Ledger {
     /// It goes over every session, so ask once for a report.
     pub fn homes(&self) -> Result<Homes> {
+        let _small_cache = self.use_small_cache()?;
         let mut first_origins = BTreeMap::<Vec<u8>, i64>::new();
         // Nearly all sessions share the first one's folder, and SQLite is quicker to pass over them.
         let mut select = self.db.prepare_cached(

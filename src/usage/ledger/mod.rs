@@ -1,6 +1,7 @@
 //! The permanent record of API calls and prompts: an SQLite file that the daemon and the CLI share.
 
 mod backup;
+mod cache;
 mod check;
 mod copy;
 mod cursors;
@@ -198,8 +199,8 @@ impl Ledger {
         let Some(state_dir) = self.state_dir() else { return Ok(WriteLock::default()) };
         let write_lock = WriteLock::wait(state_dir, waiting)?;
         ensure!(!self.is_replaced(), Replaced);
-        // The cache holds some 700,000 calls. It is filled only as far as a scan needs.
-        self.db.execute_batch("PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4194304")?;
+        self.use_large_cache()?;
+        self.db.execute_batch("PRAGMA journal_size_limit = 4194304")?;
         // SQLite's default, 2, would wait for the disk at each commit.
         if self.db.pragma_query_value(None, "synchronous", |row| row.get::<_, i64>(0))? == 2 {
             self.db.execute_batch("PRAGMA synchronous = NORMAL")?;

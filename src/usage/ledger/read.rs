@@ -65,7 +65,14 @@ impl Ledger {
         let db = &self.db;
         let _one_view_for_all_queries = db.unchecked_transaction()?;
         let pricer = Pricer::new(db, prices, filter.time.clone(), filter.zone)?;
+        let is_by_hour = !filter.has_origins && filter.homes.is_none();
+        // With no start, nearly every row is wanted, and the index would only be a detour.
+        let is_one_pass = is_by_hour && filter.sessions.is_none() && filter.time.start < 0;
+        let _small_cache = is_one_pass.then(|| self.use_small_cache()).transpose()?;
         let mut select = db.prepare_cached(match filter.sessions {
+            None if is_one_pass => {
+                "SELECT * FROM hours NOT INDEXED WHERE hour BETWEEN ?1 AND ?2 AND ?3 IS NULL"
+            }
             None => "SELECT * FROM hours WHERE hour BETWEEN ?1 AND ?2 AND ?3 IS NULL ORDER BY hour",
             Some(_) => {
                 "SELECT * FROM hours INDEXED BY hours_by_origin WHERE hour BETWEEN ?1 AND ?2 AND origin IN
@@ -75,7 +82,7 @@ impl Ledger {
         let sessions = filter.sessions.map(|ids| serde_json::json!(ids).to_string());
         let Range { start, end } = filter.time;
         let mut rows = select.query((hour_of(start), hour_of(end), sessions))?;
-        if !filter.has_origins && filter.homes.is_none() {
+        if is_by_hour {
             return pricer.add_up_by_hour(rows, each);
         }
         let mut select_origin = db.prepare_cached(select_origin(filter))?;

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use rusqlite::{Connection, Error, Result, Rows};
 
 use super::hours::{self, Entry};
+use crate::platform::background;
 use crate::usage::calendar::{HOUR, Zone};
 use crate::usage::call::{Counts, Millis, Origin, Tariff};
 use crate::usage::prices::{Price, Prices};
@@ -39,12 +40,12 @@ pub struct Pricer {
     zone: Option<Zone>,
 }
 
-/// All the rows of some hours, still packed.
-#[derive(Default)]
-struct PackedHours {
-    /// The hour and origin of each, and where its entries lie in `bytes`.
-    rows: Vec<(i64, i64, Range<usize>)>,
-    bytes: Vec<u8>,
+/// A row of `hours`.
+struct Packed {
+    hour: i64,
+    origin: i64,
+    /// Where its entries lie among those of all rows.
+    at: Range<usize>,
 }
 
 impl Pricer {
@@ -102,40 +103,41 @@ impl Pricer {
         Ok(())
     }
 
-    /// Adds up all sessions together, from rows of `hours` that are in order of hour. Other threads
-    /// unpack a long history while this one fetches it.
+    /// Adds up all sessions together, hour by hour, from rows of `hours` in any order.
     pub fn add_up_by_hour(&self, mut rows: Rows, mut each: impl FnMut(Spend)) -> Result<()> {
+        let (mut packed, mut bytes) = (Vec::new(), Vec::new());
+        while let Some(row) = rows.next()? {
+            let start = bytes.len();
+            bytes.extend_from_slice(row.get_ref(2)?.as_blob()?);
+            packed.push(Packed { hour: row.get(0)?, origin: row.get(1)?, at: start..bytes.len() });
+        }
+        packed.sort_by_key(|row| row.hour);
+        let hours = Vec::from_iter(packed.chunk_by(|a, b| a.hour == b.hour));
+        let threads = match bytes.len() / BYTES_FOR_A_THREAD {
+            ..2 => 1,
+            most => most.min(background::usable_cores()),
+        };
+        let mut shares = hours.chunks(hours.len().div_ceil(threads).max(1));
+        let (first, bytes) = (shares.next().unwrap_or_default(), &bytes);
         thread::scope(|scope| {
-            let (mut threads, mut packed) = (Vec::new(), PackedHours::default());
-            while let Some(row) = rows.next()? {
-                let hour: i64 = row.get(0)?;
-                let is_next_hour = packed.rows.last().is_some_and(|last| last.0 != hour);
-                if is_next_hour && packed.bytes.len() >= BYTES_FOR_A_THREAD {
-                    let full = std::mem::take(&mut packed);
-                    threads.push(scope.spawn(move || self.spends_of(&full)));
-                }
-                let start = packed.bytes.len();
-                packed.bytes.extend_from_slice(row.get_ref(2)?.as_blob()?);
-                packed.rows.push((hour, row.get(1)?, start..packed.bytes.len()));
-            }
-            let last = self.spends_of(&packed);
-            let earlier =
-                threads.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
-            for spends in earlier.chain([last]) {
+            let others = Vec::from_iter(shares.map(|it| scope.spawn(|| self.spends_of(it, bytes))));
+            self.spends_of(first, bytes)?.into_iter().for_each(&mut each);
+            for other in others {
+                let spends = other.join().unwrap_or_else(|it| resume_unwind(it));
                 spends?.into_iter().for_each(&mut each);
             }
             Ok(())
         })
     }
 
-    fn spends_of(&self, packed: &PackedHours) -> Result<Vec<Spend<'_>>> {
+    fn spends_of(&self, hours: &[&[Packed]], bytes: &[u8]) -> Result<Vec<Spend<'_>>> {
         let (mut spends, mut entries) = (Vec::new(), Vec::new());
-        for rows in packed.rows.chunk_by(|a, b| a.0 == b.0) {
+        for rows in hours {
             entries.clear();
-            for (hour, origin, range) in rows {
-                hours::unpack(*hour, *origin, &packed.bytes[range.clone()], &mut entries)?;
+            for Packed { hour, origin, at } in *rows {
+                hours::unpack(*hour, *origin, &bytes[at.clone()], &mut entries)?;
             }
-            self.add_up(rows[0].0, &NO_ORIGIN, &entries, &mut |spend| spends.push(spend))?;
+            self.add_up(rows[0].hour, &NO_ORIGIN, &entries, &mut |spend| spends.push(spend))?;
         }
         Ok(spends)
     }
