@@ -1,15 +1,21 @@
 //! The history files under a folder. A long history has tens of thousands, and asking for their
 //! sizes is most of the work of a report, so that is spread over the threads of the current pool.
 
-use std::fs::{self, DirEntry, Metadata};
+use std::ffi::OsStr;
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use rustix::fd::BorrowedFd;
+use rustix::fs::{AtFlags, Dir, DirEntry, FileType, statat};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::stamps::Stamps;
 use super::{Format, Problem, Source};
 use crate::platform::database;
 
@@ -38,97 +44,101 @@ pub fn describe(source: &Source, path: &Path, error: &io::Error) -> Option<Probl
 
 pub struct Lister<'a> {
     pub source: &'a Source,
-    /// It is given a file's path and stamp.
-    pub is_wanted: &'a (dyn Fn(&Path, i64) -> bool + Sync),
+    /// Nearly all files are unchanged. Once these have been read, most such files are left out.
+    pub stamps: &'a OnceLock<Stamps>,
 }
 
 impl Lister<'_> {
     /// `top` itself if it is a file, or else the files down to `depth` below it. Links are followed.
     pub fn list(&self, top: &Path, depth: usize) -> Listing {
-        let mut listing = Vec::new();
         let above = top.ancestors().skip(1).take_while(|it| it.starts_with(&self.source.root));
         let above = Vec::from_iter(above.flat_map(fs::metadata).map(|it| (it.dev(), it.ino())));
-        self.add_path(top, top.metadata(), depth, &above, &mut listing);
-        listing
+        self.or_problem(top, self.of_path(top, depth, &above))
     }
 
-    fn add_path(
-        &self,
-        path: &Path,
-        metadata: io::Result<Metadata>,
-        depth: usize,
-        above: &Ancestors,
-        to: &mut Listing,
-    ) {
-        match metadata {
-            Ok(it) if it.is_file() => self.add_file(path, || Ok(it), to),
-            Ok(it) if it.is_dir() && depth > 0 && !above.contains(&(it.dev(), it.ino())) => {
-                let above = [above, &[(it.dev(), it.ino())]].concat();
-                match fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-                    Ok(entries) => {
-                        to.append(&mut self.of_entries(path, &entries, depth - 1, &above))
-                    }
-                    Err(error) => to.extend(describe(self.source, path, &error).map(Err)),
-                }
-            }
-            Ok(_) => {}
-            Err(error) => to.extend(describe(self.source, path, &error).map(Err)),
+    fn or_problem(&self, path: &Path, listing: io::Result<Listing>) -> Listing {
+        listing.unwrap_or_else(|it| Vec::from_iter(describe(self.source, path, &it).map(Err)))
+    }
+
+    fn of_path(&self, path: &Path, depth: usize, above: &Ancestors) -> io::Result<Listing> {
+        let metadata = path.metadata()?;
+        if metadata.is_dir() {
+            return self.of_folder(path, depth, above);
         }
+        let format = (self.source.format_of)(path).filter(|_| metadata.is_file());
+        Ok(Vec::from_iter(format.map(|format| Ok(listed(path, format, &metadata)))))
     }
 
-    fn of_entries(
-        &self,
-        folder: &Path,
-        entries: &[DirEntry],
-        depth: usize,
-        above: &Ancestors,
-    ) -> Listing {
+    fn of_folder(&self, folder: &Path, depth: usize, above: &Ancestors) -> io::Result<Listing> {
+        let Some(depth) = depth.checked_sub(1) else { return Ok(Vec::new()) };
+        let opened = File::options().read(true).custom_flags(libc::O_DIRECTORY).open(folder)?;
+        let identity = opened.metadata().map(|it| (it.dev(), it.ino()))?;
+        if above.contains(&identity) {
+            return Ok(Vec::new());
+        }
+        let (above, mut dir) = ([above, &[identity]].concat(), Dir::new(opened)?);
+        let (entries, descriptor) = (dir.by_ref().collect::<Result<Vec<_>, _>>()?, dir.fd()?);
         // Most paths are only compared, so they take turns in one buffer.
         let add = |(mut listing, mut path): (Listing, PathBuf), entry: &DirEntry| {
+            let name = entry.file_name().to_bytes();
             folder.clone_into(&mut path);
-            path.push(entry.file_name());
-            // Through the open folder, which is quicker than by the whole path.
-            match entry.file_type() {
-                Ok(it) if it.is_file() => self.add_file(&path, || entry.metadata(), &mut listing),
-                Ok(it) if it.is_dir() => {
-                    self.add_path(&path, entry.metadata(), depth, above, &mut listing)
+            path.push(OsStr::from_bytes(name));
+            let found = match entry.file_type() {
+                _ if matches!(name, b"." | b"..") => Ok(Vec::new()),
+                FileType::RegularFile if !self.may_have_news(&path, descriptor, entry) => {
+                    Ok(Vec::new())
                 }
-                _ => self.add_path(&path, path.metadata(), depth, above, &mut listing),
-            }
+                FileType::Directory => self.of_folder(&path, depth, &above),
+                _ => self.of_path(&path, depth, &above),
+            };
+            listing.append(&mut self.or_problem(&path, found));
             (listing, path)
         };
         let parts = entries.par_iter().fold(Default::default, add).map(|(listing, _)| listing);
-        parts.reduce(Vec::new, |mut listing, mut more| {
+        Ok(parts.reduce(Vec::new, |mut listing, mut more| {
             listing.append(&mut more);
             listing
-        })
+        }))
     }
 
-    fn add_file(
-        &self,
-        path: &Path,
-        metadata: impl FnOnce() -> io::Result<Metadata>,
-        to: &mut Listing,
-    ) {
-        let Some(format) = (self.source.format_of)(path) else { return };
-        let metadata = match metadata() {
-            Ok(metadata) => metadata,
-            Err(error) => return to.extend(describe(self.source, path, &error).map(Err)),
+    /// This asks the system for less than `Path::metadata` does, and through the open folder.
+    fn may_have_news(&self, file: &Path, folder: BorrowedFd, entry: &DirEntry) -> bool {
+        let known = match (self.source.format_of)(file) {
+            None => return false,
+            // Its stamp takes in its log.
+            Some(Format::Whole(_)) => return true,
+            Some(Format::Lines { .. }) => self.stamps.get().and_then(|it| it.last_stamp(file)),
         };
-        let log = matches!(format, Format::Whole(_))
-            .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
-        let stamp = stamp(&metadata) ^ log.flatten().map_or(0, |it| stamp(&it));
-        if (self.is_wanted)(path, stamp) {
-            let born = metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-            let (inode, len) = (metadata.ino(), metadata.len());
-            to.push(Ok(Listed { path: path.to_owned(), inode, format, len, stamp, born }));
-        }
+        #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+        let now = || {
+            let it = statat(folder, entry.file_name(), AtFlags::empty()).ok()?;
+            Some(stamp([
+                it.st_ino as i64,
+                it.st_size as i64,
+                it.st_ctime as i64,
+                it.st_ctime_nsec as i64,
+            ]))
+        };
+        known.is_none() || known != now()
     }
 }
 
-/// It takes the inode's change time, which no copying tool can set.
-fn stamp(metadata: &Metadata) -> i64 {
-    let parts =
-        [metadata.ino() as i64, metadata.len() as i64, metadata.ctime(), metadata.ctime_nsec()];
+fn listed(path: &Path, format: &'static Format, metadata: &Metadata) -> Listed {
+    let stamp_of =
+        |it: &Metadata| stamp([it.ino() as i64, it.len() as i64, it.ctime(), it.ctime_nsec()]);
+    let log = matches!(format, Format::Whole(_))
+        .then(|| fs::metadata(database::log_of(&path.canonicalize().ok()?)).ok());
+    Listed {
+        path: path.to_owned(),
+        inode: metadata.ino(),
+        format,
+        len: metadata.len(),
+        stamp: stamp_of(metadata) ^ log.flatten().map_or(0, |it| stamp_of(&it)),
+        born: metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH),
+    }
+}
+
+/// Of the inode, the size, and the inode's change time, which no copying tool can set.
+fn stamp(parts: [i64; 4]) -> i64 {
     xxh3_64(parts.map(i64::to_le_bytes).as_flattened()) as i64
 }

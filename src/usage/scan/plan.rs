@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{OnceLock, mpsc};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -85,15 +85,18 @@ impl<'a> Plan<'a> {
         let mut trees = Vec::from_iter(sources.iter().flat_map(trees_of));
         // This thread reads the ledger while the others list the files.
         pool.in_place_scope(|scope| {
+            // So that busy threads do not outnumber cores, one waits until this sender is dropped.
+            let (_is_reading, has_read) = mpsc::channel::<()>();
+            if pool.current_num_threads() > 1 {
+                scope.spawn(move |_| _ = has_read.recv());
+            }
+            let small_cache = plan.is_thorough.then(|| ledger.use_small_cache()).transpose()?;
             for Tree { source, top, depth, listing, stamps } in &mut trees {
                 let (source, top, depth, stamps) = (*source, *top, *depth, &*stamps);
-                // Nearly all files are unchanged. Once that can be told, they are not even kept.
-                let is_wanted =
-                    move |file: &Path, stamp| stamps.get().is_none_or(|it| it.compare(file, stamp));
                 // Most agents have left no history, which is quicker to learn without another thread.
                 if top.try_exists().unwrap_or(true) {
                     scope.spawn(move |_| {
-                        *listing = Lister { source, is_wanted: &is_wanted }.list(top, depth);
+                        *listing = Lister { source, stamps }.list(top, depth);
                     });
                 }
                 let _ = stamps.set(Stamps::under(top, ledger, plan.is_thorough)?);
@@ -101,6 +104,7 @@ impl<'a> Plan<'a> {
             if plan.is_thorough {
                 ledger.check_totals()?;
             }
+            drop(small_cache);
             meanwhile();
             anyhow::Ok(())
         })?;
@@ -124,7 +128,7 @@ impl<'a> Plan<'a> {
         let stamps = stamps.into_inner().unwrap_or_default();
         for listed in listing {
             match listed {
-                Ok(file) if stamps.compare(&file.path, file.stamp) => {
+                Ok(file) if stamps.last_stamp(&file.path) != Some(file.stamp) => {
                     let cursor = stamps.has(&file.path).then(|| ledger.cursor_of(&file.path));
                     let cursor = cursor.transpose()?.flatten();
                     self.unread.push(unread(source, file, cursor, self.is_thorough));

@@ -49,12 +49,11 @@ impl Stamps {
         self.0.get(&folder)?.get(&name)
     }
 
-    /// Notes that `file` is still there, and returns whether it is new or has changed.
-    pub fn compare(&self, file: &Path, stamp: i64) -> bool {
-        self.get(file).is_none_or(|known| {
-            known.is_listed.store(true, Relaxed);
-            known.stamp != Some(stamp)
-        })
+    /// `None` if the file is new, or was not read to its end. It also notes that the file is there.
+    pub fn last_stamp(&self, file: &Path) -> Option<i64> {
+        let known = self.get(file)?;
+        known.is_listed.store(true, Relaxed);
+        known.stamp
     }
 
     pub fn has(&self, file: &Path) -> bool {
