@@ -135,7 +135,7 @@ fn a_panic_restarts_that_actor_alone_and_costs_no_state() {
     tmux.await_status("%0", "waiting");
 
     let mut expected = json!({});
-    for actor in sandbox.status()["daemon"]["restarts"].as_object().unwrap().keys() {
+    for actor in sandbox.daemon_health()["restarts"].as_object().unwrap().keys() {
         sandbox.drill(actor, "panic");
         expected[actor] = json!(1);
         wait::until_eq(|| sandbox.status()["daemon"]["restarts"][actor].clone(), 1);

@@ -122,6 +122,8 @@ fn drift_is_mended_and_a_quiet_server_is_only_read() {
         "tmux",
         &format!("echo \"$*\" >>\"$HOME/calls\"; exec {} \"$@\"", real.display()),
     );
+    // A server that has not run since it was last read is left alone.
+    tmux.run(&["list-sessions"]);
     sandbox.next_heartbeat();
     sandbox.next_heartbeat();
     let calls = sandbox.read("calls");

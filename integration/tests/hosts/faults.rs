@@ -46,7 +46,10 @@ fn a_lost_link_is_unreachable_and_no_wait_is_lost_or_told_twice() {
     sshd.set_network(Network::Cut);
     assert_unreachable();
     wait::until("the watcher", || states_of("web@devbox").ends_with("unreachable"));
+    // Held back, or an error that lasts until the next hook has started would be told too.
+    remote.signal(libc::SIGSTOP);
     web.hooks("StopFailure UserPromptSubmit Stop");
+    remote.signal(libc::SIGCONT);
     wait::until("the host's own alert", || there.read("told").contains("web"));
     let told_there = there.read("told");
     sshd.set_network(Network::Up);
