@@ -32,14 +32,25 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     let is_linux = env::var("CARGO_CFG_TARGET_OS")? == "linux";
-    if is_linux && env::var("PROFILE")? == "release" && links_with_lld()? {
-        // Linux maps 64 KB around each function that runs, so those that mostly do are put together.
-        for program in ["headsup", "headsup-statusline"] {
-            let script = format!("packaging/code-order/{program}.ld");
-            println!("cargo::rerun-if-changed={script}");
-            let script = std::path::absolute(script)?;
-            println!("cargo::rustc-link-arg-bin={program}=-T{}", script.display());
-        }
+    if is_linux && env::var("PROFILE")? == "release" && links_with_lld(&[])? {
+        order_the_code()?;
+    }
+    Ok(())
+}
+
+/// Linux maps 64 KB around each function that runs, so those that mostly do are put together.
+fn order_the_code() -> Result<(), Box<dyn Error>> {
+    const FOLDER: &str = "packaging/code-order";
+    println!("cargo::rerun-if-changed={FOLDER}");
+    let folder = std::path::absolute(FOLDER)?.display().to_string();
+    for program in ["headsup"].into_iter().chain(QUICK_PROGRAMS) {
+        println!("cargo::rustc-link-arg-bin={program}=-T{folder}/{program}.ld");
+    }
+    let list = format!("--symbol-ordering-file={folder}/c-library.txt");
+    let arguments = ["-Xlinker", &list, "-Wl,--no-warn-symbol-ordering"];
+    // A linker that is not run through a C compiler refuses them.
+    if links_with_lld(&arguments)? {
+        arguments.iter().for_each(|it| println!("cargo::rustc-link-arg-bin=headsup-hook={it}"));
     }
     Ok(())
 }
@@ -54,7 +65,7 @@ fn convert_prices() -> Result<(), Box<dyn Error>> {
 
 /// Other linkers refuse our scripts or, as GNU's does, take over ten minutes to apply them.
 /// The choice depends on the target and on the user's flags, so this links a program to find out.
-fn links_with_lld() -> Result<bool, Box<dyn Error>> {
+fn links_with_lld(arguments: &[&str]) -> Result<bool, Box<dyn Error>> {
     let trial = PathBuf::from(env::var("OUT_DIR")?).join("trial");
     fs::write(trial.with_extension("rs"), "fn main() {}")?;
     let mut rustc = Command::new(env::var("RUSTC")?);
@@ -62,6 +73,7 @@ fn links_with_lld() -> Result<bool, Box<dyn Error>> {
     rustc.args(["--target", &env::var("TARGET")?]);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
     // It signs its output, as in "Linker: Debian LLD 14.0.6".
     Ok(rustc.output()?.status.success()
         && String::from_utf8_lossy(&fs::read(trial)?).contains(" LLD "))

@@ -14,14 +14,14 @@ use serde_json::json;
 use crate::statusline::Case;
 use crate::support::agent::Agent;
 use crate::support::corpus::Corpus;
-use crate::support::sandbox::{HEADSUP, Ran, Running, Sandbox};
+use crate::support::sandbox::{HEADSUP, HOOK, Ran, Running, Sandbox, feed};
 use crate::support::spending::{STATUSLINE, minutes_ago, now, payload, reply};
 use crate::support::wait;
 use patterns::Functions;
 
 pub const NAME: &str = "code-order";
 const FOLDER: &str = "packaging/code-order";
-const HEADER: &str = "/* Generated: docs/performance.md says how and why. It only moves code, so an outdated name does no harm. */";
+const HEADER: &str = "Generated: docs/performance.md says how and why. It only moves code, so an outdated name does no harm.";
 /// Long enough for each periodic job to run.
 const REST: Duration = Duration::from_secs(20);
 
@@ -31,12 +31,21 @@ type Stage = (&'static str, HashSet<String>);
 pub fn write() {
     write_script(HEADSUP, record_headsup);
     write_script(STATUSLINE, record_statusline);
+    write_script(HOOK, record_hook);
+    write_c_functions();
+}
+
+/// The C library has no section for each function, so a script cannot pick them. A list of names can.
+fn write_c_functions() {
+    let traced = record_hook().into_iter().flat_map(|(_, names)| names).collect();
+    let names = Functions::of(HOOK).of_c_library(&traced).join("\n");
+    fs::write(Path::new(FOLDER).join("c-library.txt"), format!("# {HEADER}\n{names}\n")).unwrap();
 }
 
 /// `record` gives the most common stage first.
 fn write_script(program: &str, record: fn() -> Vec<Stage>) {
     let mut functions = Functions::of(program);
-    let mut script = format!("{HEADER}\nSECTIONS {{\n.text.common : {{\n");
+    let mut script = format!("/* {HEADER} */\nSECTIONS {{\n.text.common : {{\n");
     for (title, names) in record() {
         let patterns = functions.patterns_for(&names).join(" ");
         let lines = textwrap::Options::new(100).break_words(false);
@@ -45,6 +54,21 @@ fn write_script(program: &str, record: fn() -> Vec<Stage>) {
     }
     let file = Path::new(FOLDER).join(Path::new(program).file_name().unwrap());
     fs::write(file.with_extension("ld"), script + "}\n} INSERT BEFORE .text;\n").unwrap();
+}
+
+fn record_hook() -> Vec<Stage> {
+    let sandbox = Sandbox::new();
+    let (iterm, tmux) = (sandbox.iterm(), sandbox.tmux("tmux"));
+    let _daemon = sandbox.daemon();
+    for agent in [iterm.tab("S0"), tmux.env("%0")].map(|pane| sandbox.agent("api", pane)) {
+        let fields = json!({"prompt": "Go", "tool_name": "Read", "last_assistant_message": "Done"});
+        for event in ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"] {
+            let mut hook = traced(&sandbox, HOOK);
+            hook.envs(agent.env.clone()).env("CLAUDE_PID", agent.pid().to_string());
+            feed(&mut hook, &agent.payload(event, fields.clone())).success();
+        }
+    }
+    vec![("A turn", names_in_traces(&sandbox))]
 }
 
 fn record_statusline() -> Vec<Stage> {

@@ -4,7 +4,7 @@
 //! few words of it that tell it from the functions that are not wanted.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -35,7 +35,7 @@ impl Functions {
                 .success()
         };
         let (symbols, names) = (list("--no-demangle"), list("--demangle"));
-        let function = Regex::new(r"^\w+ (\w+) [tT] (.*)").unwrap();
+        let function = Regex::new(r"^\w+ (\w+) [tTiW] (.*)").unwrap();
         let word = Regex::new(r"[A-Za-z_][A-Za-z_0-9]*").unwrap();
         let parse = |(symbol, name): (&str, &str)| {
             let [bytes, symbol] = function.captures(symbol)?.extract().1;
@@ -56,6 +56,17 @@ impl Functions {
 
     pub fn bytes_placed(&self) -> usize {
         self.0.iter().filter(|it| it.is_placed).map(|it| it.bytes).sum()
+    }
+
+    /// Those of `traced` that are not Rust's. Valgrind hides AVX-512 from a program, so each
+    /// function for AVX2 also brings its versions for that.
+    pub fn of_c_library(&self, traced: &HashSet<String>) -> Vec<&str> {
+        let kind = Regex::new("_(avx2|avx512|avx|evex)").unwrap();
+        let traced = HashSet::<_>::from_iter(traced.iter().map(|it| kind.replace(it, "_*")));
+        let symbols = self.0.iter().map(|it| it.symbol.as_str()).filter(|it| !it.starts_with("_R"));
+        Vec::from_iter(BTreeSet::from_iter(
+            symbols.filter(|it| traced.contains(&kind.replace(it, "_*"))),
+        ))
     }
 
     /// Leaves out the functions that an earlier call's patterns match.
