@@ -34,8 +34,9 @@ const FIRST_COMMIT_BYTES: u64 = 8 << 20;
 /// A scan that ends sooner commits once, since doing it again would cost nobody a wait.
 const FIRST_COMMIT_DELAY: Duration = Duration::from_millis(500);
 
-/// What is left to parse when the writer catches up, so that little is left to write afterwards.
-const LAST_BATCH_BYTES: u64 = 8 << 20;
+/// With this much left to parse, the writer catches up. What it writes afterwards leaves all other
+/// cores idle, so the last batches are ever smaller.
+const CATCH_UP_AT_BYTES_LEFT: [u64; 3] = [8 << 20, 3 << 20, 1 << 20];
 
 /// What could not be read, in words for the user.
 #[derive(Clone, PartialEq)]
@@ -80,7 +81,7 @@ pub fn catch_up(
             writer,
             scanned: Scanned { problems: plan.problems, ..Scanned::default() },
             commit_at: FIRST_COMMIT_BYTES,
-            last_batch_at: total.checked_sub(LAST_BATCH_BYTES),
+            total_bytes: total,
             first_commit: Instant::now() + clock::scaled(FIRST_COMMIT_DELAY),
             failed: None,
             began: calendar::now(),
@@ -127,7 +128,7 @@ struct Recorder<'a, 'w, 'db> {
     scanned: Scanned,
     began: Millis,
     commit_at: u64,
-    last_batch_at: Option<u64>,
+    total_bytes: u64,
     first_commit: Instant,
     /// The file of which a piece could not be read. Its cursor must not pass the gap.
     failed: Option<&'a Path>,
@@ -171,7 +172,8 @@ impl<'a> Recorder<'a, '_, '_> {
                 self.scanned.problems.extend(listing::describe(file.source, &file.path, error));
             }
         }
-        if self.last_batch_at.take_if(|at| self.scanned.bytes >= *at).is_some() {
+        let left = self.total_bytes - self.scanned.bytes;
+        if CATCH_UP_AT_BYTES_LEFT.iter().any(|at| (left..left + piece.bytes()).contains(at)) {
             self.writer.flush()?;
         }
         if self.scanned.bytes >= self.commit_at && Instant::now() >= self.first_commit {

@@ -1,6 +1,5 @@
 //! Which files have news, and from where to read each.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
@@ -33,12 +32,6 @@ pub struct Unread<'a> {
     pub checksum: Option<Checksum>,
     pub inode: u64,
     born: SystemTime,
-}
-
-impl Unread<'_> {
-    fn order(&self) -> (SystemTime, &OsStr) {
-        (self.born, self.path.as_os_str())
-    }
 }
 
 /// A file or folder of a source, as the disk has it and as the ledger last saw it.
@@ -110,7 +103,7 @@ impl<'a> Plan<'a> {
         })?;
         trees.into_iter().try_for_each(|tree| plan.add(ledger, tree))?;
         // Stable, so that a file which two sources hold stays with the first.
-        plan.unread.sort_by(|a, b| a.order().cmp(&b.order()));
+        plan.unread.sort_by_cached_key(|file| (file.born, file.path.clone().into_os_string()));
         plan.unread.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         Ok(plan)
     }
@@ -126,6 +119,7 @@ impl<'a> Plan<'a> {
     fn add(&mut self, ledger: &Ledger, tree: Tree<'a, '_>) -> Result<()> {
         let Tree { source, top, listing, stamps, .. } = tree;
         let stamps = stamps.into_inner().unwrap_or_default();
+        self.unread.reserve(listing.len());
         for listed in listing {
             match listed {
                 Ok(file) if stamps.last_stamp(&file.path) != Some(file.stamp) => {
