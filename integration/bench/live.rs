@@ -43,8 +43,8 @@ pub fn hook_and_colour(report: &mut Report) {
         hook.add(took);
         colour.add(iterm.await_tab("S0", expected) - start);
     }
-    report.ratio("Hook, start to exit", &hook, ("`true`", &floor), 2.0);
-    report.ratio("Hook start to colour at iTerm2", &colour, ("`true`", &floor), 4.0);
+    report.ratio("Hook, start to exit", &hook, ("`true`", &floor), 1.1);
+    report.ratio("Hook start to colour at iTerm2", &colour, ("`true`", &floor), 1.6);
 }
 
 /// Watching tmux from outside would cost more than the write. So this adds the hook's whole run to
