@@ -201,11 +201,14 @@ fn problem_at(source: &str, key: &str, message: String) -> Problem {
 
 /// The line of `a.b[0].c`, or of as much of that path as the file has.
 fn line_of_key(source: &str, path: &str) -> Option<usize> {
-    let mut source = source.to_owned();
-    Repeats::rename(&mut source);
-    let document = Document::parse(&source).ok()?;
+    let with_repeats = |_| {
+        let mut renamed = source.to_owned();
+        Repeats::rename(&mut renamed);
+        Document::parse(renamed)
+    };
+    let document = Document::parse(source.to_owned()).or_else(with_repeats).ok()?;
     let steps = Vec::from_iter(path.split(['.', '[', ']']).filter(|step| !step.is_empty()));
-    deepest(document.as_item(), &steps).1.map(|offset| line_at(&source, offset))
+    deepest(document.as_item(), &steps).1.map(|offset| line_at(document.raw(), offset))
 }
 
 /// How many of the `steps` lead on from `item`, and the offset of the last. A section may be there
