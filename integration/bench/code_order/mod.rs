@@ -31,29 +31,30 @@ type Stage = (&'static str, HashSet<String>);
 pub fn write() {
     write_script(HEADSUP, record_headsup);
     write_script(STATUSLINE, record_statusline);
-    write_script(HOOK, record_hook);
-    write_c_functions();
+    write_c_functions(write_script(HOOK, record_hook));
 }
 
 /// The C library has no section for each function, so a script cannot pick them. A list of names can.
-fn write_c_functions() {
-    let traced = record_hook().into_iter().flat_map(|(_, names)| names).collect();
+fn write_c_functions(of_the_hook: Vec<Stage>) {
+    let traced = of_the_hook.into_iter().flat_map(|(_, names)| names).collect();
     let names = Functions::of(HOOK).of_c_library(&traced).join("\n");
     fs::write(Path::new(FOLDER).join("c-library.txt"), format!("# {HEADER}\n{names}\n")).unwrap();
 }
 
-/// `record` gives the most common stage first.
-fn write_script(program: &str, record: fn() -> Vec<Stage>) {
+/// `record` gives the most common stage first. Returns what it gave.
+fn write_script(program: &str, record: fn() -> Vec<Stage>) -> Vec<Stage> {
     let mut functions = Functions::of(program);
     let mut script = format!("/* {HEADER} */\nSECTIONS {{\n.text.common : {{\n");
-    for (title, names) in record() {
-        let patterns = functions.patterns_for(&names).join(" ");
+    let stages = record();
+    for (title, names) in &stages {
+        let patterns = functions.patterns_for(names).join(" ");
         let lines = textwrap::Options::new(100).break_words(false);
         script += &format!("/* {title} */\n*(\n{}\n)\n", textwrap::fill(&patterns, lines));
         println!("{title}: {} KB so far", functions.bytes_placed() >> 10);
     }
     let file = Path::new(FOLDER).join(Path::new(program).file_name().unwrap());
     fs::write(file.with_extension("ld"), script + "}\n} INSERT BEFORE .text;\n").unwrap();
+    stages
 }
 
 fn record_hook() -> Vec<Stage> {
