@@ -111,6 +111,17 @@ class Run:
         self.say(self.places[1], NEVER)
         self.await_state(1, "working")
 
+    def evidence(self) -> str:
+        """What explains a failure. The home is deleted afterwards."""
+        panes = "#{session_name}:#{window_index}.#{pane_index} #{pane_id} #{pane_current_path}"
+        parts = []
+        for command in (["tmux", "list-panes", "-aF", panes], ["headsup", "recent", "--json"]):
+            with suppress(subprocess.CalledProcessError):
+                parts.append(self.run(*command))
+        for name in ("layouts.json", "daemon.log"):
+            parts += [path.read_text() for path in self.home.rglob(name)]
+        return "\n".join(parts)
+
     def kill_everything(self) -> None:
         """Stops all first, so that nothing gets to react to the end of anything else."""
         for number in (signal.SIGSTOP, signal.SIGKILL):
@@ -167,6 +178,9 @@ def main() -> None:
             print(
                 f"{run.program.package}, {options.sessions} sessions: {run.restore()}", flush=True
             )
+        except Exception:
+            print(run.evidence(), flush=True)
+            raise
         finally:
             run.kill_everything()
             shutil.rmtree(run.home, ignore_errors=True)
