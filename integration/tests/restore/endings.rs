@@ -1,5 +1,7 @@
 //! Which sessions count as lost, and who is told.
 
+use std::os::unix::net::UnixListener;
+
 use super::{converse, set_up};
 use crate::support::resumable::ids;
 use crate::support::sandbox::{Sandbox, send_signal};
@@ -113,6 +115,42 @@ fn an_agent_that_is_still_exiting_is_waited_for() {
         assert!(restore.join().unwrap().contains("Dismissed 1 session"));
     });
     assert_eq!(ids(&sandbox.json(&["recent", "--json"])), [id]);
+}
+
+#[test]
+fn no_session_is_missed_if_the_terminal_quits_while_the_offer_is_read() {
+    let sandbox = Sandbox::new();
+    let (daemon, tmux) = set_up(&sandbox);
+    let agents = ["slow", "quick"].map(|name| {
+        let agent = sandbox.agent(name, tmux.env(&tmux.new_window()));
+        std::fs::create_dir(&agent.cwd).unwrap();
+        agent.write_transcript(serde_json::json!({}));
+        agent.hooks("UserPromptSubmit");
+        agent.await_state("working");
+        agent
+    });
+    sandbox.headsup(&["recent"]);
+    drop(daemon);
+
+    // Each reading begins with a request to the daemon, so a stand-in for it can pause one.
+    std::fs::remove_file(sandbox.state("control")).unwrap();
+    let control = UnixListener::bind(sandbox.state("control")).unwrap();
+    control.set_nonblocking(true).unwrap();
+    std::thread::scope(|scope| {
+        let restore = scope.spawn(|| sandbox.json(&["restore", "--dry-run", "--json", "--local"]));
+        let mut agents = Vec::from(agents);
+        wait::until("the list", || {
+            if let Ok(_reading) = control.accept() {
+                if agents.len() == 2 {
+                    let server = tmux.run(&["display-message", "-p", "#{pid}"]);
+                    send_signal(server.trim().parse().unwrap(), libc::SIGKILL);
+                }
+                agents.pop();
+            }
+            restore.is_finished()
+        });
+        assert_eq!(restore.join().unwrap()["sessions"].as_array().unwrap().len(), 2);
+    });
 }
 
 #[test]

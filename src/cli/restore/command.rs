@@ -51,8 +51,7 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
     let only_lists = args.dry_run || (args.json && !args.yes);
     // Taken before the list is read, so that a second restore cannot open the same sessions.
     let _lock = (!only_lists).then(|| lock(paths)).transpose()?;
-    let_agents_end(paths).await?;
-    let offered = Vec::from_iter(local::read_recent(paths).await?.offered().cloned());
+    let offered = read_offer(paths).await?;
     let mut of_hosts = if args.local { Vec::new() } else { hosts::offers(paths).await };
     if args.dismiss {
         dismiss(&offered, paths)?;
@@ -134,18 +133,21 @@ pub async fn run(args: Args, paths: &Paths, out: &mut Out) -> Result<ExitCode> {
 }
 
 /// An agent takes a moment to exit after its terminal has quit, and would be missed meanwhile.
-async fn let_agents_end(paths: &Paths) -> Result<()> {
+async fn read_offer(paths: &Paths) -> Result<Vec<EndedSession>> {
     let deadline = Instant::now() + EXIT_TIME;
     let is_ending = |entry: &SessionEntry| {
         let has_quit = |pane| terminals::of(pane).has_quit(pane, &paths.home);
         entry.info.conversation().is_some() && entry.info.pane.as_ref().is_some_and(has_quit)
     };
-    while Instant::now() < deadline
-        && local::read(paths, Rules::default())?.sessions.values().any(is_ending)
-    {
+    loop {
+        let running = local::read(paths, Rules::default())?.sessions;
+        let archive = local::read_recent(paths).await?;
+        // Asked last, since a terminal can quit while the offer is being read.
+        if !running.values().any(is_ending) || Instant::now() >= deadline {
+            return Ok(archive.offered().cloned().collect());
+        }
         sleep(Duration::from_millis(100)).await;
     }
-    Ok(())
 }
 
 fn lock(paths: &Paths) -> Result<Lock> {

@@ -40,8 +40,18 @@ fn parse_stat(stat: &str) -> Option<Info> {
     let parent = fields.next()?.parse().ok()?;
     let group = fields.next()?;
     let is_foreground = fields.nth(2)? == group;
-    let started = fields.nth(13)?.parse().ok()?;
-    Some(Info { started, parent, name: name.to_owned(), is_stopped: state == "T", is_foreground })
+    let flags: i64 = fields.next()?.parse().ok()?;
+    let started = fields.nth(12)?.parse().ok()?;
+    let pending_signals: u64 = fields.nth(8)?.parse().ok()?;
+    Some(Info {
+        started,
+        parent,
+        name: name.to_owned(),
+        is_stopped: state == "T",
+        is_exiting: flags & i64::from(libc::PF_EXITING | libc::PF_SIGNALED) != 0
+            || pending_signals & (1 << (libc::SIGKILL - 1)) != 0,
+        is_foreground,
+    })
 }
 
 pub(super) fn newest_pid() -> Option<u32> {
@@ -112,7 +122,7 @@ pub fn is_author(process: ProcessId, claimed_start: Option<&str>, _written: Syst
 mod tests {
     use super::parse_stat;
 
-    const REST: &str = "7 1 1 0 -1 4194560 1 2 3 4 5 6 7 8 20 0 1 0 220565 99";
+    const REST: &str = "7 1 1 0 -1 4194560 1 2 3 4 5 6 7 8 20 0 1 0 220565 99 9 9 1 2 3 0 0 0 0";
 
     #[test]
     fn a_name_cannot_shift_the_fields() {
@@ -128,6 +138,16 @@ mod tests {
         };
         assert_eq!(flags("16 (claude) S 8 16 8 34816 16"), (false, true));
         assert_eq!(flags("16 (claude) T 8 16 8 34816 8"), (true, false));
+    }
+
+    #[test]
+    fn a_process_is_exiting_from_the_moment_it_is_killed() {
+        let is_exiting = |old: &str, new: &str| {
+            parse_stat(&format!("16 (tmux) R {}", REST.replace(old, new))).unwrap().is_exiting
+        };
+        assert!(!is_exiting("3 0 0 0", "3 0 0 16384"), "it may handle SIGTERM");
+        assert!(is_exiting("3 0 0 0", "3 0 0 256"));
+        assert!(is_exiting("4194560", "4194564"));
     }
 
     /// It runs again as the first process of a new namespace, whose leader stays outside.

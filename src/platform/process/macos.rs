@@ -45,6 +45,7 @@ impl Handle {
 }
 
 pub(super) fn info(pid: u32) -> Option<Info> {
+    const PROC_FLAG_INEXIT: u32 = 4;
     let info = bsd_info(pid).filter(|info| info.pbi_status != libc::SZOMB)?;
     let name = info.pbi_comm.map(|byte| byte as u8);
     Some(Info {
@@ -52,6 +53,7 @@ pub(super) fn info(pid: u32) -> Option<Info> {
         parent: info.pbi_ppid,
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
         is_stopped: info.pbi_status == libc::SSTOP,
+        is_exiting: info.pbi_flags & PROC_FLAG_INEXIT != 0,
         is_foreground: info.e_tpgid == info.pbi_pgid,
     })
 }

@@ -36,6 +36,8 @@ struct Info {
     parent: u32,
     name: String,
     is_stopped: bool,
+    /// It has been killed or has called `exit`, and the system is still taking it down.
+    is_exiting: bool,
     /// Its group is the one to which its terminal sends keys.
     is_foreground: bool,
 }
@@ -170,8 +172,9 @@ pub fn session_leader(pid: u32) -> Option<u32> {
     u32::try_from(leader).ok().filter(|&leader| leader > 0)
 }
 
+/// `None` from the moment it begins to exit. A terminal can take longer over that than its programs.
 pub fn name(pid: u32) -> Option<String> {
-    os::info(pid).map(|info| info.name)
+    os::info(pid).filter(|info| !info.is_exiting).map(|info| info.name)
 }
 
 pub fn parent(pid: u32) -> Option<u32> {
