@@ -248,3 +248,16 @@ fn files_of_settings() {
         assert_eq!(fs::metadata(sandbox.home.join(path)).unwrap().len(), 1 << 30);
     }
 }
+
+#[test]
+fn a_file_full_of_unknown_settings() {
+    let sandbox = Sandbox::new().at_real_speed();
+    for count in [100, 1000, 90_000] {
+        sandbox.configure(&String::from_iter((1..=count).map(|n| format!("k{n} = 1\n"))));
+        let mut command = timed(&sandbox, 256, &format!("{count} unknown keys"), HEADSUP);
+        let said = Ran::from(command.args(["config", "check"]).output().unwrap()).failure();
+        assert_eq!(said.matches("no such setting").count(), count);
+        assert!(said.contains(&format!("line {count}: k{count}: ")));
+    }
+    print!("{}", sandbox.read("took"));
+}

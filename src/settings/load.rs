@@ -1,12 +1,14 @@
 //! From the text of `config.toml` to `Settings`, or to a message with the key and the line.
 
+use std::cell::LazyCell;
 use std::{fmt, fs, io};
 
 use config::{Config, File, FileFormat, Map, Value, ValueKind};
 use serde::Deserialize;
-use toml_edit::{Document, Item};
+use toml_edit::Document;
 
 use super::Settings;
+use super::lines::KeyLines;
 use super::repeats::{self, Repeats};
 use super::trim::without_idle_lines;
 use crate::domain::text::plain;
@@ -85,12 +87,17 @@ impl Loaded {
             .build()
             .map_err(|error| syntax_problem(source, &error))?
             .cache;
-        normalize_keys(&mut root)
-            .map_err(|key| problem_at(source, &key, "this is set twice".into()))?;
+        let key_lines = LazyCell::new(|| KeyLines::read(source));
+        let problem_at = |key: String, message: String| Problem {
+            line: key_lines.line_of(&key),
+            key: Some(key),
+            message,
+        };
+        normalize_keys(&mut root).map_err(|key| problem_at(key, "this is set twice".into()))?;
 
         let mut unknown = Vec::new();
         let mut note_unknown = |path: serde_ignored::Path| {
-            unknown.push(problem_at(source, &path.to_string(), "no such setting".into()));
+            unknown.push(problem_at(path.to_string(), "no such setting".into()));
         };
         let mut track = serde_path_to_error::Track::new();
         let values = serde_ignored::Deserializer::new(root, &mut note_unknown);
@@ -99,7 +106,7 @@ impl Loaded {
                 settings.dashboard.note_unknown_keys(&unknown);
                 Ok(Self { settings, error: None, unknown, text: source.into() })
             }
-            Err(error) => Err(problem_at(source, &track.path().to_string(), cause(error))),
+            Err(error) => Err(problem_at(track.path().to_string(), cause(error))),
         }
     }
 
@@ -193,37 +200,6 @@ fn lookalike(c: char) -> Option<String> {
         _ => return None,
     };
     Some(format!("this line has {what} (U+{:04X}), so try {instead}", u32::from(c)))
-}
-
-fn problem_at(source: &str, key: &str, message: String) -> Problem {
-    Problem { line: line_of_key(source, key), key: Some(key.to_owned()), message }
-}
-
-/// The line of `a.b[0].c`, or of as much of that path as the file has.
-fn line_of_key(source: &str, path: &str) -> Option<usize> {
-    let with_repeats = |_| {
-        let mut renamed = source.to_owned();
-        Repeats::rename(&mut renamed);
-        Document::parse(renamed)
-    };
-    let document = Document::parse(source.to_owned()).or_else(with_repeats).ok()?;
-    let steps = Vec::from_iter(path.split(['.', '[', ']']).filter(|step| !step.is_empty()));
-    deepest(document.as_item(), &steps).1.map(|offset| line_at(document.raw(), offset))
-}
-
-/// How many of the `steps` lead on from `item`, and the offset of the last. A section may be there
-/// in several spellings.
-fn deepest(item: &Item, steps: &[&str]) -> (usize, Option<usize>) {
-    let Some((step, rest)) = steps.split_first() else { return (0, None) };
-    let children: Vec<_> = match item.as_table_like() {
-        Some(table) => table.iter().filter(|it| normal_key(it.0) == *step).map(|it| it.1).collect(),
-        None => Vec::from_iter(step.parse().ok().and_then(|index: usize| item.get(index))),
-    };
-    let through = |child: &Item| {
-        let (depth, offset) = deepest(child, rest);
-        (depth + 1, offset.or(child.span().map(|span| span.start)))
-    };
-    children.into_iter().map(through).max().unwrap_or_default()
 }
 
 fn line_at(source: &str, offset: usize) -> usize {

@@ -7,6 +7,7 @@ mod dashboard;
 mod edit;
 mod hosts;
 pub mod language;
+mod lines;
 mod load;
 mod notifications;
 pub mod quota;
