@@ -88,12 +88,16 @@ fn weeks_months_and_blocks_group_the_same_calls() {
 fn a_session_has_its_subagents_calls_and_a_fork_only_its_own() {
     let (sandbox, mut own) = (Sandbox::new(), reply("b", "2026-03-02T14:00:00Z", 2));
     (own["sessionId"], own["session_id"]) = (json!("fork"), json!("parent"));
-    let born = |path: &Path| path.metadata().and_then(|it| it.created().or(it.modified())).unwrap();
+    let modified = |path: &Path| path.metadata().unwrap().modified().unwrap();
     let parent = sandbox.spend("parent", &[reply("a", NOON, 1)]);
-    wait::until("a fork that is younger than its parent", || {
-        let lines = format!("{}\n{own}\n", reply("a", NOON, 1));
-        born(&sandbox.write(parent.with_file_name("fork.jsonl"), lines)) > born(&parent)
+    wait::until("the files' clock to move on", || {
+        modified(&sandbox.write("now", "")) > modified(&parent)
     });
+    let lines = format!("{}\n{own}\n", reply("a", NOON, 1));
+    let fork = sandbox.write(parent.with_file_name("fork.jsonl"), lines);
+    // The parent goes on after it has been forked.
+    let later = modified(&fork) + std::time::Duration::from_secs(1);
+    std::fs::File::open(&parent).unwrap().set_modified(later).unwrap();
     sandbox
         .spend("parent/subagents/agent-1", &[with_model(reply("c", NOON, 4), "claude-haiku-4-5")]);
     sandbox.write(

@@ -94,7 +94,7 @@ impl FolderWatch {
             self.forget(&folder);
             return false;
         };
-        let identity = (metadata.ino(), metadata.created().ok());
+        let identity = (metadata.ino(), super::created::of_path(&folder, &metadata));
         if self.watched.get(&folder) == Some(&identity) {
             return false;
         }

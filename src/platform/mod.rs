@@ -3,6 +3,7 @@
 pub mod background;
 pub mod clock;
 pub mod command;
+pub mod created;
 pub mod database;
 pub mod files;
 pub mod folder_watch;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::overflow::Overflow;
 use super::{CURRENT, MAX_JOURNAL_BYTES, MAX_RECORD_BYTES, RETIRED};
+use crate::platform::created;
 use crate::platform::files::{self, if_present};
 
 const ROTATE_AT_BYTES: u64 = 1 << 20;
@@ -90,7 +91,7 @@ impl Reader {
 
     fn read_chunk(&mut self, file: &File, mut each: impl FnMut(&[u8])) -> io::Result<bool> {
         let metadata = file.metadata()?;
-        let identity = identity(&metadata);
+        let identity = identity(file, &metadata);
         if self.position.file != identity || self.position.offset > metadata.len() {
             self.position = Position { file: identity, offset: 0 };
         }
@@ -124,8 +125,8 @@ pub struct Retired {
     locked: File,
 }
 
-fn identity(metadata: &fs::Metadata) -> u64 {
-    let created =
-        metadata.created().ok().and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok());
+fn identity(file: &File, metadata: &fs::Metadata) -> u64 {
+    let created = created::of_file(file, metadata)
+        .and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok());
     metadata.ino().rotate_left(32) ^ created.unwrap_or_default().as_nanos() as u64
 }

@@ -31,9 +31,9 @@ use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::platform::database;
 use crate::platform::files::{self, Stamp};
 use crate::platform::paths::create_private_dir;
+use crate::platform::{created, database};
 pub use backup::{Backup, forget, stored_files};
 use copy::SecondCopy;
 pub use cursors::{Checksum, Cursor};
@@ -95,8 +95,9 @@ pub fn mark_of_calls(state_dir: &Path) -> u64 {
 
 /// Changes whenever the ledger is made anew.
 pub fn identity(state_dir: &Path) -> Option<(u64, Option<SystemTime>)> {
-    let metadata = state_dir.join(FILE).metadata().ok()?;
-    Some((metadata.ino(), metadata.created().ok()))
+    let path = state_dir.join(FILE);
+    let metadata = path.metadata().ok()?;
+    Some((metadata.ino(), created::of_path(&path, &metadata)))
 }
 
 fn inode(path: &Path) -> Option<u64> {

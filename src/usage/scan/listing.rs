@@ -17,7 +17,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::stamps::Stamps;
 use super::{Format, Problem, Source};
-use crate::platform::database;
+use crate::platform::files::Stamp;
+use crate::platform::{created, database};
 
 pub struct Listed {
     pub path: PathBuf,
@@ -134,7 +135,7 @@ fn listed(path: &Path, format: &'static Format, metadata: &Metadata) -> Listed {
         format,
         len: metadata.len(),
         stamp: stamp_of(metadata) ^ log.flatten().map_or(0, |it| stamp_of(&it)),
-        born: metadata.created().or(metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH),
+        born: created::of_path(path, metadata).unwrap_or_else(|| Stamp::from(metadata).modified),
     }
 }
 
