@@ -160,3 +160,26 @@ fn an_agent_that_is_silent_until_its_first_prompt_shows_and_is_not_restored_twic
     assert_eq!(sandbox.conversation("one")["detail"], "turn cut off");
     assert_eq!(sandbox.status()["sessions"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn sessions_of_one_folder_keep_their_numbers() {
+    let sandbox = Sandbox::new();
+    let (daemon, tmux) = set_up(&sandbox);
+    let ids = ["gone", "a", "b"];
+    let panes = ids.map(|_| tmux.shell(&sandbox, &["new-window"], "shop"));
+    // Against the order of the tabs, in which they are restored.
+    for (id, pane) in ids.iter().zip(panes.iter().rev()) {
+        tmux.converse(&sandbox, pane, id, "claude");
+    }
+    tmux.enter(&panes[2], "exit");
+    wait::until("it to exit", || sandbox.conversation("gone").is_null());
+    let names = || ["a", "b"].map(|id| sandbox.conversation(id)["name"].clone());
+    assert_eq!(names(), ["shop@2", "shop@3"]);
+    sandbox.headsup(&["recent"]);
+    cut_the_power(&sandbox, daemon, &tmux);
+
+    let _daemon = sandbox.daemon();
+    let said = sandbox.headsup(&["restore", "--yes"]);
+    assert!(said.contains("✓ shop (a)") && said.contains("✓ shop (b)"), "{said}");
+    wait::until_eq(names, ["shop@2", "shop@3"]);
+}

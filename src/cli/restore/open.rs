@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
-use super::{panes, start};
+use super::{panes, questions, start};
 use crate::cli::output::{self, GOOD, Out};
 use crate::domain::text::plain;
 use crate::domain::{PaneId, ServerId};
@@ -101,7 +101,8 @@ pub fn report(
         match outcome {
             Outcome::Opened(pane) => {
                 let note = session.unfinished.map(|it| format!(": {}", it.describe()));
-                writeln!(out, "{GOOD}✓{GOOD:#} {}{}", session.name(), note.unwrap_or_default())?;
+                let name = questions::name_among(session, sessions);
+                writeln!(out, "{GOOD}✓{GOOD:#} {name}{}", note.unwrap_or_default())?;
                 if Some(Instance::of(pane)) != here {
                     let command = || terminals::of(pane).attach_command(pane);
                     attach_commands.entry(Instance::of(pane)).or_insert_with(command);

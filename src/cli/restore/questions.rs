@@ -51,7 +51,7 @@ pub fn list_skipping_flags(sessions: &[EndedSession], out: &mut Out) -> Result<(
 }
 
 /// With its title or id, if another has the same name.
-fn name_among(session: &EndedSession, all: &[EndedSession]) -> String {
+pub fn name_among(session: &EndedSession, all: &[EndedSession]) -> String {
     let name = session.name();
     if all.iter().filter(|it| it.name() == name).count() == 1 {
         return name;

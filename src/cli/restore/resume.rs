@@ -208,6 +208,7 @@ fn entries(session: &EndedSession, skips_permissions: bool) -> Result<Vec<Entry>
         },
         transcript: session.transcript.clone(),
         title: session.title.clone(),
+        number: session.number,
         unfinished: session.unfinished,
         was_offered: session.offered_since.is_some(),
     };

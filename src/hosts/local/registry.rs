@@ -183,6 +183,15 @@ impl SessionRegistry {
         self.update_name(key);
     }
 
+    /// Gives a resumed session the number that it had, unless another has taken that.
+    pub fn renumber(&mut self, key: Key, number: Option<u32>) {
+        if let Some(entry) = self.sessions.get_mut(&key) {
+            entry.number = number;
+            self.changed.insert(entry.target());
+            self.update_name(key);
+        }
+    }
+
     fn update_name(&mut self, key: Key) {
         if let Some(entry) = self.sessions.get_mut(&key).filter(|it| it.info.role != Role::Probe) {
             let label = entry.info.painted_pane().and_then(|pane| self.labels.get(pane));

@@ -46,6 +46,8 @@ pub struct Resumed {
     pub launch: Launch,
     pub transcript: Option<PathBuf>,
     pub title: Option<String>,
+    /// The one that its name had.
+    pub number: Option<u32>,
     pub unfinished: Option<Unfinished>,
     /// Whether `headsup restore` listed it.
     #[serde(default)]

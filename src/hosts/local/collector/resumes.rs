@@ -29,7 +29,7 @@ impl Collector {
         at: Time,
         registry: &mut SessionRegistry,
     ) {
-        let Resumed { hook, launch, transcript, title, unfinished, was_offered } = resumed;
+        let Resumed { hook, launch, transcript, title, number, unfinished, was_offered } = resumed;
         let Some(key) = self.apply_hook(hook, at, registry) else { return };
         registry.update(key, at, |info| {
             info.transcript = transcript;
@@ -40,6 +40,7 @@ impl Collector {
             entry.resumable.has_history = true;
             entry.resumable.stays_offered_until = was_offered.then(|| at + LONGEST_START);
         }
+        registry.renumber(key, number);
         registry.unconfirmed.insert(key);
         if let Some(unfinished) = unfinished {
             registry.queue(key, Event::Restored(unfinished), Cause::untraced(at));
@@ -78,6 +79,7 @@ impl Collector {
             info.description.own_title =
                 info.description.own_title.take().or(old.info.description.own_title.clone());
         });
+        registry.renumber(key, old.number);
         registry.sessions.get_mut(&key)?.resumable = old.resumable;
         let restored = Event::Restored(old.session.evidence().unfinished?);
         Some([restored].into_iter().chain(old.session.seen().then_some(Event::Seen)).collect())

@@ -124,6 +124,7 @@ fn record(entry: &SessionEntry, registry: &SessionRegistry) -> EndedSession {
         transcript: info.transcript.clone(),
         title: info.description.title().cloned(),
         label: pane.and_then(|pane| registry.labels.get(pane)).map(|label| label.text.clone()),
+        number: entry.number,
         branch: info.description.project_branch.clone().or(info.description.branch.clone()),
         pane: pane.cloned(),
         ended_at: ended_at(entry),

@@ -33,6 +33,8 @@ pub struct EndedSession {
     pub transcript: Option<PathBuf>,
     pub title: Option<String>,
     pub label: Option<String>,
+    /// The 2 of `shop@2`.
+    pub number: Option<u32>,
     pub branch: Option<String>,
     pub pane: Option<PaneId>,
     pub placement: Option<Placement>,
