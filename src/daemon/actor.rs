@@ -14,6 +14,7 @@ use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
+use super::health::Ping;
 use crate::hosts::Views;
 use crate::platform::background;
 pub use crate::platform::task::Task;
@@ -50,7 +51,7 @@ pub enum Envelope {
 
 /// What the supervisor can ask of any actor.
 pub enum Check {
-    Ping(oneshot::Sender<()>),
+    Ping(Arc<Ping>),
     InjectedFault(InjectedFault),
 }
 
@@ -112,7 +113,7 @@ impl Actor for WorkerActor {
             Envelope::Message(message) | Envelope::Question(message, _) => {
                 worker.handle(message).await.map_err(|error| format!("{error:#}"))?;
             }
-            Envelope::Check(Check::Ping(reply)) => drop(reply.send(())),
+            Envelope::Check(Check::Ping(ping)) => drop(ping),
             Envelope::Check(Check::InjectedFault(InjectedFault::Panic)) => panic!("asked to panic"),
             Envelope::Check(Check::InjectedFault(InjectedFault::Hang)) => {
                 std::future::pending().await

@@ -52,8 +52,8 @@ impl Health {
         self.readings.lock().exports.push(export);
     }
 
-    pub fn beat(&self) {
-        self.readings.lock().heartbeat = Utc::now();
+    pub fn begin_ping(&self) -> Arc<Ping> {
+        Arc::new(Ping(self.clone()))
     }
 
     /// `None` when the actor is no longer needed.
@@ -89,6 +89,16 @@ impl Health {
             tracing::error!("the daemon has stopped answering, and exits to be replaced");
             std::process::exit(1);
         });
+    }
+}
+
+/// An actor answers by dropping its share, and the last to do so makes the heartbeat.
+/// Unlike a reply, that wakes no other thread.
+pub struct Ping(Health);
+
+impl Drop for Ping {
+    fn drop(&mut self) {
+        self.0.readings.lock().heartbeat = Utc::now();
     }
 }
 

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use super::actor::{Mailbox, Task, Worker};
 use crate::domain::PaneId;
 use crate::hosts::{PaintFeed, Views};
+use crate::platform::tick;
 use crate::terminals::{
     HostTerminals, LoadPainter, Paint, PaintChange, Painter, TmuxVisibility, replace_hosts,
     set_watched, with_outer_panes,
@@ -17,7 +18,8 @@ use crate::terminals::{
 pub enum Message {
     Paint,
     Repaint,
-    Retry,
+    /// Reads the terminal back, and tries again what has failed.
+    Check,
     /// The user may have come to one of a multiplexer's panes.
     Look,
 }
@@ -35,12 +37,14 @@ pub struct Setup {
 
 pub struct TerminalPainter {
     setup: Setup,
+    me: Mailbox<Message>,
     painter: Box<dyn Painter>,
     feed: PaintFeed,
     host_terminals: watch::Receiver<HostTerminals>,
     paints: BTreeMap<PaneId, Paint>,
     /// The servers whose failure has been logged.
     failing: BTreeSet<String>,
+    next_check: Option<Task>,
     _following: [Task; 3],
 }
 
@@ -58,8 +62,18 @@ impl Worker for TerminalPainter {
             me.follow(&host_terminals, || Message::Paint),
             me.follow(&setup.visibility, || Message::Look),
         ];
-        let (feed, paints, failing) = Default::default();
-        Ok(Self { setup, painter, feed, host_terminals, paints, failing, _following })
+        let (feed, paints, failing, next_check) = Default::default();
+        Ok(Self {
+            setup,
+            me,
+            painter,
+            feed,
+            host_terminals,
+            paints,
+            failing,
+            next_check,
+            _following,
+        })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
@@ -68,7 +82,15 @@ impl Worker for TerminalPainter {
             Message::Paint => {}
             Message::Repaint => self.painter.forget_what_is_shown(),
             Message::Look if self.painter.host_terminals().is_empty() => return Ok(()),
-            Message::Retry | Message::Look => self.painter.forget_the_layout(),
+            Message::Look => self.painter.forget_the_layout(),
+            Message::Check => {
+                self.next_check = None;
+                self.painter.forget_the_layout();
+                // This asks every server, so one with no outcome has gone.
+                let asked = self.paint().await;
+                self.failing.retain(|server| asked.contains(server));
+                return Ok(());
+            }
         }
         self.paint().await;
         Ok(())
@@ -92,16 +114,23 @@ impl TerminalPainter {
         has_any | self.host_terminals.borrow_and_update().has_changed()
     }
 
-    async fn paint(&mut self) {
+    /// Returns the servers that were asked.
+    async fn paint(&mut self) -> Vec<String> {
         self.take_changes();
         let mut panes = with_outer_panes(&self.paints, &self.host_terminals.borrow());
         panes.retain(|(pane, _)| pane.terminal == self.setup.terminal);
-        for (server, outcome) in self.painter.paint(&panes).await {
+        let outcomes = self.painter.paint(&panes).await;
+        for (server, outcome) in &outcomes {
             match outcome {
-                Ok(()) => drop(self.failing.remove(&server)),
-                Err(error) if self.failing.insert(server) => tracing::warn!("{error:#}"),
+                Ok(()) => drop(self.failing.remove(server)),
+                Err(error) if self.failing.insert(server.clone()) => tracing::warn!("{error:#}"),
                 Err(_) => {}
             }
+        }
+        // Most users have only one of these terminals, so the actors of the others never wake.
+        if self.next_check.is_none() && !(panes.is_empty() && self.failing.is_empty()) {
+            let reconcile = tick::next_of_every(tick::RECONCILE);
+            self.next_check = Some(self.me.at(reconcile, Message::Check));
         }
         let Setup { terminal, host_terminals, watched, visibility, .. } = &self.setup;
         let around = self.painter.host_terminals();
@@ -109,5 +138,6 @@ impl TerminalPainter {
             .send_if_modified(|all| replace_hosts(all, |it| it.terminal == *terminal, around));
         let panes = self.painter.watched(&visibility.borrow());
         watched.send_if_modified(|all| set_watched(all, terminal, panes));
+        outcomes.into_iter().map(|(server, _)| server).collect()
     }
 }

@@ -1,10 +1,11 @@
 //! The actor that catches what events miss: dead processes, changed files and changed paint.
 
+use std::sync::{Arc, Weak};
+
 use anyhow::Result;
-use tokio::sync::oneshot;
 
 use super::actor::{Mailbox, Task, Worker};
-use super::health::Health;
+use super::health::{Health, Ping};
 use super::host;
 use super::supervisor::{self, Root};
 use super::terminals::Terminals;
@@ -24,7 +25,7 @@ pub struct Reconciler {
     setup: Setup,
     me: Mailbox<Reconcile>,
     _timer: Task,
-    ping_all: Option<Task>,
+    unanswered_ping: Weak<Ping>,
 }
 
 impl Worker for Reconciler {
@@ -36,21 +37,17 @@ impl Worker for Reconciler {
             setup,
             _timer: me.at(tick::next_of_every(tick::RECONCILE), Reconcile),
             me,
-            ping_all: None,
+            unanswered_ping: Weak::new(),
         })
     }
 
     async fn handle(&mut self, Reconcile: Reconcile) -> Result<()> {
         self._timer = self.me.at(tick::next_of_every(tick::RECONCILE), Reconcile);
-        let Setup { root, host, terminals, health } = self.setup.clone();
-        if self.ping_all.as_ref().is_none_or(Task::is_finished) {
-            let (reply, all_answered) = oneshot::channel();
-            root.send(supervisor::Message::Ping(reply));
-            self.ping_all = Some(Task::spawn(async move {
-                if all_answered.await.is_ok() {
-                    health.beat();
-                }
-            }));
+        let Setup { root, host, terminals, health } = &self.setup;
+        if self.unanswered_ping.strong_count() == 0 {
+            let ping = health.begin_ping();
+            self.unanswered_ping = Arc::downgrade(&ping);
+            root.send(supervisor::Message::Ping(ping));
         }
         host.nudge(host::Message::Reconcile);
         // Timers stop while the machine sleeps, but deadlines are in wall time.

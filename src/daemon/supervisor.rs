@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
 use super::actor::{Check, Mailbox, StartWorker, Task, Worker, WorkerActor, start_worker};
-use super::health::Health;
+use super::health::{Health, Ping};
 use crate::domain::HostId;
 use crate::hosts::{DisplayTarget, TargetSessions, Update};
 use crate::protocol::control::InjectedFault;
@@ -29,8 +28,8 @@ pub enum Message {
     Link(HostId, Option<Box<Child>>),
     WakeSessions,
     Restart(Key),
-    /// Answers once every running child has.
-    Ping(oneshot::Sender<()>),
+    /// Passed on to each running child that may be busy.
+    Ping(Arc<Ping>),
     /// Answers whether a child has this name.
     InjectedFault(String, InjectedFault, oneshot::Sender<bool>),
     Shutdown {
@@ -224,20 +223,6 @@ impl Tree {
         }
     }
 
-    fn ping(&self, reply: oneshot::Sender<()>) {
-        let ping = |child: &Child| {
-            let (sender, pong) = oneshot::channel();
-            child.spec.check(Check::Ping(sender));
-            pong
-        };
-        let pongs: Vec<_> = self.children.values().map(ping).collect();
-        // The sender is dropped for a child that is idle, or is down and already being dealt with.
-        tokio::spawn(async move {
-            join_all(pongs).await;
-            let _ = reply.send(());
-        });
-    }
-
     async fn shut_down(&mut self, clear_paint: bool) {
         self.is_stopping = true;
         for (key, child) in std::mem::take(&mut self.children) {
@@ -300,7 +285,9 @@ impl Actor for Supervisor {
             }
             Message::WakeSessions => tree.sessions.wake_by_the_clock(),
             Message::Restart(key) => tree.start(&key, myself.get_cell()).await,
-            Message::Ping(reply) => tree.ping(reply),
+            Message::Ping(ping) => {
+                tree.children.values().for_each(|it| it.spec.check(Check::Ping(ping.clone())));
+            }
             Message::InjectedFault(name, drill, reply) => {
                 let child = tree.children.values().find(|child| child.name == name);
                 let _ = reply.send(

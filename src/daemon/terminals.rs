@@ -41,12 +41,11 @@ impl Terminals {
         self.tty.send(tty::Message::Attention(pane.clone()));
     }
 
-    /// Reads the terminals back, and repairs what has been changed.
+    /// Reads the terminals back, and repairs what has been changed. The painters time that themselves.
     pub fn reconcile(&self) {
         self.iterm.nudge(iterm::Message::Reconcile);
         self.tmux.nudge(tmux::Message::Audit);
         self.tty.nudge(tty::Message::Refresh);
-        self.painters.values().for_each(|it| it.nudge(painter::Message::Retry));
     }
 
     /// Paints everything again, and retries a connection that was refused.

@@ -146,9 +146,8 @@ impl ITermConnection {
                 self.paint().await?;
             }
             (Message::Reconcile, Some(client)) => {
-                client.refresh().await?;
-                self.setup.shells.close(|session| client.layout(|it| it.tab_of(session).is_none()));
                 self.painter.check_for_drift(client).await?;
+                self.setup.shells.close(|session| client.layout(|it| it.tab_of(session).is_none()));
                 self.check_who_sets_the_status();
                 self.hosts.ask_again_if_unsure();
                 self.paint().await?;

@@ -3,6 +3,7 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use rustix::process::{PidfdFlags, pidfd_open};
@@ -55,7 +56,11 @@ fn parse_stat(stat: &str) -> Option<Info> {
 }
 
 pub(super) fn newest_pid() -> Option<u32> {
-    fs::read_to_string("/proc/sys/kernel/ns_last_pid").ok()?.trim_end().parse().ok()
+    static FILE: LazyLock<Option<File>> =
+        LazyLock::new(|| File::open("/proc/sys/kernel/ns_last_pid").ok());
+    let mut text = [0; 16];
+    let len = FILE.as_ref()?.read_at(&mut text, 0).ok()?;
+    str::from_utf8(&text[..len]).ok()?.trim_end().parse().ok()
 }
 
 pub(super) fn pids() -> Vec<u32> {
@@ -85,8 +90,16 @@ pub(super) fn open_file(pid: u32, descriptor: i32) -> Option<PathBuf> {
 
 /// In the kernel's own unit, fine enough to show that the process has run at all.
 pub fn cpu_time(pid: u32) -> Option<u64> {
-    let schedstat = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
-    schedstat.split(' ').next()?.parse().ok().filter(|&nanoseconds| nanoseconds > 0)
+    let (mut clock, mut used) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    let pid = super::os_pid(pid).ok()?.as_raw_pid();
+    // SAFETY: both out-parameters are valid for the length of the calls.
+    let is_read = unsafe {
+        libc::clock_getcpuclockid(pid, &mut clock) == 0
+            && libc::clock_gettime(clock, &mut used) == 0
+    };
+    // Sandboxes that imitate Linux count in whole ticks, which a short run does not change.
+    (is_read && used.tv_nsec % 1_000_000 != 0)
+        .then(|| used.tv_sec.unsigned_abs() * 1_000_000_000 + used.tv_nsec.unsigned_abs())
 }
 
 pub(super) fn environment(pid: u32) -> Option<Vec<u8>> {

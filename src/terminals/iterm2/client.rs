@@ -44,6 +44,18 @@ pub enum Prompt {
 pub(super) struct Profile(Vec<wire::Property>);
 
 impl Profile {
+    fn request(session: &str, keys: &[&str]) -> request::Body {
+        let keys = keys.iter().map(|&key| key.to_owned()).collect();
+        request::Body::GetProfile(wire::GetProfile { session: Some(session.into()), keys })
+    }
+
+    fn from_reply(reply: Option<reply::Body>) -> Option<Self> {
+        match reply {
+            Some(reply::Body::GetProfile(it)) if it.status() == 0 => Some(Self(it.properties)),
+            _ => None,
+        }
+    }
+
     /// Those that have a value.
     pub fn properties(&self) -> Properties {
         let parsed = |property: &wire::Property| {
@@ -116,8 +128,20 @@ impl Client {
 
     /// Asks for the layout and the focus, which also shows that iTerm2 is serving.
     pub async fn refresh(&self) -> Result<()> {
-        let requests = [request::Body::ListSessions, request::Body::Focus];
-        self.call_all(requests.map(|request| request(wire::Empty {})).into()).await.map(drop)
+        self.refresh_with_profiles([], &[]).await.map(drop)
+    }
+
+    /// [`Self::refresh`] and [`Self::profiles`] in one exchange.
+    pub(super) async fn refresh_with_profiles<'a>(
+        &self,
+        sessions: impl IntoIterator<Item = &'a String>,
+        keys: &[&str],
+    ) -> Result<Vec<Option<Profile>>> {
+        const REFRESH: [request::Body; 2] =
+            [request::Body::ListSessions(wire::Empty {}), request::Body::Focus(wire::Empty {})];
+        let requests = sessions.into_iter().map(|session| Profile::request(session, keys));
+        let replies = self.call_all(REFRESH.into_iter().chain(requests).collect()).await?;
+        Ok(replies.into_iter().skip(REFRESH.len()).map(Profile::from_reply).collect())
     }
 
     /// For each session, its reply to a request for `keys`, or `None` if it is unknown.
@@ -126,16 +150,8 @@ impl Client {
         sessions: impl IntoIterator<Item = &'a String>,
         keys: &[&str],
     ) -> Result<Vec<Option<Profile>>> {
-        let request = |session: &String| {
-            let keys = keys.iter().map(|&key| key.to_owned()).collect();
-            request::Body::GetProfile(wire::GetProfile { session: Some(session.clone()), keys })
-        };
-        let replies = self.call_all(sessions.into_iter().map(request).collect()).await?;
-        let profile = |reply| match reply {
-            Some(reply::Body::GetProfile(it)) if it.status() == 0 => Some(Profile(it.properties)),
-            _ => None,
-        };
-        Ok(replies.into_iter().map(profile).collect())
+        let requests = sessions.into_iter().map(|session| Profile::request(session, keys));
+        Ok(self.call_all(requests.collect()).await?.into_iter().map(Profile::from_reply).collect())
     }
 
     /// Changes this session's copy of its profile, and returns whether iTerm2 took it.

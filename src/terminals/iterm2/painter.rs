@@ -65,10 +65,11 @@ impl Painter {
         self.desired.mark_all();
     }
 
-    /// Reads back what is shown, so that the next `paint` repairs whatever has been changed.
+    /// Reads back the layout and what is shown, so that the next `paint` repairs any change.
     pub async fn check_for_drift(&mut self, client: &Client) -> Result<()> {
         let shown_before = self.shown.len();
-        let mut found = client.profiles(self.shown.keys(), look::KEYS).await?.into_iter();
+        let mut found =
+            client.refresh_with_profiles(self.shown.keys(), look::KEYS).await?.into_iter();
         self.shown.retain(|_, shown| {
             let Some(found) = found.next().flatten() else { return false };
             let is_intact = shown.confirmed_by.as_ref() == Some(&found)
