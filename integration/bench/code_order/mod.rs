@@ -4,7 +4,7 @@ mod patterns;
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -22,7 +22,8 @@ use patterns::Functions;
 pub const NAME: &str = "code-order";
 const FOLDER: &str = "packaging/code-order";
 const HEADER: &str = "Generated: docs/performance.md says how and why. It only moves code, so an outdated name does no harm.";
-/// Long enough for each periodic job to run.
+/// Long enough for each periodic job to run, and for those that follow a change to stop.
+const SETTLING: Duration = Duration::from_secs(85);
 const REST: Duration = Duration::from_secs(20);
 
 /// A title, and the symbols of the functions that have run by its end.
@@ -92,8 +93,8 @@ fn record_headsup() -> Vec<Stage> {
     sandbox.no_start_on_demand();
     let daemon = Running(traced(&sandbox, HEADSUP).arg("daemon").spawn().unwrap());
     wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
-    let so_far = || {
-        sleep(REST);
+    let after = |wait| {
+        sleep(wait);
         let mut dump = Command::new("callgrind_control");
         Ran::from(dump.arg("--dump").arg(daemon.pid().to_string()).output().unwrap()).success();
         names_in_traces(&sandbox)
@@ -103,13 +104,16 @@ fn record_headsup() -> Vec<Stage> {
         agent.hooks("SessionStart UserPromptSubmit Stop");
         agent.publish("idle");
     }
-    let always = so_far();
+    let always = after(SETTLING);
+    traces(&sandbox).for_each(|file| fs::remove_file(file).unwrap());
+    let at_rest = after(REST);
     work(&sandbox, &agents[..2]);
-    let at_work = so_far();
+    let at_work = after(REST);
     for command in [&["status"][..], &["status", "--json"], &["usage", "daily"], &["budget"]] {
         traced(&sandbox, HEADSUP).args(command).status().unwrap();
     }
     vec![
+        ("Each reconcile", at_rest),
         ("Every daemon", always),
         ("A daemon with settings, history, dialogs and a status line", at_work),
         ("The most common commands", names_in_traces(&sandbox)),
@@ -142,10 +146,14 @@ fn traced(sandbox: &Sandbox, program: &str) -> Command {
     command
 }
 
-fn names_in_traces(sandbox: &Sandbox) -> HashSet<String> {
+fn traces(sandbox: &Sandbox) -> impl Iterator<Item = PathBuf> {
     let files = fs::read_dir(sandbox.scratch("")).unwrap().flatten();
     let traces = files.filter(|file| file.file_name().as_encoded_bytes().starts_with(b"trace."));
-    let text = String::from_iter(traces.map(|file| sandbox.read(file.path())));
+    traces.map(|file| file.path())
+}
+
+fn names_in_traces(sandbox: &Sandbox) -> HashSet<String> {
+    let text = String::from_iter(traces(sandbox).map(|file| sandbox.read(file)));
     // A quote and a number follow the name in a recursive call.
     let names = text.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
     names.map(String::from).collect()
