@@ -281,7 +281,8 @@ fn tabs_come_right_after_a_late_start_a_drop_a_hang_and_a_restart() {
     iterm.quit();
     iterm.launch();
     iterm.await_tab("A", RED);
-    assert_eq!((sandbox.answering_pid(), sandbox.restarts()), (Some(daemon.pid()), json!({})));
+    wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
+    assert_eq!(sandbox.restarts(), json!({}));
     assert_eq!(iterm.injected("A", "21337"), 0, "3.6 has no tab status");
 }
 

@@ -150,10 +150,8 @@ fn a_panic_restarts_that_actor_alone_and_costs_no_state() {
         }
     }
     assert!(expected.as_object().unwrap().len() >= 11, "{expected}");
-    assert_eq!(
-        (sandbox.answering_pid(), &bystander.session()["state"]),
-        (Some(daemon.pid()), &json!("error"))
-    );
+    wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
+    assert_eq!(bystander.session()["state"], "error");
 }
 
 #[test]

@@ -66,7 +66,8 @@ fn memory_descriptors_and_files_stay_flat() {
     };
     let days: Vec<Held> = (0..DAYS).map(&mut live_a_day).collect();
     world.await_the_model();
-    assert_eq!((sandbox.answering_pid(), sandbox.restarts()), (Some(daemon.pid()), json!({})));
+    wait::until_eq(|| sandbox.answering_pid(), Some(daemon.pid()));
+    assert_eq!(sandbox.restarts(), json!({}));
 
     // The first days fill what is kept for a day. What the last held for a moment is let go soon.
     let (warm, mut last) = (days[3], days[6]);

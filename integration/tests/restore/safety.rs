@@ -1,6 +1,7 @@
 //! What `restore` asks, withholds and skips.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
@@ -92,18 +93,17 @@ fn agents_start_three_at_a_time_and_a_second_restore_is_refused_meanwhile() {
     let (_daemon, tmux) = set_up(&sandbox);
     converse(&sandbox, &tmux, &["a", "b", "c", "d"]);
     tmux.quit(&sandbox);
-    // Each notes how many others were still starting when it began.
-    let script = "mkdir -p ~/starting; touch ~/starting/$2; ls ~/starting | wc -l >> ~/counts\n\
-                  sleep 2; rm ~/starting/$2; exec sleep 600";
-    sandbox.stand_in("claude", script);
+    sandbox.stand_in("claude", "echo $2 >> ~/started; exec sleep 600");
+    let began = SystemTime::now();
     std::thread::scope(|scope| {
         scope.spawn(|| sandbox.headsup(&["restore", "--yes"]));
-        wait::until("the first to start", || !sandbox.read("counts").is_empty());
+        wait::until("the first to start", || !sandbox.read("started").is_empty());
         assert!(sandbox.run(&["restore", "--yes"]).failure().contains("another `headsup restore`"));
     });
-    let counts =
-        Vec::from_iter(sandbox.read("counts").lines().map(|it| it.trim().parse::<u32>().unwrap()));
-    assert!(counts.len() == 4 && counts.iter().all(|&count| count <= 3), "{counts:?}");
+    wait::until_eq(|| sandbox.read("started").lines().count(), 4);
+    // A silent agent counts as starting for 3 s. A slow machine can only make the fourth later.
+    let fourth = sandbox.home.join("started").metadata().unwrap().modified().unwrap();
+    assert!(fourth > began + Duration::from_secs(3));
 }
 
 #[test]
