@@ -116,8 +116,10 @@ fn print(out: &mut Out, item: &Item) -> Result<()> {
         _ if !item.answerable => format!("answer it there: {go_there}"),
         ItemKind::Question => {
             let texts = " --text ANSWER".repeat(item.questions.len());
+            let takes_several = item.questions.iter().any(|it| it.allows_several);
+            let several = if takes_several { "; for several, put commas between them" } else { "" };
             format!(
-                "headsup answer {id}{texts}, with an option's words or your own, not its number"
+                "headsup answer {id}{texts}, with an option's words or your own, not its number{several}"
             )
         }
         _ => format!("headsup answer {id} allow, or deny [--message WHY]"),

@@ -207,6 +207,19 @@ fn replies_and_errors_are_listed_by_urgency_and_read_with_or_without_the_daemon(
 }
 
 #[test]
+fn the_list_says_when_a_question_takes_several_options() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    for takes_several in [false, true] {
+        let options = ["A", "B"].map(|label| json!({"label": label}));
+        let question = json!({"question": "?", "options": options, "multiSelect": takes_several});
+        let agent = sandbox.agent("shop", vec![]);
+        let _hook = agent.ask(&sandbox, "AskUserQuestion", json!({"questions": [question]}));
+        assert_eq!(sandbox.headsup(&["inbox"]).contains("put commas"), takes_several);
+    }
+}
+
+#[test]
 fn the_text_stays_text_and_reaches_no_file() {
     let sandbox = Sandbox::new();
     sandbox.write(".claude/hooks/.debug", "");
