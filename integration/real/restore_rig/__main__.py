@@ -118,7 +118,7 @@ class Run:
         for command in (["tmux", "list-panes", "-aF", panes], ["headsup", "recent", "--json"]):
             with suppress(subprocess.CalledProcessError):
                 parts.append(self.run(*command))
-        for name in ("layouts.json", "daemon.log"):
+        for name in ("layouts.json", "headsup.log"):
             parts += [path.read_text() for path in self.home.rglob(name)]
         return "\n".join(parts)
 
