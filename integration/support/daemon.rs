@@ -87,6 +87,13 @@ impl Sandbox {
 /// A daemon that was started on demand is nobody's child.
 impl Drop for Sandbox {
     fn drop(&mut self) {
+        if std::thread::panicking()
+            && let Ok(log) = std::fs::read_to_string(self.state("headsup.log"))
+        {
+            let lines = Vec::from_iter(log.lines());
+            let end = &lines[lines.len().saturating_sub(40)..];
+            eprintln!("the end of the log in {}:\n{}", self.home.display(), end.join("\n"));
+        }
         // The last hook of an agent whose pane has just closed would start another daemon.
         let (home, stand_ins) = (format!("HOME={}\0", self.home.display()), self.scratch("bin"));
         let starts_a_daemon =
