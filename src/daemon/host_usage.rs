@@ -22,7 +22,8 @@ use crate::usage::ledger::{self, LedgerHandle, Page};
 /// Leaves the link free for changes of state.
 const BETWEEN_PAGES: Duration = Duration::from_millis(500);
 const BETWEEN_PASSES: Duration = Duration::from_secs(10);
-const AFTER_A_FAILURE: Duration = Duration::from_secs(60);
+/// Most failures are a link that broke once, so the pause reaches this only after several in a row.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Of calls that are new here. No host can fill the disk at the pace that follows.
 const QUICK_CALLS: u64 = 2_000_000;
 const BETWEEN_SLOW_PAGES: Duration = Duration::from_secs(60);
@@ -50,6 +51,7 @@ impl HostUsage {
 
     async fn follow_calls(mut self) {
         let (mut fetched, mut fetched_once, mut new_calls) = (None, None, 0);
+        let mut after_a_failure = BETWEEN_PASSES;
         // A new ledger here lacks the host's calls, even if the host has no more.
         let state_dir = self.paths.state_dir.clone();
         let mark_of = |marks: &UsageMarks| Some((marks.calls, ledger::identity(&state_dir)));
@@ -61,14 +63,15 @@ impl HostUsage {
                 match self.fetch_page(&mut new_calls).await {
                     Ok(true) => {}
                     Ok(false) => {
-                        // The first pass may lack some: it can be the rest of an older one, or
-                        // come just before the host's commit.
+                        // The first pass may lack some, since it can be the rest of an older one.
                         fetched = std::mem::replace(&mut fetched_once, mark);
+                        after_a_failure = BETWEEN_PASSES;
                         break BETWEEN_PASSES;
                     }
                     Err(error) => {
                         tracing::warn!(host = %self.host, "its usage is not up to date: {error:#}");
-                        break AFTER_A_FAILURE;
+                        let longer = (after_a_failure * 2).min(LONGEST_PAUSE);
+                        break std::mem::replace(&mut after_a_failure, longer);
                     }
                 }
                 let is_quick = new_calls < QUICK_CALLS;

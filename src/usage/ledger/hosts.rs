@@ -297,6 +297,21 @@ mod tests {
     }
 
     #[test]
+    fn a_follower_that_asks_during_a_write_hears_of_its_commit() {
+        with_ledger(|host| {
+            let mark = || crate::usage::ledger::mark_of_calls(host.state_dir().unwrap());
+            let counts = Counts { output: 1, ..Counts::default() };
+            let origin = Origin::new("a", "s", None);
+            let call = Call::plain(CallId::new("a", "1"), NOW, origin, None, counts).unwrap();
+            let during = host.write(&host.lock_for_writing(|| {}).unwrap(), |writer| {
+                writer.add("/h".as_ref(), &[call])?;
+                writer.flush().map(|()| mark())
+            });
+            assert_ne!(during.unwrap(), mark());
+        });
+    }
+
+    #[test]
     fn fuzz_a_hosts_calls() {
         with_ledger(|ledger| {
             spend(ledger, 0..2, NOW);

@@ -90,7 +90,9 @@ impl fmt::Display for Replaced {
 
 /// Changes whenever a call is added or corrected.
 pub fn mark_of_calls(state_dir: &Path) -> u64 {
-    files::mark_of([SecondCopy::new(state_dir).path()])
+    // The copy has a call before the ledger does, so the end of the write must change the mark too.
+    let copy = files::mark_of([SecondCopy::new(state_dir).path()]);
+    copy ^ u64::from(write_lock::has_unfinished_write(state_dir))
 }
 
 /// Changes whenever the ledger is made anew.

@@ -64,3 +64,8 @@ impl WriteLock {
         self.lock.as_ref().is_some_and(|lock| lock.metadata().is_ok_and(|it| it.len() > 0))
     }
 }
+
+/// For a process that does not hold the lock. See [`WriteLock::set_writing`].
+pub fn has_unfinished_write(state_dir: &Path) -> bool {
+    state_dir.join(FILE).metadata().is_ok_and(|it| it.len() > 0)
+}
