@@ -91,6 +91,26 @@ fn one_changed_byte_in_a_key_or_a_name_changes_no_report() {
 }
 
 #[test]
+fn a_changed_byte_in_a_config_folders_path_moves_no_session() {
+    let (sandbox, _) = with_only_the_ledger();
+    let (job, ledger) = (sandbox.home.join("job"), sandbox.state("ledger.sqlite"));
+    let of_job = || {
+        let mut report = sandbox.command(HEADSUP);
+        feed(report.env("CLAUDE_CONFIG_DIR", &job).args(DAILY), b"").stdout
+    };
+    fs::create_dir(job.join("projects")).unwrap();
+    let whole = of_job();
+    assert_eq!(serde_json::from_str::<Value>(&whole).unwrap()["totals"]["outputTokens"], 5);
+    let wrong = path(&job).replace("/job", "/jab");
+    let change = "UPDATE origin_homes SET home = CAST(? AS BLOB) WHERE home = CAST(? AS BLOB)";
+    assert_eq!(sandbox.database(&ledger).execute(change, [&wrong, path(&job)]), Ok(1));
+    assert_eq!(of_job(), whole);
+    // Nor may the path come back from the damaged file.
+    let left = "SELECT 1 FROM origin_homes WHERE home = CAST(? AS BLOB)";
+    assert_eq!(sandbox.database(&ledger).prepare(left).unwrap().exists([wrong]), Ok(false));
+}
+
+#[test]
 fn without_a_second_copy_the_readable_rows_are_saved() {
     let (sandbox, whole) = with_only_the_ledger();
     let query = "SELECT rootpage FROM sqlite_schema WHERE name = 'hours'";

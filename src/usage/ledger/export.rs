@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::{Connection, Error, Row};
 
+use super::homes::listed_homes;
 use super::rows::{self, Batch, CallRow, OriginRow};
 use super::write::BATCH_CALLS;
 
@@ -23,6 +24,10 @@ pub fn export(db: &Connection, each: &mut dyn FnMut(Batch) -> Result<()>) -> Res
         }),
         ..Batch::default()
     };
+    if let Some(listed) = reader.or_default(listed_homes(db)) {
+        let homes = batch.origins.iter().map(|origin| &origin.home);
+        batch.doubtful_homes = homes.filter(|it| !listed.contains(*it)).cloned().collect();
+    }
     if version >= 2 {
         batch.prompts = reader.all("SELECT * FROM prompts", |row| row.try_into());
         // This table has no integer key to read it by, and is small.

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::Result;
+use rusqlite::{Connection, Result};
 
 use super::Ledger;
 use super::hosts::{HOME_PREFIX, prefix_of};
@@ -30,6 +30,11 @@ impl Ledger {
                 first_origins.insert(home.to_vec(), row.get(1)?);
             }
         }
+        if let Some(listed) = listed_homes(&self.db)?
+            && !first_origins.keys().all(|home| listed.contains(home))
+        {
+            return Err(super::damage::found("the path of a config folder has changed"));
+        }
         let mut agent_of = self.db.prepare_cached("SELECT agent FROM origins WHERE id = ?")?;
         let with_agent = |(home, origin): (Vec<u8>, i64)| {
             let agent = agent_of.query_map([origin], |row| row.get(0))?.next();
@@ -38,6 +43,15 @@ impl Ledger {
         };
         first_origins.into_iter().map(with_agent).collect::<Result<_>>().map(Homes)
     }
+}
+
+/// Every path that a session may have. `None` in the formats before 5, which have no such list.
+pub(super) fn listed_homes(db: &Connection) -> Result<Option<BTreeSet<Vec<u8>>>> {
+    if db.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))? < 5 {
+        return Ok(None);
+    }
+    let mut select = db.prepare_cached("SELECT home FROM homes")?;
+    select.query_map([], |row| row.get(0))?.collect::<Result<_>>().map(Some)
 }
 
 impl Homes {

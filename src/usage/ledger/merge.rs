@@ -24,8 +24,12 @@ impl<'a, 'db> Merger<'a, 'db> {
 
     pub fn add(&mut self, batch: Batch) -> Result<()> {
         let db = self.writer.db;
-        for OriginRow { id, agent, session, project, directory, home } in batch.origins {
+        for OriginRow { id, agent, session, project, directory, mut home } in batch.origins {
             let origin = Origin { agent, session, project, directory };
+            // With nothing better to go by, a wrong folder is better than lost calls.
+            if batch.doubtful_homes.contains(&home) {
+                home = self.writer.home_of(&origin)?.unwrap_or(home);
+            }
             self.origins.insert(id, self.writer.origin_id(&origin, &home)?);
         }
         for (id, (model, fast, us_only)) in batch.tariffs {

@@ -52,11 +52,12 @@ const FILE: &str = "ledger.sqlite";
 /// applied to the next ledger.
 const SUFFIXES: [&str; 3] = ["-wal", "-shm", ""];
 /// Each makes its format from the one before.
-const FORMATS: [&str; 4] = [
+const FORMATS: [&str; 5] = [
     include_str!("format-1.sql"),
     include_str!("format-2.sql"),
     include_str!("format-3.sql"),
     include_str!("format-4.sql"),
+    include_str!("format-5.sql"),
 ];
 const VERSION: i64 = FORMATS.len() as i64;
 

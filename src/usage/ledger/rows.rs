@@ -1,6 +1,6 @@
 //! The stored forms of calls and prompts, which the ledger and its second copy share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,6 +21,9 @@ pub struct Batch {
     pub calls: Vec<CallRow>,
     pub prompts: Vec<PromptRow>,
     pub debits: Vec<DebitRow>,
+    /// The homes of `origins` that may be damaged.
+    #[serde(skip)]
+    pub doubtful_homes: BTreeSet<Vec<u8>>,
 }
 
 /// The columns of `prompts`.

@@ -22,6 +22,8 @@ pub struct Writer<'a> {
     insert: CachedStatement<'a>,
     insert_origin: CachedStatement<'a>,
     insert_home: CachedStatement<'a>,
+    /// The last one that was put in `homes`.
+    listed_home: Option<Vec<u8>>,
     tariffs: HashMap<Tariff, i64>,
     /// A hash of each origin's session, which unlike its row number is the same in every ledger.
     sessions: HashMap<i64, [u8; 8]>,
@@ -59,6 +61,7 @@ impl<'a> Writer<'a> {
             insert,
             insert_origin,
             insert_home,
+            listed_home: None,
             tariffs: HashMap::default(),
             sessions: HashMap::default(),
             batch: Vec::new(),
@@ -293,10 +296,24 @@ impl<'a> Writer<'a> {
             self.id_in_known_session(origin, home)?
         };
         self.has_news |= self.insert_home.execute((id, home))? > 0;
+        if self.listed_home.as_deref() != Some(home) {
+            self.db.prepare_cached("INSERT OR IGNORE INTO homes VALUES (?)")?.execute([home])?;
+            self.listed_home = Some(home.to_vec());
+        }
         self.sessions.insert(id, CallId::new(&agent, &session).0.to_le_bytes());
         let home = home.to_vec();
         self.uncopied.origins.push(OriginRow { id, agent, session, project, directory, home });
         Ok(id)
+    }
+
+    /// The folder that the session was first found in, if it is known.
+    pub(super) fn home_of(&self, origin: &Origin) -> Result<Option<Vec<u8>>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT home FROM origins CROSS JOIN origin_homes ON origin = id
+             WHERE (agent, session, project) = (?, ?, ?) ORDER BY copy",
+        )?;
+        let names = (&origin.agent, &origin.session, &origin.project);
+        Ok(select.query_row(names, |row| row.get(0)).optional()?)
     }
 
     /// The session's row for `home`, which is made if it is new there.
