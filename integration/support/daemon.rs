@@ -94,11 +94,12 @@ impl Drop for Sandbox {
             let end = &lines[lines.len().saturating_sub(40)..];
             eprintln!("the end of the log in {}:\n{}", self.home.display(), end.join("\n"));
         }
-        // The last hook of an agent whose pane has just closed would start another daemon.
+        // The last hook of an agent whose pane has just closed would start another daemon, or has
+        // just started one that does not answer yet.
         let (home, stand_ins) = (format!("HOME={}\0", self.home.display()), self.scratch("bin"));
-        let starts_a_daemon =
-            |command: &str| command.contains(HOOK) || command.contains(stand_ins.to_str().unwrap());
-        for pid in processes(|it, environment| starts_a_daemon(it) && environment.contains(&home)) {
+        let programs = [HOOK, HEADSUP, stand_ins.to_str().unwrap()];
+        let is_ours = |command: &str| programs.iter().any(|program| command.contains(program));
+        for pid in processes(|it, environment| is_ours(it) && environment.contains(&home)) {
             send_signal(pid, libc::SIGKILL);
         }
         if !self.may_have_daemon() {
