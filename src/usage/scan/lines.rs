@@ -100,7 +100,7 @@ impl Default for LineFinder {
 impl LineFinder {
     /// `capacity` must be well above the length of any marker.
     pub fn new(capacity: usize) -> Self {
-        Self { buffer: Buffer { bytes: Vec::new(), capacity, holds: 0..0 }, markers: Vec::new() }
+        Self { buffer: Buffer::new(capacity), markers: Vec::new() }
     }
 
     /// Passes on the marked lines that start within `part`, and returns where the last whole line
@@ -152,9 +152,10 @@ impl LineFinder {
 
     /// These bytes of the file that [`Self::each`] has just gone over, if they are still at hand.
     pub fn just_read(&self, range: &Range<u64>) -> Option<&[u8]> {
-        let Buffer { bytes, holds, .. } = &self.buffer;
+        let Buffer { memory, start, holds, .. } = &self.buffer;
         (holds.start <= range.start && range.end <= holds.end).then(|| {
-            &bytes[(range.start - holds.start) as usize..(range.end - holds.start) as usize]
+            &memory[*start..]
+                [(range.start - holds.start) as usize..(range.end - holds.start) as usize]
         })
     }
 }
@@ -185,22 +186,29 @@ fn search(
 }
 
 struct Buffer {
-    /// It grows only as needed, since most reads are of a few new lines.
-    bytes: Vec<u8>,
+    memory: Vec<u8>,
+    /// Where in `memory` the bytes begin.
+    start: usize,
     capacity: usize,
     /// Where in the file they are from.
     holds: Range<u64>,
 }
 
 impl Buffer {
+    /// A large block from the allocator begins 16 bytes into a page. On AMD's Zen 3, Linux takes
+    /// three times as long to read a file to there, so the bytes begin at the next cache line.
+    fn new(capacity: usize) -> Self {
+        const CACHE_LINE: usize = 64;
+        let memory = vec![0; capacity + CACHE_LINE];
+        Self { start: memory.as_ptr().align_offset(CACHE_LINE), memory, capacity, holds: 0..0 }
+    }
+
     /// The bytes from `at`. They fall short of the capacity only at the end of the file, or where a
     /// read has ended with a newline after at least `wanted` of them.
     fn fill(&mut self, file: &File, at: u64, wanted: usize) -> io::Result<&[u8]> {
-        let (Self { bytes, capacity, holds }, mut filled) = (self, 0);
+        let Self { memory, start, capacity, holds } = self;
+        let (bytes, mut filled) = (&mut memory[*start..][..*capacity], 0);
         while filled < *capacity && (filled < wanted || bytes[filled - 1] != b'\n') {
-            if filled == bytes.len() {
-                bytes.resize((*capacity).min((4 * filled).max(16 << 10)), 0);
-            }
             match file.read_at(&mut bytes[filled..], at + filled as u64)? {
                 0 => break,
                 count => filled += count,
