@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::NAME;
 use super::repeats::{LastReply, LineBytes};
+use super::{NAME, content};
 use crate::agents::loose::{Count, Loose, Lossy};
 use crate::usage::call::{self, Call, CallId, Counts, Evidence, Origin, Tariff};
 use crate::usage::scan::Line;
@@ -76,6 +76,14 @@ struct WireCacheSplit {
 #[serde(default)]
 struct WireServerTools {
     web_search_requests: Count,
+}
+
+impl WireLine<'_> {
+    /// False if any of these came after the content, and has been cut out with it.
+    fn is_complete(&self) -> bool {
+        let WireMessage { id, model, usage, .. } = &self.message;
+        id.text().is_some() && model.text().is_some() && usage.is_some()
+    }
 }
 
 impl WireUsage<'_> {
@@ -157,7 +165,11 @@ impl Parser {
         if self.last_reply.is_repeated_by(&bytes) {
             return true;
         }
-        let Some(line) = &line.json() else { return false };
+        let short = line.whole().and_then(content::cut_from);
+        let from_short = short.as_deref().and_then(|short| Line::of(short).json());
+        let Some(line) = &from_short.filter(WireLine::is_complete).or_else(|| line.json()) else {
+            return false;
+        };
         let is_reply = self.read(line, calls).is_some();
         if is_reply && let Some((id, timestamp)) = line.request_id.text().zip(line.timestamp.text())
         {

@@ -7,6 +7,7 @@ pub mod billing;
 mod calls;
 mod command_line;
 pub mod configured;
+mod content;
 mod description;
 mod dialogs;
 pub mod history;
