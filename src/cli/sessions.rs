@@ -1,6 +1,7 @@
 //! Finding sessions, for the commands that report or act on them.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Instant;
@@ -136,13 +137,21 @@ pub fn add_details<'a>(paths: &Paths, sessions: impl IntoIterator<Item = &'a mut
 /// The transcript tells a branch only at each message, and only some agents' do. The daemon may
 /// not open a project on macOS, but a command that runs in a terminal may.
 fn branches(folders: &[Option<PathBuf>]) -> Vec<Option<String>> {
-    // Many sessions share the folders above their own.
-    let mut heads = HashMap::new();
-    let mut head_at = |dir: &Path| {
-        let known = heads.entry(dir.as_os_str().to_owned());
-        known.or_insert_with(|| Checkout::at(dir).as_ref().map(statusline::branch_of)).clone()
+    let mut known = HashMap::new();
+    folders.iter().map(|it| branch_around(it.as_ref()?, &mut known)).collect()
+}
+
+/// `known` has the answers so far, since many sessions share the folders above their own.
+fn branch_around(dir: &Path, known: &mut HashMap<OsString, Option<String>>) -> Option<String> {
+    if let Some(branch) = known.get(dir.as_os_str()) {
+        return branch.clone();
+    }
+    let branch = match Checkout::at(dir) {
+        Some(checkout) => statusline::branch_of(&checkout),
+        None => git::folder_above(dir).and_then(|above| branch_around(&above, known)),
     };
-    folders.iter().map(|it| git::find_upwards(it.as_ref()?, &mut head_at).flatten()).collect()
+    known.insert(dir.into(), branch.clone());
+    branch
 }
 
 pub fn ambiguity(name: &str, candidates: &[Session]) -> anyhow::Error {
@@ -178,4 +187,21 @@ fn match_rank(session: &Session, name: &str) -> Option<usize> {
     // A host chooses its sessions' texts, and must not be able to take a local session's name.
     let handicap = if session.host.is_some() { matches.len() } else { 0 };
     Some(matches.iter().position(|&it| it)? + handicap)
+}
+
+#[test]
+fn the_branch_is_the_one_that_git_finds_also_through_a_link() {
+    let root = tempfile::tempdir().unwrap();
+    let at = |path: &str| root.path().join(path);
+    for repository in ["near", "far"] {
+        std::fs::create_dir_all(at(repository).join("src/deep")).unwrap();
+        std::fs::create_dir(at(repository).join(".git")).unwrap();
+        let head = format!("ref: refs/heads/{repository}");
+        std::fs::write(at(repository).join(".git/HEAD"), head).unwrap();
+    }
+    std::os::unix::fs::symlink(at("far/src"), at("near/link")).unwrap();
+    let folders =
+        ["near/src/deep", "near/link/deep", "near/link/", "near/link/deep/..", "near/gone"];
+    let found = branches(&folders.map(|folder| Some(at(folder))));
+    assert_eq!(found, ["near", "far", "far", "far", "near"].map(|it| Some(it.to_owned())));
 }

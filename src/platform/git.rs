@@ -41,6 +41,14 @@ pub fn find_upwards<T>(dir: &Path, mut look: impl FnMut(&Path) -> Option<T>) -> 
     })
 }
 
+/// The next folder that [`Checkout::around`] would try, though perhaps by another path.
+pub fn folder_above(dir: &Path) -> Option<PathBuf> {
+    // Resolving the whole path takes a system call for each of its parts, and is seldom needed.
+    let is_elsewhere = dir.file_name().is_none() || dir.components().as_path().is_symlink();
+    let real = is_elsewhere.then(|| dir.canonicalize().ok()).flatten();
+    Some(real.as_deref().unwrap_or(dir).parent()?.to_owned())
+}
+
 /// A git working tree.
 pub struct Checkout {
     pub head: Head,
