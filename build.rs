@@ -46,11 +46,14 @@ fn order_the_code() -> Result<(), Box<dyn Error>> {
     for program in ["headsup"].into_iter().chain(QUICK_PROGRAMS) {
         println!("cargo::rustc-link-arg-bin={program}=-T{folder}/{program}.ld");
     }
-    let list = format!("--symbol-ordering-file={folder}/c-library.txt");
-    let arguments = ["-Xlinker", &list, "-Wl,--no-warn-symbol-ordering"];
-    // A linker that is not run through a C compiler refuses them.
-    if links_with_lld(&arguments)? {
-        arguments.iter().for_each(|it| println!("cargo::rustc-link-arg-bin=headsup-hook={it}"));
+    for program in QUICK_PROGRAMS {
+        // Its functions from the C library.
+        let list = format!("--symbol-ordering-file={folder}/{program}.txt");
+        let arguments = ["-Xlinker", &list, "-Wl,--no-warn-symbol-ordering"];
+        // A linker that is not run through a C compiler refuses them.
+        if links_with_lld(&arguments)? {
+            arguments.iter().for_each(|it| println!("cargo::rustc-link-arg-bin={program}={it}"));
+        }
     }
     Ok(())
 }

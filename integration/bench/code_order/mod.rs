@@ -31,15 +31,19 @@ type Stage = (&'static str, HashSet<String>);
 
 pub fn write() {
     write_script(HEADSUP, record_headsup);
-    write_script(STATUSLINE, record_statusline);
-    write_c_functions(write_script(HOOK, record_hook));
+    write_c_functions(STATUSLINE, write_script(STATUSLINE, record_statusline));
+    write_c_functions(HOOK, write_script(HOOK, record_hook));
 }
 
 /// The C library has no section for each function, so a script cannot pick them. A list of names can.
-fn write_c_functions(of_the_hook: Vec<Stage>) {
-    let traced = of_the_hook.into_iter().flat_map(|(_, names)| names).collect();
-    let names = Functions::of(HOOK).of_c_library(&traced).join("\n");
-    fs::write(Path::new(FOLDER).join("c-library.txt"), format!("# {HEADER}\n{names}\n")).unwrap();
+fn write_c_functions(program: &str, stages: Vec<Stage>) {
+    let traced = stages.into_iter().flat_map(|(_, names)| names).collect();
+    let names = Functions::of(program).of_c_library(&traced).join("\n");
+    fs::write(file_for(program, "txt"), format!("# {HEADER}\n{names}\n")).unwrap();
+}
+
+fn file_for(program: &str, extension: &str) -> PathBuf {
+    Path::new(FOLDER).join(Path::new(program).file_name().unwrap()).with_extension(extension)
 }
 
 /// `record` gives the most common stage first. Returns what it gave.
@@ -53,8 +57,7 @@ fn write_script(program: &str, record: fn() -> Vec<Stage>) -> Vec<Stage> {
         script += &format!("/* {title} */\n*(\n{}\n)\n", textwrap::fill(&patterns, lines));
         println!("{title}: {} KB so far", functions.bytes_placed() >> 10);
     }
-    let file = Path::new(FOLDER).join(Path::new(program).file_name().unwrap());
-    fs::write(file.with_extension("ld"), script + "}\n} INSERT BEFORE .text;\n").unwrap();
+    fs::write(file_for(program, "ld"), script + "}\n} INSERT BEFORE .text;\n").unwrap();
     stages
 }
 
