@@ -44,11 +44,12 @@ pub fn await_followed(here: &Sandbox, host: &World) {
     let mut expected = Vec::from_iter(panes);
     expected.sort();
     wait::until_eq(listed, expected);
-    // One step of the way at a time, so that a failure shows where the calls are stuck.
-    let spent = host.output_tokens.load(SeqCst);
-    let in_its_ledger = || host.sandbox.calls_in_ledger();
-    wait::until_eq_within(wait::PATIENCE * 4, in_its_ledger, host.calls.load(SeqCst));
-    wait::until_eq_within(wait::PATIENCE * 4, || output_tokens(here, "devbox"), spent);
+    // With the host's own count, a failure shows on which side the calls are stuck.
+    wait::until_eq_within(
+        wait::PATIENCE * 4,
+        || (host.sandbox.calls_in_ledger(), output_tokens(here, "devbox")),
+        (host.calls.load(SeqCst), host.output_tokens.load(SeqCst).into()),
+    );
 }
 
 pub fn output_tokens(here: &Sandbox, host: &str) -> Value {

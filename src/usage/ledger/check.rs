@@ -40,6 +40,7 @@ impl Ledger {
         if in_hours != self.call_count()? {
             return Err(found("its calls and its hours disagree").into());
         }
+        // This fails if the path of one has been damaged.
         self.homes()?;
         self.check_totals()
     }
