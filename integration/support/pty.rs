@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::termios::{Action, tcflow};
 
 pub struct Pty {
     device: OwnedFd,
@@ -64,6 +65,11 @@ impl Pty {
                 Ok(())
             })
         }
+    }
+
+    /// As Ctrl-S and Ctrl-Q do.
+    pub fn take_output(&self, takes: bool) {
+        tcflow(&self.device, if takes { Action::OOn } else { Action::OOff }).unwrap();
     }
 
     pub fn type_in(&self, keys: &str) {

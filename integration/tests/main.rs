@@ -6,6 +6,8 @@ mod support;
 mod acting;
 mod agent_boundary;
 mod budget;
+#[cfg(target_os = "linux")]
+mod busy_ttys;
 mod commands;
 mod conformance;
 mod dashboard;

@@ -1,6 +1,7 @@
 //! The actor that paints by escape sequence: most terminals, and iTerm2 where its API cannot.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,17 +11,22 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, Health};
 use crate::domain::PaneId;
 use crate::hosts::{PaintFeed, TargetView, Views};
+use crate::terminals::tmux::{self, FreezeCheck};
 use crate::terminals::tty::{self, Painter, Route};
-use crate::terminals::{self, HostTerminals, Link, escapes};
+use crate::terminals::{self, HostTerminals, Link};
 
 /// An agent sets its own title just after the hook that ends its turn.
 const AFTER_THE_AGENTS_TITLE: Duration = Duration::from_millis(600);
+/// Before a busy device is tried again. It doubles while the device stays so.
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 pub enum Message {
     Paint,
     /// A progress bar times out, and an agent replaces a title.
     Refresh,
     RepeatTitles,
+    Retry,
     Repaint,
     Attention(PaneId),
     /// Asks for the terminal device of a session in this pane.
@@ -42,6 +48,10 @@ pub struct TtyPainter {
     feed: PaintFeed,
     me: Mailbox<Message>,
     repeat: Option<Task>,
+    retry: Option<Task>,
+    pause: Duration,
+    /// By the tty of a tmux client.
+    freeze_checks: BTreeMap<String, Task>,
     _following: [Task; 3],
 }
 
@@ -63,6 +73,9 @@ impl Worker for TtyPainter {
             setup,
             me,
             repeat: None,
+            retry: None,
+            pause: FIRST_PAUSE,
+            freeze_checks: BTreeMap::new(),
         })
     }
 
@@ -74,6 +87,7 @@ impl Worker for TtyPainter {
                 self.repeat = None;
                 self.painter.repeat_changed_titles();
             }
+            Message::Retry => self.retry = None,
             Message::Repaint => self.painter.forget_what_is_shown(),
             Message::Device(pane, reply) => {
                 let views = self.setup.views.borrow();
@@ -91,11 +105,14 @@ impl Worker for TtyPainter {
 
     async fn stop(&mut self) {
         self.paint();
+        for check in std::mem::take(&mut self.freeze_checks).into_values() {
+            check.finish().await;
+        }
     }
 }
 
 impl TtyPainter {
-    fn request_attention(&self, waiting: &PaneId) {
+    fn request_attention(&mut self, waiting: &PaneId) {
         let views = self.setup.views.borrow();
         let host_terminals = self.setup.host_terminals.borrow();
         let own = views.of_pane(waiting).and_then(TargetView::shown_paint);
@@ -109,7 +126,7 @@ impl TtyPainter {
             .filter(|(pane, _)| self.setup.link.borrow().fallback_reason(pane).is_some())
         {
             if let Some(tty) = tty::device(&pane, &paint) {
-                let _ = tty::write(tty, &escapes::bounce());
+                self.painter.bounce(tty);
             }
         }
     }
@@ -131,7 +148,24 @@ impl TtyPainter {
             deliveries.extend(cause.map(|cause| self.setup.health.begin_delivery(&cause, "tty")));
             self.painter.want(change.pane, change.paint);
         }
+        let clients = hosts.iter().filter(|(_, it)| it.terminal == tmux::NAME && !it.is_control);
+        let checks: Vec<_> =
+            clients.filter_map(|(tty, it)| Some((tty, FreezeCheck::begin(&it.server)?))).collect();
         self.painter.paint(|pane| link.route(pane));
         deliveries.into_iter().for_each(Delivery::arrived);
+
+        let writes = self.painter.take_writes();
+        self.freeze_checks.retain(|_, task| !task.is_finished());
+        for (tty, check) in checks {
+            if writes.reached.contains(Path::new(tty)) && check.is_needed() {
+                self.freeze_checks.insert(tty.clone(), Task::spawn(check.run(tty.clone())));
+            }
+        }
+        if !writes.was_busy {
+            (self.retry, self.pause) = (None, FIRST_PAUSE);
+        } else if self.retry.is_none() {
+            self.retry = Some(self.me.after(self.pause, Message::Retry));
+            self.pause = LONGEST_PAUSE.min(self.pause * 2);
+        }
     }
 }

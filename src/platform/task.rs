@@ -15,6 +15,10 @@ impl Task {
     pub fn is_finished(&self) -> bool {
         self.0.is_finished()
     }
+
+    pub async fn finish(mut self) {
+        let _ = (&mut self.0).await;
+    }
 }
 
 impl Drop for Task {

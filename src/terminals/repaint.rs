@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::list::TERMINALS;
 use super::tty::{self, Route};
-use super::{PaintChange, Unsupported};
+use super::{PaintChange, Unsupported, tmux};
 use crate::platform::paths::Paths;
 use crate::settings::Settings;
 
@@ -14,6 +14,8 @@ pub async fn repaint_once(
     paths: &Paths,
     settings: &Settings,
 ) -> Result<Vec<(&'static str, Result<()>)>> {
+    // Read first, since a server is forgotten once it has been cleared.
+    let tmux_servers = tmux::servers_in_use(&paths.state_dir)?;
     let mut outcomes = Vec::new();
     let mut painted = Vec::new();
     for terminal in TERMINALS {
@@ -32,6 +34,10 @@ pub async fn repaint_once(
         true => Route::Api,
         false => Route::Tty,
     });
+    let written_to = painter.take_writes().reached;
+    for server in tmux_servers {
+        tmux::restart_any_frozen(server, &written_to).await;
+    }
     if had_paint || painter.has_paint_to_undo() {
         outcomes.push(("escape sequences", Ok(())));
     }

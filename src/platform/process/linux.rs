@@ -48,6 +48,7 @@ fn parse_stat(stat: &str) -> Option<Info> {
         started,
         parent,
         name: name.to_owned(),
+        is_asleep: state == "S",
         is_stopped: state == "T",
         is_exiting: flags & i64::from(libc::PF_EXITING | libc::PF_SIGNALED) != 0
             || pending_signals & (1 << (libc::SIGKILL - 1)) != 0,

@@ -52,6 +52,7 @@ pub(super) fn info(pid: u32) -> Option<Info> {
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
         parent: info.pbi_ppid,
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+        is_asleep: info.pbi_status == libc::SSLEEP,
         is_stopped: info.pbi_status == libc::SSTOP,
         is_exiting: info.pbi_flags & PROC_FLAG_INEXIT != 0,
         is_foreground: info.e_tpgid == info.pbi_pgid,

@@ -35,6 +35,7 @@ struct Info {
     started: u64,
     parent: u32,
     name: String,
+    is_asleep: bool,
     is_stopped: bool,
     /// It has been killed or has called `exit`, and the system is still taking it down.
     is_exiting: bool,
@@ -124,6 +125,11 @@ pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(pid), |&pid| {
         Some(os::info(pid)?.parent).filter(|&parent| parent > 0)
     })
+}
+
+/// Whether it waits for something, such as input.
+pub fn is_asleep(pid: u32) -> bool {
+    os::info(pid).is_some_and(|info| info.is_asleep)
 }
 
 /// Whether it is an interactive shell that runs no command and no script.

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 use chrono::Utc;
 
-use super::NAME;
 use super::client::{Client, words};
 use super::snapshot::{Snapshot, Viewer};
+use super::{NAME, frozen};
 use crate::domain::PaneId;
 use crate::protocol::control::Focused;
 use crate::terminals::of;
@@ -27,7 +27,12 @@ pub async fn focus(mut client: Client, pane: &PaneId, daemon: &dyn Connections) 
         viewer.activity > best.activity && Utc::now().timestamp() - viewer.activity <= JUST_TYPED
     };
     let in_use = viewers.filter(is_in_use).max_by_key(|viewer| viewer.activity);
-    match (raise(best, pane, daemon).await, in_use) {
+    let raised = raise(best, pane, daemon).await;
+    // Several terminals are found or raised by a write to the client's device.
+    if best.host.is_some() && !best.is_control {
+        frozen::restart_if_frozen(&mut client, &best.tty).await;
+    }
+    match (raised, in_use) {
         (Ok(true), _) | (Ok(false), None) => {}
         // The pane shows only where the user may not look, as in a forgotten ssh connection.
         (_, Some(viewer)) => {

@@ -5,6 +5,7 @@ mod badges;
 mod client;
 mod focus;
 mod format;
+mod frozen;
 mod in_use;
 mod initialized;
 mod message;
@@ -28,6 +29,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use chrono::Utc;
 
+pub use frozen::{FreezeCheck, restart_any_frozen};
 pub use in_use::servers_in_use;
 pub use initialized::{add_initialized_server, initialized_servers};
 pub use message::SHOWN_FOR as MESSAGE_SHOWN_FOR;

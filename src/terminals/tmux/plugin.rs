@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::badges::ANIMATE;
 use super::client::{Client, Command, words};
 use super::server_config::ServerConfig;
-use super::{badges, window_format};
+use super::{badges, frozen, window_format};
 use crate::platform::paths::sibling_program;
 use crate::terminals::tty;
 
@@ -109,6 +109,7 @@ pub async fn set_up(client: &mut Client, jump: &str, origin: Origin) -> Result<(
     // tmux asks a terminal to report focus only as its client attaches.
     for device in config.focus_ttys.iter().filter(|_| needs_focus_events) {
         let _ = tty::write(Path::new(device), REPORT_FOCUS);
+        frozen::restart_if_frozen(client, device).await;
     }
     Ok(())
 }

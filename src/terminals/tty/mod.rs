@@ -5,11 +5,12 @@
 
 mod painter;
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
 
 pub use super::dialect::{Dialect, Texts};
@@ -64,12 +65,25 @@ pub fn device<'a>(pane: &'a PaneId, paint: &'a Paint) -> Option<&'a Path> {
     terminal.dialect().and(paint.tty.as_deref().or(terminal.tty(pane)))
 }
 
-/// One write, so that it is unlikely to land inside the agent's output. It never waits.
+/// One write, so that it is unlikely to land inside the agent's output. It never waits: it fails
+/// with `WouldBlock` if the device is full or, on Linux, if another write is under way.
+///
+/// A write to the device of a tmux client can freeze its screen. See `tmux::FreezeCheck`.
 pub fn write(tty: &Path, sequences: &str) -> io::Result<()> {
+    open(tty)?.write_all(sequences.as_bytes())
+}
+
+pub fn takes_output(tty: &Path) -> bool {
+    let Ok(device) = open(tty) else { return false };
+    let mut asked = [PollFd::new(&device, PollFlags::OUT)];
+    poll(&mut asked, Some(&Timespec::default())).is_ok() && asked[0].revents() == PollFlags::OUT
+}
+
+fn open(tty: &Path) -> io::Result<File> {
     let flags = libc::O_NOCTTY | libc::O_NONBLOCK;
-    let mut device = OpenOptions::new().write(true).custom_flags(flags).open(tty)?;
+    let device = OpenOptions::new().write(true).custom_flags(flags).open(tty)?;
     if !device.is_terminal() {
         return Err(ErrorKind::InvalidInput.into());
     }
-    device.write_all(sequences.as_bytes())
+    Ok(device)
 }

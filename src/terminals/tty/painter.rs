@@ -1,6 +1,7 @@
 //! Keeps terminal devices at the look that is wanted, and gives the rest their own back.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Marks, device, write};
 use crate::domain::PaneId;
 use crate::platform::stored::Stored;
-use crate::terminals::{HostTerminals, Paint, list};
+use crate::terminals::{HostTerminals, Paint, escapes, list};
 
 /// Who paints a pane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,29 @@ pub struct Painter {
     due: BTreeSet<PathBuf>,
     /// Those whose title has just changed, and which the agent may be about to give its own.
     just_changed: BTreeSet<PathBuf>,
+    bouncing: BTreeSet<PathBuf>,
+    writes: Writes,
+}
+
+/// What has come of the latest writes.
+#[derive(Default)]
+pub struct Writes {
+    pub reached: BTreeSet<PathBuf>,
+    /// A device could not take one just then.
+    pub was_busy: bool,
+}
+
+impl Writes {
+    fn write(&mut self, tty: &Path, sequences: &str) -> io::Result<()> {
+        let result = write(tty, sequences);
+        self.reached.extend(result.is_ok().then(|| tty.to_owned()));
+        self.was_busy |= is_busy(&result);
+        result
+    }
+}
+
+fn is_busy(result: &io::Result<()>) -> bool {
+    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
 }
 
 impl Painter {
@@ -105,11 +129,21 @@ impl Painter {
         !self.just_changed.is_empty()
     }
 
-    /// Writes those titles once more.
+    /// Makes the next `paint` write those titles once more.
     pub fn repeat_changed_titles(&mut self) {
         for tty in std::mem::take(&mut self.just_changed) {
-            self.shown.get(&tty).map(|(_, sequences)| write(&tty, sequences));
+            self.shown.remove(&tty);
+            self.due.insert(tty);
         }
+    }
+
+    /// Makes the next `paint` ask for the user's attention on `tty`.
+    pub fn bounce(&mut self, tty: &Path) {
+        self.bouncing.insert(tty.into());
+    }
+
+    pub fn take_writes(&mut self) -> Writes {
+        std::mem::take(&mut self.writes)
     }
 
     pub fn paint(&mut self, route: impl Fn(&PaneId) -> Route) {
@@ -126,12 +160,16 @@ impl Painter {
                     Route::Undecided => {}
                 },
                 (None, Some(marks)) => {
-                    let _ = write(&tty, &marks.sequences(None));
-                    self.record(&tty, None);
+                    if is_busy(&self.writes.write(&tty, &marks.sequences(None))) {
+                        self.due.insert(tty);
+                    } else {
+                        self.record(&tty, None);
+                    }
                 }
                 (None, None) => {}
             }
         }
+        self.bouncing.retain(|tty| is_busy(&self.writes.write(tty, &escapes::bounce())));
     }
 
     fn show(&mut self, tty: &Path, pane: &PaneId, paint: &Paint, before: Option<Marks>) {
@@ -140,7 +178,9 @@ impl Painter {
             before.filter(|before| before.dialect == marks.dialect).unwrap_or(marks.clone());
         let wanted = (paint.pid, before.sequences(Some(paint)));
         self.record(tty, Some(marks.clone().with(&before)));
-        if self.shown.remove(tty).as_ref() == Some(&wanted) || write(tty, &wanted.1).is_ok() {
+        if self.shown.remove(tty).as_ref() == Some(&wanted)
+            || self.writes.write(tty, &wanted.1).is_ok()
+        {
             self.record(tty, Some(marks));
             self.shown.insert(tty.into(), wanted);
         } else {
@@ -152,6 +192,7 @@ impl Painter {
         let before = match marks.clone() {
             Some(marks) => self.painted.ttys.insert(tty.into(), marks),
             None => {
+                self.bouncing.remove(tty);
                 self.shown.remove(tty);
                 self.painted.ttys.remove(tty)
             }

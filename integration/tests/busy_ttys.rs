@@ -1,0 +1,137 @@
+//! A terminal device that others write to at the same moment, or that takes no output for a while.
+
+use std::time::Duration;
+
+use crate::support::agent::Env;
+use crate::support::pty::Pty;
+use crate::support::sandbox::{Running, Sandbox, send_signal};
+use crate::support::tmux::Tmux;
+use crate::support::wait;
+
+const WORKING: &str = "SetColors=tab=srgb:3a82f5";
+const CLEARED: &str = "SetColors=tab=default";
+
+fn in_iterm2(id: &str) -> Env {
+    vec![("ITERM_SESSION_ID", format!("w0t0p0:{id}"))]
+}
+
+/// Unless a terminal says what it is, tmux writes to it once more some seconds later, and that
+/// ends a freeze.
+fn attach_known_terminal(tmux: &Tmux) -> (Pty, Running) {
+    let (terminal, client) = tmux.attach();
+    terminal.await_text("\x1b[>c");
+    terminal.type_in("\x1b[>84;0;0c");
+    wait::until("tmux to know the terminal", || {
+        tmux.run(&["list-clients", "-F#{client_termfeatures}"]).contains("overline")
+    });
+    (terminal, client)
+}
+
+/// Whether tmux has drawn anything for its client, by the time that it has answered a few requests.
+fn redraws(tmux: &Tmux, terminal: &Pty) -> bool {
+    let list = ["list-clients", "-F#{client_written}"];
+    let before = tmux.run(&[&list[..], &[";", "refresh-client", "-t", &terminal.name()]].concat());
+    (0..10).any(|_| tmux.run(&list) != before)
+}
+
+/// Pauses the terminal over and over while tmux redraws, until that comes between tmux's finding it
+/// ready and writing to it. The write then fails just as it does beside another one, which would
+/// take two cores to bring about.
+fn freeze(tmux: &Tmux, terminal: &Pty) {
+    wait::until("tmux's screen to freeze", || {
+        std::thread::scope(|scope| {
+            let drawing = scope.spawn(|| (0..20).all(|_| redraws(tmux, terminal)));
+            while !drawing.is_finished() {
+                for takes in [false, true] {
+                    terminal.take_output(takes);
+                    std::thread::sleep(Duration::from_micros(10));
+                }
+            }
+        });
+        !redraws(tmux, terminal)
+    });
+}
+
+#[test]
+fn a_tmux_screen_that_a_write_has_frozen_is_restarted() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env.insert("ITERM_SESSION_ID", "w0t0p0:A".into());
+    let tmux = sandbox.tmux("tmux");
+    tmux.run(&["set", "-g", "@claude_spinner_frames", "S"]);
+    let (terminal, _client) = attach_known_terminal(&tmux);
+    let agent = sandbox.agent("api", tmux.env(&tmux.new_window()));
+    let _daemon = sandbox.daemon();
+    agent.hooks("StopFailure");
+    terminal.await_text("SetColors=tab=srgb:");
+    terminal.await_text("✗");
+
+    freeze(&tmux, &terminal);
+    // To the daemon, a stopped server is one that may be in the middle of a write.
+    send_signal(tmux.pid, libc::SIGSTOP);
+    agent.hooks("UserPromptSubmit");
+    let painted = std::panic::catch_unwind(|| terminal.await_text(WORKING));
+    send_signal(tmux.pid, libc::SIGCONT);
+    painted.unwrap();
+    terminal.await_text("✱");
+}
+
+#[test]
+fn focus_restarts_a_frozen_tmux_screen_and_resizes_no_other() {
+    let mut sandbox = Sandbox::new();
+    sandbox.logging_stand_in("wezterm", "");
+    sandbox.env.extend([("TERM_PROGRAM", "WezTerm".into()), ("WEZTERM_PANE", "7".into())]);
+    let tmux = sandbox.tmux("tmux");
+    let (terminal, _client) = attach_known_terminal(&tmux);
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    let _daemon = sandbox.daemon();
+    agent.hooks("Stop");
+    terminal.await_text("headsup_state=");
+    tmux.run(&["set-hook", "-g", "client-resized[9]", "set -g @resized yes"]);
+    sandbox.run(&["focus", "api"]).success();
+    wait::until("tmux to draw", || redraws(&tmux, &terminal));
+    assert_eq!(tmux.format("%0", "#{@resized}"), "");
+
+    freeze(&tmux, &terminal);
+    sandbox.run(&["focus", "api"]).success();
+    tmux.await_format("%0", "#{@resized}", "yes");
+    wait::until("tmux to draw again", || redraws(&tmux, &terminal));
+}
+
+#[test]
+fn clearing_with_no_daemon_restarts_a_frozen_tmux_screen() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env.insert("ITERM_SESSION_ID", "w0t0p0:A".into());
+    let tmux = sandbox.tmux("tmux");
+    let (terminal, _client) = attach_known_terminal(&tmux);
+    let agent = sandbox.agent("api", tmux.env("%0"));
+    let daemon = sandbox.daemon();
+    agent.hooks("UserPromptSubmit");
+    terminal.await_text(WORKING);
+    drop(daemon);
+    tmux.run(&["set-hook", "-g", "client-resized[9]", "set -g @resized yes"]);
+
+    freeze(&tmux, &terminal);
+    sandbox.run(&["disable"]).success();
+    terminal.await_text(CLEARED);
+    tmux.await_format("%0", "#{@resized}", "yes");
+}
+
+#[test]
+fn a_colour_is_cleared_once_its_terminal_takes_output_again() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.daemon();
+    let (paused, other) = (Pty::open(), Pty::open());
+    let agent = sandbox.agent_on("api", in_iterm2("A"), paused.stdio());
+    agent.hooks("UserPromptSubmit");
+    paused.await_text(WORKING);
+
+    paused.take_output(false);
+    agent.hooks("SessionEnd");
+    // One actor paints both, so by now it has tried to clear the first.
+    let later = sandbox.agent_on("web", in_iterm2("B"), other.stdio());
+    later.hooks("UserPromptSubmit");
+    other.await_text(WORKING);
+    assert!(!paused.written().contains(CLEARED));
+    paused.take_output(true);
+    paused.await_text(CLEARED);
+}
