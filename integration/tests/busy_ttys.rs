@@ -1,8 +1,11 @@
 //! A terminal device that others write to at the same moment, or that takes no output for a while.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use crate::support::agent::Env;
+use serde_json::json;
+
+use crate::support::agent::{Agent, Env};
 use crate::support::pty::Pty;
 use crate::support::sandbox::{Running, Sandbox, send_signal};
 use crate::support::tmux::Tmux;
@@ -52,6 +55,14 @@ fn freeze(tmux: &Tmux, terminal: &Pty) {
     });
 }
 
+/// To the daemon, a stopped server is one that may be in the middle of a write.
+fn while_stopped(tmux: &Tmux, act: impl FnOnce()) {
+    send_signal(tmux.pid, libc::SIGSTOP);
+    let outcome = catch_unwind(AssertUnwindSafe(act));
+    send_signal(tmux.pid, libc::SIGCONT);
+    outcome.unwrap();
+}
+
 #[test]
 fn a_tmux_screen_that_a_write_has_frozen_is_restarted() {
     let mut sandbox = Sandbox::new();
@@ -66,12 +77,10 @@ fn a_tmux_screen_that_a_write_has_frozen_is_restarted() {
     terminal.await_text("✗");
 
     freeze(&tmux, &terminal);
-    // To the daemon, a stopped server is one that may be in the middle of a write.
-    send_signal(tmux.pid, libc::SIGSTOP);
-    agent.hooks("UserPromptSubmit");
-    let painted = std::panic::catch_unwind(|| terminal.await_text(WORKING));
-    send_signal(tmux.pid, libc::SIGCONT);
-    painted.unwrap();
+    while_stopped(&tmux, || {
+        agent.hooks("UserPromptSubmit");
+        terminal.await_text(WORKING);
+    });
     terminal.await_text("✱");
 }
 
@@ -97,8 +106,8 @@ fn focus_restarts_a_frozen_tmux_screen_and_resizes_no_other() {
     wait::until("tmux to draw again", || redraws(&tmux, &terminal));
 }
 
-#[test]
-fn clearing_with_no_daemon_restarts_a_frozen_tmux_screen() {
+/// The tab is around tmux, which sets `@resized` when its client is resized.
+fn with_a_coloured_tab(test: impl FnOnce(&Sandbox, &Tmux, &Pty, Agent, Running)) {
     let mut sandbox = Sandbox::new();
     sandbox.env.insert("ITERM_SESSION_ID", "w0t0p0:A".into());
     let tmux = sandbox.tmux("tmux");
@@ -107,31 +116,111 @@ fn clearing_with_no_daemon_restarts_a_frozen_tmux_screen() {
     let daemon = sandbox.daemon();
     agent.hooks("UserPromptSubmit");
     terminal.await_text(WORKING);
-    drop(daemon);
     tmux.run(&["set-hook", "-g", "client-resized[9]", "set -g @resized yes"]);
+    test(&sandbox, &tmux, &terminal, agent, daemon);
+}
 
-    freeze(&tmux, &terminal);
-    sandbox.run(&["disable"]).success();
+fn await_clearing_and_resize(tmux: &Tmux, terminal: &Pty) {
     terminal.await_text(CLEARED);
     tmux.await_format("%0", "#{@resized}", "yes");
+}
+
+#[test]
+fn clearing_with_no_daemon_restarts_a_frozen_tmux_screen() {
+    with_a_coloured_tab(|sandbox, tmux, terminal, _agent, daemon| {
+        drop(daemon);
+        freeze(tmux, terminal);
+        sandbox.run(&["disable"]).success();
+        await_clearing_and_resize(tmux, terminal);
+    });
+}
+
+#[test]
+fn clearing_what_an_earlier_daemon_left_restarts_a_frozen_tmux_screen() {
+    with_a_coloured_tab(|sandbox, tmux, terminal, agent, daemon| {
+        drop((daemon, agent));
+        freeze(tmux, terminal);
+        let _daemon = sandbox.daemon();
+        await_clearing_and_resize(tmux, terminal);
+    });
+}
+
+#[test]
+fn clearing_after_a_server_is_forgotten_restarts_its_frozen_screen() {
+    with_a_coloured_tab(|sandbox, tmux, terminal, agent, daemon| {
+        terminal.take_output(false);
+        agent.hooks("SessionEnd");
+        let servers = || sandbox.json(&["status", "--json"])["daemon"]["tmux"].clone();
+        wait::until_eq(servers, json!([]));
+        daemon.signal(libc::SIGSTOP);
+        freeze(tmux, terminal);
+        while_stopped(tmux, || {
+            daemon.signal(libc::SIGCONT);
+            terminal.await_text(CLEARED);
+        });
+        await_clearing_and_resize(tmux, terminal);
+    });
+}
+
+/// One actor paints all terminals, so once it has painted another it has tried all that came before.
+fn await_the_painter(sandbox: &Sandbox) {
+    let terminal = Pty::open();
+    let agent = sandbox.agent_on("web", in_iterm2("B"), terminal.stdio());
+    agent.hooks("UserPromptSubmit");
+    terminal.await_text(WORKING);
 }
 
 #[test]
 fn a_colour_is_cleared_once_its_terminal_takes_output_again() {
     let sandbox = Sandbox::new();
     let _daemon = sandbox.daemon();
-    let (paused, other) = (Pty::open(), Pty::open());
+    let paused = Pty::open();
     let agent = sandbox.agent_on("api", in_iterm2("A"), paused.stdio());
     agent.hooks("UserPromptSubmit");
     paused.await_text(WORKING);
 
     paused.take_output(false);
     agent.hooks("SessionEnd");
-    // One actor paints both, so by now it has tried to clear the first.
-    let later = sandbox.agent_on("web", in_iterm2("B"), other.stdio());
-    later.hooks("UserPromptSubmit");
-    other.await_text(WORKING);
+    await_the_painter(&sandbox);
     assert!(!paused.written().contains(CLEARED));
     paused.take_output(true);
     paused.await_text(CLEARED);
+}
+
+#[test]
+fn resync_with_no_daemon_names_a_paused_terminal() {
+    let sandbox = Sandbox::new();
+    let (daemon, terminal) = (sandbox.daemon(), Pty::open());
+    let agent = sandbox.agent_on("api", in_iterm2("A"), terminal.stdio());
+    agent.hooks("UserPromptSubmit");
+    terminal.await_text(WORKING);
+    drop(daemon);
+
+    terminal.take_output(false);
+    let said = sandbox.headsup(&["resync"]);
+    assert!(said.contains("escape sequences: a terminal takes no output"), "{said}");
+    terminal.take_output(true);
+    let said = sandbox.headsup(&["resync"]);
+    assert!(said.contains("escape sequences: repainted"), "{said}");
+}
+
+#[test]
+fn a_paused_terminal_is_not_asked_for_attention_long_after() {
+    let sandbox = Sandbox::new();
+    let (_daemon, terminal) = (sandbox.daemon(), Pty::open());
+    let agent = sandbox.agent_on("api", in_iterm2("A"), terminal.stdio());
+    agent.hooks("UserPromptSubmit");
+    terminal.await_text(WORKING);
+
+    terminal.take_output(false);
+    agent.hooks("Stop");
+    agent.await_state("done");
+    // Like a reconcile, this has the painter forget what expires.
+    sandbox.run(&["focus", "api"]);
+    await_the_painter(&sandbox);
+    terminal.take_output(true);
+    wait::until_eq(|| terminal.written().matches("SetColors=tab=srgb").count(), 2);
+    agent.hooks("SessionEnd");
+    terminal.await_text(CLEARED);
+    assert!(!terminal.written().contains("RequestAttention=once"));
 }

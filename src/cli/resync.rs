@@ -20,7 +20,7 @@ pub async fn run(paths: &Paths, out: &mut Out) -> Result<()> {
         Ok(()) => vec!["daemon: repainting every pane".to_owned()],
         Err(_) => without_daemon(paths, &views, &settings).await?,
     };
-    lines.extend(this_tty(&views));
+    lines.extend(this_tty(&views).await);
     if lines.is_empty() {
         lines.push("There is nothing to paint.".into());
     }
@@ -48,14 +48,14 @@ async fn without_daemon(paths: &Paths, views: &Views, settings: &Settings) -> Re
 }
 
 /// Also clears a colour that is stuck on a pane with no session.
-fn this_tty(views: &Views) -> Option<String> {
+async fn this_tty(views: &Views) -> Option<String> {
     let pane = terminals::current_pane()?;
     let paint = views.of_pane(&pane).and_then(TargetView::shown_paint);
     let marks = Marks::of(&pane, paint)?;
     let sequences = marks.sequences(paint) + &marks.end_of_attention();
     // Inside a session this command has no terminal of its own.
     let device = paint.and_then(|paint| tty::device(&pane, paint)).unwrap_or(Path::new("/dev/tty"));
-    Some(describe("tty", tty::write(device, &sequences).map_err(Into::into)))
+    Some(describe("tty", tty::write_with_retries(device, &sequences).await.map_err(Into::into)))
 }
 
 fn describe(route: &str, result: Result<()>) -> String {

@@ -1,7 +1,7 @@
 //! The actor that paints by escape sequence: most terminals, and iTerm2 where its API cannot.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,15 +11,14 @@ use super::actor::{Mailbox, Task, Worker};
 use super::health::{Delivery, Health};
 use crate::domain::PaneId;
 use crate::hosts::{PaintFeed, TargetView, Views};
-use crate::terminals::tmux::{self, FreezeCheck};
 use crate::terminals::tty::{self, Painter, Route};
-use crate::terminals::{self, HostTerminals, Link};
+use crate::terminals::{self, FreezeChecks, HostTerminals, Link};
 
 /// An agent sets its own title just after the hook that ends its turn.
 const AFTER_THE_AGENTS_TITLE: Duration = Duration::from_millis(600);
-/// Before a busy device is tried again. It doubles while the device stays so.
+/// Before a busy device is tried again. It doubles up to the longest, and then the reconcile takes over.
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 pub enum Message {
     Paint,
@@ -50,8 +49,8 @@ pub struct TtyPainter {
     repeat: Option<Task>,
     retry: Option<Task>,
     pause: Duration,
-    /// By the tty of a tmux client.
-    freeze_checks: BTreeMap<String, Task>,
+    freeze_checks: FreezeChecks,
+    running_checks: BTreeMap<PathBuf, Task>,
     _following: [Task; 3],
 }
 
@@ -70,18 +69,19 @@ impl Worker for TtyPainter {
                 me.follow(&setup.host_terminals, paint),
                 me.follow(&setup.link, paint),
             ],
+            freeze_checks: FreezeChecks::load(&setup.state_dir),
             setup,
             me,
             repeat: None,
             retry: None,
             pause: FIRST_PAUSE,
-            freeze_checks: BTreeMap::new(),
+            running_checks: BTreeMap::new(),
         })
     }
 
     async fn handle(&mut self, message: Message) -> Result<()> {
         match message {
-            Message::Paint => {}
+            Message::Paint => self.pause = FIRST_PAUSE,
             Message::Refresh => self.painter.forget_what_expires(),
             Message::RepeatTitles => {
                 self.repeat = None;
@@ -96,7 +96,12 @@ impl Worker for TtyPainter {
             }
             Message::Attention(pane) => self.request_attention(&pane),
         }
-        self.paint();
+        if !self.paint() {
+            (self.retry, self.pause) = (None, FIRST_PAUSE);
+        } else if self.retry.is_none() && self.pause <= LONGEST_PAUSE {
+            self.retry = Some(self.me.after(self.pause, Message::Retry));
+            self.pause *= 2;
+        }
         if self.repeat.is_none() && self.painter.has_just_changed_a_title() {
             self.repeat = Some(self.me.after(AFTER_THE_AGENTS_TITLE, Message::RepeatTitles));
         }
@@ -104,8 +109,8 @@ impl Worker for TtyPainter {
     }
 
     async fn stop(&mut self) {
-        self.paint();
-        for check in std::mem::take(&mut self.freeze_checks).into_values() {
+        tty::retry_while(|| self.paint()).await;
+        for check in std::mem::take(&mut self.running_checks).into_values() {
             check.finish().await;
         }
     }
@@ -131,7 +136,8 @@ impl TtyPainter {
         }
     }
 
-    fn paint(&mut self) {
+    /// Returns whether a device was busy.
+    fn paint(&mut self) -> bool {
         let takes_sequences = |pane: &PaneId| terminals::of(pane).dialect().is_some();
         let changes = self.feed.read(&self.setup.views.borrow(), takes_sequences);
         let link = self.setup.link.borrow_and_update();
@@ -148,24 +154,14 @@ impl TtyPainter {
             deliveries.extend(cause.map(|cause| self.setup.health.begin_delivery(&cause, "tty")));
             self.painter.want(change.pane, change.paint);
         }
-        let clients = hosts.iter().filter(|(_, it)| it.terminal == tmux::NAME && !it.is_control);
-        let checks: Vec<_> =
-            clients.filter_map(|(tty, it)| Some((tty, FreezeCheck::begin(&it.server)?))).collect();
+        self.freeze_checks.before_writes(&hosts);
         self.painter.paint(|pane| link.route(pane));
         deliveries.into_iter().for_each(Delivery::arrived);
 
         let writes = self.painter.take_writes();
-        self.freeze_checks.retain(|_, task| !task.is_finished());
-        for (tty, check) in checks {
-            if writes.reached.contains(Path::new(tty)) && check.is_needed() {
-                self.freeze_checks.insert(tty.clone(), Task::spawn(check.run(tty.clone())));
-            }
-        }
-        if !writes.was_busy {
-            (self.retry, self.pause) = (None, FIRST_PAUSE);
-        } else if self.retry.is_none() {
-            self.retry = Some(self.me.after(self.pause, Message::Retry));
-            self.pause = LONGEST_PAUSE.min(self.pause * 2);
-        }
+        let checks = self.freeze_checks.after_writes(&writes.reached, |it| self.painter.is_due(it));
+        self.running_checks.retain(|_, task| !task.is_finished());
+        self.running_checks.extend(checks.into_iter().map(|(key, it)| (key, Task::spawn(it))));
+        writes.was_busy
     }
 }

@@ -8,6 +8,7 @@ mod detector;
 mod dialect;
 pub mod escapes;
 mod foot;
+mod freeze_checks;
 mod ghostty;
 mod gnome_terminal;
 mod gnu_screen;
@@ -42,6 +43,7 @@ mod windows_terminal;
 mod zellij;
 
 pub use confirm::{confirm, current_pane, pane_of_process};
+pub use freeze_checks::FreezeChecks;
 pub use iterm2::Link;
 pub use list::{Instance, is_multiplexer, locate, of, painters};
 pub use opener::{NewTab, Opener};

@@ -1,6 +1,8 @@
 //! Painting with no daemon.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, anyhow};
 
 use super::list::TERMINALS;
 use super::tty::{self, Route};
@@ -30,15 +32,24 @@ pub async fn repaint_once(
     let mut painter = tty::Painter::load(paths.state_dir.clone())?;
     let had_paint = painter.has_paint_to_undo();
     panes.into_iter().for_each(|change| painter.want(change.pane, change.paint));
-    painter.paint(|pane| match painted.contains(&&*pane.terminal) {
-        true => Route::Api,
-        false => Route::Tty,
-    });
-    let written_to = painter.take_writes().reached;
+    let mut written_to = BTreeSet::new();
+    let stayed_busy = tty::retry_while(|| {
+        painter.paint(|pane| match painted.contains(&&*pane.terminal) {
+            true => Route::Api,
+            false => Route::Tty,
+        });
+        let writes = painter.take_writes();
+        written_to.extend(writes.reached);
+        writes.was_busy
+    })
+    .await;
     for server in tmux_servers {
-        tmux::restart_any_frozen(server, &written_to).await;
+        tmux::restart_any_frozen(server, written_to.clone()).await;
     }
-    if had_paint || painter.has_paint_to_undo() {
+    if stayed_busy {
+        let problem = anyhow!("a terminal takes no output; if Ctrl-S has paused it, press Ctrl-Q");
+        outcomes.push(("escape sequences", Err(problem)));
+    } else if had_paint || painter.has_paint_to_undo() {
         outcomes.push(("escape sequences", Ok(())));
     }
     Ok(outcomes)

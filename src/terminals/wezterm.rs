@@ -70,7 +70,9 @@ impl Terminal for Wezterm {
         }
         // The command line selects a pane, but only Lua can raise the window that holds it.
         let request = escapes::user_variable("headsup_raise", &chrono::Utc::now().to_rfc3339());
-        device.map_or(Ok(()), |device| tty::write(&device, &request))?;
+        if let Some(device) = device {
+            tty::write_with_retries(&device, &request).await?;
+        }
         Ok(Focused::Shown)
     }
 

@@ -90,7 +90,7 @@ impl Terminal for WindowsTerminal {
         _: Option<(&PaneId, &str)>,
         _: &dyn Connections,
     ) -> Result<Focused> {
-        let set_title = |title: &str| tty::write(pane.id.as_ref(), &escapes::title(title));
+        let device = Path::new(&pane.id);
         let mut command = tokio::process::Command::from(wsl::powershell(SELECT_TAB));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut script = command.kill_on_drop(true).spawn().context("cannot run PowerShell")?;
@@ -101,10 +101,11 @@ impl Terminal for WindowsTerminal {
 
         let unique = format!("headsup {:016x}", getrandom::u64()?);
         input.write_all(format!("{unique}\n").as_bytes()).await?;
-        set_title(&unique)?;
+        tty::write_with_retries(device, &escapes::title(&unique)).await?;
         let earlier = answer(lines).await.and_then(|line| BASE64_STANDARD.decode(line).ok());
         // An empty title brings back that of the profile.
-        set_title(&String::from_utf8_lossy(earlier.as_deref().unwrap_or_default()))?;
+        let title = String::from_utf8_lossy(earlier.as_deref().unwrap_or_default());
+        tty::write_with_retries(device, &escapes::title(&title)).await?;
         earlier.context(
             "Windows Terminal shows no tab with this pane's title; \
              it may be renamed, or the pane may be the inactive part of a split",

@@ -68,17 +68,17 @@ impl Foreground {
         const SAVE_TITLE: &str = "\x1b[22;0t";
         const RESTORE_TITLE: &str = "\x1b[23;0t";
         let title = format!("headsup [{}]", self.pid);
-        tty::write(&self.tty, SAVE_TITLE)?;
+        tty::write_with_retries(&self.tty, SAVE_TITLE).await?;
         let mut tries = 1..8;
         let found = loop {
-            tty::write(&self.tty, &escapes::title(&title))?;
+            tty::write_with_retries(&self.tty, &escapes::title(&title)).await?;
             tokio::time::sleep(Duration::from_millis(100)).await;
             let found = find(title.clone()).await;
             if found.is_ok() || tries.next().is_none() {
                 break found;
             }
         };
-        tty::write(&self.tty, &(escapes::title("") + RESTORE_TITLE))?;
+        tty::write_with_retries(&self.tty, &(escapes::title("") + RESTORE_TITLE)).await?;
         found
     }
 }

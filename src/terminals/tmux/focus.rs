@@ -27,24 +27,23 @@ pub async fn focus(mut client: Client, pane: &PaneId, daemon: &dyn Connections) 
         viewer.activity > best.activity && Utc::now().timestamp() - viewer.activity <= JUST_TYPED
     };
     let in_use = viewers.filter(is_in_use).max_by_key(|viewer| viewer.activity);
-    let raised = raise(best, pane, daemon).await;
+    let shown = match (raise(best, pane, daemon).await, in_use) {
+        (Ok(true), _) | (Ok(false), None) => Ok(()),
+        // The pane shows only where the user may not look, as in a forgotten ssh connection.
+        (_, Some(viewer)) => {
+            client.run(commands_to_show(&pane.id, sessions, Some(viewer))).await.map(drop)
+        }
+        // A terminal that is in front already needs no raising.
+        (Err(_), None) if best.is_focused => Ok(()),
+        (Err(error), None) => {
+            Err(error.context("tmux shows the pane, but its window cannot be raised"))
+        }
+    };
     // Several terminals are found or raised by a write to the client's device.
     if best.host.is_some() && !best.is_control {
         frozen::restart_if_frozen(&mut client, &best.tty).await;
     }
-    match (raised, in_use) {
-        (Ok(true), _) | (Ok(false), None) => {}
-        // The pane shows only where the user may not look, as in a forgotten ssh connection.
-        (_, Some(viewer)) => {
-            drop(client.run(commands_to_show(&pane.id, sessions, Some(viewer))).await?)
-        }
-        // A terminal that is in front already needs no raising.
-        (Err(_), None) if best.is_focused => {}
-        (Err(error), None) => {
-            return Err(error.context("tmux shows the pane, but its window cannot be raised"));
-        }
-    }
-    Ok(Focused::Shown)
+    shown.map(|()| Focused::Shown)
 }
 
 /// `sessions` are those that have the pane.

@@ -35,8 +35,8 @@ impl FreezeCheck {
     /// A server that has slept since `begin` has not written, and most do. Its state is read first,
     /// since the CPU time of a process that is running lags behind.
     pub fn is_needed(&self) -> bool {
-        let (Some(pid), Some(before)) = (self.server.pid, self.cpu_time) else { return true };
-        !process::is_asleep(pid) || process::cpu_time(pid) != Some(before)
+        let has_slept = |pid| process::is_asleep(pid) && process::cpu_time(pid) == self.cpu_time;
+        !self.server.pid.is_some_and(has_slept)
     }
 
     pub async fn run(self, tty: String) {
@@ -45,7 +45,7 @@ impl FreezeCheck {
 }
 
 /// For a writer that does not know which of `ttys` belong to clients of `server`.
-pub async fn restart_any_frozen(server: ServerId, ttys: &BTreeSet<PathBuf>) {
+pub async fn restart_any_frozen(server: ServerId, ttys: BTreeSet<PathBuf>) {
     if !CAN_HAPPEN || ttys.is_empty() {
         return;
     }
@@ -58,7 +58,11 @@ pub async fn restart_any_frozen(server: ServerId, ttys: &BTreeSet<PathBuf>) {
 
 /// Checks before it resizes, since a resize also closes menus and can change the windows' size.
 pub async fn restart_if_frozen(client: &mut Client, tty: &str) {
-    if CAN_HAPPEN && let Ok(Some(pid)) = frozen_client(client, tty).await {
+    if CAN_HAPPEN
+        && let Ok(Some(pid)) = frozen_client(client, tty).await
+        // A client in a container reports a pid that is another program's here.
+        && process::name(pid).is_some_and(|name| name.starts_with("tmux"))
+    {
         let _ = process::signal(pid, Signal::WINCH);
     }
 }

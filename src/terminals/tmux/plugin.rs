@@ -108,8 +108,9 @@ pub async fn set_up(client: &mut Client, jump: &str, origin: Origin) -> Result<(
     client.run(commands).await?;
     // tmux asks a terminal to report focus only as its client attaches.
     for device in config.focus_ttys.iter().filter(|_| needs_focus_events) {
-        let _ = tty::write(Path::new(device), REPORT_FOCUS);
-        frozen::restart_if_frozen(client, device).await;
+        if tty::write_with_retries(Path::new(device), REPORT_FOCUS).await.is_ok() {
+            frozen::restart_if_frozen(client, device).await;
+        }
     }
     Ok(())
 }

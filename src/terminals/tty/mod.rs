@@ -9,6 +9,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
@@ -73,6 +74,32 @@ pub fn write(tty: &Path, sequences: &str) -> io::Result<()> {
     open(tty)?.write_all(sequences.as_bytes())
 }
 
+/// For a sequence that no later paint would write again.
+pub async fn write_with_retries(tty: &Path, sequences: &str) -> io::Result<()> {
+    let mut result = Ok(());
+    retry_while(|| {
+        result = write(tty, sequences);
+        is_busy(&result)
+    })
+    .await;
+    result
+}
+
+/// Repeats a write for long enough to outlast another program's. Returns whether it gave up.
+pub async fn retry_while(mut finds_device_busy: impl FnMut() -> bool) -> bool {
+    for _ in 0..20 {
+        if !finds_device_busy() {
+            return false;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    true
+}
+
+fn is_busy(result: &io::Result<()>) -> bool {
+    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+}
+
 pub fn takes_output(tty: &Path) -> bool {
     let Ok(device) = open(tty) else { return false };
     let mut asked = [PollFd::new(&device, PollFlags::OUT)];
@@ -86,4 +113,22 @@ fn open(tty: &Path) -> io::Result<File> {
         return Err(ErrorKind::InvalidInput.into());
     }
     Ok(device)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_write_is_repeated_until_it_lands_but_not_for_ever() {
+        for (busy_for, expected) in [(0, (false, 1)), (3, (false, 4)), (usize::MAX, (true, 20))] {
+            let mut tries = 0;
+            let gave_up = retry_while(|| {
+                tries += 1;
+                tries <= busy_for
+            })
+            .await;
+            assert_eq!((gave_up, tries), expected);
+        }
+    }
 }

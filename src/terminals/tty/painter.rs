@@ -1,13 +1,13 @@
 //! Keeps terminal devices at the look that is wanted, and gives the rest their own back.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Marks, device, write};
+use super::{Marks, device, is_busy, write};
 use crate::domain::PaneId;
 use crate::platform::stored::Stored;
 use crate::terminals::{HostTerminals, Paint, escapes, list};
@@ -67,10 +67,6 @@ impl Writes {
     }
 }
 
-fn is_busy(result: &io::Result<()>) -> bool {
-    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
-}
-
 impl Painter {
     pub fn load(state_dir: PathBuf) -> Result<Self> {
         let painted = Painted::load(&state_dir)?;
@@ -118,7 +114,9 @@ impl Painter {
     }
 
     /// Makes the next `paint` write what times out, or what the agent may have replaced.
+    /// A request for attention that a busy device has not taken is dropped, as it would come late.
     pub fn forget_what_expires(&mut self) {
+        self.bouncing.clear();
         let ttys = &self.painted.ttys;
         self.shown
             .retain(|tty, _| ttys.get(tty).and_then(Marks::dialect).is_some_and(|it| !it.expires));
@@ -140,6 +138,11 @@ impl Painter {
     /// Makes the next `paint` ask for the user's attention on `tty`.
     pub fn bounce(&mut self, tty: &Path) {
         self.bouncing.insert(tty.into());
+    }
+
+    /// Whether the next `paint` may write to `tty`.
+    pub fn is_due(&self, tty: &Path) -> bool {
+        self.due.contains(tty)
     }
 
     pub fn take_writes(&mut self) -> Writes {
