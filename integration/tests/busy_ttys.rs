@@ -13,6 +13,7 @@ use crate::support::wait;
 
 const WORKING: &str = "SetColors=tab=srgb:3a82f5";
 const CLEARED: &str = "SetColors=tab=default";
+const BOUNCE: &str = "RequestAttention=once";
 
 fn in_iterm2(id: &str) -> Env {
     vec![("ITERM_SESSION_ID", format!("w0t0p0:{id}"))]
@@ -213,8 +214,10 @@ fn a_paused_terminal_is_not_asked_for_attention_long_after() {
     terminal.await_text(WORKING);
 
     terminal.take_output(false);
-    agent.hooks("Stop");
-    agent.await_state("done");
+    let other = Pty::open();
+    let later = sandbox.agent_on("docs", in_iterm2("C"), other.stdio());
+    [&agent, &later].iter().for_each(|it| it.hooks("StopFailure"));
+    other.await_text(BOUNCE);
     // Like a reconcile, this has the painter forget what expires.
     sandbox.run(&["focus", "api"]);
     await_the_painter(&sandbox);
@@ -222,5 +225,5 @@ fn a_paused_terminal_is_not_asked_for_attention_long_after() {
     wait::until_eq(|| terminal.written().matches("SetColors=tab=srgb").count(), 2);
     agent.hooks("SessionEnd");
     terminal.await_text(CLEARED);
-    assert!(!terminal.written().contains("RequestAttention=once"));
+    assert!(!terminal.written().contains(BOUNCE));
 }
