@@ -168,7 +168,8 @@ impl SentAlerts {
         is_record_lost: bool,
     ) {
         for session in restored {
-            let is_overdue = due(session, session.since, settings) < started;
+            // Not `due`: after a small step back of the clock, a told wait can seem to be a blip.
+            let is_overdue = session.since + settings.threshold(session.state).0 < started;
             let is_unrecorded = is_record_lost || session.info.is_known_by_files_alone();
             let is_redated =
                 session.is_redated || session.since >= started || (is_overdue && is_unrecorded);

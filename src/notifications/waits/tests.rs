@@ -186,3 +186,12 @@ fn a_lost_record_repeats_nothing_even_if_the_clock_steps_back_before_the_first_l
     let plan = told.update(&pulled_back.each_ref(), &settings, moment(-600, -900));
     assert_eq!(Vec::from_iter(plan.post.iter().map(|it| it.notice.title.contains("p2"))), [true]);
 }
+
+#[test]
+fn with_no_threshold_a_lost_record_repeats_nothing_that_the_clock_makes_seem_new() {
+    let settings = Notifications { after: Span(Duration::ZERO), ..Notifications::default() };
+    let (wait, mut told) = (waiting(1, State::Done, 100), SentAlerts::default());
+    let started = at(100) + TimeDelta::milliseconds(200);
+    told.take_over(std::slice::from_ref(&wait), &settings, started, true);
+    assert_eq!(told.update(&[&wait], &settings, moment(105, 0)).post, []);
+}
