@@ -154,12 +154,12 @@ impl TtyPainter {
             deliveries.extend(cause.map(|cause| self.setup.health.begin_delivery(&cause, "tty")));
             self.painter.want(change.pane, change.paint);
         }
-        self.freeze_checks.before_writes(&hosts);
+        let begun = self.freeze_checks.before_writes(&hosts, |tty| self.painter.is_due(tty));
         self.painter.paint(|pane| link.route(pane));
         deliveries.into_iter().for_each(Delivery::arrived);
 
         let writes = self.painter.take_writes();
-        let checks = self.freeze_checks.after_writes(&writes.reached, |it| self.painter.is_due(it));
+        let checks = self.freeze_checks.after_writes(begun, &writes.reached);
         self.running_checks.retain(|_, task| !task.is_finished());
         self.running_checks.extend(checks.into_iter().map(|(key, it)| (key, Task::spawn(it))));
         writes.was_busy

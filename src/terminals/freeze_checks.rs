@@ -12,15 +12,9 @@ use crate::domain::ServerId;
 
 pub struct FreezeChecks {
     /// By tty. A client is kept after its server's last session, until its colour has been cleared.
-    clients: BTreeMap<String, Client>,
+    clients: BTreeMap<String, ServerId>,
     /// The first paint clears what an earlier daemon has left, before these have been read.
     earlier_servers: Vec<ServerId>,
-}
-
-struct Client {
-    server: ServerId,
-    is_listed: bool,
-    check: Option<FreezeCheck>,
 }
 
 impl FreezeChecks {
@@ -29,39 +23,35 @@ impl FreezeChecks {
         Self { clients: BTreeMap::new(), earlier_servers }
     }
 
-    pub fn before_writes(&mut self, hosts: &HostTerminals) {
-        self.clients.values_mut().for_each(|client| client.is_listed = false);
-        for (tty, it) in hosts.iter().filter(|(_, it)| it.terminal == tmux::NAME && !it.is_control)
-        {
-            let client = Client { server: it.server.clone(), is_listed: true, check: None };
-            self.clients.insert(tty.clone(), client);
-        }
-        for client in self.clients.values_mut() {
-            client.check = FreezeCheck::begin(&client.server);
-        }
+    /// Begins a check for each client whose tty `is_due` a write.
+    pub fn before_writes(
+        &mut self,
+        hosts: &HostTerminals,
+        is_due: impl Fn(&Path) -> bool,
+    ) -> Vec<(String, FreezeCheck)> {
+        let listed = hosts.iter().filter(|(_, it)| it.terminal == tmux::NAME && !it.is_control);
+        self.clients.retain(|tty, _| is_due(Path::new(tty)));
+        self.clients.extend(listed.map(|(tty, it)| (tty.clone(), it.server.clone())));
+        let due = self.clients.iter().filter(|(tty, _)| is_due(Path::new(tty)));
+        due.filter_map(|(tty, server)| Some((tty.clone(), FreezeCheck::begin(server)?))).collect()
     }
 
-    /// The checks to run, by the tty or the socket that each is for. `is_due` tells whether a write
-    /// to a tty is still to come.
+    /// The checks to run, by the tty or the socket that each is for.
     pub fn after_writes(
         &mut self,
+        begun: Vec<(String, FreezeCheck)>,
         reached: &BTreeSet<PathBuf>,
-        is_due: impl Fn(&Path) -> bool,
     ) -> Vec<(PathBuf, BoxFuture<'static, ()>)> {
         let mut checks = Vec::new();
         for server in self.earlier_servers.drain(..) {
             let socket = server.socket.clone();
             checks.push((socket, tmux::restart_any_frozen(server, reached.clone()).boxed()));
         }
-        self.clients.retain(|tty, client| {
-            if let Some(check) = client.check.take()
-                && reached.contains(Path::new(tty))
-                && check.is_needed()
-            {
-                checks.push((tty.into(), check.run(tty.clone()).boxed()));
+        for (tty, check) in begun {
+            if reached.contains(Path::new(&tty)) && check.is_needed() {
+                checks.push((PathBuf::from(&tty), check.run(tty).boxed()));
             }
-            client.is_listed || is_due(Path::new(tty))
-        });
+        }
         checks
     }
 }

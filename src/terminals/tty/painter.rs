@@ -142,7 +142,7 @@ impl Painter {
 
     /// Whether the next `paint` may write to `tty`.
     pub fn is_due(&self, tty: &Path) -> bool {
-        self.due.contains(tty)
+        self.due.contains(tty) || self.bouncing.contains(tty)
     }
 
     pub fn take_writes(&mut self) -> Writes {
