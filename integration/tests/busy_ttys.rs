@@ -5,19 +5,15 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::agent::{Agent, Env};
+use crate::support::agent::Agent;
 use crate::support::pty::Pty;
 use crate::support::sandbox::{Running, Sandbox, send_signal};
 use crate::support::tmux::Tmux;
-use crate::support::wait;
+use crate::support::{iterm, wait};
 
 const WORKING: &str = "SetColors=tab=srgb:3a82f5";
 const CLEARED: &str = "SetColors=tab=default";
 const BOUNCE: &str = "RequestAttention=once";
-
-fn in_iterm2(id: &str) -> Env {
-    vec![("ITERM_SESSION_ID", format!("w0t0p0:{id}"))]
-}
 
 /// Unless a terminal says what it is, tmux writes to it once more some seconds later, and that
 /// ends a freeze.
@@ -163,22 +159,25 @@ fn clearing_after_a_server_is_forgotten_restarts_its_frozen_screen() {
     });
 }
 
-/// One actor paints all terminals, so once it has painted another it has tried all that came before.
-fn await_the_painter(sandbox: &Sandbox) {
+/// An agent in an iTerm2 tab of its own, which has been coloured by escape sequence.
+fn working_agent<'a>(sandbox: &'a Sandbox, project: &str) -> (Agent<'a>, Pty) {
     let terminal = Pty::open();
-    let agent = sandbox.agent_on("web", in_iterm2("B"), terminal.stdio());
+    let agent = sandbox.agent_on(project, iterm::env(project), terminal.stdio());
     agent.hooks("UserPromptSubmit");
     terminal.await_text(WORKING);
+    (agent, terminal)
+}
+
+/// One actor paints all terminals, so once it has painted another it has tried all that came before.
+fn await_the_painter(sandbox: &Sandbox) {
+    working_agent(sandbox, "web");
 }
 
 #[test]
 fn a_colour_is_cleared_once_its_terminal_takes_output_again() {
     let sandbox = Sandbox::new();
     let _daemon = sandbox.daemon();
-    let paused = Pty::open();
-    let agent = sandbox.agent_on("api", in_iterm2("A"), paused.stdio());
-    agent.hooks("UserPromptSubmit");
-    paused.await_text(WORKING);
+    let (agent, paused) = working_agent(&sandbox, "api");
 
     paused.take_output(false);
     agent.hooks("SessionEnd");
@@ -191,10 +190,8 @@ fn a_colour_is_cleared_once_its_terminal_takes_output_again() {
 #[test]
 fn resync_with_no_daemon_names_a_paused_terminal() {
     let sandbox = Sandbox::new();
-    let (daemon, terminal) = (sandbox.daemon(), Pty::open());
-    let agent = sandbox.agent_on("api", in_iterm2("A"), terminal.stdio());
-    agent.hooks("UserPromptSubmit");
-    terminal.await_text(WORKING);
+    let daemon = sandbox.daemon();
+    let (_agent, terminal) = working_agent(&sandbox, "api");
     drop(daemon);
 
     terminal.take_output(false);
@@ -208,14 +205,12 @@ fn resync_with_no_daemon_names_a_paused_terminal() {
 #[test]
 fn a_paused_terminal_is_not_asked_for_attention_long_after() {
     let sandbox = Sandbox::new();
-    let (_daemon, terminal) = (sandbox.daemon(), Pty::open());
-    let agent = sandbox.agent_on("api", in_iterm2("A"), terminal.stdio());
-    agent.hooks("UserPromptSubmit");
-    terminal.await_text(WORKING);
+    let _daemon = sandbox.daemon();
+    let (agent, terminal) = working_agent(&sandbox, "api");
 
     terminal.take_output(false);
     let other = Pty::open();
-    let later = sandbox.agent_on("docs", in_iterm2("C"), other.stdio());
+    let later = sandbox.agent_on("docs", iterm::env("docs"), other.stdio());
     [&agent, &later].iter().for_each(|it| it.hooks("StopFailure"));
     other.await_text(BOUNCE);
     // Like a reconcile, this has the painter forget what expires.
